@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstdint>
+
+#include "core/store/geometry.hpp"
+
+namespace precept {
+
+/// `1 + slot + origin * 2^26 + generation * 2^30`: positive, and exact in a JavaScript number.
+/// The four origin bits are kept for worlds that hold another world's entities, and are 0.
+using EntityId = std::uint64_t;
+
+inline constexpr std::uint32_t slot_bits = 26;
+inline constexpr std::uint32_t generation_shift = 30;
+inline constexpr std::uint32_t max_entities = 1U << slot_bits;
+/// A slot is retired for good when an entity of this generation is destroyed.
+inline constexpr std::uint32_t last_generation = (1U << 23U) - 2;
+
+constexpr EntityId make_id(Slot slot, std::uint32_t generation) {
+  return (EntityId{generation} << generation_shift) + slot + 1;
+}
+
+}  // namespace precept

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+namespace precept {
+
+/// How a field is stored. Booleans and enumerations are `u8`.
+enum class Storage : std::uint8_t { f32, f64, i8, u8, i16, u16, i32, u32 };
+
+constexpr std::uint32_t bytes_of(Storage storage) {
+  switch (storage) {
+    case Storage::i8:
+    case Storage::u8:
+      return 1;
+    case Storage::i16:
+    case Storage::u16:
+      return 2;
+    case Storage::f64:
+      return 8;
+    default:
+      return 4;
+  }
+}
+
+struct FieldLayout {
+  Storage storage = Storage::f32;
+  /// Bytes from the start of a row to this field's first lane; a multiple of the field's size.
+  std::uint32_t offset = 0;
+  double initial = 0;
+};
+
+/// A row: each field's lanes side by side, one field after another. A component's row has 64
+/// lanes and a resource's has one. A tag has no fields and no rows.
+struct Layout {
+  std::vector<FieldLayout> fields;
+  std::uint32_t row_bytes = 0;
+};
+
+}  // namespace precept

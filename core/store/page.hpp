@@ -1,0 +1,30 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+
+#include "core/store/geometry.hpp"
+
+namespace precept {
+
+/// One component's share of 64 consecutive blocks. Kernels address its members by offset.
+/// Invariant: a block is in `blocks` exactly when its `lanes` are not empty, and only then has it
+/// a row. Rows are aligned to 16 bytes or more, and lanes outside `lanes` hold no meaning.
+struct Page {
+  std::array<LaneMask, blocks_per_page> lanes{};
+  /// Lanes added, removed or changed since readers of changes last collected them. Kept only
+  /// while the component is watched.
+  std::array<LaneMask, blocks_per_page> touched{};
+  std::array<std::byte*, blocks_per_page> rows{};
+  BlockMask blocks = 0;
+};
+
+/// A resource. Kernels address its members by offset, and set both flags themselves.
+struct Cell {
+  std::byte* row = nullptr;
+  std::uint32_t present = 1;
+  /// Not zero once added, removed or changed, until readers of changes collect it.
+  std::uint32_t touched = 0;
+};
+
+}  // namespace precept

@@ -1,0 +1,41 @@
+/** What went wrong. Codes are stable; later releases may add more. */
+export type ErrorCode =
+  | 'invalid-definition'
+  | 'invalid-argument'
+  | 'duplicate-name'
+  | 'unknown-field'
+  | 'invalid-value'
+  | 'dead-entity'
+  | 'entity-limit'
+  | 'out-of-memory'
+  | 'disposed'
+  | 'world-busy'
+  | 'invalid-rule'
+  | 'unsupported-code'
+  | 'invalid-command'
+  | 'loop-budget'
+  | 'rule-failed';
+
+/** Every error that Precept throws. Branch on `code`; the message is for people. */
+export class PreceptError extends Error {
+  override name = 'PreceptError';
+  readonly code: ErrorCode;
+
+  constructor(code: ErrorCode, message: string, options?: { cause?: unknown }) {
+    super(message, options);
+    this.code = code;
+  }
+}
+
+/** A rule was refused, or failed while it ran. */
+export class RuleError extends PreceptError {
+  override name = 'RuleError';
+  /** The rule's name. */
+  readonly rule: string;
+
+  /** The message reads `rule "<rule>" <problem>`. */
+  constructor(code: ErrorCode, rule: string, problem: string, options?: { cause?: unknown }) {
+    super(code, `rule ${JSON.stringify(rule)} ${problem}`, options);
+    this.rule = rule;
+  }
+}
