@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "core/store/aligned_bytes.hpp"
+#include "core/store/lanes.hpp"
+#include "core/store/layout.hpp"
+
+namespace precept {
+
+/// A list of entities in slot order, ready to be viewed as typed arrays: their ids, and perhaps a
+/// column for each field of one component. Arrays are aligned to 16 bytes and valid until the
+/// list is next filled, which reuses its memory.
+class Packed {
+ public:
+  [[nodiscard]] std::uint32_t size() const { return size_; }
+  [[nodiscard]] std::span<const double> ids() const;
+  /// `size()` values of the field's storage type. Every NaN has the same bits.
+  [[nodiscard]] const std::byte* column(std::uint32_t field) const { return columns_[field]; }
+
+  /// Empties the list and makes room for `count` entities, with columns if there is a `layout`.
+  void reset(std::uint32_t count, const Layout* layout = nullptr);
+  /// `generations` are the block's own, and `row` is read only if there are columns.
+  void append(BlockLanes entities, const std::uint32_t* generations,
+              const std::byte* row = nullptr) noexcept;
+
+ private:
+  AlignedBytes bytes_;
+  std::size_t capacity_bytes_ = 0;
+  std::uint32_t size_ = 0;
+  const Layout* layout_ = nullptr;
+  std::vector<std::byte*> columns_;
+};
+
+}  // namespace precept

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "core/store/geometry.hpp"
+#include "core/store/layout.hpp"
+
+namespace precept {
+
+/// A new value for one field, which is numbered in its definition's order.
+struct FieldValue {
+  std::uint32_t field = 0;
+  double value = 0;
+};
+
+/// One field's values in a bulk spawn: `constant` for all, unless there is a `column`.
+struct FieldSource {
+  double constant = 0;
+  /// One value of type `storage` for each entity.
+  const void* column = nullptr;
+  Storage storage = Storage::f64;
+};
+
+// A number is stored as a JavaScript typed array would store it: integers are truncated and wrap,
+// and NaN and the infinities become 0. Every NaN that is read out has the same bits.
+
+[[nodiscard]] double read_field(const std::byte* row, const FieldLayout& field, std::uint32_t lane);
+
+/// Returns whether that was a change: the same bits, or a NaN over a NaN, are none.
+bool write_field(std::byte* row, const FieldLayout& field, std::uint32_t lane, double value);
+
+/// `read_field` and `write_field` for every field, with one of `values` for each.
+void read_fields(const std::byte* row, const Layout& layout, std::uint32_t lane,
+                 std::span<double> values);
+bool write_fields(std::byte* row, const Layout& layout, std::uint32_t lane,
+                  std::span<const double> values);
+
+void write_defaults(std::byte* row, const Layout& layout, std::uint32_t lane);
+
+/// Writes `lanes`, lowest first, with the source's values from index `first` on.
+void fill_field(std::byte* row, const FieldLayout& field, LaneMask lanes, const FieldSource& source,
+                std::uint32_t first);
+
+/// Copies the values of `lanes` side by side to `out`.
+void pack_field(const std::byte* row, const FieldLayout& field, LaneMask lanes, std::byte* out);
+
+}  // namespace precept
