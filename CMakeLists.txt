@@ -1,0 +1,26 @@
+cmake_minimum_required(VERSION 3.24)
+project(precept LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS core/*.cpp)
+
+# Fused multiply-adds would make results depend on the processor.
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off)
+
+if(EMSCRIPTEN)
+  add_subdirectory(wasm)
+else()
+  find_package(Threads REQUIRED)
+  add_library(precept STATIC ${core_sources})
+  target_include_directories(precept PUBLIC ${PROJECT_SOURCE_DIR})
+  target_compile_features(precept PUBLIC cxx_std_20)
+  target_link_libraries(precept PUBLIC Threads::Threads)
+  if(PROJECT_IS_TOP_LEVEL)
+    add_subdirectory(tests/core)
+  endif()
+endif()

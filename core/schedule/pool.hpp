@@ -1,0 +1,63 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+#include <memory>
+
+namespace precept {
+
+/// The most threads that can work on one job, the caller's included.
+inline constexpr uint32_t max_threads = 64;
+
+/// Work that threads share out among themselves.
+struct Job {
+  /// Called at most once per thread and run. Thread 0 is the caller's, and must be able to finish
+  /// everything alone: a worker may never turn up.
+  virtual void work(uint32_t thread) noexcept = 0;
+
+ protected:
+  ~Job() = default;
+};
+
+/// How an idle worker sleeps. `wait` may return early, and must if `word` is no longer `value`.
+struct Parking {
+  using Word = std::atomic<uint32_t>;
+  void (*wait)(Word& word, uint32_t value) = [](Word& word, uint32_t value) { word.wait(value); };
+  void (*wake)(Word& word) = [](Word& word) { word.notify_one(); };
+};
+
+/// Persistent workers. After a job they spin for some tens of microseconds, then park.
+/// One thread owns the pool and makes every call on it.
+class Pool {
+ public:
+  explicit Pool(Parking parking = {});
+  Pool(const Pool&) = delete;
+  Pool& operator=(const Pool&) = delete;
+  ~Pool();
+
+  /// Starts workers until there are `workers`, or `max_threads - 1`. It does not wait for them.
+  /// Throws std::system_error if a thread cannot be made; those made so far stay.
+  void grow(uint32_t workers);
+
+  /// How many workers have begun to run.
+  [[nodiscard]] uint32_t ready_workers() const { return ready_.load(std::memory_order_relaxed); }
+
+  /// Offers `job` to threads 1 to `threads - 1` and calls `job.work(0)`. It then withdraws the
+  /// offer and spins until those that took it are done, so it never blocks and never allocates. A
+  /// run started from inside `work(0)` gets no workers.
+  void run(uint32_t threads, Job& job);
+
+ private:
+  struct Worker;
+
+  void serve(Worker& worker, uint32_t thread);
+
+  Parking parking_;
+  std::array<std::unique_ptr<Worker>, max_threads - 1> workers_;
+  uint32_t worker_count_ = 0;
+  bool running_ = false;
+  std::atomic<uint32_t> ready_ = 0;
+};
+
+}  // namespace precept

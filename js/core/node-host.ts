@@ -1,0 +1,39 @@
+import { readFile } from 'node:fs/promises';
+import { availableParallelism } from 'node:os';
+import { Worker } from 'node:worker_threads';
+import type { CoreWorker, Host } from './host.ts';
+
+export const host: Host = {
+  cores: availableParallelism,
+
+  obstacle: () => undefined,
+
+  readCore: () => readFile(new URL('../generated/core-threaded.wasm', import.meta.url)),
+
+  workerClass: (onError) =>
+    class implements CoreWorker {
+      onmessage: CoreWorker['onmessage'] = null;
+      readonly #worker: Worker;
+
+      constructor(_glue: URL, { name }: WorkerOptions) {
+        // The process's own options, such as --input-type or a loader, are not for this script.
+        this.#worker = new Worker(new URL('./node-worker.js', import.meta.url), {
+          workerData: name,
+          execArgv: [],
+          env: {},
+        });
+        this.#worker.on('message', (data) => this.onmessage?.({ data } as MessageEvent));
+        this.#worker.on('error', (error) => onError(error.message));
+        // After the listeners, as adding one makes the worker keep the process alive again.
+        this.#worker.unref();
+      }
+
+      postMessage(message: unknown): void {
+        this.#worker.postMessage(message);
+      }
+
+      terminate(): void {
+        void this.#worker.terminate();
+      }
+    },
+};

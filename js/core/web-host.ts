@@ -1,0 +1,33 @@
+import type { Host } from './host.ts';
+
+export const host: Host = {
+  cores: () => globalThis.navigator?.hardwareConcurrency ?? 1,
+
+  obstacle() {
+    if (globalThis.crossOriginIsolated === false) {
+      return (
+        'the page is not cross-origin isolated: serve it over HTTPS or from localhost, with the ' +
+        'headers "Cross-Origin-Opener-Policy: same-origin" and ' +
+        '"Cross-Origin-Embedder-Policy: require-corp"'
+      );
+    }
+    if (typeof SharedArrayBuffer === 'undefined') return 'SharedArrayBuffer is not available';
+    if (typeof Worker === 'undefined') return 'Web Workers are not available';
+    return undefined;
+  },
+
+  readCore: () => Promise.resolve(undefined),
+
+  workerClass: (onError) =>
+    class extends Worker {
+      constructor(url: URL, options: WorkerOptions) {
+        super(url, options);
+        this.addEventListener('error', (event) => {
+          // The glue's own handler would rethrow it as an uncaught error of the page.
+          event.stopImmediatePropagation();
+          event.preventDefault();
+          onError(event.message || `could not load ${url.href}`);
+        });
+      }
+    },
+};

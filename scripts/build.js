@@ -1,0 +1,91 @@
+// Builds the WebAssembly cores into js/generated, the package into dist, and the native tests.
+import { copyFileSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
+import { join } from 'node:path';
+import { announce, root, run, runPackage, which } from './commands.js';
+import { nativeTools, wasmTools } from './toolchain.js';
+
+/** @import { Env } from './commands.js' */
+
+/** The files that linking each core makes. */
+const CORE_FILES = {
+  plain: ['core-plain.js'],
+  threaded: ['core-threaded.js', 'core-threaded.wasm'],
+};
+
+/** @typedef {keyof typeof CORE_FILES} CoreName */
+
+/**
+ * Configures a build folder, afresh if it was last configured for another compiler or place.
+ * @param {string} folder
+ * @param {string[]} command CMake, with any wrapper and options.
+ * @param {Env} env
+ */
+async function configure(folder, [program, ...args], env) {
+  const generator = which('ninja', env) ? 'Ninja' : 'Unix Makefiles';
+  const identity = [root, which(program, env), generator].join('\n');
+  const stamp = join(root, folder, 'configured-for');
+  if (!existsSync(stamp) || readFileSync(stamp, 'utf8') !== identity) {
+    rmSync(join(root, folder), { recursive: true, force: true });
+    mkdirSync(join(root, folder), { recursive: true });
+    writeFileSync(stamp, identity);
+  }
+  await run(program, [...args, '-B', folder, '-G', generator, '--log-level=WARNING'], env);
+}
+
+/**
+ * @param {string} folder
+ * @param {string[]} targets
+ * @param {Env} env
+ */
+function compile(folder, targets, env) {
+  const jobs = process.env.CMAKE_BUILD_PARALLEL_LEVEL ?? String(availableParallelism());
+  return run('cmake', ['--build', folder, '-j', jobs, '--target', ...targets], env);
+}
+
+/**
+ * @param {CoreName[]} cores
+ * @param {boolean} dev
+ */
+export async function buildCores(cores, dev) {
+  const env = await wasmTools();
+  const folder = dev ? 'build/wasm-dev' : 'build/wasm';
+  await announce(`Building the WebAssembly core (${cores.join(', ')})`, async () => {
+    await configure(folder, ['emcmake', 'cmake', `-DPRECEPT_DEV=${dev}`], env);
+    const targets = cores.map((core) => `core-${core}`);
+    await compile(folder, targets, env);
+  });
+  for (const file of cores.flatMap((core) => CORE_FILES[core])) {
+    copyFileSync(join(root, folder, 'wasm', file), join(root, 'js/generated', file));
+  }
+}
+
+/** Builds everything that is published. PRECEPT_DEV=1 trades the cores' speed for the build's. */
+export async function buildPackage() {
+  await buildCores(['plain', 'threaded'], process.env.PRECEPT_DEV === '1');
+  await announce('Building dist', async () => {
+    rmSync(join(root, 'dist'), { recursive: true, force: true });
+    await runPackage('typescript', ['-p', 'tsconfig.build.json'], 'tsc');
+    for (const file of Object.values(CORE_FILES).flat()) {
+      copyFileSync(join(root, 'js/generated', file), join(root, 'dist/generated', file));
+    }
+  });
+}
+
+/** @param {string} sanitizers */
+export async function configureNative(sanitizers) {
+  const env = await nativeTools('cmake');
+  const folder = `build/${sanitizers.split(',')[0]}`;
+  await configure(folder, ['cmake', `-DPRECEPT_SANITIZE=${sanitizers}`], env);
+  return { env, folder };
+}
+
+/**
+ * Builds the Catch2 tests, and returns the program's path.
+ * @param {string} sanitizers
+ */
+export async function buildNativeTests(sanitizers) {
+  const { env, folder } = await configureNative(sanitizers);
+  await compile(folder, ['precept-tests'], env);
+  return join(root, folder, 'tests/core/precept-tests');
+}

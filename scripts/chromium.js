@@ -1,0 +1,40 @@
+// Finds or installs the browser that the tests drive.
+import { existsSync } from 'node:fs';
+import { chromium } from 'playwright';
+import { announce, Failure, run, runPackage, which } from './commands.js';
+
+function findChromium() {
+  if (process.env.CHROMIUM) return process.env.CHROMIUM;
+  return [
+    ...['chromium', 'chromium-browser', 'google-chrome'].map((name) => which(name)),
+    '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome',
+    chromium.executablePath(),
+  ].find((path) => path && existsSync(path));
+}
+
+/** Options for Playwright's `chromium.launch`. */
+export function chromiumOptions() {
+  // Without a GPU, WebGL needs the software renderer, which Chromium offers only on request.
+  return { executablePath: findChromium(), args: ['--enable-unsafe-swiftshader'] };
+}
+
+export async function installChromium() {
+  if (findChromium()) return;
+  await announce('Installing Chromium', async () => {
+    try {
+      // Root is typically in a bare container, which lacks the libraries of Playwright's download.
+      if (process.getuid?.() === 0 && which('apt-get')) {
+        const env = { ...process.env, DEBIAN_FRONTEND: 'noninteractive' };
+        await run('apt-get', ['update'], env);
+        await run('apt-get', ['install', '-y', '--no-install-recommends', 'chromium'], env);
+      } else {
+        await runPackage('playwright', ['install', '--no-shell', 'chromium']);
+      }
+    } catch (error) {
+      throw new Failure(
+        `Could not install Chromium. ${/** @type {Error} */ (error).message}\n` +
+          'Put chromium or google-chrome on PATH, or set CHROMIUM to its path, and try again.',
+      );
+    }
+  });
+}

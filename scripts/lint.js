@@ -1,0 +1,55 @@
+// The formatters and linters. Each takes the files to look at, and by default looks at all.
+import { existsSync, readdirSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
+import { join } from 'node:path';
+import { configureNative } from './build.js';
+import { Failure, output, root, run, runPackage } from './commands.js';
+import { nativeTools, wasmTools } from './toolchain.js';
+
+const isCpp = (/** @type {string} */ file) => /\.[ch]pp$/.test(file);
+
+function cppFiles() {
+  return ['core', 'wasm', 'tests', 'bench']
+    .filter((folder) => existsSync(join(root, folder)))
+    .flatMap((folder) =>
+      readdirSync(join(root, folder), { recursive: true }).map((file) => `${folder}/${file}`),
+    )
+    .filter(isCpp);
+}
+
+/**
+ * @param {'check' | 'write'} mode
+ * @param {string[]} files
+ */
+export async function format(mode, files) {
+  const cpp = files.length > 0 ? files.filter(isCpp) : cppFiles();
+  const others = files.length > 0 ? files.filter((file) => !isCpp(file)) : ['.'];
+  if (cpp.length > 0) {
+    const flags = mode === 'check' ? ['--dry-run', '--Werror'] : ['-i'];
+    await run('clang-format', [...flags, ...cpp], await nativeTools('clang-format'));
+  }
+  if (others.length > 0) {
+    await runPackage('prettier', [`--${mode}`, '--ignore-unknown', '--log-level=warn', ...others]);
+  }
+}
+
+/** @param {string[]} files */
+export async function tidy(files) {
+  const env = await nativeTools('clang-tidy');
+  const { folder } = await configureNative('address,undefined');
+  const emscripten = output('em++', ['-pthread', '-msimd128', '--cflags'], await wasmTools());
+  const wasmFlags = ['--', '-std=c++20', '-I.', ...emscripten.split(/\s+/), '-fexceptions'];
+
+  // Headers are checked through the sources that include them.
+  const queue = (files.length > 0 ? files : cppFiles()).filter((file) => file.endsWith('.cpp'));
+  /** @type {string[]} */
+  const failed = [];
+  const drain = async () => {
+    for (let file; (file = queue.shift());) {
+      const flags = file.startsWith('wasm/') ? wasmFlags : ['-p', folder];
+      await run('clang-tidy', ['--quiet', file, ...flags], env).catch(() => failed.push(file));
+    }
+  };
+  await Promise.all(Array.from({ length: availableParallelism() }, drain));
+  if (failed.length > 0) throw new Failure(`clang-tidy found faults in ${failed.join(', ')}.`);
+}

@@ -1,0 +1,118 @@
+// The entry point of every npm script: node scripts/run.js <step> [arguments]
+import { existsSync, readFileSync, realpathSync } from 'node:fs';
+import { join } from 'node:path';
+import { buildCores, buildNativeTests, buildPackage } from './build.js';
+import { announce, Failure, root, run, runPackage } from './commands.js';
+import { generate } from './generate.js';
+import { format, tidy } from './lint.js';
+
+/** @typedef {(args: string[]) => Promise<unknown>} Step */
+
+/**
+ * @param {string} project
+ * @returns {Step}
+ */
+const vitest = (project) => async (args) => {
+  if (project !== 'node') await (await import('./chromium.js')).installChromium();
+  await runPackage('vitest', ['run', '--project', project, ...args]);
+};
+
+/**
+ * What `npm test` runs once it has built, in order.
+ * @type {Record<string, Step>}
+ */
+const checks = {
+  'check-format': (files) => format('check', files),
+  tsc: (args) => runPackage('typescript', args, 'tsc'),
+  eslint: (files) => runPackage('eslint', ['--max-warnings=0', ...files]),
+  asan: async (args) => run(await buildNativeTests('address,undefined'), args),
+  tsan: async (args) => run(await buildNativeTests('thread'), ['[threads]', ...args]),
+  node: vitest('node'),
+  browser: vitest('browser'),
+  pages: vitest('pages'),
+  package: vitest('package'),
+  tidy,
+};
+
+/** @type {Record<string, Step>} */
+const steps = {
+  ...checks,
+  generate: async () => {},
+  dev: (args) => buildCores(args.includes('--threads') ? ['plain', 'threaded'] : ['plain'], true),
+  build: buildPackage,
+  prepare: buildPackage,
+  format: (files) => format('write', files),
+
+  async start(args) {
+    await buildPackage();
+    await runPackage('vite', args);
+  },
+
+  async bench(args) {
+    await buildPackage();
+    const { build } = await import('esbuild');
+    const outfile = join(root, 'build/bench/main.js');
+    await build({
+      entryPoints: [join(root, 'bench/main.ts')],
+      outfile,
+      bundle: true,
+      format: 'esm',
+      platform: 'node',
+      external: ['precept-ecr'],
+    });
+    await run(process.execPath, [outfile, ...args]);
+  },
+
+  async test() {
+    await buildPackage();
+    /** @type {string[]} */
+    const failures = [];
+    for (const [name, check] of Object.entries(checks)) {
+      await announce(name, () => check([])).catch((error) =>
+        failures.push(`${name}: ${error.message}`),
+      );
+    }
+    if (failures.length > 0) throw new Failure(`Some checks failed.\n${failures.join('\n')}`);
+    console.error('All checks passed.');
+  },
+};
+
+/** Installs the locked packages, unless those that package.json names are there already. */
+async function installDependencies() {
+  /** @param {string} path */
+  const read = (path) => JSON.parse(readFileSync(join(root, path), 'utf8'));
+  const { dependencies, devDependencies } = read('package.json');
+  const locked = read('package-lock.json').packages;
+  const installed = Object.keys({ ...dependencies, ...devDependencies }).every((name) => {
+    const path = `node_modules/${name}`;
+    if (!existsSync(join(root, path, 'package.json'))) return false;
+    return read(`${path}/package.json`).version === locked[path]?.version;
+  });
+  if (installed) return;
+  await announce('Installing npm packages', () =>
+    run('npm', ['ci', '--include=dev', '--no-audit']),
+  );
+}
+
+/** npm runs `prepare` when it packs, or installs from git, but also after installing in a checkout. */
+function isInstallInCheckout() {
+  const { npm_command = '', INIT_CWD = root } = process.env;
+  const inCheckout = join(realpathSync(INIT_CWD), '/').startsWith(root);
+  return inCheckout && !['pack', 'publish', 'run', 'run-script'].includes(npm_command);
+}
+
+const [name, ...args] = process.argv.slice(2);
+try {
+  if (!Object.hasOwn(steps, name)) {
+    throw new Failure(`Usage: node scripts/run.js <${Object.keys(steps).join('|')}> [arguments]`);
+  }
+  generate();
+  if (name !== 'prepare' || !isInstallInCheckout()) {
+    await installDependencies();
+    await steps[name](args);
+  }
+} catch (error) {
+  if (!(error instanceof Failure)) throw error;
+  console.error(`\n${error.message}`);
+  process.exitCode = 1;
+}

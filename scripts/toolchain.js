@@ -1,0 +1,127 @@
+// Chooses the C++ tools, and installs those that are missing into a cache of the user's.
+import { existsSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { delimiter, join } from 'node:path';
+import { announce, Failure, output, root, run, which } from './commands.js';
+
+/** @import { Env } from './commands.js' */
+
+const EMSCRIPTEN = '4.0.9';
+const BINARYEN = 123;
+const CONDA_PACKAGES = [`emscripten=${EMSCRIPTEN}`, 'catch2=3', 'cmake', 'ninja', 'clang-tools=21'];
+/** Changes with the packages, so that older installs are left alone. */
+const CONDA_FOLDER = 'conda-1';
+
+const cache = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'precept');
+
+/** @param {(string | undefined)[]} folders */
+const withPath = (...folders) => ({
+  ...process.env,
+  PATH: folders.filter(Boolean).join(delimiter),
+});
+
+/**
+ * Fills a folder of the cache, unless that was completed before.
+ * @param {string} name
+ * @param {string} title
+ * @param {(folder: string) => Promise<void>} install
+ */
+async function cached(name, title, install) {
+  const folder = join(cache, name);
+  const stamp = join(folder, '.complete');
+  if (!existsSync(stamp)) {
+    rmSync(folder, { recursive: true, force: true });
+    mkdirSync(cache, { recursive: true });
+    await announce(`Installing ${title} into ${folder}`, () => install(folder));
+    writeFileSync(stamp, '');
+  }
+  return folder;
+}
+
+/** The folder of conda-forge's programs, if there is a package manager to install them. */
+async function condaPrograms() {
+  const manager = ['micromamba', 'mamba', 'conda'].find((name) => which(name));
+  if (!manager) return undefined;
+  const channel = ['--override-channels', '-c', 'conda-forge'];
+  const prefix = await cached(CONDA_FOLDER, `the C++ tools with ${manager}`, (folder) =>
+    run(manager, ['create', '-y', '-p', folder, ...channel, ...CONDA_PACKAGES]),
+  );
+  return join(prefix, 'bin');
+}
+
+async function emsdkPrograms() {
+  const emsdk = await cached(`emsdk-${EMSCRIPTEN}`, 'Emscripten with emsdk', async (folder) => {
+    try {
+      await run('git', ['clone', '--depth=1', 'https://github.com/emscripten-core/emsdk', folder]);
+      await run(join(folder, 'emsdk'), ['install', EMSCRIPTEN]);
+      await run(join(folder, 'emsdk'), ['activate', EMSCRIPTEN]);
+    } catch (error) {
+      throw new Failure(
+        `Could not install Emscripten with emsdk, which needs git, Python 3 and the network.\n` +
+          `${/** @type {Error} */ (error).message}\n` +
+          `Put emcc ${EMSCRIPTEN} or later on PATH, or install micromamba, mamba or conda, ` +
+          `and try again.`,
+      );
+    }
+  });
+  return join(emsdk, 'upstream/emscripten');
+}
+
+function hasRecentEmcc() {
+  const version = /\d+\.\d+\.\d+/.exec(output('emcc', ['--version']))?.[0] ?? '0';
+  return version.localeCompare(EMSCRIPTEN, 'en', { numeric: true }) >= 0;
+}
+
+/**
+ * conda-forge pairs Emscripten with a Binaryen too old to optimise its output. npm has a recent one,
+ * which lacks only wasm-emscripten-finalize.
+ * @param {Env} env
+ */
+function withRecentBinaryen(env) {
+  const bundled = join(output('em-config', ['BINARYEN_ROOT'], env), 'bin');
+  const version = /\d+/.exec(output(join(bundled, 'wasm-opt'), ['--version'], env));
+  if (Number(version?.[0]) >= BINARYEN) return env;
+
+  const folder = join(root, 'build/binaryen');
+  const recent = join(root, 'node_modules/binaryen/bin');
+  const tools = { 'wasm-opt': recent, 'wasm-metadce': recent, 'wasm-emscripten-finalize': bundled };
+  rmSync(folder, { recursive: true, force: true });
+  mkdirSync(join(folder, 'bin'), { recursive: true });
+  for (const [tool, from] of Object.entries(tools)) {
+    symlinkSync(join(from, tool), join(folder, 'bin', tool));
+  }
+  return { ...env, EM_BINARYEN_ROOT: folder };
+}
+
+/**
+ * @param {Env} env
+ * @param {string[]} programs
+ */
+function requirePrograms(env, programs) {
+  const missing = programs.filter((program) => !which(program, env));
+  if (missing.length === 0) return env;
+  throw new Failure(
+    `Not on PATH: ${missing.join(', ')}. Install what is missing, ` +
+      `or install micromamba, mamba or conda, which will then fetch it.`,
+  );
+}
+
+/** An environment with Emscripten and CMake. */
+export async function wasmTools() {
+  const { PATH } = process.env;
+  const env = hasRecentEmcc()
+    ? withPath(PATH, which('cmake') ? undefined : await condaPrograms())
+    : withPath((await condaPrograms()) ?? (await emsdkPrograms()), PATH);
+  return withRecentBinaryen(requirePrograms(env, ['cmake']));
+}
+
+/**
+ * An environment with these native programs: conda-forge's, whose versions are pinned, or else the
+ * user's own.
+ * @param {string[]} programs
+ */
+export async function nativeTools(...programs) {
+  const conda = await condaPrograms();
+  const compiler = conda && { CXX: 'clang++', CMAKE_PREFIX_PATH: join(conda, '..') };
+  return requirePrograms({ ...withPath(conda, process.env.PATH), ...compiler }, programs);
+}

@@ -1,0 +1,56 @@
+import { playwright } from '@vitest/browser-playwright';
+import { defineConfig } from 'vitest/config';
+import { chromiumOptions } from './scripts/chromium.js';
+import { isolationHeaders, sourceAliases } from './vite.config.js';
+
+const testTimeout = 60_000;
+
+export default defineConfig({
+  test: {
+    projects: [
+      {
+        cacheDir: 'build/vitest',
+        resolve: { alias: sourceAliases('node') },
+        test: { name: 'node', include: ['tests/{js,setup}/**/*.test.ts'], testTimeout },
+      },
+      {
+        cacheDir: 'build/vitest',
+        resolve: { alias: sourceAliases('web') },
+        server: { headers: isolationHeaders },
+        test: {
+          name: 'browser',
+          include: ['tests/js/**/*.test.ts'],
+          exclude: ['**/*.node.test.ts'],
+          testTimeout,
+          browser: {
+            enabled: true,
+            headless: true,
+            screenshotFailures: false,
+            api: { host: '127.0.0.1' },
+            provider: playwright({ launchOptions: chromiumOptions() }),
+            instances: [{ browser: 'chromium' }],
+          },
+        },
+      },
+      {
+        // These run in Node, and drive whole pages through Playwright.
+        cacheDir: 'build/vitest',
+        test: {
+          name: 'pages',
+          include: ['tests/browser/**/*.test.ts'],
+          testTimeout,
+          hookTimeout: testTimeout,
+        },
+      },
+      {
+        cacheDir: 'build/vitest',
+        test: {
+          name: 'package',
+          include: ['tests/package/**/*.test.ts'],
+          testTimeout: 120_000,
+          hookTimeout: 900_000,
+        },
+      },
+    ],
+  },
+});

@@ -1,0 +1,3 @@
+// Shadows the global inside the glue, so that the loader makes every worker: see js/core/host.ts.
+// eslint-disable-next-line @typescript-eslint/no-unused-vars
+const Worker = Module['Worker'];
