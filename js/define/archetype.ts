@@ -1,0 +1,111 @@
+import { PreceptError } from '../errors.ts';
+import { ARCHETYPE, branded, PARTS, seal, type TYPES } from './brand.ts';
+import { checkNoMoreArguments, tryDataPlan, type Component, type Initial } from './data.ts';
+import { describe, describeChoices } from './describe.ts';
+import type { ColumnUpdate, Fields, Update } from './fields.ts';
+import {
+  initialValue,
+  overridePart,
+  type BulkSpawnable,
+  type InitialPart,
+  type Spawnable,
+} from './initial.ts';
+import { checkName, namedEntries } from './names.ts';
+import type { ArchetypePlan } from './plan.ts';
+import { isRecord } from './values.ts';
+
+/** The fields of each part of an archetype, by the part's key. */
+export type Parts = Readonly<Record<string, Fields>>;
+
+/** By part: some fields, `null` to leave the part out, or `undefined` or `false` for no change. */
+export type Overrides<P extends Parts> = {
+  readonly [K in keyof P]?: Update<P[K]> | null | undefined | false;
+};
+
+type ColumnOverrides<P extends Parts> = {
+  readonly [K in keyof P]?: ColumnUpdate<P[K]> | null | undefined | false;
+};
+
+// Declared as methods, whose parameters are bivariant, so that any archetype is an `Archetype`.
+type ArchetypeCall<P extends Parts> = {
+  /** The template with these changes. */
+  call(overrides?: Overrides<P>): Spawnable;
+  /** The same for `spawnMany`, which reads the columns when it is called. */
+  call(overrides: ColumnOverrides<P>): BulkSpawnable;
+}['call'];
+
+/** A template for entities. Bare, it spawns as defined; call it to override fields. */
+export interface Archetype<P extends Parts = Parts> extends Spawnable, ArchetypeCall<P> {
+  readonly kind: 'archetype';
+  readonly name: string;
+  readonly [ARCHETYPE]: ArchetypePlan;
+  readonly [TYPES]: { readonly parts: P; readonly columns: false };
+}
+
+function planArchetype(name: string, template: unknown): ArchetypePlan {
+  checkName('archetype', name);
+  const refuse = (problem: string) =>
+    new PreceptError('invalid-definition', `archetype ${JSON.stringify(name)} ${problem}`);
+  const parts: ArchetypePlan['parts'][number][] = [];
+
+  for (const [key, value] of namedEntries(template, 'part', refuse)) {
+    const definition = branded<Initial, 'component'>(value, 'component') ?? value;
+    const part = branded<Spawnable, typeof PARTS>(value, PARTS)?.[0];
+    if (part === undefined || tryDataPlan(definition) === undefined) {
+      throw refuse(
+        `has ${describe(value)} as ${describe(key)}; ` +
+          'a part is a component, or an initial value such as Position({ x: 1 })',
+      );
+    }
+    const { component, values } = part;
+    if (!values.every((stored) => typeof stored === 'number')) {
+      throw refuse(`has a column in ${describe(key)}; a template holds one value for each field`);
+    }
+    const twin = parts.find((other) => other.component === component);
+    if (twin !== undefined) {
+      throw refuse(`has ${component.name} twice, as ${describe(twin.key)} and ${describe(key)}`);
+    }
+    parts.push({ key, component, initial: values });
+  }
+  return { name, parts };
+}
+
+function applyOverrides(plan: ArchetypePlan, overrides: unknown): InitialPart[] {
+  if (!isRecord(overrides)) {
+    throw new PreceptError(
+      'invalid-value',
+      `${plan.name} takes a plain object of overrides, but got ${describe(overrides)}`,
+    );
+  }
+  const keys = plan.parts.map((part) => part.key);
+  const unknown = Object.keys(overrides).find((key) => !keys.includes(key));
+  if (unknown !== undefined) {
+    throw new PreceptError(
+      'unknown-field',
+      `${plan.name} has no part ${describe(unknown)}; it has ${describeChoices(keys)}`,
+    );
+  }
+  return plan.parts.flatMap(({ key, component, initial }) => {
+    const fields = overrides[key];
+    if (fields === null) return [];
+    const part = { component, values: initial };
+    return fields === undefined || fields === false ? part : overridePart(part, fields);
+  });
+}
+
+/** Defines a template for entities: components or initial values, under keys of your choice. */
+export function archetype<Template extends Readonly<Record<string, Component | Initial>>>(
+  name: string,
+  template: Template,
+): Archetype<{ [K in keyof Template]: Template[K][typeof TYPES]['fields'] }>;
+export function archetype(name: string, template: unknown, ...rest: unknown[]): Archetype {
+  const plan = planArchetype(name, template);
+  checkNoMoreArguments('archetype', rest);
+  const call = (overrides: unknown = {}) => initialValue(name, applyOverrides(plan, overrides));
+  return seal(call, `the archetype ${name}`, {
+    kind: 'archetype',
+    name,
+    [ARCHETYPE]: plan,
+    [PARTS]: applyOverrides(plan, {}),
+  });
+}

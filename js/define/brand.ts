@@ -1,0 +1,30 @@
+/**
+ * Public values are opaque: each keeps what the engine needs under a symbol that the package does
+ * not export, so nothing is registered anywhere and a look-alike object is never mistaken for one.
+ */
+
+export const FIELD = Symbol('field');
+export const DATA = Symbol('data');
+export const ARCHETYPE = Symbol('archetype');
+export const PARTS = Symbol('parts');
+export const TERM = Symbol('term');
+export const RULE = Symbol('rule');
+
+/** The key of type parameters that have no run-time value. Import it with `import type`. */
+export declare const TYPES: unique symbol;
+
+/** What `value` keeps under `brand`, or `undefined` if it is not a `Holder`. */
+export function branded<Holder, Brand extends keyof Holder>(
+  value: unknown,
+  brand: Brand,
+): Holder[Brand] | undefined {
+  return (value as Holder | null | undefined)?.[brand];
+}
+
+/** Makes the frozen public value `T` out of `target`. `label` names it in error messages. */
+// eslint-disable-next-line @typescript-eslint/no-unnecessary-type-parameters -- adds `TYPES`
+export function seal<T>(target: object, label: string, members: object): T {
+  Object.defineProperties(target, Object.getOwnPropertyDescriptors(members));
+  Object.defineProperty(target, Symbol.toStringTag, { value: label });
+  return Object.freeze(target) as T;
+}
