@@ -1,5 +1,5 @@
 // Writes the TypeScript in js/generated, which needs no C++ tools.
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Failure, root } from './commands.js';
 
@@ -20,15 +20,20 @@ function opsModule(definitions) {
   return `// Generated from core/compiler/ops.def.\nexport const OPS = {\n${entries.join('')}} as const;\n`;
 }
 
+/**
+ * Leaves an unchanged file alone, as a test or the demo's server may be reading it.
+ * @param {string} name
+ * @param {string} text
+ */
+function write(name, text) {
+  const path = join(root, 'js/generated', name);
+  if (!existsSync(path) || readFileSync(path, 'utf8') !== text) writeFileSync(path, text);
+}
+
 export function generate() {
-  const folder = join(root, 'js/generated');
-  mkdirSync(folder, { recursive: true });
-  const definitions = readFileSync(join(root, 'core/compiler/ops.def'), 'utf8');
-  writeFileSync(join(folder, 'ops.ts'), opsModule(definitions));
-  for (const core of ['plain', 'threaded']) {
-    writeFileSync(
-      join(folder, `core-${core}.d.ts`),
-      'export default function instantiate(options?: object): Promise<unknown>;\n',
-    );
-  }
+  mkdirSync(join(root, 'js/generated'), { recursive: true });
+  write('ops.ts', opsModule(readFileSync(join(root, 'core/compiler/ops.def'), 'utf8')));
+  const glue = 'export default function instantiate(options?: object): Promise<unknown>;\n';
+  write('core-plain.d.ts', glue);
+  write('core-threaded.d.ts', glue);
 }

@@ -1,0 +1,3 @@
+import { simulate } from './simulate.js';
+
+onmessage = async ({ data }) => postMessage(await simulate(data).catch(String));

@@ -1,0 +1,64 @@
+import { execFile } from 'node:child_process';
+import { cpSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { transformSync } from 'esbuild';
+import { root } from '../../scripts/commands.js';
+
+/** The first example in the README, as it stands there. */
+export function readmeExample(): string {
+  const example = /^```[tj]s\n(.*?)^```/ms.exec(readFileSync(join(root, 'README.md'), 'utf8'));
+  if (!example) throw new Error('README.md has no example');
+  return example[1];
+}
+
+/** A user's project outside the checkout, with the files of ./app. */
+export class Consumer {
+  readonly folder = realpathSync(mkdtempSync(join(tmpdir(), 'precept-consumer-')));
+
+  constructor() {
+    cpSync(join(root, 'tests/package/app'), this.folder, { recursive: true });
+    this.write('package.json', '{ "private": true, "type": "module" }');
+  }
+
+  write(file: string, text: string): void {
+    writeFileSync(join(this.folder, file), text);
+  }
+
+  /** Runs a program to its end, and gives what it printed. Rejects if it fails. */
+  async run(program: string, args: string[], { cwd = this.folder, env = {}, timeout = 0 } = {}) {
+    // Vitest's mode is not the user's.
+    const options = { cwd, env: { ...process.env, NODE_ENV: undefined, ...env }, timeout };
+    return promisify(execFile)(program, args, options).catch((error) => {
+      throw new Error(`${error.message}\n${error.stdout}`, { cause: error });
+    });
+  }
+
+  /** Runs Node with no other program in reach. Rejects if it does not exit by itself. */
+  node(...args: string[]) {
+    return this.run(process.execPath, args, { env: { PATH: '' }, timeout: 90_000 });
+  }
+
+  async install(spec: string, env = {}): Promise<void> {
+    await this.run('npm', ['install', '--prefer-offline', '--no-audit', spec], { env });
+  }
+
+  runReadmeExample() {
+    this.write('readme.js', transformSync(readmeExample(), { loader: 'ts' }).code);
+    return this.node('readme.js');
+  }
+
+  /** Runs app/simulate.js in a script that leaves its world undisposed. */
+  async simulate(threads: number): Promise<unknown> {
+    const { stdout } = await this.node('main-node.js', String(threads));
+    return JSON.parse(stdout);
+  }
+
+  remove(): void {
+    rmSync(this.folder, { recursive: true, force: true });
+  }
+}
+
+/** What app/simulate.js gives where its threads start. */
+export const simulated = (threads: number) => ({ threads, moved: 200_000 });
