@@ -30,7 +30,7 @@ async function configure(folder, [program, ...args], env) {
     mkdirSync(join(root, folder), { recursive: true });
     writeFileSync(stamp, identity);
   }
-  await run(program, [...args, '-B', folder, '-G', generator, '--log-level=WARNING'], env);
+  await run(program, [...args, '-B', folder, '-G', generator, '--log-level=WARNING'], { env });
 }
 
 /**
@@ -40,7 +40,7 @@ async function configure(folder, [program, ...args], env) {
  */
 function compile(folder, targets, env) {
   const jobs = process.env.CMAKE_BUILD_PARALLEL_LEVEL ?? String(availableParallelism());
-  return run('cmake', ['--build', folder, '-j', jobs, '--target', ...targets], env);
+  return run('cmake', ['--build', folder, '-j', jobs, '--target', ...targets], { env });
 }
 
 /**

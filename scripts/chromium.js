@@ -25,8 +25,8 @@ export async function installChromium() {
       // Root is typically in a bare container, which lacks the libraries of Playwright's download.
       if (process.getuid?.() === 0 && which('apt-get')) {
         const env = { ...process.env, DEBIAN_FRONTEND: 'noninteractive' };
-        await run('apt-get', ['update'], env);
-        await run('apt-get', ['install', '-y', '--no-install-recommends', 'chromium'], env);
+        await run('apt-get', ['update'], { env });
+        await run('apt-get', ['install', '-y', '--no-install-recommends', 'chromium'], { env });
       } else {
         await runPackage('playwright', ['install', '--no-shell', 'chromium']);
       }

@@ -1,7 +1,7 @@
 // Finding and running programs, with progress.
 import { spawn, spawnSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { basename, delimiter, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 export const root = fileURLToPath(new URL('..', import.meta.url));
@@ -22,32 +22,44 @@ export function which(name, env = process.env) {
     .find(existsSync);
 }
 
+/** @type {Set<import('node:child_process').ChildProcess>} */
+const children = new Set();
+
+/** Ends the programs that are running, for a script that is told to stop. */
+export function stopPrograms() {
+  for (const child of children) child.kill();
+}
+
 /**
- * Runs a program in the project's root, showing its output. Rejects if it fails.
+ * Runs a program in the project's root, and rejects if it fails. What it prints is progress, and goes
+ * to standard error, unless it is the `result` that the user asked for.
  * @param {string} program
  * @param {string[]} args
+ * @param {{ env?: Env, result?: boolean, name?: string }} options
  * @returns {Promise<void>}
  */
-export function run(program, args, env = process.env) {
+export function run(program, args, { env, result, name = basename(program) } = {}) {
   return new Promise((resolve, reject) => {
-    spawn(program, args, { cwd: root, env, stdio: 'inherit' })
-      .on('error', (error) => reject(new Failure(`Could not run ${program}: ${error.message}`)))
-      .on('exit', (code, signal) => {
-        if (code === 0) resolve();
-        else reject(new Failure(`${[program, args[0]].join(' ')} failed (${signal ?? code}).`));
-      });
+    const child = spawn(program, args, { cwd: root, env, stdio: [0, result ? 1 : 2, 2] });
+    children.add(child);
+    child.on('error', (error) => reject(new Failure(`Could not run ${name}: ${error.message}`)));
+    child.on('exit', (code, signal) => {
+      children.delete(child);
+      if (code === 0) resolve();
+      else reject(new Failure(`${name} failed (${signal ?? code}).`));
+    });
   });
 }
 
 /**
  * Runs the command of an installed npm package, with the Node that runs this script.
- * @param {string} name
+ * @param {string} from The package.
  * @param {string[]} args
  */
-export function runPackage(name, args, command = name) {
-  const folder = join(root, 'node_modules', name);
+export function runPackage(from, args, name = from) {
+  const folder = join(root, 'node_modules', from);
   const { bin } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
-  return run(process.execPath, [join(folder, bin[command] ?? bin), ...args]);
+  return run(process.execPath, [join(folder, bin[name] ?? bin), ...args], { result: true, name });
 }
 
 /**

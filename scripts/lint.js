@@ -26,7 +26,7 @@ export async function format(mode, files) {
   const others = files.length > 0 ? files.filter((file) => !isCpp(file)) : ['.'];
   if (cpp.length > 0) {
     const flags = mode === 'check' ? ['--dry-run', '--Werror'] : ['-i'];
-    await run('clang-format', [...flags, ...cpp], await nativeTools('clang-format'));
+    await run('clang-format', [...flags, ...cpp], { env: await nativeTools('clang-format') });
   }
   if (others.length > 0) {
     await runPackage('prettier', [`--${mode}`, '--ignore-unknown', '--log-level=warn', ...others]);
@@ -40,6 +40,9 @@ export async function tidy(files) {
   const emscripten = output('em++', ['-pthread', '-msimd128', '--cflags'], await wasmTools());
   const wasmFlags = ['--', '-std=c++20', '-I.', ...emscripten.split(/\s+/), '-fexceptions'];
 
+  // The second flag drops the count of warnings that were ignored in system headers.
+  const quiet = ['--quiet', '--extra-arg=-fno-caret-diagnostics'];
+
   // Headers are checked through the sources that include them.
   const queue = (files.length > 0 ? files : cppFiles()).filter((file) => file.endsWith('.cpp'));
   /** @type {string[]} */
@@ -47,7 +50,7 @@ export async function tidy(files) {
   const drain = async () => {
     for (let file; (file = queue.shift());) {
       const flags = file.startsWith('wasm/') ? wasmFlags : ['-p', folder];
-      await run('clang-tidy', ['--quiet', file, ...flags], env).catch(() => failed.push(file));
+      await run('clang-tidy', [...quiet, file, ...flags], { env }).catch(() => failed.push(file));
     }
   };
   await Promise.all(Array.from({ length: availableParallelism() }, drain));

@@ -2,7 +2,7 @@
 import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { buildCores, buildNativeTests, buildPackage } from './build.js';
-import { announce, Failure, root, run, runPackage } from './commands.js';
+import { announce, Failure, root, run, runPackage, stopPrograms } from './commands.js';
 import { generate } from './generate.js';
 import { format, tidy } from './lint.js';
 
@@ -18,6 +18,16 @@ const vitest = (project) => async (args) => {
 };
 
 /**
+ * @param {string} sanitizers
+ * @param {string[]} filter
+ * @returns {Step}
+ */
+function catch2(sanitizers, ...filter) {
+  return async (args) =>
+    run(await buildNativeTests(sanitizers), [...filter, ...args], { result: true });
+}
+
+/**
  * What `npm test` runs once it has built, in order.
  * @type {Record<string, Step>}
  */
@@ -25,8 +35,8 @@ const checks = {
   'check-format': (files) => format('check', files),
   tsc: (args) => runPackage('typescript', args, 'tsc'),
   eslint: (files) => runPackage('eslint', ['--max-warnings=0', ...files]),
-  asan: async (args) => run(await buildNativeTests('address,undefined'), args),
-  tsan: async (args) => run(await buildNativeTests('thread'), ['[threads]', ...args]),
+  asan: catch2('address,undefined'),
+  tsan: catch2('thread', '[threads]'),
   node: vitest('node'),
   browser: vitest('browser'),
   pages: vitest('pages'),
@@ -60,7 +70,7 @@ const steps = {
       platform: 'node',
       external: ['precept-ecr'],
     });
-    await run(process.execPath, [outfile, ...args]);
+    await run(process.execPath, [outfile, ...args], { result: true, name: 'The benchmark' });
   },
 
   async test() {
@@ -100,6 +110,11 @@ function isInstallInCheckout() {
   const inCheckout = join(realpathSync(INIT_CWD), '/').startsWith(root);
   return inCheckout && !['pack', 'publish', 'run', 'run-script'].includes(npm_command);
 }
+
+process.once('SIGTERM', () => {
+  stopPrograms();
+  process.exit(143);
+});
 
 const [name, ...args] = process.argv.slice(2);
 try {

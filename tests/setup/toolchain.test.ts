@@ -63,7 +63,7 @@ test.each(['micromamba', 'mamba', 'conda'])('%s replaces an old emcc, once', (ma
 
 test('an install that broke off is done again', () => {
   mock('bin/micromamba', `${LOG_CALL}; /bin/mkdir -p "$4"; exit 1`);
-  expect(node('scripts/run.js', 'build').stderr).toContain('micromamba create failed');
+  expect(node('scripts/run.js', 'build').stderr).toContain('micromamba failed');
   mockConda('micromamba');
   chosenFolder();
   expect(calls()).toHaveLength(2);
@@ -84,7 +84,7 @@ test('when emsdk cannot be downloaded, the message gives the cause and the remed
     "fatal: no network
 
     Could not install Emscripten with emsdk, which needs git, Python 3 and the network.
-    git clone failed (128).
+    git failed (128).
     Put emcc 4.0.9 or later on PATH, or install micromamba, mamba or conda, and try again.
     "
   `);
