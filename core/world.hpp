@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -14,6 +15,7 @@
 #include "core/schedule/report.hpp"
 #include "core/schedule/rule_failure.hpp"
 #include "core/store/store.hpp"
+#include "core/store/time.hpp"
 #include "core/store/values.hpp"
 
 namespace precept {
@@ -42,9 +44,6 @@ enum class Listing : std::uint8_t { listed, on_demand };
 
 /// A closed feed's number is given out again.
 using FeedId = std::uint32_t;
-
-/// The built-in `Time`: three f64 fields, `dt`, `elapsed` and `tick`. Only `tick` changes it.
-inline constexpr ResourceId time_resource = 0;
 
 /// A store, the rules that run on it, and the feeds that report its changes, for use from one
 /// thread. A call that fails throws `Error` or `std::bad_alloc` and, unless it runs rules, leaves
@@ -124,12 +123,12 @@ class World {
 
  private:
   void check_idle() const;
-  void check_filter(const Filter& filter) const;
-  void check_feed(FeedId feed) const;
+  /// The slot of a living entity that has the component.
+  [[nodiscard]] std::optional<Slot> find_holder(EntityId id, ComponentId component) const;
   [[nodiscard]] Resource& writable_resource(ResourceId resource);
-  [[nodiscard]] double tick_number() const;
+  [[nodiscard]] std::unique_ptr<Feed>& open_feed(FeedId feed);
+  [[nodiscard]] std::uint64_t tick_number() const;
 
-  std::uint64_t seed_;
   bool busy_ = false;
   Store store_;
   std::unique_ptr<Schedule> schedule_;

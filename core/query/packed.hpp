@@ -11,6 +11,9 @@
 
 namespace precept {
 
+/// Writes the entities' ids side by side. `generations` are their block's own.
+void write_ids(BlockLanes entities, const std::uint32_t* generations, double* out) noexcept;
+
 /// A list of entities in slot order, ready to be viewed as typed arrays: their ids, and perhaps a
 /// column for each field of one component. Arrays are aligned to 16 bytes and valid until the
 /// list is next filled, which reuses its memory.
@@ -31,7 +34,7 @@ class Packed {
   AlignedBytes bytes_;
   std::size_t capacity_bytes_ = 0;
   std::uint32_t size_ = 0;
-  const Layout* layout_ = nullptr;
+  std::span<const FieldLayout> fields_;
   std::vector<std::byte*> columns_;
 };
 

@@ -34,6 +34,12 @@ class Bitset {
            (words_[index / word_bits] & bit(index % word_bits)) != 0;
   }
 
+  [[nodiscard]] std::uint32_t size() const {
+    std::uint32_t size = 0;
+    for (const std::uint64_t word : words_) size += static_cast<std::uint32_t>(std::popcount(word));
+    return size;
+  }
+
   /// The lowest member that is at least `from`, or `none`.
   [[nodiscard]] std::uint32_t next(std::uint32_t from) const {
     for (std::uint32_t word = std::max(from / word_bits, first_word_); word < words_.size();

@@ -55,7 +55,7 @@ class Entities {
   [[nodiscard]] FamilyIndex family(std::span<const ComponentId> components);
   /// Chooses lanes for `count` entities, in the order that single spawns would take them, and
   /// allocates all that `occupy` needs. The state is unchanged. Throws `entity_limit`.
-  void plan(FamilyIndex family, std::uint32_t count, std::vector<BlockLanes>& places);
+  void plan(FamilyIndex family, std::size_t count, std::vector<BlockLanes>& places);
   /// Carries out the latest plan.
   void occupy(FamilyIndex family, std::span<const BlockLanes> places) noexcept;
   /// The lanes must be alive.

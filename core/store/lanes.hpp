@@ -33,4 +33,29 @@ constexpr std::uint32_t lowest_bit(std::uint64_t mask) {
   return static_cast<std::uint32_t>(std::countr_zero(mask));
 }
 
+/// The lowest `count` bits of `mask`, or all that it has.
+constexpr std::uint64_t lowest_bits(std::uint64_t mask, std::uint32_t count) {
+  if (count >= count_bits(mask)) return mask;
+  std::uint64_t rest = mask;
+  for (; count > 0; --count) rest &= rest - 1;
+  return mask ^ rest;
+}
+
+/// Calls `visit(first, length)` for stretches of lanes that together cover `lanes`, lowest first.
+/// A nearly full block comes in long stretches, over which a loop vectorises.
+template <class Visit>
+constexpr void for_each_stretch(LaneMask lanes, const Visit& visit) {
+  constexpr std::uint32_t nearly_full = 58;
+  if (count_bits(lanes) < nearly_full) {
+    for_each_bit(lanes, [&](std::uint32_t lane) { visit(lane, 1U); });
+    return;
+  }
+  while (lanes != 0) {
+    const std::uint32_t first = lowest_bit(lanes);
+    visit(first, static_cast<std::uint32_t>(std::countr_one(lanes >> first)));
+    // The carry runs through the stretch and clears it.
+    lanes &= lanes + bit(first);
+  }
+}
+
 }  // namespace precept

@@ -61,7 +61,7 @@ class Store {
 
   /// Makes `count` entities with `components`, whose every field the caller must then write.
   /// Returns their places in order, valid until the next spawn.
-  std::span<const BlockLanes> spawn(std::span<const ComponentId> components, std::uint32_t count);
+  std::span<const BlockLanes> spawn(std::span<const ComponentId> components, std::size_t count);
   /// The lanes must be alive. The caller must write every field of those that lacked it.
   void attach(ComponentId id, BlockLanes added);
   /// Lanes that lack the component are ignored.

@@ -1,0 +1,144 @@
+#include "core/changes/feed.hpp"
+
+#include "core/store/values.hpp"
+
+namespace precept {
+
+Feed::Feed(Store& store, ChangeLog& log, std::span<const ComponentId> components,
+           std::span<const ResourceId> resources)
+    : entities_(store.entities()) {
+  // An entity can be destroyed after it has lost every component that the feed watches.
+  if (!components.empty()) {
+    alive_reader_ = std::make_unique<ChangeLog::SetReader>(log, store.entities().alive());
+  }
+  for (const ComponentId id : components) {
+    components_.push_back(std::make_unique<ComponentCursor>(log, store.component(id)));
+    batch_.components.emplace_back().component = id;
+  }
+  for (const ResourceId id : resources) {
+    Resource& resource = store.resource(id);
+    resources_.push_back(std::make_unique<ResourceCursor>(log, resource));
+    batch_.resources.push_back(
+        {id, ResourceChange::none, std::vector<double>(resource.definition.layout.fields.size())});
+  }
+}
+
+const Batch& Feed::take(double tick) {
+  if (alive_reader_) {
+    find_dead();
+    for (std::size_t index = 0; index < components_.size(); ++index) {
+      make_room(*components_[index], batch_.components[index]);
+    }
+    for (std::size_t index = 0; index < components_.size(); ++index) {
+      report(*components_[index], batch_.components[index]);
+    }
+    report_dead();
+    for (const auto& cursor : components_) remember_new(*cursor);
+  }
+  for (std::size_t index = 0; index < resources_.size(); ++index) {
+    report(*resources_[index], batch_.resources[index]);
+  }
+  batch_.tick = tick;
+  return batch_;
+}
+
+std::uint32_t* Feed::known_generations(Block block) const {
+  return &(*known_generations_[page_of(block)])[slot_at(place_of(block), 0)];
+}
+
+Feed::BlockChanges Feed::compare(const ComponentCursor& cursor, BlockLanes pending) const {
+  const LaneMask before = cursor.reported.lanes(pending.block);
+  const LaneMask now = cursor.component.set.lanes(pending.block);
+  const LaneMask kept = before & now & ~dead_.lanes(pending.block);
+  return {.added = now & ~kept, .changed = kept & pending.lanes, .removed = before & ~kept};
+}
+
+void Feed::find_dead() {
+  alive_reader_->collect();
+  dead_.clear();
+  std::uint32_t count = 0;
+  alive_reader_->pending().for_each_block([&](BlockLanes pending) {
+    // A known entity was alive at the last take, so only its death can have marked its slot.
+    const LaneMask dead = pending.lanes & known_.lanes(pending.block);
+    if (dead == 0) return;
+    dead_.make_room(pending.block);
+    dead_.assign({pending.block, dead});
+    count += count_bits(dead);
+  });
+  batch_.destroyed.reset(count);
+}
+
+void Feed::make_room(ComponentCursor& cursor, ComponentChanges& changes) {
+  cursor.reader.collect();
+  std::uint32_t added = 0;
+  std::uint32_t changed = 0;
+  std::uint32_t removed = 0;
+  cursor.reader.pending().for_each_block([&](BlockLanes pending) {
+    const BlockChanges lanes = compare(cursor, pending);
+    added += count_bits(lanes.added);
+    changed += count_bits(lanes.changed);
+    removed += count_bits(lanes.removed);
+    if (lanes.added == 0) return;
+    cursor.reported.make_room(pending.block);
+    known_.make_room(pending.block);
+    const PageIndex page = page_of(pending.block);
+    if (page >= known_generations_.size()) known_generations_.resize(page + 1);
+    if (!known_generations_[page]) known_generations_[page] = std::make_unique<GenerationPage>();
+  });
+  changes.added.reset(added, &cursor.component.definition.layout);
+  changes.changed.reset(changed, &cursor.component.definition.layout);
+  changes.removed.reset(removed);
+}
+
+void Feed::report(ComponentCursor& cursor, ComponentChanges& changes) noexcept {
+  const BlockSet& set = cursor.component.set;
+  cursor.reader.pending().for_each_block([&](BlockLanes pending) {
+    const Block block = pending.block;
+    const BlockChanges lanes = compare(cursor, pending);
+    if (lanes.added != 0) {
+      changes.added.append({block, lanes.added}, entities_.generations(block), set.row(block));
+    }
+    if (lanes.changed != 0) {
+      changes.changed.append({block, lanes.changed}, entities_.generations(block), set.row(block));
+    }
+    if (lanes.removed != 0) changes.removed.append({block, lanes.removed}, known_generations(block));
+    if ((lanes.added | lanes.removed) != 0) cursor.reported.assign({block, set.lanes(block)});
+  });
+}
+
+void Feed::report_dead() noexcept {
+  dead_.for_each_block([&](BlockLanes dead) {
+    batch_.destroyed.append(dead, known_generations(dead.block));
+    known_.assign({dead.block, known_.lanes(dead.block) & ~dead.lanes});
+  });
+  alive_reader_->clear();
+}
+
+void Feed::remember_new(ComponentCursor& cursor) noexcept {
+  cursor.reader.pending().for_each_block([&](BlockLanes pending) {
+    const Block block = pending.block;
+    const LaneMask known = known_.lanes(block);
+    const LaneMask fresh = cursor.reported.lanes(block) & ~known;
+    if (fresh == 0) return;
+    known_.assign({block, known | fresh});
+    const std::uint32_t* present = entities_.generations(block);
+    std::uint32_t* remembered = known_generations(block);
+    for_each_bit(fresh, [&](std::uint32_t lane) { remembered[lane] = present[lane]; });
+  });
+  cursor.reader.clear();
+}
+
+void Feed::report(ResourceCursor& cursor, ResourceChanges& changes) noexcept {
+  changes.change = ResourceChange::none;
+  if (!cursor.reader.take()) return;
+  const bool present = cursor.resource.cell.present != 0;
+  if (present) {
+    changes.change = ResourceChange::changed;
+    read_fields(cursor.resource.cell.row, cursor.resource.definition.layout, 0, changes.values);
+  } else if (cursor.reported_present) {
+    changes.change = ResourceChange::removed;
+  }
+  cursor.reported_present = present;
+}
+
+}  // namespace precept

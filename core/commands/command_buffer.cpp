@@ -1,0 +1,54 @@
+#include "core/commands/command_buffer.hpp"
+
+namespace precept {
+
+CommandBuffer::CommandBuffer(std::span<const TermShape> terms) : records_(terms.size()) {
+  for (std::size_t term = 0; term < terms.size(); ++term) {
+    records_[term].width = record_header_size;
+    for (const Layout* layout : terms[term].layouts) {
+      records_[term].width += 1 + layout->fields.size();
+    }
+  }
+}
+
+void CommandBuffer::add_mask(const MaskEntry& entry) {
+  empty_ = false;
+  if (!masks_.empty()) {
+    // Kernels that visit one entity at a time issue a block's lanes one by one.
+    MaskEntry& last = masks_.back();
+    if (last.target.block == entry.target.block && last.command == entry.command &&
+        last.term == entry.term) {
+      last.target.lanes |= entry.target.lanes;
+      return;
+    }
+  }
+  masks_.push_back(entry);
+}
+
+double* CommandBuffer::add_record(std::uint32_t term) {
+  empty_ = false;
+  Records& records = records_[term];
+  const std::size_t start = records.values.size();
+  records.values.resize(start + records.width);
+  return &records.values[start];
+}
+
+void CommandBuffer::clear() noexcept {
+  if (empty_) return;
+  masks_.clear();
+  for (Records& records : records_) records.values.clear();
+  empty_ = true;
+}
+
+void issue(Frame* frame, std::uint32_t command, std::uint32_t term, std::uint32_t block,
+           LaneMask lanes) {
+  if (lanes == 0) return;
+  frame->commands->add_mask(
+      {static_cast<MaskCommand>(command), term, {block_of(frame->first_slot) + block, lanes}});
+}
+
+double* reserve_record(Frame* frame, std::uint32_t term) {
+  return frame->commands->add_record(term);
+}
+
+}  // namespace precept

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "core/schedule/kernel.hpp"
+#include "core/store/aligned_bytes.hpp"
+#include "core/store/lanes.hpp"
+
+namespace precept {
+
+/// The structural commands that one thread has issued in the current run of one rule. Clearing
+/// keeps the memory.
+class alignas(cache_line_bytes) CommandBuffer {
+ public:
+  struct MaskEntry {
+    MaskCommand command = MaskCommand::destroy;
+    std::uint32_t term = 0;
+    BlockLanes target;
+  };
+
+  /// One term's records, end to end. Threads append at the same time, so none shares a line.
+  struct alignas(cache_line_bytes) Records {
+    std::vector<double> values;
+    /// Doubles in each record.
+    std::size_t width = 0;
+  };
+
+  explicit CommandBuffer(std::span<const TermShape> terms);
+
+  [[nodiscard]] bool empty() const { return empty_; }
+  [[nodiscard]] std::span<const MaskEntry> masks() const { return masks_; }
+  [[nodiscard]] const Records& records(std::uint32_t term) const { return records_[term]; }
+
+  void add_mask(const MaskEntry& entry);
+  [[nodiscard]] double* add_record(std::uint32_t term);
+  void clear() noexcept;
+
+ private:
+  std::vector<MaskEntry> masks_;
+  std::vector<Records> records_;
+  bool empty_ = true;
+};
+
+}  // namespace precept

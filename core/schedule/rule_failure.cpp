@@ -1,0 +1,22 @@
+#include "core/schedule/rule_failure.hpp"
+
+#include <exception>
+#include <new>
+
+namespace precept {
+
+void blame_rule(RuleId rule) {
+  try {
+    throw;
+  } catch (const Error& error) {
+    throw RuleFailure(error.code(), error.what(), rule, 0);
+  } catch (const std::bad_alloc&) {
+    throw RuleFailure(ErrorCode::out_of_memory, "out of memory", rule, 0);
+  } catch (const std::exception& error) {
+    throw RuleFailure(ErrorCode::rule_failed, error.what(), rule, 0);
+  } catch (...) {
+    throw RuleFailure(ErrorCode::rule_failed, "an exception of unknown type", rule, 0);
+  }
+}
+
+}  // namespace precept

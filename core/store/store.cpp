@@ -1,0 +1,126 @@
+#include "core/store/store.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "core/error.hpp"
+#include "core/store/values.hpp"
+
+namespace precept {
+
+Resource::Resource(Definition described)
+    : definition(std::move(described)), row(allocate_aligned(definition.layout.row_bytes)) {
+  std::memset(row.get(), 0, definition.layout.row_bytes);
+  write_defaults(row.get(), definition.layout, 0);
+  cell.row = row.get();
+}
+
+ComponentId Store::add_component(std::string name, std::span<const FieldSpec> fields) {
+  check_name_is_free(name);
+  components_.push_back(
+      std::make_unique<Component>(Definition(std::move(name), fields, lanes_per_block)));
+  return component_count() - 1;
+}
+
+ResourceId Store::add_resource(std::string name, std::span<const FieldSpec> fields) {
+  check_name_is_free(name);
+  resources_.push_back(std::make_unique<Resource>(Definition(std::move(name), fields, 1)));
+  return resource_count() - 1;
+}
+
+void Store::check_name_is_free(const std::string& name) const {
+  const auto has_name = [&](const auto& known) { return known->definition.name == name; };
+  if (std::ranges::any_of(components_, has_name) || std::ranges::any_of(resources_, has_name)) {
+    throw Error(ErrorCode::duplicate_name, "two definitions are named \"" + name + "\"");
+  }
+}
+
+void Store::check_component(ComponentId id) const {
+  if (id >= components_.size()) {
+    throw Error(ErrorCode::invalid_argument, "there is no component " + std::to_string(id));
+  }
+}
+
+void Store::check_resource(ResourceId id) const {
+  if (id >= resources_.size()) {
+    throw Error(ErrorCode::invalid_argument, "there is no resource " + std::to_string(id));
+  }
+}
+
+std::span<const BlockLanes> Store::spawn(std::span<const ComponentId> components,
+                                         std::size_t count) {
+  sorted_components_.assign(components.begin(), components.end());
+  std::ranges::sort(sorted_components_);
+  if (const auto twice = std::ranges::adjacent_find(sorted_components_);
+      twice != sorted_components_.end()) {
+    throw Error(ErrorCode::invalid_argument,
+                "a spawn has \"" + component(*twice).definition.name + "\" twice");
+  }
+  const Entities::FamilyIndex family = entities_.family(sorted_components_);
+  entities_.plan(family, count, places_);
+  for (const BlockLanes& place : places_) {
+    if (place.block >= residents_.size()) residents_.resize(place.block + 1);
+  }
+  try {
+    for (const ComponentId id : components) {
+      for (const BlockLanes& place : places_) attach(id, place);
+    }
+  } catch (...) {
+    for (const ComponentId id : components) {
+      for (const BlockLanes& place : places_) detach(id, place);
+    }
+    throw;
+  }
+  entities_.occupy(family, places_);
+  return places_;
+}
+
+void Store::attach(ComponentId id, BlockLanes added) {
+  if (added.lanes == 0) return;
+  BlockSet& set = component(id).set;
+  std::vector<ComponentId>& residents = residents_[added.block];
+  const bool arrives = set.lanes(added.block) == 0;
+  if (arrives && residents.size() == residents.capacity()) {
+    constexpr std::size_t usual_count = 4;
+    residents.reserve(std::max(usual_count, 2 * residents.size()));
+  }
+  set.insert(added);
+  if (arrives) residents.push_back(id);
+}
+
+void Store::detach(ComponentId id, BlockLanes removed) noexcept {
+  BlockSet& set = component(id).set;
+  if ((set.lanes(removed.block) & removed.lanes) == 0) return;
+  set.erase(removed);
+  if (set.lanes(removed.block) == 0) std::erase(residents_[removed.block], id);
+}
+
+void Store::destroy(BlockLanes dying) noexcept {
+  dying.lanes &= entities_.alive().lanes(dying.block);
+  if (dying.lanes == 0) return;
+  std::vector<ComponentId>& residents = residents_[dying.block];
+  for (const ComponentId id : residents) component(id).set.erase(dying);
+  std::erase_if(residents,
+                [&](ComponentId id) { return component(id).set.lanes(dying.block) == 0; });
+  entities_.release(dying);
+}
+
+void Store::validate() const {
+  entities_.validate();
+  std::size_t blocks = 0;
+  for (ComponentId id = 0; id < component_count(); ++id) {
+    const BlockSet& set = component(id).set;
+    set.validate();
+    set.for_each_block([&](BlockLanes members) {
+      check_invariant((members.lanes & ~entities_.alive().lanes(members.block)) == 0,
+                      "only the living have components");
+      check_invariant(std::ranges::count(residents_[members.block], id) == 1,
+                      "a block lists each of its components once");
+    });
+    blocks += set.block_count();
+  }
+  for (const auto& residents : residents_) blocks -= residents.size();
+  check_invariant(blocks == 0, "a block lists only its own components");
+}
+
+}  // namespace precept

@@ -1,0 +1,154 @@
+#include "core/store/values.hpp"
+
+#include <array>
+#include <bit>
+#include <cmath>
+#include <cstring>
+#include <limits>
+#include <type_traits>
+
+#include "core/store/lanes.hpp"
+
+namespace precept {
+namespace {
+
+static_assert(std::numeric_limits<float>::is_iec559 && std::numeric_limits<double>::is_iec559);
+
+/// Calls `visit` with a zero of the storage's own type.
+template <class Visit>
+auto with_type(Storage storage, const Visit& visit) {
+  switch (storage) {
+    case Storage::f32:
+      return visit(float{});
+    case Storage::f64:
+      return visit(double{});
+    case Storage::i8:
+      return visit(std::int8_t{});
+    case Storage::u8:
+      return visit(std::uint8_t{});
+    case Storage::i16:
+      return visit(std::int16_t{});
+    case Storage::u16:
+      return visit(std::uint16_t{});
+    case Storage::i32:
+      return visit(std::int32_t{});
+    case Storage::u32:
+      break;
+  }
+  return visit(std::uint32_t{});
+}
+
+template <class T>
+T load(const std::byte* values, std::size_t index) {
+  T value;
+  std::memcpy(&value, values + (index * sizeof(T)), sizeof(T));
+  return value;
+}
+
+template <class T>
+void store(std::byte* values, std::size_t index, T value) {
+  std::memcpy(values + (index * sizeof(T)), &value, sizeof(T));
+}
+
+template <class T>
+T convert(double value) {
+  if constexpr (std::is_floating_point_v<T>) {
+    return static_cast<T>(value);
+  } else {
+    if (std::fabs(value) < 0x1p63) return static_cast<T>(static_cast<std::int64_t>(value));
+    if (!std::isfinite(value)) return 0;
+    return static_cast<T>(static_cast<std::int64_t>(std::fmod(value, 0x1p32)));
+  }
+}
+
+template <class T>
+T canonical(T value) {
+  if constexpr (std::is_floating_point_v<T>) {
+    return std::isnan(value) ? std::numeric_limits<T>::quiet_NaN() : value;
+  } else {
+    return value;
+  }
+}
+
+template <class T>
+auto bits_of(T value) {
+  return std::bit_cast<std::array<std::byte, sizeof(T)>>(canonical(value));
+}
+
+template <class T>
+void copy_canonical(const std::byte* __restrict from, std::byte* __restrict to,
+                    std::uint32_t count) {
+  for (std::size_t index = 0; index < count; ++index) {
+    store(to, index, canonical(load<T>(from, index)));
+  }
+}
+
+}  // namespace
+
+double read_field(const std::byte* row, const FieldLayout& field, std::uint32_t lane) {
+  return canonical(with_type(field.storage, [&]<class T>(T) {
+    return static_cast<double>(load<T>(row + field.offset, lane));
+  }));
+}
+
+bool write_field(std::byte* row, const FieldLayout& field, std::uint32_t lane, double value) {
+  return with_type(field.storage, [&]<class T>(T) {
+    const T before = load<T>(row + field.offset, lane);
+    const T after = convert<T>(value);
+    store(row + field.offset, lane, after);
+    return bits_of(before) != bits_of(after);
+  });
+}
+
+void read_fields(const std::byte* row, const Layout& layout, std::uint32_t lane,
+                 std::span<double> values) {
+  for (std::size_t field = 0; field < layout.fields.size(); ++field) {
+    values[field] = read_field(row, layout.fields[field], lane);
+  }
+}
+
+bool write_fields(std::byte* row, const Layout& layout, std::uint32_t lane,
+                  std::span<const double> values) {
+  bool changed = false;
+  for (std::size_t field = 0; field < layout.fields.size(); ++field) {
+    changed |= write_field(row, layout.fields[field], lane, values[field]);
+  }
+  return changed;
+}
+
+void write_defaults(std::byte* row, const Layout& layout, std::uint32_t lane) {
+  for (const FieldLayout& field : layout.fields) write_field(row, field, lane, field.initial);
+}
+
+void fill_field(std::byte* row, const FieldLayout& field, LaneMask lanes, const FieldSource& source,
+                std::uint32_t first) {
+  // Going through doubles, which hold every type exactly, needs 16 loops in place of 64.
+  std::array<double, lanes_per_block> values{};
+  if (source.column == nullptr) {
+    values.fill(source.constant);
+  } else {
+    with_type(source.storage, [&]<class T>(T) {
+      const auto* column = static_cast<const std::byte*>(source.column);
+      for (std::size_t index = 0, count = count_bits(lanes); index < count; ++index) {
+        values[index] = static_cast<double>(load<T>(column, first + index));
+      }
+    });
+  }
+  with_type(field.storage, [&]<class T>(T) {
+    std::byte* out = row + field.offset;
+    std::size_t next = 0;
+    for_each_bit(lanes, [&](std::uint32_t lane) { store(out, lane, convert<T>(values[next++])); });
+  });
+}
+
+void pack_field(const std::byte* row, const FieldLayout& field, LaneMask lanes, std::byte* out) {
+  with_type(field.storage, [&]<class T>(T) {
+    const std::byte* values = row + field.offset;
+    for_each_stretch(lanes, [&](std::uint32_t first, std::uint32_t length) {
+      copy_canonical<T>(values + (first * sizeof(T)), out, length);
+      out += length * sizeof(T);
+    });
+  });
+}
+
+}  // namespace precept
