@@ -18,7 +18,7 @@ import { isRecord } from './values.ts';
 export type Parts = Readonly<Record<string, Fields>>;
 
 /** By part: some fields, `null` to leave the part out, or `undefined` or `false` for no change. */
-export type Overrides<P extends Parts> = {
+export type PartUpdates<P extends Parts> = {
   readonly [K in keyof P]?: Update<P[K]> | null | undefined | false;
 };
 
@@ -29,7 +29,7 @@ type ColumnOverrides<P extends Parts> = {
 // Declared as methods, whose parameters are bivariant, so that any archetype is an `Archetype`.
 type ArchetypeCall<P extends Parts> = {
   /** The template with these changes. */
-  call(overrides?: Overrides<P>): Spawnable;
+  call(overrides?: PartUpdates<P>): Spawnable;
   /** The same for `spawnMany`, which reads the columns when it is called. */
   call(overrides: ColumnOverrides<P>): BulkSpawnable;
 }['call'];
@@ -41,6 +41,9 @@ export interface Archetype<P extends Parts = Parts> extends Spawnable, Archetype
   readonly [ARCHETYPE]: ArchetypePlan;
   readonly [TYPES]: { readonly parts: P; readonly columns: false };
 }
+
+/** Overrides for one new entity: `Overrides<typeof Bullet>`. */
+export type Overrides<A extends Archetype> = PartUpdates<A[typeof TYPES]['parts']>;
 
 function planArchetype(name: string, template: unknown): ArchetypePlan {
   checkName('archetype', name);

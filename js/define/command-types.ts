@@ -4,7 +4,7 @@
  * of term extends `Command` and `TermMistakes`.
  */
 
-import type { Archetype, Overrides, Parts } from './archetype.ts';
+import type { Archetype, Parts, PartUpdates } from './archetype.ts';
 import type { TYPES } from './brand.ts';
 import type { Definition } from './data.ts';
 import type { Fields, Update } from './fields.ts';
@@ -18,7 +18,7 @@ type Command<T> =
     : T extends Term<'write', Entity>
       ? null
       : T extends Term<'spawns', Archetype<infer P>>
-        ? Overrides<P> | readonly (Overrides<P> | NoCommand)[]
+        ? PartUpdates<P> | readonly (PartUpdates<P> | NoCommand)[]
         : never;
 
 /** The commands that a rule with the query `Q` may return. */
@@ -26,6 +26,15 @@ export type Commands<Q extends Query> = {
   readonly [K in keyof Q as Q[K] extends Term<'write' | 'spawns'> ? K : never]?:
     Command<Q[K]> | NoCommand;
 };
+
+/** Where this is expected, TypeScript keeps string literals and `false` at any depth. */
+type KeepLiterals = '' | false | readonly KeepLiterals[] | { readonly [key: string]: KeepLiterals };
+
+// eslint-disable-next-line @typescript-eslint/no-invalid-void-type -- a body with no `return`
+type NoResult = NoCommand | null | void;
+
+/** Admits every result, since `Mistakes` is the judge. */
+export type AnyResult = KeepLiterals | NoResult | object;
 
 type IsAny<T> = 0 extends 1 & T ? true : false;
 type Name<K> = K extends string | number ? K : 'a symbol';
@@ -103,8 +112,7 @@ type TermMistakes<T, Of, Path extends string> =
 export type Mistakes<T, Q extends Query> =
   IsAny<T> extends true
     ? never
-    : // eslint-disable-next-line @typescript-eslint/no-invalid-void-type -- a body with no `return`
-      T extends NoCommand | null | void
+    : T extends NoResult
       ? never
       : T extends NotRecord
         ? 'a body returns an object of commands, or undefined, null or false'

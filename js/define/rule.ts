@@ -1,6 +1,6 @@
 import { PreceptError, RuleError } from '../errors.ts';
 import { branded, RULE, seal } from './brand.ts';
-import type { Commands, Mistakes, Verdict } from './command-types.ts';
+import type { AnyResult, Commands, Mistakes, Verdict } from './command-types.ts';
 import { describe, describeChoices } from './describe.ts';
 import type { BodyInput, WhenInput } from './input-types.ts';
 import { checkName, isPlainObject } from './names.ts';
@@ -8,18 +8,16 @@ import type { Precision, RuleFunction, RulePlan, RunMode } from './plan.ts';
 import { planQuery } from './query.ts';
 import type { Query } from './terms.ts';
 
-/** Any value but `void`: a condition is tested for truthiness, and must return something. */
-type Truth = boolean | number | string | object | null | undefined;
-
 export interface RuleOptions<Q extends Query, Uses, Result> {
   /** Everything that the rule can see or do. */
   readonly query: Q;
   /** Constants, tables and helper functions: the second parameter of `when` and `body`. */
   readonly uses?: Uses;
   /** The body runs only for the matches where this is truthy. */
-  readonly when?: ((input: WhenInput<Q>, uses: Readonly<Uses>) => Truth) | undefined;
+  readonly when?: ((input: WhenInput<Q>, uses: Readonly<Uses>) => unknown) | undefined;
   /** Returns commands as plain data, under the query's own keys. */
-  readonly body: ((input: BodyInput<Q>, uses: Readonly<Uses>) => Result) &
+  // `Commands` is here for editors' completions.
+  readonly body: ((input: BodyInput<Q>, uses: Readonly<Uses>) => Result | NoInfer<Commands<Q>>) &
     NoInfer<Verdict<Mistakes<Result, Q>>>;
   /** `'js'` runs the functions as they are, on the main thread. The default is the world's. */
   readonly run?: RunMode | undefined;
@@ -37,6 +35,9 @@ export interface Rule<Input = never, Result = unknown, ConditionInput = never> {
   readonly when: (input: ConditionInput) => boolean;
   readonly [RULE]: RulePlan;
 }
+
+/** `T`, but not inferred from the place where a rule is put. Unlike `NoInfer`, it leaves no trace. */
+type Inferred<T> = [T] extends [infer Same] ? Same : never;
 
 const OPTIONS = ['query', 'when', 'body', 'uses', 'run', 'precision'];
 
@@ -86,10 +87,11 @@ function planRule(name: string, options: unknown): RulePlan {
 export function rule<
   Q extends Query,
   Uses extends object = Record<never, never>,
-  // Admits anything, since `Mistakes` is the judge. `Commands` gives completions and keeps literals.
-  // eslint-disable-next-line @typescript-eslint/no-invalid-void-type -- a body with no `return`
-  Result extends Commands<Q> | NonNullable<unknown> | false | null | undefined | void = undefined,
->(name: string, options: RuleOptions<Q, Uses, Result>): Rule<BodyInput<Q>, Result, WhenInput<Q>> {
+  Result extends AnyResult = undefined,
+>(
+  name: string,
+  options: RuleOptions<Q, Uses, Result>,
+): Rule<BodyInput<Q>, Inferred<Result>, WhenInput<Q>> {
   const plan = planRule(name, options);
   const { when, body, uses } = plan;
   return seal({}, `the rule ${name}`, {
