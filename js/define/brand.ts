@@ -22,7 +22,6 @@ export function branded<Holder, Brand extends keyof Holder>(
 }
 
 /** Makes the frozen public value `T` out of `target`. `label` names it in error messages. */
-// eslint-disable-next-line @typescript-eslint/no-unnecessary-type-parameters -- adds `TYPES`
 export function seal<T>(target: object, label: string, members: object): T {
   Object.defineProperties(target, Object.getOwnPropertyDescriptors(members));
   Object.defineProperty(target, Symbol.toStringTag, { value: label });

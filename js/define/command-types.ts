@@ -30,7 +30,6 @@ export type Commands<Q extends Query> = {
 /** Where this is expected, TypeScript keeps string literals and `false` at any depth. */
 type KeepLiterals = '' | false | readonly KeepLiterals[] | { readonly [key: string]: KeepLiterals };
 
-// eslint-disable-next-line @typescript-eslint/no-invalid-void-type -- a body with no `return`
 type NoResult = NoCommand | null | void;
 
 /** Admits every result, since `Mistakes` is the judge. */

@@ -72,7 +72,6 @@ rule('method', {
     return { pos: vel, mode: { state: 'idle' } };
   },
 });
-// eslint-disable-next-line @typescript-eslint/no-unsafe-return -- `any` turns the check off
 rule('any', { query, body: () => JSON.parse('{}') });
 
 // Refused.
