@@ -13,7 +13,6 @@ export interface SpawnPart<Value = number> {
   readonly values: readonly Value[];
 }
 
-/** Each component once, in the order of first mention, with the values of its last. */
 function collectParts(call: string, spawnables: readonly unknown[]): InitialPart[] {
   const byComponent = new Map<DataPlan, InitialPart>();
   for (const spawnable of spawnables) {
@@ -25,7 +24,16 @@ function collectParts(call: string, spawnables: readonly unknown[]): InitialPart
           `but got ${describe(spawnable)}`,
       );
     }
-    for (const part of parts) byComponent.set(part.component, part);
+    for (const part of parts) {
+      if (byComponent.has(part.component)) {
+        throw new PreceptError(
+          'invalid-argument',
+          `${call}() was given ${part.component.name} twice; ` +
+            'to change a part of an archetype, call the archetype with overrides',
+        );
+      }
+      byComponent.set(part.component, part);
+    }
   }
   return [...byComponent.values()];
 }

@@ -27,9 +27,9 @@ describe('spawn arguments', () => {
     expect(byName(spawnParts([Bullet]))).toEqual({ Position: [1, 2], Mode: [0, 0], Frozen: [] });
   });
 
-  test('the last mention of a component replaces earlier ones', () => {
-    const parts = spawnParts([Bullet, Position({ x: 7 })]);
-    expect(parts.map((part) => part.values)).toEqual([[7, 5], [0, 0], []]);
+  test('a part that was left out may be given on its own', () => {
+    const parts = spawnParts([Bullet({ pos: null }), Position({ x: 7 })]);
+    expect(byName(parts)).toEqual({ Position: [7, 5], Mode: [0, 0], Frozen: [] });
   });
 
   test('an initial value does not follow the object that it was made from', () => {
@@ -58,6 +58,7 @@ describe('spawn arguments', () => {
 
   test.each<[() => unknown, string]>([
     [() => spawnParts([Score]), 'invalid-argument: spawn() takes components and archetypes'],
+    [() => spawnParts([Bullet, Position]), 'invalid-argument: spawn() was given Position twice'],
     [() => spawnParts([undefined]), 'but got undefined'],
     [() => spawnParts([Position({ x: [1] })]), 'Position.x takes a number, but got an array'],
     [many(Position({ x: [1] })), 'Position.x has a column of length 1, but the count is 2'],
