@@ -1,6 +1,6 @@
 import { expectTypeOf } from 'vitest';
 import { check, Entity, maybe, not, read, rule, spawns, Time, write } from 'precept-ecr';
-import type { BodyInput, Commands, Overrides } from 'precept-ecr';
+import type { BodyInput, Commands, Component, Field, Overrides } from 'precept-ecr';
 import type { Mistakes } from '../../js/define/command-types.ts';
 import { Bullet, Frozen, Health, Mode, Position, Score, Velocity } from './definitions.ts';
 
@@ -74,7 +74,29 @@ rule('method', {
 });
 rule('any', { query, body: () => JSON.parse('{}') });
 
+const decay = (Meter: Component<{ value: Field<number> }>) =>
+  rule(`decay ${Meter.name}`, {
+    query: { meter: write(Meter) },
+    body: ({ meter }) => ({ meter: { value: meter.value - 1 } }),
+  });
+decay(Health);
+rule('helper', {
+  query,
+  uses: { halve: (v: { x: number; y: number }) => ({ x: v.x / 2, y: v.y / 2 }) },
+  body: ({ pos }, { halve }) => ({ pos: halve(pos), shot: [1, 2].map((x) => ({ pos: { x } })) }),
+});
+rule('no entries', { query, body: () => ({ shot: [] }) });
+rule('throws', {
+  query,
+  body: () => {
+    throw new Error('never returns');
+  },
+});
+
 // Refused.
+
+// @ts-expect-error -- Position has no value to decay
+decay(Position);
 
 // @ts-expect-error -- a read key
 rule('bad', { query, body: () => ({ vel: { x: 1 } }) });
