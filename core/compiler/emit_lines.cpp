@@ -1,0 +1,201 @@
+#include "core/compiler/emit_lines.hpp"
+
+#include "core/compiler/maths.hpp"
+
+namespace precept::compiler {
+
+LineEmitter::LineEmitter(Group& group, const Steps& steps, const Listing& listing, Module& module)
+    : group_(group),
+      code_(group.code),
+      listing_(listing),
+      module_(module),
+      values_(group, steps),
+      memory_(group, values_, module),
+      partial_(code_.new_local(ValueType::v128)) {}
+
+void LineEmitter::emit_lines(const std::vector<Line>& lines) {
+  for (const Line& line : lines) {
+    if (line.body.empty()) {
+      emit_step(line.step);
+    } else {
+      emit_branch(line);
+    }
+  }
+}
+
+void LineEmitter::emit_branch(const Line& branch) {
+  values_.any(branch.step, branch.negated).open(Plain::if_then);
+  emit_lines(branch.body);
+  // Left alone, the outputs would hold an earlier group's values, and registers with them.
+  code_.op(Plain::otherwise);
+  for (const StepId output : branch.outputs) {
+    for (std::uint32_t half = 0; half < values_.halves(output); ++half) {
+      code_.splat(0);
+      values_.set(output, half);
+    }
+  }
+  code_.end();
+}
+
+/// All at once, through the stack, since one carry's next value may be another carry.
+void LineEmitter::assign_carries(const Step& loop, std::size_t source) {
+  const auto carry_count = static_cast<std::size_t>(loop.immediate);
+  for (std::size_t i = 0; i < carry_count; ++i) {
+    for (std::uint32_t half = 0; half < values_.halves(loop.operands[i * 3]); ++half) {
+      values_.get(loop.operands[(i * 3) + source], half);
+    }
+  }
+  for (std::size_t i = carry_count; i-- > 0;) {
+    const StepId carry = loop.operands[i * 3];
+    for (std::uint32_t half = values_.halves(carry); half-- > 0;) values_.set(carry, half);
+  }
+}
+
+void LineEmitter::emit_loop(const Step& loop) {
+  const StepId running = loop.operands[0];
+  assign_carries(loop, 1);
+  values_.any(running).open(Plain::if_then).open(Plain::loop);
+  emit_scope(values_.step(running).scope);
+  assign_carries(loop, 2);
+  values_.any(running).op(Plain::branch_if, 0).end().end();
+}
+
+void LineEmitter::leave_if(KernelStatus status) {
+  code_.open(Plain::if_then).i32(status).op(Plain::leave).end();
+}
+
+void LineEmitter::push_widened(StepId id, std::uint32_t half) {
+  const Step& step = values_.step(id);
+  const StepId operand = step.operands[0];
+  const auto code = static_cast<Simd>(step.code);
+  values_.get(operand);
+  if (code == Simd::shuffle && !values_.is_uniform(id)) {
+    values_.get(operand).shuffle(half == 0 ? Words{0, 4, 1, 5} : Words{2, 6, 3, 7});
+  } else if (half == 1) {
+    values_.get(operand).shuffle({2, 3, 6, 7});
+  }
+  if (code != Simd::shuffle) code_.op(code);
+}
+
+void LineEmitter::push_narrowed(const Step& step) {
+  const auto code = static_cast<Simd>(step.code);
+  for (std::uint32_t half = 0; half < 2; ++half) {
+    values_.get(step.operands[0], half);
+    if (code != Simd::shuffle) code_.op(code);
+  }
+  code_.shuffle(code == Simd::shuffle ? Words{0, 2, 4, 6} : Words{0, 1, 4, 5});
+}
+
+void LineEmitter::push_integers(StepId id) {
+  const Step& step = values_.step(id);
+  for (std::uint32_t lane = 0; lane < (values_.is_uniform(id) ? 1 : 4); ++lane) {
+    for (const StepId operand : step.operands)
+      values_.get(operand).op(Simd::i32_extract).lane(lane);
+    code_.op(static_cast<Plain>(step.code));
+    if (lane == 0) {
+      code_.op(Simd::i32_splat);
+    } else {
+      code_.op(Simd::i32_replace).lane(lane);
+    }
+  }
+}
+
+void LineEmitter::push_double(const Step& step, std::uint32_t lane) {
+  if (step.kind == Kind::lookup) {
+    values_.get(step.operands[0]).op(Simd::i32_extract).lane(lane);
+    code_.access(Plain::f64_load, static_cast<std::size_t>(step.immediate));
+    return;
+  }
+  for (const StepId operand : {step.operands.front(), step.operands.back()}) {
+    values_.get(operand, lane / 2).op(Simd::f64_extract).lane(lane % 2);
+  }
+  code_.op(Plain::call,
+           module_.import(maths_function(static_cast<Op>(step.code)), Signature::maths));
+}
+
+void LineEmitter::push_doubles(StepId id, std::uint32_t half) {
+  const Step& step = values_.step(id);
+  if (values_.is_uniform(id)) {
+    push_double(step, 0);
+    code_.op(Simd::f64_splat);
+    return;
+  }
+  const bool skips_lanes = step.kind == Kind::call && group_.path == Path::masked;
+  code_.splat(0).set(partial_);
+  for (std::uint32_t lane = half * 2; lane < (half * 2) + 2; ++lane) {
+    if (skips_lanes) {
+      code_.get(group_.matches).i32(1U << lane).op(Plain::i32_and).open(Plain::if_then);
+    }
+    code_.get(partial_);
+    push_double(step, lane);
+    code_.op(Simd::f64_replace).lane(lane % 2).set(partial_);
+    if (skips_lanes) code_.end();
+  }
+  code_.get(partial_);
+}
+
+void LineEmitter::push_value(StepId id, std::uint32_t half) {
+  const Step& step = values_.step(id);
+  const auto low = static_cast<std::uint32_t>(step.immediate);
+  const auto high = static_cast<std::uint32_t>(step.immediate >> 32U);
+  switch (step.kind) {
+    case Kind::constant:
+      code_.vector({low, high, low, high});
+      return;
+    case Kind::result:
+      values_.get(low, half);
+      return;
+    case Kind::widen:
+      return push_widened(id, half);
+    case Kind::narrow:
+      return push_narrowed(step);
+    case Kind::per_lane:
+      return push_integers(id);
+    case Kind::call:
+    case Kind::lookup:
+      return push_doubles(id, half);
+    default:
+      for (const StepId operand : step.operands) values_.get(operand, half);
+      if (step.kind == Kind::shift) code_.i32(low);
+      code_.op(static_cast<Simd>(step.code));
+  }
+}
+
+void LineEmitter::emit_step(StepId id) {
+  const Step& step = values_.step(id);
+  switch (step.kind) {
+    case Kind::constant:
+    case Kind::lanewise:
+    case Kind::shift:
+    case Kind::per_lane:
+    case Kind::widen:
+    case Kind::narrow:
+    case Kind::call:
+    case Kind::lookup:
+    case Kind::result:
+      for (std::uint32_t half = 0; half < values_.halves(id); ++half) {
+        push_value(id, half);
+        values_.set(id, half);
+      }
+      return;
+    case Kind::carry:
+      return;
+    case Kind::loop:
+      return emit_loop(step);
+    case Kind::idle:
+      values_.any(step.operands[0]).op(Plain::i32_eqz);
+      return leave_if(kernel_idle);
+    case Kind::spend:
+      code_.get(group_.passes);
+      values_.get(step.operands[0]).op(Simd::i32_sub).tee(group_.passes);
+      code_.splat(loop_budget).op(Simd::i32_gt).op(Simd::any_true);
+      return leave_if(static_cast<KernelStatus>(step.immediate));
+    case Kind::fail:
+      values_.any(step.operands[0]);
+      return leave_if(static_cast<KernelStatus>(step.immediate));
+    default:
+      return memory_.emit(id);
+  }
+}
+
+}  // namespace precept::compiler

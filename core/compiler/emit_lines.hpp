@@ -1,0 +1,44 @@
+#pragma once
+
+#include "core/compiler/emit_memory.hpp"
+#include "core/compiler/group.hpp"
+
+namespace precept::compiler {
+
+/// How many loop passes one visit may make, over all of its loops.
+inline constexpr std::uint32_t loop_budget = 10'000'000;
+
+/// Writes the code of a listing: its arithmetic, branches and loops.
+class LineEmitter {
+ public:
+  LineEmitter(Group& group, const Steps& steps, const Listing& listing, Module& module);
+
+  /// The lines of one scope, for the group at hand.
+  void emit_scope(Scope scope) { emit_lines(listing_.lines[scope]); }
+
+ private:
+  void emit_lines(const std::vector<Line>& lines);
+  void emit_branch(const Line& branch);
+  void emit_step(StepId id);
+  void emit_loop(const Step& loop);
+  void assign_carries(const Step& loop, std::size_t source);
+  void leave_if(KernelStatus status);
+
+  /// These leave one half of a step's value on the stack.
+  void push_value(StepId id, std::uint32_t half);
+  void push_widened(StepId id, std::uint32_t half);
+  void push_narrowed(const Step& step);
+  void push_integers(StepId id);
+  void push_doubles(StepId id, std::uint32_t half);
+  void push_double(const Step& step, std::uint32_t lane);
+
+  Group& group_;
+  Assembler& code_;
+  const Listing& listing_;
+  Module& module_;
+  Values values_;
+  MemoryEmitter memory_;
+  Local partial_;
+};
+
+}  // namespace precept::compiler

@@ -1,0 +1,188 @@
+#include "core/compiler/emit_path.hpp"
+
+#include <cstddef>
+
+#include "core/compiler/emit_lines.hpp"
+
+namespace precept::compiler {
+namespace {
+
+/// A full block's groups are unrolled until a pass of the loop costs this much.
+constexpr std::uint32_t unrolled_cost = 128;
+
+class PathEmitter {
+ public:
+  PathEmitter(const Steps& steps, const Listing& listing, std::span<const TermShape> terms,
+              Path path, Module& module)
+      : group_{.code = {}, .terms = terms, .path = path},
+        code_(group_.code),
+        module_(module),
+        lines_(group_, steps, listing, module),
+        cost_(listing.cost) {
+    for (const StepId id : listing.steps) declare_locals(steps[id]);
+  }
+
+  void emit() {
+    const Local blocks = code_.new_local(ValueType::i64);
+    push_own_blocks();
+    code_.tee(blocks).op(Plain::i64_eqz).open(Plain::if_then);
+    code_.i32(kernel_done).op(Plain::leave).end();
+    bind_terms();
+    lines_.emit_scope(frame_scope);
+
+    code_.open(Plain::loop).get(blocks).op(Plain::i64_ctz).op(Plain::i32_wrap).set(group_.block);
+    begin_block();
+    if (group_.path == Path::full) {
+      walk_all_lanes();
+    } else {
+      walk_matches();
+    }
+    end_block();
+    push_without_lowest_bit(blocks);
+    repeat_while_any(blocks);
+    module_.add_path(code_.i32(kernel_done));
+  }
+
+ private:
+  void declare_locals(const Step& step) {
+    const auto declare = [&](std::map<std::uint32_t, Local>& locals) {
+      if (!locals.contains(step.term)) locals[step.term] = code_.new_local(ValueType::i32);
+    };
+    const auto declare_tally = [&](std::optional<MaskCommand> command) {
+      if (group_.tallies.contains({step.term, command})) return;
+      group_.tallies[{step.term, command}] = {code_.new_local(ValueType::i32),
+                                              code_.new_local(ValueType::i64)};
+    };
+    const bool uses_row = step.kind == Kind::load || step.kind == Kind::store;
+    if (uses_row) declare(group_.rows);
+    if (uses_row || step.kind == Kind::present || step.kind == Kind::set_present) {
+      declare(group_.bindings);
+    }
+    if (step.kind == Kind::command) declare_tally(static_cast<MaskCommand>(step.code));
+    if (step.kind == Kind::store && group_.terms[step.term].tracked &&
+        !group_.is_resource(step.term)) {
+      declare_tally(std::nullopt);
+    }
+    has_loops_ = has_loops_ || step.kind == Kind::loop;
+  }
+
+  void push_own_blocks() {
+    const auto push = [&](std::size_t offset) {
+      code_.get(Group::frame).access(Plain::i64_load, offset);
+    };
+    push(group_.path == Path::full ? offsetof(Frame, full_blocks) : offsetof(Frame, blocks));
+    if (group_.path != Path::masked) return;
+    push(offsetof(Frame, full_blocks));
+    code_.op(Plain::i64_xor);
+  }
+
+  void bind_terms() {
+    for (const auto& [term, binding] : group_.bindings) {
+      code_.get(Group::frame).access(Plain::i32_load, offsetof(Frame, bindings));
+      code_.access(Plain::i32_load, term * sizeof(void*)).set(binding);
+    }
+    for (const auto& [term, row] : group_.rows) {
+      if (!group_.is_resource(term)) continue;
+      code_.get(group_.bindings.at(term)).access(Plain::i32_load, offsetof(Cell, row)).set(row);
+    }
+  }
+
+  void begin_block() {
+    for (const auto& [term, row] : group_.rows) {
+      if (group_.is_resource(term)) continue;
+      group_.block_element(group_.bindings.at(term), sizeof(void*));
+      code_.access(Plain::i32_load, offsetof(Page, rows)).set(row);
+    }
+    for (const auto& [key, tally] : group_.tallies) code_.i64(0).set(tally.block);
+  }
+
+  void end_block() {
+    const Local marks = code_.new_local(ValueType::i32);
+    for (const auto& [key, tally] : group_.tallies) {
+      const auto& [term, command] = key;
+      if (command) {
+        code_.get(tally.block).i64(0).op(Plain::i64_ne).open(Plain::if_then);
+        code_.get(Group::frame).i32(static_cast<std::uint8_t>(*command)).i32(term);
+        code_.get(group_.block).get(tally.block);
+        code_.op(Plain::call, module_.import(&issue, Signature::issue)).end();
+        continue;
+      }
+      // An optional term's page may be the empty one that all threads share.
+      const bool branches = group_.terms[term].optional;
+      if (branches) code_.get(tally.block).i64(0).op(Plain::i64_ne).open(Plain::if_then);
+      group_.block_element(group_.bindings.at(term), sizeof(LaneMask)).tee(marks).get(marks);
+      code_.access(Plain::i64_load, offsetof(Page, touched)).get(tally.block).op(Plain::i64_or);
+      code_.access(Plain::i64_store, offsetof(Page, touched));
+      if (branches) code_.end();
+    }
+  }
+
+  void visit_group() {
+    if (has_loops_) code_.splat(0).set(group_.passes);
+    for (const auto& [key, tally] : group_.tallies) code_.i32(0).set(tally.group);
+    lines_.emit_scope(visit_scope);
+    for (const auto& [key, tally] : group_.tallies) {
+      code_.get(tally.block).get(tally.group).op(Plain::i64_extend_u);
+      group_.first_lane().op(Plain::i64_extend_u).op(Plain::i64_shl);
+      code_.op(Plain::i64_or).set(tally.block);
+    }
+  }
+
+  void walk_all_lanes() {
+    std::uint32_t stride = group_.width();
+    while (stride < lanes_per_block && cost_ * stride / group_.width() < unrolled_cost) stride *= 2;
+    code_.i32(0).set(group_.lane);
+    if (stride < lanes_per_block) code_.open(Plain::loop);
+    for (group_.lane_offset = 0; group_.lane_offset < stride;
+         group_.lane_offset += group_.width()) {
+      visit_group();
+    }
+    if (stride == lanes_per_block) return;
+    code_.get(group_.lane).i32(stride).op(Plain::i32_add).tee(group_.lane);
+    code_.i32(lanes_per_block).op(Plain::i32_ne).op(Plain::branch_if, 0).end();
+  }
+
+  void walk_matches() {
+    const Local rest = code_.new_local(ValueType::i64);
+    group_.block_element(Group::frame, sizeof(LaneMask));
+    code_.access(Plain::i64_load, offsetof(Frame, matches)).set(rest);
+    code_.open(Plain::loop).get(rest).op(Plain::i64_ctz).op(Plain::i32_wrap);
+    code_.i32(lanes_per_block - group_.width()).op(Plain::i32_and).set(group_.lane);
+    if (group_.path == Path::scalar) {
+      visit_group();
+      push_without_lowest_bit(rest);
+    } else {
+      code_.get(rest).get(group_.lane).op(Plain::i64_extend_u).op(Plain::i64_shr_u);
+      code_.op(Plain::i32_wrap).set(group_.matches);
+      visit_group();
+      code_.i64(-16).get(group_.lane).op(Plain::i64_extend_u).op(Plain::i64_shl);
+      code_.get(rest).op(Plain::i64_and);
+    }
+    repeat_while_any(rest);
+  }
+
+  void push_without_lowest_bit(Local mask) {
+    code_.get(mask).get(mask).i64(1).op(Plain::i64_sub).op(Plain::i64_and);
+  }
+
+  /// Closes a loop, with the mask's new value on the stack.
+  void repeat_while_any(Local mask) {
+    code_.tee(mask).i64(0).op(Plain::i64_ne).op(Plain::branch_if, 0).end();
+  }
+
+  Group group_;
+  Assembler& code_;
+  Module& module_;
+  LineEmitter lines_;
+  std::uint32_t cost_;
+  bool has_loops_ = false;
+};
+
+}  // namespace
+
+void emit_path(const Steps& steps, const Listing& listing, std::span<const TermShape> terms,
+               Path path, Module& module) {
+  PathEmitter(steps, listing, terms, path, module).emit();
+}
+
+}  // namespace precept::compiler

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <span>
+
+#include "core/compiler/facts.hpp"
+#include "core/compiler/steps.hpp"
+
+/// JavaScript's operations as sequences of SIMD instructions.
+namespace precept::compiler {
+
+/// Arithmetic, rounding, `sign`, `min` or `max`, on operands that are all `f32` or all `f64`.
+StepId real_formula(Steps& steps, Op op, std::span<const StepId> operands);
+
+/// Arithmetic modulo 2^32, a bitwise operation, or the signed `abs`, `min` or `max`.
+StepId integer_formula(Steps& steps, Op op, std::span<const StepId> operands);
+
+/// `equal`, `less` or `less_equal`, on operands with the same lanes.
+StepId comparison_formula(Steps& steps, Op op, StepId left, StepId right);
+
+/// `dividend % divisor`, for doubles that are integers of less than 2^53.
+StepId whole_remainder_formula(Steps& steps, StepId dividend, StepId divisor);
+
+/// `number | 0`, for a double of which `facts` hold.
+StepId int32_formula(Steps& steps, StepId number, const Facts& facts);
+
+/// `random_bits(key, slot, call) / 2^32`.
+StepId random_formula(Steps& steps, StepId call);
+
+/// The visited entity's id, as a double.
+StepId entity_formula(Steps& steps);
+
+/// The visited entity's slot.
+StepId slot_step(Steps& steps);
+
+}  // namespace precept::compiler

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "core/compiler/lower.hpp"
+
+namespace precept::compiler {
+
+/// A step, or a branch: lines that are skipped when no lane needs them.
+struct Line {
+  /// For a branch, its mask.
+  StepId step = 0;
+  /// The branch is for the lanes outside its mask.
+  bool negated = false;
+  /// Empty for a step.
+  std::vector<Line> body = {};
+  /// The branch's values that are used after it. Where it is skipped, they are zero.
+  std::vector<StepId> outputs = {};
+};
+
+/// The steps that a kernel's effects need, in the order in which they run.
+struct Listing {
+  /// By scope.
+  std::vector<std::vector<Line>> lines;
+  /// Every step that is listed.
+  std::vector<StepId> steps;
+  /// Roughly, the instructions that one group of lanes takes.
+  std::uint32_t cost = 0;
+};
+
+/// Orders the steps, and finds the branches. They are derived from which values only one arm of a
+/// `select` or one masked effect needs, so they do not depend on how the source was written.
+Listing list_steps(const Lowered& lowered);
+
+}  // namespace precept::compiler

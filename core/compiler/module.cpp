@@ -1,0 +1,115 @@
+#include "core/compiler/module.hpp"
+
+#include <algorithm>
+#include <string>
+#include <string_view>
+
+namespace precept::compiler {
+namespace {
+
+enum class Section : std::uint8_t { type = 1, import = 2, function = 3, exported = 7, code = 10 };
+
+constexpr std::uint8_t function_kind = 0;
+constexpr std::uint8_t memory_kind = 2;
+constexpr std::uint8_t shared_with_maximum = 3;
+constexpr std::uint32_t max_memory_pages = 65536;
+
+template <class Range>
+void append_sized(Bytes& bytes, const Range& content) {
+  append_unsigned(bytes, content.size());
+  for (const auto item : content) bytes.push_back(static_cast<std::uint8_t>(item));
+}
+
+void append_name(Bytes& bytes, std::string_view name) { append_sized(bytes, name); }
+
+void append_section(Bytes& bytes, Section section, const Bytes& content) {
+  bytes.push_back(static_cast<std::uint8_t>(section));
+  append_sized(bytes, content);
+}
+
+/// In the order of `Signature`.
+Bytes type_section() {
+  using enum ValueType;
+  using Types = std::initializer_list<ValueType>;
+  Bytes bytes{0};
+  const auto add = [&](Types parameters, Types results) {
+    ++bytes[0];
+    bytes.push_back(0x60);
+    append_sized(bytes, parameters);
+    append_sized(bytes, results);
+  };
+  add({i32}, {i32});
+  add({f64, f64}, {f64});
+  add({i32, i32, i32, i32, i64}, {});
+  add({i32, i32}, {i32});
+  return bytes;
+}
+
+}  // namespace
+
+std::uint32_t Module::import_address(std::uintptr_t address, Signature signature) {
+  const Import wanted{address, signature};
+  const auto index = std::ranges::find(imports_, wanted) - imports_.begin();
+  if (index == std::ssize(imports_)) imports_.push_back(wanted);
+  return static_cast<std::uint32_t>(index);
+}
+
+std::uintptr_t Module::table(std::span<const double> entries) {
+  // Compared as bytes, which tells 0 from -0.
+  auto found = std::ranges::find_if(tables_, [&](const std::vector<double>& table) {
+    return std::ranges::equal(std::as_bytes(std::span(table)), std::as_bytes(entries));
+  });
+  if (found == tables_.end()) found = tables_.emplace(found, entries.begin(), entries.end());
+  return reinterpret_cast<std::uintptr_t>(found->data());
+}
+
+Bytes Module::import_section(bool shared_memory) const {
+  Bytes bytes;
+  append_unsigned(bytes, imports_.size() + 1);
+  append_name(bytes, "core");
+  append_name(bytes, "memory");
+  bytes.insert(bytes.end(),
+               {memory_kind, shared_memory ? shared_with_maximum : std::uint8_t{0}, 1});
+  if (shared_memory) append_unsigned(bytes, max_memory_pages);
+  for (const Import& function : imports_) {
+    append_name(bytes, "core");
+    append_name(bytes, std::to_string(function.address));
+    bytes.insert(bytes.end(), {function_kind, static_cast<std::uint8_t>(function.signature)});
+  }
+  return bytes;
+}
+
+Bytes Module::entry() const {
+  Assembler code;
+  const Local status = code.new_local(ValueType::i32);
+  for (std::size_t path = 0; path < paths_.size(); ++path) {
+    code.get(0).op(Plain::call, static_cast<std::uint32_t>(imports_.size() + path)).tee(status);
+    code.open(Plain::if_then).get(status).op(Plain::leave).end();
+  }
+  return code.get(status).finish();
+}
+
+Bytes Module::encode(bool shared_memory) const {
+  Bytes bytes{0, 'a', 's', 'm', 1, 0, 0, 0};
+  append_section(bytes, Section::type, type_section());
+  append_section(bytes, Section::import, import_section(shared_memory));
+
+  Bytes functions;
+  append_sized(functions, std::vector(paths_.size() + 1, Signature::kernel));
+  append_section(bytes, Section::function, functions);
+
+  Bytes exports{1};
+  append_name(exports, "run");
+  exports.push_back(function_kind);
+  append_unsigned(exports, imports_.size() + paths_.size());
+  append_section(bytes, Section::exported, exports);
+
+  Bytes code;
+  append_unsigned(code, paths_.size() + 1);
+  for (const Bytes& path : paths_) append_sized(code, path);
+  append_sized(code, entry());
+  append_section(bytes, Section::code, code);
+  return bytes;
+}
+
+}  // namespace precept::compiler

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <list>
+#include <span>
+#include <vector>
+
+#include "core/compiler/assembler.hpp"
+
+namespace precept::compiler {
+
+/// The types of a kernel's functions.
+enum class Signature : std::uint8_t {
+  kernel,          ///< frame -> status
+  maths,           ///< `MathsFunction`
+  issue,           ///< `precept::issue`
+  reserve_record,  ///< `precept::reserve_record`
+};
+
+/// A kernel's WebAssembly module. It imports `core.memory`, and functions of the core, each named
+/// by its index in the core's function table. It exports `run(frame)`.
+///
+/// Its code holds the addresses of its constant tables, so it must outlive its instances.
+class Module {
+ public:
+  /// The index by which the module calls `function`.
+  template <class Function>
+  std::uint32_t import(Function* function, Signature signature) {
+    return import_address(reinterpret_cast<std::uintptr_t>(function), signature);
+  }
+
+  /// The address of a lasting copy of `entries`.
+  std::uintptr_t table(std::span<const double> entries);
+
+  /// Adds a function from a frame to a status. `run` calls them in this order, and stops at the
+  /// first status that is not `kernel_done`.
+  void add_path(const Assembler& body) { paths_.push_back(body.finish()); }
+
+  [[nodiscard]] Bytes encode(bool shared_memory) const;
+
+ private:
+  struct Import {
+    std::uintptr_t address;
+    Signature signature;
+    bool operator==(const Import&) const = default;
+  };
+
+  std::uint32_t import_address(std::uintptr_t address, Signature signature);
+  [[nodiscard]] Bytes import_section(bool shared_memory) const;
+  [[nodiscard]] Bytes entry() const;
+
+  std::vector<Import> imports_;
+  std::list<std::vector<double>> tables_;
+  std::vector<Bytes> paths_;
+};
+
+}  // namespace precept::compiler

@@ -1,0 +1,224 @@
+#include "core/compiler/numbers.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "core/compiler/formulas.hpp"
+#include "core/compiler/maths.hpp"
+#include "core/store/values.hpp"
+
+namespace precept::compiler {
+
+Numbers::Numbers(const Program& program, std::span<const Facts> facts, Steps& steps)
+    : program_(program),
+      facts_(facts),
+      steps_(steps),
+      forms_(program.size()),
+      uses_(program.size()) {
+  for (const Node& node : program) {
+    for (const NodeId operand : node.operands) ++uses_[operand];
+  }
+}
+
+bool Numbers::is_integer(NodeId id) const {
+  return forms_[id].wrapped != absent && narrowest(id) == Lanes::i32;
+}
+
+bool Numbers::is_signed_integer(NodeId id) const { return is_integer(id) && facts_[id].fits_i32(); }
+
+bool Numbers::is_exact(NodeId id) const {
+  return is_integer(id) || (forms_[id].rounded != absent && facts_[id].single);
+}
+
+Lanes Numbers::narrowest(NodeId id) const {
+  if (facts_[id].fits_i32() || facts_[id].fits_u32()) return Lanes::i32;
+  return facts_[id].single ? Lanes::f32 : Lanes::f64;
+}
+
+void Numbers::define(NodeId id, StepId exact) {
+  Forms& forms = forms_[id];
+  const Lanes lanes = steps_[exact].lanes;
+  if (lanes == Lanes::f64) forms.wide = exact;
+  if (lanes == Lanes::f32) forms.rounded = exact;
+  if (lanes == Lanes::i32) forms.wrapped = exact;
+}
+
+StepId Numbers::wide(NodeId id) {
+  const Forms& forms = forms_[id];
+  if (forms.wide != absent) return forms.wide;
+  if (!is_integer(id)) return steps_.widen(Simd::f64_promote, forms.rounded);
+  return steps_.widen(facts_[id].fits_i32() ? Simd::f64_from_i32 : Simd::f64_from_u32,
+                      forms.wrapped);
+}
+
+StepId Numbers::in(Lanes lanes, NodeId id) {
+  const Forms& forms = forms_[id];
+  if (lanes == Lanes::f64) return wide(id);
+  if (lanes == Lanes::i32) {
+    return forms.wrapped != absent ? forms.wrapped : int32_formula(steps_, wide(id), facts_[id]);
+  }
+  if (forms.rounded != absent) return forms.rounded;
+  if (!is_signed_integer(id)) return steps_.narrow(Simd::f32_demote, wide(id));
+  return steps_.value({.kind = Kind::lanewise,
+                       .lanes = Lanes::f32,
+                       .code = static_cast<std::uint8_t>(Simd::f32_from_i32),
+                       .operands = {forms.wrapped}});
+}
+
+std::vector<StepId> Numbers::all_in(Lanes lanes, std::span<const NodeId> ids) {
+  std::vector<StepId> steps;
+  steps.reserve(ids.size());
+  for (const NodeId id : ids) steps.push_back(in(lanes, id));
+  return steps;
+}
+
+bool Numbers::computes_wrapped(const Node& node, NodeId id) const {
+  switch (node.op) {
+    case Op::add:
+    case Op::subtract:
+    case Op::multiply:
+    case Op::negate:
+      // Nothing was rounded, so wrapping first gives what wrapping last would.
+      return facts_[id].whole && std::ranges::all_of(node.operands, [&](NodeId operand) {
+               return facts_[operand].whole && forms_[operand].wrapped != absent;
+             });
+    case Op::abs:
+    case Op::min:
+    case Op::max:
+      return std::ranges::all_of(node.operands,
+                                 [&](NodeId operand) { return is_signed_integer(operand); });
+    default:
+      return node.op >= Op::bit_and && node.op <= Op::clz32;
+  }
+}
+
+/// For an operation that only picks among its operands, or flips a sign, rounding the operands
+/// equals rounding the result. It pays if no more values are rounded, and nothing is done twice.
+bool Numbers::rounds_operands_first(std::span<const NodeId> operands, NodeId id) {
+  std::uint32_t roundings = 0;
+  for (const NodeId operand : operands) {
+    const Forms& forms = forms_[operand];
+    if (facts_[operand].single || steps_[in(Lanes::f32, operand)].scope == frame_scope) continue;
+    roundings += forms.rounded == absent ? 1 : forms.roundings;
+  }
+  forms_[id].roundings = roundings;
+  return roundings == 0 || (roundings == 1 && uses_[id] == 1);
+}
+
+bool Numbers::computes_rounded(const Node& node, NodeId id) {
+  switch (node.op) {
+    case Op::negate:
+    case Op::abs:
+    case Op::min:
+    case Op::max:
+      return rounds_operands_first(node.operands, id);
+    default:
+      // A double has over twice a single's digits, so for + - * / and sqrt on singles, rounding to
+      // double and then to single gives what rounding once does (Figueroa, 1995).
+      return maths_function(node.op) == nullptr &&
+             std::ranges::all_of(node.operands,
+                                 [&](NodeId operand) { return facts_[operand].single; });
+  }
+}
+
+void Numbers::compute_constant(NodeId id) {
+  const double value = program_[id].immediates[0];
+  std::uint32_t wrapped = 0;
+  write_field(reinterpret_cast<std::byte*>(&wrapped), {.storage = Storage::u32}, 0, value);
+  forms_[id] = {.wide = steps_.real(Lanes::f64, value),
+                .rounded = steps_.real(Lanes::f32, value),
+                .wrapped = steps_.integer(wrapped)};
+}
+
+StepId Numbers::compute_wide(const Node& node) {
+  std::vector<StepId> operands = all_in(Lanes::f64, node.operands);
+  if (maths_function(node.op) == nullptr) return real_formula(steps_, node.op, operands);
+  if (node.op == Op::remainder && facts_[node.operands[0]].whole &&
+      facts_[node.operands[1]].whole) {
+    return whole_remainder_formula(steps_, operands[0], operands[1]);
+  }
+  return steps_.value({.kind = Kind::call,
+                       .lanes = Lanes::f64,
+                       .code = static_cast<std::uint8_t>(node.op),
+                       .operands = std::move(operands)});
+}
+
+void Numbers::compute(NodeId id) {
+  Node node = program_[id];
+  if (node.op == Op::number) return compute_constant(id);
+  const NodeId first = node.operands[0];
+  if (node.op == Op::pow && program_[node.operands[1]].op == Op::number &&
+      program_[node.operands[1]].immediates[0] == 2) {
+    node = {Op::multiply, 'n', {first, first}, {}};
+  }
+  const bool rounds_whole = node.op >= Op::floor && node.op <= Op::trunc && facts_[first].whole;
+  if (node.op == Op::wide || rounds_whole || (node.op == Op::fround && facts_[first].single)) {
+    forms_[id] = forms_[first];
+    if (!is_exact(id)) forms_[id].wide = wide(first);
+    return;
+  }
+  if (node.op == Op::fround) return define(id, in(Lanes::f32, first));
+
+  if (computes_wrapped(node, id)) {
+    forms_[id].wrapped = integer_formula(steps_, node.op, all_in(Lanes::i32, node.operands));
+  }
+  if (!is_exact(id) && computes_rounded(node, id)) {
+    forms_[id].rounded = real_formula(steps_, node.op, all_in(Lanes::f32, node.operands));
+  }
+  if (!is_exact(id)) forms_[id].wide = compute_wide(node);
+}
+
+void Numbers::select(NodeId id, StepId mask) {
+  const auto arms = std::span(program_[id].operands).subspan(1);
+  const auto select_in = [&](Lanes lanes) {
+    const std::vector<StepId> steps = all_in(lanes, arms);
+    return steps_.select(mask, steps[0], steps[1]);
+  };
+  if (forms_[arms[0]].wrapped != absent && forms_[arms[1]].wrapped != absent) {
+    forms_[id].wrapped = select_in(Lanes::i32);
+  }
+  if (rounds_operands_first(arms, id)) forms_[id].rounded = select_in(Lanes::f32);
+  if (!is_exact(id)) forms_[id].wide = select_in(Lanes::f64);
+}
+
+/// No single lies between a constant and its neighbouring singles, so one of them can stand in.
+StepId Numbers::compare_to_constant(const Node& node, bool constant_is_left) {
+  constexpr float infinity = std::numeric_limits<float>::infinity();
+  const double constant = program_[node.operands[constant_is_left ? 0 : 1]].immediates[0];
+  const bool upwards = (node.op == Op::less) != constant_is_left;
+  auto neighbour = static_cast<float>(constant);
+  if (upwards ? neighbour < constant : neighbour > constant) {
+    neighbour = std::nextafter(neighbour, upwards ? infinity : -infinity);
+  }
+  const StepId bound = steps_.real(Lanes::f32, neighbour);
+  const StepId value = in(Lanes::f32, node.operands[constant_is_left ? 1 : 0]);
+  return constant_is_left ? comparison_formula(steps_, node.op, bound, value)
+                          : comparison_formula(steps_, node.op, value, bound);
+}
+
+StepId Numbers::test(const Node& node) {
+  const NodeId left = node.operands.front();
+  const NodeId right = node.operands.back();
+  Lanes lanes = facts_[left].single && facts_[right].single ? Lanes::f32 : Lanes::f64;
+  if (is_signed_integer(left) && is_signed_integer(right)) lanes = Lanes::i32;
+
+  if (node.op == Op::truthy) {
+    if (is_integer(left))
+      return steps_.compare(Simd::i32_ne, in(Lanes::i32, left), steps_.integer(0));
+    const StepId size = real_formula(steps_, Op::abs, all_in(lanes, node.operands));
+    return comparison_formula(steps_, Op::less, steps_.real(lanes, 0), size);
+  }
+  if (lanes == Lanes::f64 && node.op != Op::equal) {
+    if (facts_[left].single && program_[right].op == Op::number) {
+      return compare_to_constant(node, false);
+    }
+    if (facts_[right].single && program_[left].op == Op::number) {
+      return compare_to_constant(node, true);
+    }
+  }
+  const std::vector<StepId> sides = all_in(lanes, node.operands);
+  return comparison_formula(steps_, node.op, sides[0], sides[1]);
+}
+
+}  // namespace precept::compiler

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "core/compiler/facts.hpp"
+#include "core/compiler/steps.hpp"
+
+namespace precept::compiler {
+
+/// Chooses the lanes in which each number of a program is computed: the narrowest that provably
+/// give the bits of double arithmetic. A number has up to three forms, and its users take the one
+/// they need.
+class Numbers {
+ public:
+  Numbers(const Program& program, std::span<const Facts> facts, Steps& steps);
+
+  /// Defines a node that is a constant or an operation on numbers already defined.
+  void compute(NodeId id);
+  /// Defines a `select` node, whose condition is `mask`.
+  void select(NodeId id, StepId mask);
+  /// Defines a node as a step that holds its exact value.
+  void define(NodeId id, StepId exact);
+
+  /// The narrowest lanes that hold every value of the node.
+  [[nodiscard]] Lanes narrowest(NodeId id) const;
+
+  /// The node as `f64`, rounded to `f32`, or wrapped to `i32` as by `| 0`.
+  StepId in(Lanes lanes, NodeId id);
+
+  /// The mask of a comparison or of `truthy`.
+  StepId test(const Node& node);
+
+ private:
+  static constexpr StepId absent = ~StepId{0};
+
+  /// The forms that were computed directly. At least one of them is exact.
+  struct Forms {
+    StepId wide = absent;
+    StepId rounded = absent;
+    StepId wrapped = absent;
+    /// How many values were rounded from double precision on the way to `rounded`.
+    std::uint32_t roundings = 0;
+  };
+
+  [[nodiscard]] bool is_integer(NodeId id) const;
+  [[nodiscard]] bool is_signed_integer(NodeId id) const;
+  [[nodiscard]] bool is_exact(NodeId id) const;
+  [[nodiscard]] bool computes_wrapped(const Node& node, NodeId id) const;
+  [[nodiscard]] bool computes_rounded(const Node& node, NodeId id);
+  [[nodiscard]] bool rounds_operands_first(std::span<const NodeId> operands, NodeId id);
+
+  StepId wide(NodeId id);
+  std::vector<StepId> all_in(Lanes lanes, std::span<const NodeId> ids);
+  void compute_constant(NodeId id);
+  StepId compute_wide(const Node& node);
+  StepId compare_to_constant(const Node& node, bool constant_is_left);
+
+  const Program& program_;
+  std::span<const Facts> facts_;
+  Steps& steps_;
+  std::vector<Forms> forms_;
+  std::vector<std::uint32_t> uses_;
+};
+
+}  // namespace precept::compiler

@@ -1,0 +1,211 @@
+#include "core/compiler/program.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+
+#include "core/error.hpp"
+
+namespace precept::compiler {
+namespace {
+
+constexpr std::array signatures{
+#define OP(name, result, operands, immediates) OpSignature{#name, result, operands, immediates},
+#include "core/compiler/ops.def"
+#undef OP
+};
+
+void require(bool condition, std::size_t node, const char* problem) {
+  if (condition) return;
+  throw Error(ErrorCode::invalid_program,
+              "node " + std::to_string(node) + " of the rule's program " + problem);
+}
+
+bool is_index(double value, std::size_t limit) {
+  return value >= 0 && value < static_cast<double>(limit) && value == std::floor(value);
+}
+
+Node decode_node(std::span<const double>& words, std::size_t id) {
+  require(id < max_program_nodes, id, "is past the limit of 200,000");
+  require(words.size() >= 3 && is_index(words[0], signatures.size()), id, "has no operation");
+  require(is_index(words[1], words.size()) && is_index(words[2], words.size()) &&
+              3 + words[1] + words[2] <= static_cast<double>(words.size()),
+          id, "is cut short");
+  Node node;
+  node.op = static_cast<Op>(static_cast<std::uint8_t>(words[0]));
+  const auto operands = words.subspan(3, static_cast<std::size_t>(words[1]));
+  const auto immediates = words.subspan(3 + operands.size(), static_cast<std::size_t>(words[2]));
+  words = words.subspan(3 + operands.size() + immediates.size());
+  for (const double operand : operands) {
+    require(is_index(operand, id), id, "names no earlier node");
+    node.operands.push_back(static_cast<NodeId>(operand));
+  }
+  node.immediates.assign(immediates.begin(), immediates.end());
+  return node;
+}
+
+void check_counts(const Node& node, std::size_t id) {
+  const OpSignature& signature = signature_of(node.op);
+  require(signature.operands.ends_with('*') ? node.operands.size() + 1 >= signature.operands.size()
+                                            : node.operands.size() == signature.operands.size(),
+          id, "has the wrong count of operands");
+  require(signature.immediates < 0
+              ? !node.immediates.empty()
+              : static_cast<int>(node.immediates.size()) == signature.immediates,
+          id, "has the wrong count of immediates");
+  if (node.op == Op::number || node.op == Op::lookup) return;
+  for (const double immediate : node.immediates) {
+    require(is_index(immediate, std::numeric_limits<KernelStatus>::max()), id, "has a bad index");
+  }
+  require((node.op != Op::fail && node.op != Op::loop) || node.index(0) > 0, id, "has no fault");
+}
+
+char infer_type(const Program& program, const Node& node) {
+  const OpSignature& signature = signature_of(node.op);
+  char either = 0;
+  for (std::size_t i = 0; i < node.operands.size(); ++i) {
+    const Node& operand = program[node.operands[i]];
+    const char letter = signature.operand(i);
+    bool fits = operand.type == letter;
+    if (letter == 's') fits = operand.type == 'l';
+    if (letter == 'l') fits = operand.op == Op::loop;
+    if (letter == 'c' || letter == 't') {
+      if (either == 0) either = operand.type;
+      fits = operand.type == either && (either == 'n' || either == 'b') &&
+             (letter == 't' || operand.op == Op::carry);
+    }
+    require(fits, program.size(), "has an operand of the wrong type");
+  }
+  return signature.result == 't' ? either : signature.result;
+}
+
+/// Checks that values stay inside their loops, and that every loop is closed.
+class ScopeChecker {
+ public:
+  explicit ScopeChecker(const Program& program)
+      : program_(program), scopes_(program.size(), outermost), open_(program.size()) {}
+
+  void check() {
+    for (NodeId id = 0; id < program_.size(); ++id) {
+      scopes_[id] = scope_of(id);
+      for (const NodeId operand : program_[id].operands) {
+        if (program_[operand].type == 'l' || program_[id].op == Op::result) continue;
+        const NodeId scope = program_[id].op == Op::carry ? parent(scopes_[id]) : scopes_[id];
+        require(encloses(scopes_[operand], scope), id, "uses a value outside its loop");
+      }
+      pair_up(id);
+    }
+    for (NodeId id = 0; id < program_.size(); ++id) require(open_[id] == 0, id, "is never closed");
+  }
+
+ private:
+  static constexpr NodeId outermost = ~NodeId{0};
+
+  [[nodiscard]] NodeId parent(NodeId loop) const { return scopes_[loop]; }
+
+  [[nodiscard]] bool encloses(NodeId outer, NodeId inner) const {
+    while (inner != outer && inner != outermost) inner = parent(inner);
+    return inner == outer;
+  }
+
+  [[nodiscard]] NodeId scope_of(NodeId id) const {
+    const Node& node = program_[id];
+    if (node.operands.empty()) return outermost;
+    const NodeId first = node.operands[0];
+    if (program_[first].type == 'l') return program_[first].op == Op::loop ? first : outermost;
+    if (node.op == Op::next) return scopes_[first];
+    if (node.op == Op::result) return parent(scopes_[first]);
+    NodeId innermost = outermost;
+    if (node.type == 'e') return innermost;
+    for (const NodeId operand : node.operands) {
+      if (encloses(innermost, scopes_[operand])) innermost = scopes_[operand];
+    }
+    return innermost;
+  }
+
+  void pair_up(NodeId id) {
+    const Node& node = program_[id];
+    const NodeId first = node.operands.empty() ? id : node.operands[0];
+    switch (node.op) {
+      case Op::loop:
+        open_[id] = 1;
+        break;
+      case Op::carry:
+        require(open_[first] > 0, id, "joins a closed loop");
+        open_[id] = 1;
+        ++open_[first];
+        break;
+      case Op::next:
+        require(open_[first]-- == 1, id, "sets a carry twice");
+        --open_[scopes_[first]];
+        break;
+      case Op::repeat:
+        require(open_[first]-- == 1, id, "closes a loop twice, or before its carries");
+        break;
+      case Op::result:
+        require(open_[scopes_[first]] == 0, id, "reads an open loop");
+        break;
+      default:
+        break;
+    }
+  }
+
+  const Program& program_;
+  std::vector<NodeId> scopes_;
+  /// How many `next` and `repeat` nodes a carry or loop still waits for.
+  std::vector<std::uint32_t> open_;
+};
+
+std::size_t count_fields(const TermShape& term) {
+  std::size_t count = 0;
+  for (const Layout* layout : term.layouts) count += layout->fields.size();
+  return count;
+}
+
+bool fits_term(const Node& node, const TermShape& term) {
+  const bool is_data = term.subject == Subject::component || term.subject == Subject::resource;
+  switch (node.op) {
+    case Op::field:
+    case Op::store:
+      return is_data && node.index(1) < count_fields(term);
+    case Op::attach:
+      return is_data && node.operands.size() == 1 + count_fields(term);
+    case Op::spawn:
+      return term.subject == Subject::spawns &&
+             node.operands.size() == 3 + term.layouts.size() + count_fields(term);
+    case Op::cancel:
+      return term.subject == Subject::spawns;
+    default:
+      return is_data;
+  }
+}
+
+}  // namespace
+
+const OpSignature& signature_of(Op op) { return signatures[static_cast<std::size_t>(op)]; }
+
+Program read_program(std::span<const double> words) {
+  Program program;
+  while (!words.empty()) {
+    Node node = decode_node(words, program.size());
+    check_counts(node, program.size());
+    node.type = infer_type(program, node);
+    program.push_back(std::move(node));
+  }
+  ScopeChecker(program).check();
+  return program;
+}
+
+void check_terms(const Program& program, std::span<const TermShape> terms) {
+  constexpr std::array with_term{Op::field,  Op::present, Op::store, Op::attach,
+                                 Op::detach, Op::spawn,   Op::cancel};
+  for (NodeId id = 0; id < program.size(); ++id) {
+    const Node& node = program[id];
+    if (std::ranges::find(with_term, node.op) == with_term.end()) continue;
+    require(node.index(0) < terms.size() && fits_term(node, terms[node.index(0)]), id,
+            "does not fit the rule's query");
+  }
+}
+
+}  // namespace precept::compiler

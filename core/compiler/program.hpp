@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/schedule/kernel.hpp"
+
+namespace precept::compiler {
+
+enum class Op : std::uint8_t {
+#define OP(name, result, operands, immediates) name,
+#include "core/compiler/ops.def"
+#undef OP
+};
+
+/// A row of ops.def.
+struct OpSignature {
+  std::string_view name;
+  char result;
+  std::string_view operands;
+  int immediates;
+
+  /// The letter for the operand at `position`.
+  [[nodiscard]] char operand(std::size_t position) const {
+    return position < operands.size() && operands[position] != '*' ? operands[position] : 'n';
+  }
+};
+
+const OpSignature& signature_of(Op op);
+
+using NodeId = std::uint32_t;
+
+struct Node {
+  Op op = Op::number;
+  /// A result letter of ops.def, never `t`.
+  char type = 'n';
+  std::vector<NodeId> operands;
+  std::vector<double> immediates;
+
+  /// An immediate that numbers a term, field, segment or fault.
+  [[nodiscard]] std::uint32_t index(std::size_t position) const {
+    return static_cast<std::uint32_t>(immediates[position]);
+  }
+};
+
+/// One visit of a rule, as ops.def describes it.
+using Program = std::vector<Node>;
+
+inline constexpr std::size_t max_program_nodes = 200'000;
+
+/// Decodes a program. Throws `invalid_program` unless its operands, types and scopes are sound.
+Program read_program(std::span<const double> words);
+
+/// Throws `invalid_program` unless every term and field that the program names is in `terms`.
+void check_terms(const Program& program, std::span<const TermShape> terms);
+
+}  // namespace precept::compiler

@@ -1,0 +1,160 @@
+#include "core/compiler/steps.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace precept::compiler {
+namespace {
+
+/// A constant's immediate is 64 bits of its vector, so 32-bit lanes appear in it twice.
+std::uint64_t twice(std::uint32_t bits) { return (std::uint64_t{bits} << 32U) | bits; }
+
+}  // namespace
+
+std::size_t Steps::Hash::operator()(const Step& step) const {
+  std::uint64_t hash = step.immediate;
+  const auto add = [&](std::uint64_t word) { hash = std::rotl(hash + word, 29) * 0x100000001b3U; };
+  add(static_cast<std::uint64_t>(step.kind));
+  add(step.code);
+  add(step.term);
+  for (const StepId operand : step.operands) add(operand);
+  return static_cast<std::size_t>(hash ^ (hash >> 32U));
+}
+
+StepId Steps::value(Step step) {
+  for (const StepId operand : step.operands)
+    step.scope = std::max(step.scope, steps_[operand].scope);
+  const auto [found, added] = values_.try_emplace(step, static_cast<StepId>(steps_.size()));
+  if (added) steps_.push_back(std::move(step));
+  return found->second;
+}
+
+StepId Steps::unique(Step step) {
+  steps_.push_back(std::move(step));
+  return static_cast<StepId>(steps_.size() - 1);
+}
+
+StepId Steps::make(Kind kind, Lanes lanes, Simd code, std::vector<StepId> operands) {
+  return value({.kind = kind,
+                .lanes = lanes,
+                .code = static_cast<std::uint8_t>(code),
+                .operands = std::move(operands)});
+}
+
+StepId Steps::integer(std::uint32_t bits) {
+  return value({.lanes = Lanes::i32, .immediate = twice(bits)});
+}
+
+StepId Steps::real(Lanes lanes, double number) {
+  return value({.lanes = lanes,
+                .immediate = lanes == Lanes::f64 ? std::bit_cast<std::uint64_t>(number)
+                                                 : twice(std::bit_cast<std::uint32_t>(
+                                                       static_cast<float>(number)))});
+}
+
+StepId Steps::boolean(bool truth, Lanes lanes) {
+  return value({.lanes = lanes, .immediate = truth ? ~std::uint64_t{0} : 0});
+}
+
+std::optional<double> Steps::as_real(StepId id) const {
+  const Step& step = steps_[id];
+  if (step.kind != Kind::constant) return std::nullopt;
+  if (step.lanes == Lanes::f64) return std::bit_cast<double>(step.immediate);
+  return std::bit_cast<float>(static_cast<std::uint32_t>(step.immediate));
+}
+
+bool Steps::is_boolean(StepId id, bool truth) const {
+  const Step& step = steps_[id];
+  return step.kind == Kind::constant && is_mask(step.lanes) && (step.immediate != 0) == truth;
+}
+
+StepId Steps::apply(Simd code, std::vector<StepId> operands) {
+  const Lanes lanes = steps_[operands[0]].lanes;
+  return make(Kind::lanewise, lanes, code, std::move(operands));
+}
+
+StepId Steps::compare(Simd code, StepId left, StepId right) {
+  return make(Kind::lanewise, mask_for(steps_[left].lanes), code, {left, right});
+}
+
+StepId Steps::shift(Simd code, StepId operand, std::uint32_t bits) {
+  if (bits == 0) return operand;
+  return value({.kind = Kind::shift,
+                .lanes = Lanes::i32,
+                .code = static_cast<std::uint8_t>(code),
+                .immediate = bits,
+                .operands = {operand}});
+}
+
+StepId Steps::widen(Simd code, StepId operand) {
+  if (code == Simd::f64_promote && steps_[operand].kind == Kind::load) {
+    // Converting straight from memory saves a shuffle.
+    Step load = steps_[operand];
+    load.lanes = Lanes::f64;
+    return value(std::move(load));
+  }
+  return make(Kind::widen, code == Simd::shuffle ? Lanes::mask64 : Lanes::f64, code, {operand});
+}
+
+StepId Steps::narrow(Simd code, StepId operand) {
+  if (code == Simd::f32_demote) return make(Kind::narrow, Lanes::f32, code, {operand});
+  return make(Kind::narrow, is_mask(steps_[operand].lanes) ? Lanes::mask32 : Lanes::i32, code,
+              {operand});
+}
+
+StepId Steps::fit(StepId mask, Lanes lanes) {
+  const Step& step = steps_[mask];
+  if (step.lanes == mask_for(lanes)) return mask;
+  if (step.kind == Kind::constant) return boolean(step.immediate != 0, mask_for(lanes));
+  if (step.kind == Kind::widen || step.kind == Kind::narrow) return step.operands[0];
+  return is_wide(lanes) ? widen(Simd::shuffle, mask) : narrow(Simd::shuffle, mask);
+}
+
+Lanes Steps::common_mask(StepId left, StepId right) const {
+  const auto allows_wide = [&](StepId id) {
+    return is_wide(steps_[id].lanes) || steps_[id].scope == frame_scope;
+  };
+  const auto wants_wide = [&](StepId id) {
+    return is_wide(steps_[id].lanes) && steps_[id].scope != frame_scope;
+  };
+  const bool wide =
+      (wants_wide(left) && allows_wide(right)) || (wants_wide(right) && allows_wide(left));
+  return wide ? Lanes::mask64 : Lanes::mask32;
+}
+
+StepId Steps::combine(Simd code, StepId left, StepId right) {
+  const bool neutral = code == Simd::bit_and;
+  if (left == right || is_boolean(right, neutral) || is_boolean(left, !neutral)) return left;
+  if (is_boolean(left, neutral) || is_boolean(right, !neutral)) return right;
+  const Lanes lanes = common_mask(left, right);
+  return apply(code, {fit(left, lanes), fit(right, lanes)});
+}
+
+StepId Steps::both(StepId left, StepId right) { return combine(Simd::bit_and, left, right); }
+StepId Steps::either(StepId left, StepId right) { return combine(Simd::bit_or, left, right); }
+
+StepId Steps::invert(StepId mask) {
+  const Step& step = steps_[mask];
+  if (step.kind == Kind::constant) return boolean(step.immediate == 0);
+  return step.is(Simd::bit_not) ? step.operands[0] : apply(Simd::bit_not, {mask});
+}
+
+StepId Steps::select(StepId mask, StepId when_true, StepId when_false) {
+  if (steps_[mask].is(Simd::bit_not)) {
+    mask = steps_[mask].operands[0];
+    std::swap(when_true, when_false);
+  }
+  if (when_true == when_false || is_boolean(mask, true)) return when_true;
+  if (is_boolean(mask, false)) return when_false;
+  Lanes lanes = steps_[when_true].lanes;
+  if (is_mask(lanes)) {
+    if (is_boolean(when_false, false)) return both(mask, when_true);
+    if (is_boolean(when_true, true)) return either(mask, when_false);
+    lanes = common_mask(when_true, when_false);
+    when_true = fit(when_true, lanes);
+    when_false = fit(when_false, lanes);
+  }
+  return apply(Simd::select, {when_true, when_false, fit(mask, lanes)});
+}
+
+}  // namespace precept::compiler

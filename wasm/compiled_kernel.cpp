@@ -1,0 +1,101 @@
+#include "wasm/compiled_kernel.hpp"
+
+#include <array>
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include "core/compiler/compile.hpp"
+#include "core/error.hpp"
+#include "core/schedule/pool.hpp"
+
+namespace precept {
+
+using KernelEntry = KernelStatus (*)(Frame*);
+
+// In link_kernel.js. Both act on the calling thread's function table.
+extern "C" KernelEntry precept_link_kernel(const std::uint8_t* bytes, std::size_t size);
+extern "C" void precept_unlink_kernel(KernelEntry entry);
+
+namespace {
+
+#ifdef __EMSCRIPTEN_PTHREADS__
+constexpr bool memory_is_shared = true;
+#else
+constexpr bool memory_is_shared = false;
+#endif
+
+/// One compilation. Function tables are per thread and a parked worker gets no messages, so the
+/// bytes lie in memory and each thread instantiates them when it first needs them.
+struct Build {
+  compiler::Module module;
+  compiler::Bytes bytes;
+  std::array<KernelEntry, max_threads> entries{};
+};
+
+/// The builds that one thread has linked. No other thread can unlink them, so each drops those that
+/// have ended whenever it links another.
+class Links {
+ public:
+  KernelEntry link(const std::shared_ptr<Build>& build) {
+    drop_ended();
+    const KernelEntry entry = precept_link_kernel(build->bytes.data(), build->bytes.size());
+    if (entry == nullptr) {
+      throw Error(ErrorCode::invalid_program, "the WebAssembly engine refused its kernel");
+    }
+    links_.emplace_back(build, entry);
+    return entry;
+  }
+
+ private:
+  void drop_ended() {
+    std::erase_if(links_, [](const auto& link) {
+      const bool ended = link.first.expired();
+      if (ended) precept_unlink_kernel(link.second);
+      return ended;
+    });
+  }
+
+  std::vector<std::pair<std::weak_ptr<Build>, KernelEntry>> links_;
+};
+
+Links& links_of(std::uint32_t thread) {
+  static std::array<Links, max_threads> links;
+  return links[thread];
+}
+
+class CompiledKernel final : public Kernel {
+ public:
+  CompiledKernel(compiler::Program program, compiler::Precision precision)
+      : program_(std::move(program)), precision_(precision) {}
+
+  KernelTraits prepare(std::span<const TermShape> terms, Visit visit) override {
+    compiler::Compiled compiled = compiler::compile(program_, terms, visit, precision_);
+    auto build = std::make_shared<Build>(std::move(compiled.module));
+    build->bytes = build->module.encode(memory_is_shared);
+    build->entries[0] = links_of(0).link(build);
+    build_ = std::move(build);
+    return compiled.traits;
+  }
+
+  KernelStatus run(Frame& frame, std::uint32_t thread) override {
+    KernelEntry& entry = build_->entries[thread];
+    if (entry == nullptr) entry = links_of(thread).link(build_);
+    return entry(&frame);
+  }
+
+ private:
+  compiler::Program program_;
+  compiler::Precision precision_;
+  std::shared_ptr<Build> build_;
+};
+
+}  // namespace
+
+std::unique_ptr<Kernel> make_compiled_kernel(std::span<const double> program, bool fast) {
+  return std::make_unique<CompiledKernel>(
+      compiler::read_program(program),
+      fast ? compiler::Precision::fast : compiler::Precision::exact);
+}
+
+}  // namespace precept
