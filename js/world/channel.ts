@@ -1,0 +1,100 @@
+import type { Address, Core, Failure, WorldHandle } from '../core/bindings.ts';
+import { Heap } from '../core/heap.ts';
+import { PreceptError } from '../errors.ts';
+
+export const DOUBLE_BYTES = Float64Array.BYTES_PER_ELEMENT;
+
+const SMALLEST_REQUEST = 256;
+/** A larger request area is given back after its call. */
+const LARGEST_KEPT_REQUEST = 1 << 16;
+
+export const toError = ({ code, message }: Failure) => new PreceptError(code, message);
+
+/**
+ * The way to one world in the core: its lifetime, its failures, and the memory that carries a
+ * call's lists. A call checks its arguments first, since a getter among them may run any code, and
+ * only then uses `enter`, `request` and the core, with nothing foreign in between.
+ */
+export class Channel {
+  readonly core: Core;
+  readonly heap: Heap;
+  readonly handle: WorldHandle;
+  /** Set while rules run. */
+  busy = false;
+  #address: Address;
+  #requestAddress: Address = 0;
+  #requestLength = 0;
+
+  constructor(core: Core, seed: number, threads: number) {
+    this.core = core;
+    this.heap = new Heap(core.wasmMemory);
+    this.handle = this.checkObject(core.createWorld(seed, threads));
+    this.#address = this.handle.address();
+  }
+
+  get disposed(): boolean {
+    return this.#address === 0;
+  }
+
+  /** The world's address for the core's exports. Throws if the world cannot take a call now. */
+  enter(): Address {
+    if (this.disposed) throw new PreceptError('disposed', 'the world has been disposed of');
+    if (this.busy) {
+      throw new PreceptError(
+        'world-busy',
+        'a world cannot be called from inside one of its rules; ' +
+          'read through the query, and return commands',
+      );
+    }
+    return this.#address;
+  }
+
+  /** Passes on a result of the core, or throws the failure that it stands for. */
+  check(result: number): number {
+    if (result < 0) throw toError(this.core.lastFailure());
+    return result;
+  }
+
+  checkObject<T extends object>(result: T | null | undefined): T {
+    if (!result) throw toError(this.core.lastFailure());
+    return result;
+  }
+
+  /** Makes room for a request of `length` doubles, and returns its index in `heap.doubles`. */
+  request(length: number): number {
+    if (length >= this.#requestLength) this.#resize(Math.max(length + 1, SMALLEST_REQUEST));
+    this.heap.upTo(this.#requestAddress + this.#requestLength * DOUBLE_BYTES);
+    return this.#requestAddress / DOUBLE_BYTES;
+  }
+
+  send(request: readonly number[]): void {
+    let index = this.request(request.length);
+    const { doubles } = this.heap;
+    for (const value of request) doubles[index++] = value;
+  }
+
+  /** Call after a request that may have been large. */
+  trim(): void {
+    if (this.#requestLength > LARGEST_KEPT_REQUEST) this.#resize(0);
+  }
+
+  /** Checks a result that is a reply, and returns its first value's index in `heap.doubles`. */
+  reply(result: Address): number {
+    const start = this.check(result) + DOUBLE_BYTES;
+    const length = this.heap.upTo(start).doubles[result / DOUBLE_BYTES] as number;
+    this.heap.upTo(start + length * DOUBLE_BYTES);
+    return start / DOUBLE_BYTES;
+  }
+
+  dispose(): void {
+    if (this.disposed) return;
+    this.enter();
+    this.#address = 0;
+    this.handle.delete();
+  }
+
+  #resize(length: number): void {
+    this.#requestAddress = this.check(this.core._precept_resize_request(this.#address, length));
+    this.#requestLength = length;
+  }
+}

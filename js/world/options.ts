@@ -1,0 +1,81 @@
+import { dataPlan, type Definition } from '../define/data.ts';
+import { describe, describeChoices } from '../define/describe.ts';
+import type { DataPlan, Precision, RulePlan, RunMode } from '../define/plan.ts';
+import { rulePlan, type Rule } from '../define/rule.ts';
+import { isRecord } from '../define/values.ts';
+import { PreceptError } from '../errors.ts';
+
+export interface WorldOptions {
+  /** What `tick` runs. They take effect in this order. */
+  readonly rules?: readonly Rule[] | undefined;
+  /** Definitions to register at once. Any other is registered when it is first used. */
+  readonly components?: readonly Definition[] | undefined;
+  /**
+   * From 1 (the default) to 64, counting the caller's thread; `'auto'` uses the machine's cores.
+   * Where threads cannot start, the world runs on one and `info.reason` says why.
+   */
+  readonly threads?: number | 'auto' | undefined;
+  /** A safe integer that decides what `Random` gives. The default is 0. */
+  readonly seed?: number | undefined;
+  /** `'js'` runs every rule as JavaScript, even one that asks for `'wasm'`. */
+  readonly run?: RunMode | undefined;
+  /** For compiled rules that state none of their own. The default is `'exact'`. */
+  readonly precision?: Precision | undefined;
+}
+
+/** Options that have been checked, with their defaults. */
+export interface Settings {
+  readonly rules: readonly RulePlan[];
+  readonly definitions: readonly DataPlan[];
+  readonly threads: number | 'auto';
+  readonly seed: number;
+  readonly run: RunMode;
+  readonly precision: Precision;
+}
+
+const OPTIONS = ['rules', 'components', 'threads', 'seed', 'run', 'precision'];
+const MOST_THREADS = 64;
+
+/** The error for an argument that is not what `call` takes. */
+export function badArgument(call: string, wanted: string, found: unknown): PreceptError {
+  return new PreceptError('invalid-argument', `${call}() takes ${wanted}, but got ${describe(found)}`);
+}
+
+const refuse = (wanted: string, found: unknown) => badArgument('createWorld', wanted, found);
+
+const isThreadCount = (value: unknown): value is number =>
+  typeof value === 'number' && Number.isInteger(value) && value >= 1 && value <= MOST_THREADS;
+
+export function checkOptions(options: unknown): Settings {
+  if (!isRecord(options)) throw refuse('an object of options', options);
+  const unknown = Object.keys(options).find((key) => !OPTIONS.includes(key));
+  if (unknown !== undefined) {
+    throw new PreceptError(
+      'invalid-argument',
+      `createWorld() has no option ${describe(unknown)}; it has ${describeChoices(OPTIONS)}`,
+    );
+  }
+
+  const { rules = [], components = [], threads = 1, seed = 0 } = options;
+  const { run = 'wasm', precision = 'exact' } = options;
+  if (!Array.isArray(rules)) throw refuse('an array as `rules`', rules);
+  if (!Array.isArray(components)) throw refuse('an array as `components`', components);
+  if (threads !== 'auto' && !isThreadCount(threads)) {
+    throw refuse(`"auto" or a whole number from 1 to ${String(MOST_THREADS)} as \`threads\``, threads);
+  }
+  if (typeof seed !== 'number' || !Number.isSafeInteger(seed)) {
+    throw refuse('a safe integer as `seed`', seed);
+  }
+  if (run !== 'wasm' && run !== 'js') throw refuse('"wasm" or "js" as `run`', run);
+  if (precision !== 'exact' && precision !== 'fast') {
+    throw refuse('"exact" or "fast" as `precision`', precision);
+  }
+  return {
+    rules: Array.from(rules, (rule) => rulePlan(rule, 'createWorld')),
+    definitions: Array.from(components, (definition) => dataPlan(definition, 'createWorld')),
+    threads,
+    seed,
+    run,
+    precision,
+  };
+}

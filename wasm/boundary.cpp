@@ -1,0 +1,79 @@
+#include "wasm/boundary.hpp"
+
+#include <emscripten/bind.h>
+#include <emscripten/val.h>
+
+#include <exception>
+#include <new>
+#include <stdexcept>
+
+#include "core/error.hpp"
+#include "core/schedule/rule_failure.hpp"
+
+namespace precept {
+namespace {
+
+using emscripten::val;
+
+/// Only the main thread calls in. Keeping the exception itself allocates nothing.
+std::exception_ptr& kept_failure() {
+  static std::exception_ptr failure;
+  return failure;
+}
+
+/// The `ErrorCode` of js/errors.ts.
+const char* public_code(ErrorCode code) {
+  switch (code) {
+    case ErrorCode::invalid_argument:
+      return "invalid-argument";
+    case ErrorCode::duplicate_name:
+      return "duplicate-name";
+    case ErrorCode::dead_entity:
+      return "dead-entity";
+    case ErrorCode::entity_limit:
+      return "entity-limit";
+    case ErrorCode::out_of_memory:
+      return "out-of-memory";
+    case ErrorCode::world_busy:
+      return "world-busy";
+    case ErrorCode::invalid_program:
+      return "unsupported-code";
+    case ErrorCode::rule_failed:
+      return "rule-failed";
+  }
+  return "rule-failed";
+}
+
+val describe(ErrorCode code, const char* message) {
+  val failure = val::object();
+  failure.set("code", val::u8string(public_code(code)));
+  failure.set("message", val::u8string(message));
+  return failure;
+}
+
+val last_failure() {
+  try {
+    std::rethrow_exception(kept_failure());
+  } catch (const RuleFailure& error) {
+    val failure = describe(error.code(), error.what());
+    failure.set("rule", error.rule());
+    failure.set("status", error.status());
+    return failure;
+  } catch (const Error& error) {
+    return describe(error.code(), error.what());
+  } catch (const std::bad_alloc&) {
+    return describe(ErrorCode::out_of_memory, "WebAssembly memory is exhausted");
+  } catch (const std::length_error&) {
+    return describe(ErrorCode::out_of_memory, "the request exceeds WebAssembly's address space");
+  } catch (const std::exception& error) {
+    return describe(ErrorCode::invalid_argument, error.what());
+  }
+}
+
+}  // namespace
+
+void record_failure() noexcept { kept_failure() = std::current_exception(); }
+
+EMSCRIPTEN_BINDINGS(boundary) { emscripten::function("lastFailure", &last_failure); }
+
+}  // namespace precept

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <vector>
+
+#include "core/world.hpp"
+
+namespace precept {
+
+/// A world as JavaScript holds it. A call's lists travel as doubles: in through `request`, and out
+/// through `reply`. js/core/bindings.ts gives the format of each.
+struct WorldHandle {
+  explicit WorldHandle(const WorldOptions& options) : world(options) {}
+
+  World world;
+  /// Moves only when JavaScript resizes it.
+  std::vector<double> request;
+  /// Its own length, then the values. Valid until the next call.
+  std::vector<double> reply;
+
+  // Kept between calls so that small ones do not allocate.
+  std::vector<ComponentId> components;
+  std::vector<double> values;
+  std::vector<FieldValue> updates;
+  Filter filter;
+  Packed matches;
+};
+
+}  // namespace precept
