@@ -1,0 +1,47 @@
+import { archetype, Entity, maybe, not, read, rule, spawns, Time, write } from 'precept-ecr';
+import { expect, test } from 'vitest';
+import { Frozen, Health, Position, Score, testWorld, Velocity } from './fixtures.ts';
+
+const body = () => undefined;
+
+const rules = [
+  rule('move', {
+    query: { pos: write(Position), vel: read(Velocity), time: read(Time), ice: not(Frozen) },
+    body: ({ pos, vel, time }) => ({ pos: { x: pos.x + vel.x * time.dt } }),
+  }),
+  rule('tally', {
+    precision: 'exact',
+    query: { health: read(Health), score: write(Score) },
+    body: ({ score }) => ({ score: { points: score.points + 1 } }),
+  }),
+  rule('draw', { run: 'js', query: { pos: read(Position), score: maybe(read(Score)) }, body }),
+  rule('emit', {
+    query: { rock: spawns(archetype('Rock', { health: Health })) },
+    body: () => ({ rock: {} }),
+  }),
+  rule('reap', {
+    query: { self: write(Entity), health: read(Health) },
+    body: ({ health }) => health.value <= 0 && { self: null },
+  }),
+];
+
+test('explain gives each listed rule with its stage, conflicts and obstacles', async () => {
+  const world = await testWorld({ rules, threads: 2, precision: 'fast' });
+  world.run(rule('unlisted', { query: { pos: write(Position) }, body }));
+  const explanation = world.explain();
+  expect(JSON.parse(JSON.stringify(explanation))).toStrictEqual(explanation);
+  expect(explanation).toMatchSnapshot();
+});
+
+test('a world of one thread, or of JS, says so', async () => {
+  const [alone] = (await testWorld({ rules })).explain().rules;
+  expect(alone).toMatchObject({ parallel: false, whyNotParallel: 'the world has one thread' });
+  const { rules: all } = (await testWorld({ rules, run: 'js', precision: 'fast' })).explain();
+  expect(new Set(all.map(({ run, precision }) => `${run} ${precision}`))).toEqual(new Set(['js exact']));
+});
+
+test('info has the thread count', async () => {
+  expect((await testWorld()).info).toStrictEqual({ threads: 1 });
+  expect((await testWorld({ threads: 3 })).info).toStrictEqual({ threads: 3 });
+  expect((await testWorld({ threads: 'auto' })).info).not.toHaveProperty('reason');
+});
