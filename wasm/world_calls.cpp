@@ -19,6 +19,9 @@ namespace {
 /// In place of an entity: the definition is a resource.
 constexpr double no_entity = 0;
 
+/// 2 GiB of doubles: the largest object that 32-bit pointers can span.
+constexpr double longest_request = 0x1p28 - 1;
+
 EntityId to_id(double id) { return static_cast<EntityId>(id); }
 
 class RequestReader {
@@ -71,8 +74,10 @@ extern "C" {
 
 EMSCRIPTEN_KEEPALIVE double precept_resize_request(WorldHandle* handle, double length) {
   return guarded([&] {
-    if (length > static_cast<double>(handle->request.max_size())) throw std::bad_alloc();
-    handle->request = std::vector<double>(static_cast<std::size_t>(length));
+    if (length > longest_request) throw std::bad_alloc();
+    const auto count = static_cast<std::size_t>(length);
+    handle->request_bytes = allocate_aligned(count * sizeof(double));
+    handle->request = {reinterpret_cast<double*>(handle->request_bytes.get()), count};
     return address_of(handle->request.data());
   });
 }
@@ -134,7 +139,7 @@ EMSCRIPTEN_KEEPALIVE double precept_spawn_many(WorldHandle* handle, std::uint32_
       }
       part.fields = fields;
     }
-    handle->world.spawn_many(parts, std::span(handle->request).subspan(ids_offset, count));
+    handle->world.spawn_many(parts, handle->request.subspan(ids_offset, count));
     return 0;
   });
 }
@@ -252,7 +257,8 @@ EMSCRIPTEN_KEEPALIVE double precept_take(WorldHandle* handle, FeedId feed,
       const bool changed = changes.change == ResourceChange::changed;
       handle->reply.push_back(changes.change == ResourceChange::removed ? 1 : 0);
       handle->reply.push_back(changed ? 1 : 0);
-      if (changed) handle->reply.insert(handle->reply.end(), changes.values.begin(), changes.values.end());
+      if (changed)
+        handle->reply.insert(handle->reply.end(), changes.values.begin(), changes.values.end());
     }
     return send_reply(*handle);
   });

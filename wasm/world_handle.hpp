@@ -1,7 +1,9 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
+#include "core/store/aligned_bytes.hpp"
 #include "core/world.hpp"
 
 namespace precept {
@@ -12,8 +14,9 @@ struct WorldHandle {
   explicit WorldHandle(const WorldOptions& options) : world(options) {}
 
   World world;
-  /// Moves only when JavaScript resizes it.
-  std::vector<double> request;
+  /// Moves only when JavaScript resizes it, and is not cleared then.
+  std::span<double> request;
+  AlignedBytes request_bytes;
   /// Its own length, then the values. Valid until the next call.
   std::vector<double> reply;
 

@@ -56,8 +56,7 @@ export interface FrameVisitor {
 }
 
 export type KernelSpec =
-  | { readonly program: Float64Array; readonly fast: boolean }
-  | { readonly visitor: FrameVisitor };
+  { readonly program: Float64Array; readonly fast: boolean } | { readonly visitor: FrameVisitor };
 
 /** The constants of core/schedule/kernel.hpp, and the offsets within `Frame`, `Page` and `Cell`. */
 export type KernelAbi = Readonly<
@@ -76,7 +75,8 @@ export type KernelAbi = Readonly<
   >
 >;
 
-export type Obstacle = 'mainThreadOnly' | 'runsOnce' | 'writesResource' | 'scalarKernel' | 'oneThread';
+export type Obstacle =
+  'mainThreadOnly' | 'runsOnce' | 'writesResource' | 'scalarKernel' | 'oneThread';
 
 /** See core/schedule/report.hpp. */
 export interface RuleReport {
@@ -154,7 +154,19 @@ export interface Core {
   /** These four act for a `FrameVisitor`, on one lane of one block of its frame. */
   _precept_visit_entity(frame: Address, block: number, lane: number): number;
   _precept_visit_random(frame: Address, block: number, lane: number, call: number): number;
-  _precept_visit_issue(frame: Address, block: number, lane: number, term: number, command: number): number;
+  _precept_visit_issue(
+    frame: Address,
+    block: number,
+    lane: number,
+    term: number,
+    command: number,
+  ): number;
   /** Returns the address of the record's values, after its header. */
-  _precept_visit_record(frame: Address, block: number, lane: number, term: number, index: number): Address;
+  _precept_visit_record(
+    frame: Address,
+    block: number,
+    lane: number,
+    term: number,
+    index: number,
+  ): Address;
 }

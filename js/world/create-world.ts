@@ -25,7 +25,11 @@ export async function createWorld(options: WorldOptions = {}): Promise<World> {
   const { core, threads, reason } = await loadCore(settings.threads);
   const channel = new Channel(core, settings.seed, threads);
   try {
-    return new CoreWorld(channel, settings, reason === undefined ? { threads } : { threads, reason });
+    return new CoreWorld(
+      channel,
+      settings,
+      reason === undefined ? { threads } : { threads, reason },
+    );
   } catch (error) {
     channel.dispose();
     throw error;
@@ -73,7 +77,9 @@ class CoreWorld implements World {
 
   destroy(id: unknown): boolean {
     const channel = this.#channel;
-    return channel.check(channel.core._precept_destroy(channel.enter(), checkId('destroy', id))) === 1;
+    return (
+      channel.check(channel.core._precept_destroy(channel.enter(), checkId('destroy', id))) === 1
+    );
   }
 
   alive(id: unknown): boolean {

@@ -9,7 +9,8 @@ import type { Channel } from './channel.ts';
 import { badArgument } from './options.ts';
 import type { Registry } from './registry.ts';
 
-const isId = (value: unknown): value is number => Number.isSafeInteger(value) && (value as number) > 0;
+const isId = (value: unknown): value is number =>
+  Number.isSafeInteger(value) && (value as number) > 0;
 
 export function checkId(call: string, id: unknown): number {
   if (isId(id)) return id;
@@ -67,7 +68,10 @@ export class DataAccess {
     const world = channel.enter();
     // Asked here, since a refused call must not register its component.
     if (id !== NO_ENTITY && !channel.core._precept_alive(world, id)) {
-      throw new PreceptError('dead-entity', `cannot set ${plan.name}: entity ${String(id)} is dead`);
+      throw new PreceptError(
+        'dead-entity',
+        `cannot set ${plan.name}: entity ${String(id)} is dead`,
+      );
     }
     const number = this.#registry.numberOf(plan);
 

@@ -42,7 +42,11 @@ const STRUCTURAL_CONFLICTS = {
   spawns: 'one spawns entities that the other may visit',
 };
 
-export function explainRule(report: RuleReport, rules: RuleBook, registry: Registry): RuleExplanation {
+export function explainRule(
+  report: RuleReport,
+  rules: RuleBook,
+  registry: Registry,
+): RuleExplanation {
   const { plan, run, precision } = rules.entry(report.rule);
   const { notVectorised, notParallel } = report;
   return {

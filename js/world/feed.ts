@@ -5,7 +5,13 @@ import { PreceptError } from '../errors.ts';
 import type { Batch, Feed } from './batch.ts';
 import { DOUBLE_BYTES, type Channel } from './channel.ts';
 import { badArgument } from './options.ts';
-import { columnDoubles, copyColumn, ReplyReader, type PackedColumn, type PackedList } from './packed.ts';
+import {
+  columnDoubles,
+  copyColumn,
+  ReplyReader,
+  type PackedColumn,
+  type PackedList,
+} from './packed.ts';
 import type { Registry } from './registry.ts';
 
 /** Headroom, so that batches that grow a little each time do not each need a new buffer. */
@@ -45,7 +51,9 @@ export class CoreFeed implements Feed {
     const channel = this.#channel;
     const world = channel.enter();
     if (this.#number === undefined) throw new PreceptError('disposed', 'the feed is closed');
-    const start = channel.reply(channel.core._precept_take(world, this.#number, this.#longestReply));
+    const start = channel.reply(
+      channel.core._precept_take(world, this.#number, this.#longestReply),
+    );
     const take = ++this.#takes;
 
     const reply = new ReplyReader(channel.heap, start);

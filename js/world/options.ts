@@ -38,7 +38,10 @@ const MOST_THREADS = 64;
 
 /** The error for an argument that is not what `call` takes. */
 export function badArgument(call: string, wanted: string, found: unknown): PreceptError {
-  return new PreceptError('invalid-argument', `${call}() takes ${wanted}, but got ${describe(found)}`);
+  return new PreceptError(
+    'invalid-argument',
+    `${call}() takes ${wanted}, but got ${describe(found)}`,
+  );
 }
 
 const refuse = (wanted: string, found: unknown) => badArgument('createWorld', wanted, found);
@@ -61,7 +64,10 @@ export function checkOptions(options: unknown): Settings {
   if (!Array.isArray(rules)) throw refuse('an array as `rules`', rules);
   if (!Array.isArray(components)) throw refuse('an array as `components`', components);
   if (threads !== 'auto' && !isThreadCount(threads)) {
-    throw refuse(`"auto" or a whole number from 1 to ${String(MOST_THREADS)} as \`threads\``, threads);
+    throw refuse(
+      `"auto" or a whole number from 1 to ${String(MOST_THREADS)} as \`threads\``,
+      threads,
+    );
   }
   if (typeof seed !== 'number' || !Number.isSafeInteger(seed)) {
     throw refuse('a safe integer as `seed`', seed);

@@ -46,7 +46,12 @@ export class ReplyReader {
 }
 
 /** Copies a column into `buffer` at `offset` bytes, or into a buffer of its own. */
-export function copyColumn(heap: Heap, source: PackedColumn, buffer?: ArrayBuffer, offset = 0): Column {
+export function copyColumn(
+  heap: Heap,
+  source: PackedColumn,
+  buffer?: ArrayBuffer,
+  offset = 0,
+): Column {
   const { storage, address, count } = source;
   const Type = COLUMN_TYPES[storage];
   const column = buffer ? new Type(buffer, offset, count) : new Type(count);

@@ -81,7 +81,9 @@ export class CoreQuery implements LiveQuery {
     const { core, heap } = this.#channel;
     const reply = this.#channel.reply(core._precept_columns(this.#sendFilter(), number));
     const { fields } = new ReplyReader(heap, reply).list(plan.fields);
-    return Object.fromEntries(fields.map((field) => [field.name, copyColumn(heap, field)])) as Columns<F>;
+    return Object.fromEntries(
+      fields.map((field) => [field.name, copyColumn(heap, field)]),
+    ) as Columns<F>;
   }
 
   *[Symbol.iterator](): Iterator<number> {

@@ -8,7 +8,10 @@ export class Registry {
   readonly #channel: Channel;
   readonly #numbers = new Map<DataPlan, number>([[TIME_PLAN, 0]]);
   readonly #byName = new Map<string, DataPlan>([[TIME_PLAN.name, TIME_PLAN]]);
-  readonly #byNumber: Record<DataPlan['kind'], DataPlan[]> = { component: [], resource: [TIME_PLAN] };
+  readonly #byNumber: Record<DataPlan['kind'], DataPlan[]> = {
+    component: [],
+    resource: [TIME_PLAN],
+  };
 
   constructor(channel: Channel) {
     this.#channel = channel;

@@ -41,7 +41,11 @@ export class RuleBook {
 
   list(plan: RulePlan): void {
     if (this.#find(plan)) {
-      throw new RuleError('duplicate-name', plan.name, 'is listed twice; a tick runs each rule once');
+      throw new RuleError(
+        'duplicate-name',
+        plan.name,
+        'is listed twice; a tick runs each rule once',
+      );
     }
     this.#add(plan, true);
   }

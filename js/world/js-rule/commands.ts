@@ -15,7 +15,9 @@ export const badCommand = (found: unknown, path: string, wanted: string) =>
   new VisitError(`returned ${describe(found)} under \`${path}\`, which takes ${wanted}`);
 
 export const unknownName = (path: string, owner: string, noun: string, names: readonly string[]) =>
-  new VisitError(`returned \`${path}\`, but ${owner} has no such ${noun}; it has ${describeChoices(names)}`);
+  new VisitError(
+    `returned \`${path}\`, but ${owner} has no such ${noun}; it has ${describeChoices(names)}`,
+  );
 
 /** @param path where `fields` stands in the rule's result. */
 export function encodeUpdate(data: DataPlan, fields: unknown, path: string): Update {
@@ -36,7 +38,9 @@ export function encodeUpdate(data: DataPlan, fields: unknown, path: string): Upd
     if (value === undefined) continue;
     const stored = tryEncodeField(plan, value);
     if (stored === undefined) {
-      throw new VisitError(`returned a bad value: \`${path}.${plan.name}\` ${fieldProblem(plan, value)}`);
+      throw new VisitError(
+        `returned a bad value: \`${path}.${plan.name}\` ${fieldProblem(plan, value)}`,
+      );
     }
     update[index] = stored;
   }

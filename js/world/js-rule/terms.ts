@@ -102,7 +102,11 @@ export class ResourceTerm extends DataTerm implements BoundTerm {
     let altered = false;
     if (isPresent) {
       const update = encodeUpdate(this.plan.data, command, this.key);
-      altered = this.rows.write(this.#row, 0, wasPresent ? update : complete(update, this.defaults));
+      altered = this.rows.write(
+        this.#row,
+        0,
+        wasPresent ? update : complete(update, this.defaults),
+      );
     }
     visit.setWord(this.#cell + visit.abi.cellPresent, Number(isPresent));
     if (this.tracked && (altered || wasPresent !== isPresent)) {

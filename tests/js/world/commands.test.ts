@@ -21,7 +21,9 @@ const Shard = archetype('Shard', { pos: Position({ y: 9 }), frozen: Frozen });
 
 const move = rule('move', {
   query: { pos: write(Position), vel: read(Velocity), time: read(Time), frozen: not(Frozen) },
-  body: ({ pos, vel, time }) => ({ pos: { x: pos.x + vel.x * time.dt, y: pos.y + vel.y * time.dt } }),
+  body: ({ pos, vel, time }) => ({
+    pos: { x: pos.x + vel.x * time.dt, y: pos.y + vel.y * time.dt },
+  }),
 });
 
 describe.each(['wasm', 'js'] as const)('run as %s, a rule', (run) => {
@@ -97,7 +99,11 @@ describe.each(['wasm', 'js'] as const)('run as %s, a rule', (run) => {
       query: { self: write(Entity), pos: read(Position), shard: spawns(Shard) },
       body: ({ pos }) => ({
         self: null,
-        shard: [{ pos: { x: pos.x + 1 } }, pos.x > 0 && { pos: { x: pos.x + 2 } }, { frozen: null }],
+        shard: [
+          { pos: { x: pos.x + 1 } },
+          pos.x > 0 && { pos: { x: pos.x + 2 } },
+          { frozen: null },
+        ],
       }),
     });
     const world = await testWorld({ rules: [shatter], run });
@@ -114,7 +120,10 @@ describe.each(['wasm', 'js'] as const)('run as %s, a rule', (run) => {
   test('sees the resource as earlier visits left it', async () => {
     const rank = rule('rank', {
       query: { health: write(Health), score: write(Score) },
-      body: ({ score }) => ({ health: { value: score.points }, score: { points: score.points + 1 } }),
+      body: ({ score }) => ({
+        health: { value: score.points },
+        score: { points: score.points + 1 },
+      }),
     });
     const world = await testWorld({ rules: [rank], run });
     world.spawnMany(5000, Health);
@@ -127,7 +136,10 @@ describe.each(['wasm', 'js'] as const)('run as %s, a rule', (run) => {
   test('stops visiting once a resource that it needs is gone', async () => {
     const spend = rule('spend', {
       query: { ice: maybe(write(Frozen)), is: has(Health), score: write(Score) },
-      body: ({ score }) => ({ ice: {}, score: score.points < 2 ? { points: score.points + 1 } : null }),
+      body: ({ score }) => ({
+        ice: {},
+        score: score.points < 2 ? { points: score.points + 1 } : null,
+      }),
     });
     const world = await testWorld({ rules: [spend], run });
     world.spawnMany(5000, Health);
@@ -184,7 +196,9 @@ describe.each(['wasm', 'js'] as const)('run as %s, a rule', (run) => {
     const feed = world.watch([Position]);
     feed.take();
     world.tick(1);
-    expect(feed.take().of(Position).changed.entities).toEqual(ids.filter((_, index) => speeds[index]));
+    expect(feed.take().of(Position).changed.entities).toEqual(
+      ids.filter((_, index) => speeds[index]),
+    );
   });
 
   test('that destroys and one that adds take effect in list order', async () => {

@@ -54,7 +54,9 @@ const rules = [
   }),
   rule('tally', {
     query: { pos: read(Position), mood: read(Mood), score: write(Score) },
-    body: ({ pos, score }) => ({ score: { points: score.points + 1, best: score.best / 2 + pos.x } }),
+    body: ({ pos, score }) => ({
+      score: { points: score.points + 1, best: score.best / 2 + pos.x },
+    }),
   }),
 ];
 

@@ -51,7 +51,9 @@ describe('spawnMany', () => {
       Mood({ state: new Uint8Array([1, 0, 1]), awake: new Uint8Array([0, 1, 1]) }),
     );
     expect(ids).toBeInstanceOf(Float64Array);
-    expect([...ids].map((id) => world.get(id, Position))).toEqual([1, 2, 3].map((x) => ({ x, y: 7 })));
+    expect([...ids].map((id) => world.get(id, Position))).toEqual(
+      [1, 2, 3].map((x) => ({ x, y: 7 })),
+    );
     expect([...ids].map((id) => world.get(id, Health)?.value)).toEqual([1, -1, 5]);
     expect(world.get(ids[2] ?? 0, Mood)).toEqual({ state: 'run', awake: true });
   });
@@ -135,7 +137,11 @@ describe('destroy', () => {
     const old = world.spawn(Health({ value: 1 }));
     expect(world.destroy(old)).toBe(true);
     const fresh = world.spawn(Health({ value: 2 }));
-    expect([world.alive(old), world.has(old, Health), world.destroy(old)]).toEqual([false, false, false]);
+    expect([world.alive(old), world.has(old, Health), world.destroy(old)]).toEqual([
+      false,
+      false,
+      false,
+    ]);
     expect(world.get(old, Health)).toBeUndefined();
     expect(world.remove(old, Health)).toBe(false);
     expect(world.get(fresh, Health)).toEqual({ value: 2 });

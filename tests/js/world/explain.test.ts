@@ -37,7 +37,9 @@ test('a world of one thread, or of JS, says so', async () => {
   const [alone] = (await testWorld({ rules })).explain().rules;
   expect(alone).toMatchObject({ parallel: false, whyNotParallel: 'the world has one thread' });
   const { rules: all } = (await testWorld({ rules, run: 'js', precision: 'fast' })).explain();
-  expect(new Set(all.map(({ run, precision }) => `${run} ${precision}`))).toEqual(new Set(['js exact']));
+  expect(new Set(all.map(({ run, precision }) => `${run} ${precision}`))).toEqual(
+    new Set(['js exact']),
+  );
 });
 
 test('info has the thread count', async () => {

@@ -15,7 +15,17 @@ import {
   type World,
 } from 'precept-ecr';
 import { expect, test } from 'vitest';
-import { Frozen, Health, Mood, Position, refusal, Score, testWorld, untyped, Velocity } from './fixtures.ts';
+import {
+  Frozen,
+  Health,
+  Mood,
+  Position,
+  refusal,
+  Score,
+  testWorld,
+  untyped,
+  Velocity,
+} from './fixtures.ts';
 
 const Rock = archetype('Rock', { pos: Position });
 
@@ -154,7 +164,11 @@ test('a rule cannot call its world, nor its queries and feeds', async () => {
     () => feed.close(),
   ];
   calls.forEach((call, index) => {
-    const meddle = rule(`meddle${String(index)}`, { run: 'js', query: {}, body: () => void call() });
+    const meddle = rule(`meddle${String(index)}`, {
+      run: 'js',
+      query: {},
+      body: () => void call(),
+    });
     expect(refusal(() => world.run(meddle))).toMatchObject({
       code: 'rule-failed',
       cause: { code: 'world-busy' },

@@ -71,7 +71,10 @@ test('code that does not compile is refused by createWorld, and by run each time
   await expect(createWorld({ rules: [heal, open] })).rejects.toBeInstanceOf(RuleError);
   const world = await testWorld();
   for (let attempt = 0; attempt < 2; attempt++) {
-    expect(refusal(() => world.run(open))).toMatchObject({ code: 'unsupported-code', rule: 'open' });
+    expect(refusal(() => world.run(open))).toMatchObject({
+      code: 'unsupported-code',
+      rule: 'open',
+    });
   }
 });
 
@@ -90,36 +93,44 @@ test('an unlisted rule is compiled once', async () => {
   expect(world.get(id, Health)).toEqual({ value: 1 });
 });
 
-test.each([1, 2])('a loop that outruns its budget fails its tick only, on %d threads', async (threads) => {
-  const spin = rule('spin', {
-    query: { health: write(Health) },
-    body: ({ health }) => {
-      let value = health.value;
-      while (value !== 0) value -= 2;
-      return { health: { value } };
-    },
-  });
-  const world = await testWorld({ rules: [spin], threads });
-  const ids = world.spawnMany(50_000, Health({ value: 4 }));
-  const odd = ids[40_000] ?? 0;
-  world.set(odd, Health, { value: 1 });
-  expect(refusal(() => world.tick(1))).toMatchObject({ code: 'loop-budget', rule: 'spin' });
-  world.destroy(odd);
-  world.tick(1);
-  expect(new Set(world.query(Health).columns(Health).value)).toEqual(new Set([0]));
-});
+test.each([1, 2])(
+  'a loop that outruns its budget fails its tick only, on %d threads',
+  async (threads) => {
+    const spin = rule('spin', {
+      query: { health: write(Health) },
+      body: ({ health }) => {
+        let value = health.value;
+        while (value !== 0) value -= 2;
+        return { health: { value } };
+      },
+    });
+    const world = await testWorld({ rules: [spin], threads });
+    const ids = world.spawnMany(50_000, Health({ value: 4 }));
+    const odd = ids[40_000] ?? 0;
+    world.set(odd, Health, { value: 1 });
+    expect(refusal(() => world.tick(1))).toMatchObject({ code: 'loop-budget', rule: 'spin' });
+    world.destroy(odd);
+    world.tick(1);
+    expect(new Set(world.query(Health).columns(Health).value)).toEqual(new Set([0]));
+  },
+);
 
-test.each([31, 32, 33, 64, 65, 300])('%d component types, some first used late, all work', async (count) => {
-  const types = Array.from({ length: count }, (_, index) => component(`C${String(index)}`, { n: i32(index) }));
-  const [early, late] = [types.slice(0, 20), types.slice(20)];
-  const world = await testWorld({ components: early, rules: [heal] });
-  const [full, partial] = [world.spawn(...early), world.spawn(...early)];
-  world.tick(1);
-  for (const type of late) world.set(full, type);
-  expect(types.map((type) => world.get(full, type)?.n)).toEqual(types.map((_, index) => index));
-  expect([...world.query(...types)]).toEqual([full]);
-  expect([...world.query(...late.slice(-1).map((type) => not(type)))]).toEqual([partial]);
-});
+test.each([31, 32, 33, 64, 65, 300])(
+  '%d component types, some first used late, all work',
+  async (count) => {
+    const types = Array.from({ length: count }, (_, index) =>
+      component(`C${String(index)}`, { n: i32(index) }),
+    );
+    const [early, late] = [types.slice(0, 20), types.slice(20)];
+    const world = await testWorld({ components: early, rules: [heal] });
+    const [full, partial] = [world.spawn(...early), world.spawn(...early)];
+    world.tick(1);
+    for (const type of late) world.set(full, type);
+    expect(types.map((type) => world.get(full, type)?.n)).toEqual(types.map((_, index) => index));
+    expect([...world.query(...types)]).toEqual([full]);
+    expect([...world.query(...late.slice(-1).map((type) => not(type)))]).toEqual([partial]);
+  },
+);
 
 test.each([1, 2])('what a caller holds survives memory growth, on %d threads', async (threads) => {
   const world = await testWorld({ rules: [heal], threads });

@@ -1,8 +1,20 @@
 import { GCProfiler } from 'node:v8';
-import { component, createWorld, f64, read, rule, Time, write } from 'precept-ecr';
-import { expect, test } from 'vitest';
+import {
+  archetype,
+  component,
+  createWorld,
+  f64,
+  has,
+  read,
+  rule,
+  spawns,
+  Time,
+  write,
+} from 'precept-ecr';
+import { expect, onTestFinished, test } from 'vitest';
+import type { WorldHandle } from '../../../js/core/bindings.ts';
 import { loadCore } from '../../../js/core/load.ts';
-import { Health, Position, refusal, testWorld } from './fixtures.ts';
+import { Health, Numbers, Position, refusal, testWorld } from './fixtures.ts';
 
 const drift = rule('drift', {
   query: { pos: write(Position), time: read(Time) },
@@ -40,38 +52,56 @@ test('worlds that are disposed of, or refused, leave no memory behind', async ()
   expect(await memoryBytes()).toBe(before);
 });
 
-test.each(['wasm', 'js'] as const)('a world above 2 GiB works, as %s', async (run) => {
-  // Untouched request areas fill the lower half of the address space at no cost.
+/**
+ * Takes free memory, in pieces down to `smallest` bytes, until what is left lies above `address`.
+ * The pieces are request areas that nothing touches, so they cost only address space.
+ */
+async function occupyMemory(address: number, smallest: number): Promise<() => void> {
   const { core } = await loadCore(1);
-  const ballast = [];
-  for (let bytes = 2 ** 28; bytes >= 64; bytes /= 4) {
-    for (let address = 0; address < 2 ** 31; ) {
+  const handles: WorldHandle[] = [];
+  const release = () => {
+    for (const handle of handles.splice(0)) handle.delete();
+  };
+  onTestFinished(release);
+  for (let bytes = 2 ** 28; bytes >= smallest; bytes /= 4) {
+    for (let taken = 0; taken >= 0 && taken < address;) {
       const handle = core.createWorld(0, 1);
-      if (!handle) throw new Error('no room for ballast');
-      ballast.push(handle);
-      address = core._precept_resize_request(handle.address(), bytes / 8);
+      if (!handle) break;
+      handles.push(handle);
+      taken = core._precept_resize_request(handle.address(), bytes / 8);
     }
   }
-  try {
-    const world = await testWorld({ rules: [drift], run });
-    const feed = world.watch([Position]);
-    const ids = world.spawnMany(100_000, Position({ y: new Float32Array(100_000).fill(2) }));
-    world.tick(1);
-    expect(world.get(ids[99_999] ?? 0, Position)).toEqual({ x: 1, y: 2 });
-    expect(feed.take().of(Position).added.entities.at(-1)).toBe(ids.at(-1));
-    expect(new Set(world.query(Position).columns(Position).x)).toEqual(new Set([1]));
-  } finally {
-    for (const handle of ballast) handle.delete();
-  }
+  return release;
+}
+
+test.each(['wasm', 'js'] as const)('a world above 2 GiB works, as %s', async (run) => {
+  await occupyMemory(2 ** 31, 64);
+  const world = await testWorld({ rules: [drift], run });
+  const feed = world.watch([Position]);
+  const ids = world.spawnMany(100_000, Position({ y: new Float32Array(100_000).fill(2) }));
+  world.tick(1);
+  expect(world.get(ids[99_999] ?? 0, Position)).toEqual({ x: 1, y: 2 });
+  expect(feed.take().of(Position).added.entities.at(-1)).toBe(ids.at(-1));
+  expect(new Set(world.query(Position).columns(Position).x)).toEqual(new Set([1]));
 });
 
-test('running out of memory is an error that changes nothing', async () => {
-  const fields = Array.from({ length: 60_000 }, (_, index) => [`f${String(index)}`, f64] as const);
-  const Huge = component('Huge', Object.fromEntries(fields));
-  const world = await testWorld();
-  world.spawn(Health);
+test.each(['wasm', 'js'] as const)('a world outlives a lack of memory, as %s', async (run) => {
+  const Twin = archetype('Twin', { health: Health, numbers: Numbers });
+  const breed = rule('breed', {
+    query: { is: has(Health), twin: spawns(Twin) },
+    body: () => ({ twin: {} }),
+  });
+  const world = await testWorld({ rules: [breed], run });
+  world.spawnMany(100_000, Health);
   const before = world.hash();
-  expect(refusal(() => world.spawnMany(20_000, Huge)).code).toBe('out-of-memory');
+
+  const release = await occupyMemory(Infinity, 2 ** 20);
+  expect(refusal(() => world.spawnMany(1_000_000, Twin)).code).toBe('out-of-memory');
   expect(world.hash()).toBe(before);
-  expect(world.get(world.spawn(Health), Health)).toEqual({ value: 100 });
+  expect(refusal(() => world.tick(1))).toMatchObject({ code: 'out-of-memory', rule: 'breed' });
+
+  release();
+  const { count } = world.query();
+  world.tick(1);
+  expect(world.query().count).toBe(2 * count);
 });

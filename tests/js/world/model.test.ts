@@ -13,7 +13,8 @@ type Model = Map<number, Row>;
 
 const decay = rule('decay', {
   query: { self: write(Entity), health: write(Health), frozen: not(Frozen) },
-  body: ({ health }) => (health.value <= 0 ? { self: null } : { health: { value: health.value - 1 } }),
+  body: ({ health }) =>
+    health.value <= 0 ? { self: null } : { health: { value: health.value - 1 } },
 });
 
 const small = fc.integer({ min: 0, max: 3 });
@@ -49,7 +50,9 @@ class Replica {
     expect([...added.entities].filter((id) => this.values.has(id))).toEqual([]);
     expect([...changed.entities, ...removed].filter((id) => !this.values.has(id))).toEqual([]);
     expect([...batch.destroyed].filter((id) => model.has(id))).toEqual([]);
-    expect([...removed].filter((id) => !model.has(id) && !batch.destroyed.includes(id))).toEqual([]);
+    expect([...removed].filter((id) => !model.has(id) && !batch.destroyed.includes(id))).toEqual(
+      [],
+    );
 
     for (const id of removed) this.values.delete(id);
     for (const { entities, fields } of [added, changed]) {

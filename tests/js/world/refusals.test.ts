@@ -19,7 +19,8 @@ import { Frozen, Health, Mood, Position, refusal, Score, testWorld, untyped } fr
 
 const Impostor = component('Position', { z: f32 });
 const Rock = archetype('Rock', { pos: Position });
-const idle = (name: string) => rule(name, { query: { pos: read(Position) }, body: () => undefined });
+const idle = (name: string) =>
+  rule(name, { query: { pos: read(Position) }, body: () => undefined });
 
 interface Scene {
   world: World;
@@ -44,7 +45,8 @@ const calls: Record<string, (scene: Scene) => unknown> = {
   'spawnMany: fraction': ({ world }) => world.spawnMany(1.5, Position),
   'spawnMany: negative': ({ world }) => world.spawnMany(-1, Position),
   'spawnMany: no count': ({ world }) => world.spawnMany(untyped(Position)),
-  'spawnMany: short column': ({ world }) => world.spawnMany(3, Position({ x: new Float32Array(2) })),
+  'spawnMany: short column': ({ world }) =>
+    world.spawnMany(3, Position({ x: new Float32Array(2) })),
   'spawnMany: index outside a oneOf': ({ world }) =>
     world.spawnMany(2, Mood({ state: Uint8Array.of(0, 2) })),
   'spawnMany: one past the entity limit': ({ world }) => world.spawnMany(2 ** 26, Frozen),
@@ -81,7 +83,8 @@ const calls: Record<string, (scene: Scene) => unknown> = {
   'columns: component outside the query': ({ world }) => world.query(Position).columns(Health),
   'watch: no array': ({ world }) => world.watch(untyped(Position)),
   'watch: archetype': ({ world }) => world.watch([untyped(Rock)]),
-  'watch: where': ({ world }) => Reflect.apply(world.watch.bind(world), world, [[Position], { where: 1 }]),
+  'watch: where': ({ world }) =>
+    Reflect.apply(world.watch.bind(world), world, [[Position], { where: 1 }]),
 };
 
 test('a bad call is refused with its cause, and changes nothing', async () => {
