@@ -264,7 +264,8 @@ FeedId World::watch(std::span<const ComponentId> components,
   check_idle();
   for (const ComponentId id : components) store_.check_component(id);
   for (const ResourceId id : resources) store_.check_resource(id);
-  const auto id = static_cast<FeedId>(std::find(feeds_.begin(), feeds_.end(), nullptr) - feeds_.begin());
+  const auto id =
+      static_cast<FeedId>(std::find(feeds_.begin(), feeds_.end(), nullptr) - feeds_.begin());
   if (id == feeds_.size()) feeds_.emplace_back();
   feeds_[id] = std::make_unique<Feed>(store_, *change_log_, components, resources);
   schedule_->note_watching_changed();

@@ -101,7 +101,8 @@ void Feed::report(ComponentCursor& cursor, ComponentChanges& changes) noexcept {
     if (lanes.changed != 0) {
       changes.changed.append({block, lanes.changed}, entities_.generations(block), set.row(block));
     }
-    if (lanes.removed != 0) changes.removed.append({block, lanes.removed}, known_generations(block));
+    if (lanes.removed != 0)
+      changes.removed.append({block, lanes.removed}, known_generations(block));
     if ((lanes.added | lanes.removed) != 0) cursor.reported.assign({block, set.lanes(block)});
   });
 }

@@ -46,7 +46,8 @@ void find_conflicts(const Rule& rule, const Rule& other, std::vector<Conflict>& 
   if (either_way([](const Rule& a, const Rule& b) { return a.destroys && visits_entities(b); })) {
     note(ConflictCause::destroys);
   }
-  if (either_way([](const Rule& a, const Rule& b) { return a.spawns && (b.spawns || b.destroys); })) {
+  if (either_way(
+          [](const Rule& a, const Rule& b) { return a.spawns && (b.spawns || b.destroys); })) {
     note(ConflictCause::ids);
   }
   if (either_way(could_match_spawn)) note(ConflictCause::spawns);

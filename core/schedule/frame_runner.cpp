@@ -48,7 +48,28 @@ KernelStatus FrameRunner::call(Rule& rule, PageIndex page) {
   frame_.commands = &rule.buffers[thread_];
   frame_.first_slot = page * slots_per_page;
   frame_.random_key = rule.random_key;
-  return rule.kernel->run(frame_, thread_);
+  try {
+    const KernelStatus status = rule.kernel->run(frame_, thread_);
+    if (status > 0) mark_unfinished_writes(rule);
+    return status;
+  } catch (...) {
+    mark_unfinished_writes(rule);
+    throw;
+  }
+}
+
+void FrameRunner::mark_unfinished_writes(const Rule& rule) noexcept {
+  for (std::size_t term = 0; term < rule.shapes.size(); ++term) {
+    if (!rule.shapes[term].tracked) continue;
+    if (Resource* resource = rule.bindings[term].resource) {
+      resource->cell.touched = 1;
+      continue;
+    }
+    Page& page = *static_cast<Page*>(bindings_[term]);
+    for_each_bit(frame_.blocks, [&](std::uint32_t place) {
+      page.touched[place] |= frame_.matches[place] & page.lanes[place];
+    });
+  }
 }
 
 }  // namespace precept

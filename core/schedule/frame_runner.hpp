@@ -24,6 +24,9 @@ class FrameRunner {
 
  private:
   KernelStatus call(Rule& rule, PageIndex page);
+  /// A kernel that fails may have stored values without marking them, so all that it could have
+  /// written counts as changed.
+  void mark_unfinished_writes(const Rule& rule) noexcept;
 
   const Store& store_;
   std::uint32_t thread_;

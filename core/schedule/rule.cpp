@@ -102,7 +102,8 @@ void Rule::update_tracking() {
   if (term == terms.size()) return;
 
   std::vector<TermShape> updated = shapes;
-  for (; term < terms.size(); ++term) updated[term].tracked = is_tracked(terms[term], bindings[term]);
+  for (; term < terms.size(); ++term)
+    updated[term].tracked = is_tracked(terms[term], bindings[term]);
   traits = kernel->prepare(updated, visit);
   shapes = std::move(updated);
 }

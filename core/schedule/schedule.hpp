@@ -19,7 +19,8 @@ class Schedule {
       : store_(store), seed_(seed), runner_(store, pool, threads) {}
 
   /// If it throws, the schedule is unchanged.
-  RuleId add(std::string name, std::vector<Term> terms, std::unique_ptr<Kernel> kernel, bool listed);
+  RuleId add(std::string name, std::vector<Term> terms, std::unique_ptr<Kernel> kernel,
+             bool listed);
 
   /// Call whenever a component or resource may have become watched or unwatched.
   void note_watching_changed() noexcept { tracking_is_current_ = false; }

@@ -78,9 +78,8 @@ std::uint32_t StageRunner::threads_worth_using() const {
     tasks += is_split(*rule) ? driver.occupied_pages().size() : 1;
   }
   // The main thread's own work is a reason for one more thread, and no more than one.
-  const std::uint64_t useful =
-      (shared_nanoseconds / min_nanoseconds_per_thread) +
-      (main_nanoseconds >= min_nanoseconds_per_thread ? 1 : 0);
+  const std::uint64_t useful = (shared_nanoseconds / min_nanoseconds_per_thread) +
+                               (main_nanoseconds >= min_nanoseconds_per_thread ? 1 : 0);
   const std::uint64_t available = std::min(threads(), 1 + pool_->ready_workers());
   return static_cast<std::uint32_t>(
       std::max<std::uint64_t>(1, std::min({useful, tasks, available})));
@@ -182,7 +181,8 @@ void StageRunner::perform(Task task, ThreadState& state) noexcept {
   } catch (...) {
     state.failure = {task, kernel_done, std::current_exception()};
   }
-  while (task.rank() < lowest && !failure_rank_.compare_exchange_weak(lowest, task.rank(), relaxed)) {
+  while (task.rank() < lowest &&
+         !failure_rank_.compare_exchange_weak(lowest, task.rank(), relaxed)) {
   }
 }
 

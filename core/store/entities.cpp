@@ -42,11 +42,10 @@ Entities::FamilyIndex Entities::family(std::span<const ComponentId> components) 
 void Entities::plan(FamilyIndex family, std::size_t count, std::vector<BlockLanes>& places) {
   const std::uint32_t available = limits_.slots - alive_.size() - retired_count_;
   if (count > available) {
-    throw Error(ErrorCode::entity_limit, "cannot spawn " + std::to_string(count) +
-                                             " more: a world holds at most " +
-                                             std::to_string(limits_.slots) +
-                                             " entities, and this one has room for " +
-                                             std::to_string(available));
+    throw Error(ErrorCode::entity_limit,
+                "cannot spawn " + std::to_string(count) + " more: a world holds at most " +
+                    std::to_string(limits_.slots) + " entities, and this one has room for " +
+                    std::to_string(available));
   }
   places.clear();
   const auto take = [&](Block block) {

@@ -37,8 +37,8 @@ std::uint64_t hash_component(const Component& component) {
     digest.add(members.block).add(members.lanes);
     for (const FieldLayout& field : component.definition.layout.fields) {
       pack_field(component.set.row(members.block), field, members.lanes, packed.data());
-      digest.add(
-          std::span(packed).first(std::size_t{count_bits(members.lanes)} * bytes_of(field.storage)));
+      digest.add(std::span(packed).first(std::size_t{count_bits(members.lanes)} *
+                                         bytes_of(field.storage)));
     }
   });
   return digest.value();

@@ -1,0 +1,212 @@
+#include <catch2/catch_test_macros.hpp>
+#include <cstdlib>
+#include <new>
+
+#include "tests/core/kernels.hpp"
+#include "tests/core/worlds.hpp"
+
+// This file replaces the test program's allocator with one that counts, and fails on request.
+
+namespace {
+
+thread_local std::size_t allocated_bytes = 0;
+/// The allocation that takes this from 1 to 0 fails.
+thread_local std::size_t allocations_until_failure = 0;
+
+void* allocate(std::size_t size) {
+  if (allocations_until_failure != 0 && --allocations_until_failure == 0) throw std::bad_alloc();
+  allocated_bytes += size;
+  return std::malloc(size);
+}
+
+}  // namespace
+
+void* operator new(std::size_t size) { return allocate(size); }
+void* operator new(std::size_t size, const std::nothrow_t& /*unused*/) noexcept {
+  return std::malloc(size);
+}
+void operator delete(void* memory) noexcept { std::free(memory); }
+void operator delete(void* memory, std::size_t /*size*/) noexcept { std::free(memory); }
+
+void* operator new(std::size_t size, std::align_val_t alignment) {
+  std::free(allocate(size));
+  const auto step = static_cast<std::size_t>(alignment);
+  return std::aligned_alloc(step, (size + step - 1) / step * step);
+}
+void operator delete(void* memory, std::align_val_t /*alignment*/) noexcept { std::free(memory); }
+void operator delete(void* memory, std::size_t /*size*/, std::align_val_t /*alignment*/) noexcept {
+  std::free(memory);
+}
+
+namespace precept::test {
+namespace {
+
+template <class Call>
+std::size_t bytes_allocated_by(const Call& call) {
+  const std::size_t before = allocated_bytes;
+  call();
+  return allocated_bytes - before;
+}
+
+/// Entities age, gain and lose a component, die and are replaced.
+struct Churn {
+  Churn() {
+    spawn_many(world, 200, {age});
+    world.add_rule("age",
+                   {component(Access::write, age), component(Access::write, mark, true),
+                    entity(Access::write), spawns({age})},
+                   per_match([](const Match& match) {
+                     match.set(0, match.get(0) + 1);
+                     if (match.has(1)) {
+                       match.command(MaskCommand::remove, 1);
+                     } else {
+                       match.record(1, 1);
+                     }
+                     if (match.get(0) < 3) return;
+                     match.command(MaskCommand::destroy, 2);
+                     match.record(3, 0);
+                   }));
+  }
+
+  World world;
+  ComponentId age = add_number(world, "Age");
+  ComponentId mark = add_number(world, "Mark");
+  Components both{age, mark};
+};
+
+/// Makes each of the call's allocations fail in turn, in a scene of its own. `check` gets the
+/// scene and the hash that it had before.
+template <class SetUp, class Call, class Check>
+void fail_each_allocation(const SetUp& set_up, const Call& call, const Check& check) {
+  for (std::size_t failing = 1;; ++failing) {
+    Churn scene;
+    set_up(scene);
+    const std::uint64_t before = scene.world.hash();
+    bool failed = true;
+    allocations_until_failure = failing;
+    try {
+      call(scene);
+      failed = false;
+    } catch (const RuleFailure& failure) {
+      REQUIRE(failure.code() == ErrorCode::out_of_memory);
+    } catch (const std::bad_alloc&) {
+      REQUIRE(allocations_until_failure == 0);
+    }
+    allocations_until_failure = 0;
+    if (!failed) {
+      REQUIRE(failing > 1);
+      return;
+    }
+    CAPTURE(failing);
+    scene.world.validate();
+    check(scene, before);
+  }
+}
+
+void check_unchanged(Churn& scene, std::uint64_t before) { REQUIRE(scene.world.hash() == before); }
+
+}  // namespace
+
+TEST_CASE("a million entities with four f32 fields take at most 28 bytes each") {
+  World world;
+  const std::array<FieldSpec, 2> fields{{{"x"}, {"y"}}};
+  const std::array<FieldSource, 2> zeros{};
+  const std::array parts{SpawnPart{world.add_component("Position", fields), zeros},
+                         SpawnPart{world.add_component("Velocity", fields), zeros}};
+  std::vector<double> ids(1'000'000);
+  CHECK(bytes_allocated_by([&] { world.spawn_many(parts, ids); }) <= 28 * ids.size());
+  CHECK(world.count({{0, 1}, {}}) == ids.size());
+}
+
+TEST_CASE("steady ticks allocate nothing, with a feed that is read and one that never is") {
+  Churn scene;
+  const FeedId read = scene.world.watch(scene.both, {});
+  scene.world.watch(scene.both, {});
+  const auto run = [&] {
+    for (int tick = 0; tick < 30; ++tick) {
+      scene.world.tick(1);
+      scene.world.take(read);
+    }
+  };
+  run();
+  CHECK(bytes_allocated_by(run) == 0);
+}
+
+TEST_CASE("removing and destroying allocate nothing") {
+  Churn scene;
+  scene.world.take(scene.world.watch(scene.both, {}));
+  const Ids ids = spawn_many(scene.world, 5000, scene.both);
+  CHECK(bytes_allocated_by([&] {
+          for (const EntityId id : ids) scene.world.remove(id, scene.mark);
+          for (const EntityId id : ids) scene.world.destroy(id);
+        }) == 0);
+}
+
+TEST_CASE("a call that runs out of memory leaves the world unchanged") {
+  const auto as_is = [](Churn&) {};
+  SECTION("spawning") {
+    const std::array<FieldSource, 1> zero{};
+    std::vector<double> ids(4000);
+    const auto spawn_both = [&](Churn& scene) {
+      scene.world.spawn_many(std::array{SpawnPart{scene.age, zero}, SpawnPart{scene.mark, zero}},
+                             ids);
+    };
+    fail_each_allocation(as_is, spawn_both, check_unchanged);
+  }
+  SECTION("adding a component") {
+    fail_each_allocation(
+        as_is, [](Churn& scene) { set(scene.world, 1, scene.mark, 1); }, check_unchanged);
+  }
+  SECTION("opening a feed") {
+    fail_each_allocation(
+        as_is, [](Churn& scene) { scene.world.watch(scene.both, std::array{time_resource}); },
+        [](Churn& scene, std::uint64_t) {
+          REQUIRE_FALSE(scene.world.store().component(scene.age).set.watched());
+        });
+  }
+  SECTION("adding a rule") {
+    fail_each_allocation(
+        as_is,
+        [](Churn& scene) {
+          scene.world.add_rule("look", {component(Access::read, scene.age)},
+                               per_match([](auto&) {}));
+        },
+        [](Churn& scene, std::uint64_t) {
+          REQUIRE(scene.world.explain().size() == 1);
+          scene.world.tick(1);
+        });
+  }
+}
+
+TEST_CASE("a take that runs out of memory loses nothing") {
+  fail_each_allocation(
+      [](Churn& scene) {
+        scene.world.take(scene.world.watch(scene.both, {}));
+        scene.world.tick(1);
+        scene.world.destroy(1);
+      },
+      [](Churn& scene) { scene.world.take(0); },
+      [](Churn& scene, std::uint64_t) {
+        const Batch& batch = scene.world.take(0);
+        REQUIRE(batch.components[0].changed.size() == 199);
+        REQUIRE(ids_of(batch.components[0].removed) == Ids{1});
+        REQUIRE(batch.components[1].added.size() == 199);
+        REQUIRE(ids_of(batch.destroyed) == Ids{1});
+      });
+}
+
+TEST_CASE("a tick that runs out of memory leaves the world usable") {
+  fail_each_allocation(
+      [](Churn& scene) {
+        spawn_many(scene.world, 100, {scene.age}, 5);
+        scene.world.watch(scene.both, {});
+      },
+      [](Churn& scene) { scene.world.tick(1); },
+      [](Churn& scene, std::uint64_t) {
+        scene.world.tick(1);
+        scene.world.validate();
+        REQUIRE(scene.world.take(0).components[0].added.size() == scene.world.count({}));
+      });
+}
+
+}  // namespace precept::test
