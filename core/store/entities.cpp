@@ -51,26 +51,26 @@ void Entities::plan(FamilyIndex family, std::size_t count, std::vector<BlockLane
   const auto take = [&](Block block) {
     const LaneMask lanes = lowest_bits(free_lanes(block), static_cast<std::uint32_t>(count));
     places.push_back({block, lanes});
-    count -= count_bits(lanes);
+    return count_bits(lanes);
   };
   for (Block block = 0; count > 0; ++block) {
     block = families_[family].blocks_with_room.next(block);
     if (block == Bitset::none) break;
-    take(block);
+    count -= take(block);
   }
   for (Block block = 0; count > 0; ++block) {
     block = empty_blocks_.next(block);
     if (block == Bitset::none) break;
     make_room(family, block);
-    take(block);
+    count -= take(block);
   }
   for (Block block = block_limit_; count > 0 && slot_at(block, 0) < limits_.slots; ++block) {
     make_room(family, block);
-    take(block);
+    count -= take(block);
   }
   for (Block block = 0; count > 0; ++block) {
     if (alive_.lanes(block) != 0 && family_index(block) != family && free_lanes(block) != 0) {
-      take(block);
+      count -= take(block);
     }
   }
 }
