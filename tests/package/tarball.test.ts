@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
+import { buildSync } from 'esbuild';
 import { chromium, type Browser } from 'playwright';
 import { createServer, preview, type PreviewServer, type ViteDevServer } from 'vite';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
@@ -83,9 +84,22 @@ describe('in Node', () => {
       new Worker('./main-node.js', { argv: [${threads}], execArgv: [] });`);
     expect(outcome).toEqual(simulated(threads));
   });
+
+  test.each(['esm', 'cjs'] as const)(
+    'a single %s file has one thread, and says why',
+    async (format) => {
+      const outfile = join(app.folder, format === 'esm' ? 'bundle.mjs' : 'bundle.cjs');
+      const contents = `import { simulate } from './simulate.js';
+      simulate(2).then((result) => console.log(JSON.stringify(result)));`;
+      const stdin = { contents, resolveDir: app.folder };
+      buildSync({ stdin, outfile, format, bundle: true, minify: true, platform: 'node' });
+      const reason = expect.stringContaining('threads could not start');
+      expect(JSON.parse((await app.node(outfile)).stdout)).toEqual({ ...simulated(1), reason });
+    },
+  );
 });
 
-describe('in Chromium, through Vite', () => {
+describe('in Chromium', () => {
   const config = { root: app.folder, configFile: false, logLevel: 'warn' } as const;
   const loopback = { host: '127.0.0.1', port: 0 };
   const policy = { 'Content-Security-Policy': "script-src 'self' 'wasm-unsafe-eval'" };
@@ -122,7 +136,21 @@ describe('in Chromium, through Vite', () => {
     return { result, paths: paths.filter((path) => path !== '/') };
   }
 
-  test('the production build gives no warning', () => {
+  test('one thread runs from an inline script, with no server', async () => {
+    const { outputFiles } = buildSync({
+      entryPoints: [join(app.folder, 'simulate.js')],
+      globalName: 'app',
+      bundle: true,
+      minify: true,
+      write: false,
+    });
+    const page = await browser.newPage();
+    onTestFinished(() => page.close());
+    await page.addScriptTag({ content: outputFiles[0].text });
+    expect(await page.evaluate('app.simulate(1)')).toEqual(simulated(1));
+  });
+
+  test("Vite's production build gives no warning", () => {
     expect(buildWarnings).toBe('');
   });
 
@@ -160,7 +188,7 @@ describe('in Chromium, through Vite', () => {
     expect(result).toEqual({ ...simulated(1), reason: expect.stringContaining('a worker failed') });
   });
 
-  test('two threads run from the development server', async () => {
+  test('two threads run from the development server of Vite', async () => {
     const server = await createServer({
       ...config,
       server: { ...loopback, headers: isolationHeaders },
