@@ -1,0 +1,197 @@
+/** Takes a rule's result apart, and reports what in it is not a valid command. */
+import type { DataPlan, FieldPlan } from '../define/plan.ts';
+import { isRecord } from '../define/values.ts';
+import { mergeCell } from './cells.ts';
+import { listOf } from './inputs.ts';
+import type { Machine } from './machine.ts';
+import { FALSE, TRUE, type Node } from './node.ts';
+import { ownProperties } from './properties.ts';
+import type { Syntax } from './source.ts';
+import { testChoice } from './tables.ts';
+import { guardOf, positionIn, presenceOf, type Value, type Variant } from './value.ts';
+
+/** A value within the result. */
+export interface Part {
+  readonly value: Value;
+  /** The keys that lead to it. */
+  readonly path: readonly string[];
+  readonly site: Syntax | undefined;
+}
+
+/** A field that a command gives: the number to store, and where it is given. */
+export interface Given {
+  readonly guard: Node;
+  readonly node: Node;
+}
+
+/** Runs `run` as if only the paths on which `condition` holds led here. */
+export function supposing<T>(m: Machine, condition: Node, run: () => T): T {
+  const { state } = m;
+  m.state = { ...state, path: m.graph.both(state.path, condition) };
+  const result = run();
+  m.state = state;
+  return result;
+}
+
+export const placeOf = ({ path }: Part): string =>
+  path.length > 0 ? `\`${path.join('.')}\`` : 'its result';
+
+function describe({ kind }: Variant): string {
+  if (kind === 'host') return 'a value from `uses`';
+  if (kind === 'input' || kind === 'object') return 'an object';
+  if (kind === 'native') return 'a function';
+  if (kind === 'array') return 'an array';
+  return kind === 'null' ? kind : `a ${kind}`;
+}
+
+function reportBad(m: Machine, part: Part, found: string, wanted: string, where: Node): void {
+  m.site = part.site;
+  const text = `returns ${found} as ${placeOf(part)}`;
+  m.report({ code: 'invalid-command', text, remedy: `It takes ${wanted}.` }, where);
+}
+
+/** Where the variant is a command, which all but `undefined` and `false` are. */
+export function whereCommand(m: Machine, variant: Variant): Node {
+  if (variant.kind === 'undefined' || variant.kind === 'absent') return FALSE;
+  const { guard } = variant;
+  return m.decide(variant.kind === 'boolean' ? m.graph.both(guard, variant.node) : guard);
+}
+
+/** Reports every command other than those that `allowed` passes. */
+export function reportOthers(
+  m: Machine,
+  part: Part,
+  wanted: string,
+  allowed: (variant: Variant) => Node,
+): void {
+  m.site = part.site;
+  for (const variant of m.inspect(part.value)) {
+    const where = m.graph.both(whereCommand(m, variant), m.graph.not(allowed(variant)));
+    reportBad(m, part, variant.kind === 'boolean' ? 'true' : describe(variant), wanted, where);
+  }
+}
+
+/** Where the variant is an object that may hold commands or fields. */
+export function whereRecord(m: Machine, variant: Variant): Node {
+  if (variant.kind === 'object' || variant.kind === 'input') return variant.guard;
+  if (variant.kind !== 'host') return FALSE;
+  return m.graph.both(variant.guard, testChoice(m, variant, isRecord));
+}
+
+export const whereNull = (m: Machine, { value }: Part): Node =>
+  guardOf(m.graph, m.narrow(value), (it) => it.kind === 'null');
+
+/** The property of an object literal that wrote `key`. */
+function siteOf(variant: Variant, key: string): Syntax | undefined {
+  const literal = variant.kind === 'object' ? variant.ref.site : undefined;
+  if (literal?.type !== 'ObjectExpression') return literal;
+  const writes = (name: Syntax) =>
+    name.type === 'Literal' ? name.value === key : name.type === 'Identifier' && name.name === key;
+  return literal.properties.findLast((it) => it.type === 'Property' && writes(it.key)) ?? literal;
+}
+
+/**
+ * Merges the objects that the part may be, and refuses keys other than `keys`.
+ * @returns where it is an object, and the members, which are meaningful only there.
+ */
+export function readRecord(m: Machine, part: Part, owner: string, keys: readonly string[]) {
+  const { graph } = m;
+  const known = new Set(keys);
+  const sites = new Map<string, Syntax | undefined>();
+  let guard = FALSE;
+  let merged: ReadonlyMap<string, Value> | undefined;
+  for (const variant of m.narrow(part.value).toReversed()) {
+    const here = m.decide(whereRecord(m, variant));
+    if (here === FALSE) continue;
+    m.site = part.site;
+    const properties = supposing(m, here, () => ownProperties(m, recordsOnly(variant)));
+    for (const [key, value] of properties) {
+      if (presenceOf(graph, value) === FALSE) continue;
+      m.site = siteOf(variant, key) ?? part.site;
+      sites.set(key, m.site);
+      if (known.has(key)) continue;
+      m.refuse(
+        `returns \`${[...part.path, key].join('.')}\`, but ${owner} has no \`${key}\``,
+        `It has: ${listOf(keys)}.`,
+        'invalid-command',
+      );
+    }
+    guard = graph.either(here, guard);
+    const test = graph.assume(here, graph.both(m.state.path, guard));
+    merged = merged ? mergeCell(graph, test, properties, merged) : properties;
+  }
+  const member = (key: string): Part => ({
+    value: merged?.get(key) ?? [],
+    path: [...part.path, key],
+    site: sites.get(key) ?? part.site,
+  });
+  return { guard, member };
+}
+
+const NO_PROPERTIES = {};
+
+/** The same choice, with the items that are not records blanked out. */
+function recordsOnly(variant: Variant): Variant {
+  if (variant.kind !== 'host') return variant;
+  return { ...variant, items: variant.items.map((it) => (isRecord(it) ? it : NO_PROPERTIES)) };
+}
+
+const WANTED = { number: 'a number', bool: 'a boolean' };
+const KINDS = { number: 'number', bool: 'boolean', oneOf: 'string' };
+
+function readField(m: Machine, part: Part, field: FieldPlan): Given | undefined {
+  const { graph } = m;
+  const options = field.options.map((it) => JSON.stringify(it));
+  const wanted = field.kind === 'oneOf' ? `one of ${listOf(options)}` : WANTED[field.kind];
+  let given: Given | undefined;
+  m.site = part.site;
+  for (const variant of m.inspect(part.value)) {
+    if (variant.kind === 'undefined' || variant.kind === 'absent') continue;
+    const { guard } = variant;
+    if (variant.kind !== KINDS[field.kind]) {
+      reportBad(m, part, describe(variant), wanted, guard);
+    } else if (variant.kind === 'string') {
+      const isOption = (item: unknown) => field.options.some((option) => option === item);
+      const valid = testChoice(m, variant, isOption);
+      const strays = variant.items.filter((it) => !isOption(it)).map((it) => JSON.stringify(it));
+      const found = strays.length === 1 ? listOf(strays) : 'a string that is not an option';
+      reportBad(m, part, found, wanted, graph.both(guard, graph.not(valid)));
+      given = { guard: graph.both(guard, valid), node: positionIn(graph, variant, field.options) };
+    } else if ('node' in variant) {
+      given = { guard, node: variant.kind === 'boolean' ? graph.bit(variant.node) : variant.node };
+    }
+  }
+  return given;
+}
+
+/** Reads a command for a component or resource: some fields, or `null`. */
+export function readFields(m: Machine, part: Part, data: DataPlan) {
+  reportOthers(m, part, 'an object of fields, or null', (it) =>
+    it.kind === 'null' ? it.guard : whereRecord(m, it),
+  );
+  const names = data.fields.map((it) => it.name);
+  const { guard, member } = readRecord(m, part, data.name, names);
+  const fields = supposing(m, guard, () =>
+    data.fields.map((field): Given | undefined => {
+      const given = readField(m, member(field.name), field);
+      return given && { ...given, guard: m.graph.both(guard, given.guard) };
+    }),
+  );
+  return { guard, fields };
+}
+
+/** A value for every field. `wide` keeps a default exact when it meets a single in fast precision. */
+export function completed(
+  m: Machine,
+  fields: readonly (Given | undefined)[],
+  defaults: readonly number[],
+): Node[] {
+  const { graph } = m;
+  return defaults.map((initial, position) => {
+    const given = fields[position];
+    const guard = given ? m.decide(given.guard) : FALSE;
+    if (given && guard === TRUE) return given.node;
+    const fallback = graph.number(initial);
+    return given ? graph.select(guard, graph.compute('wide', given.node), fallback) : fallback;
+  });
+}

@@ -1,0 +1,88 @@
+/** A boolean function: a node's number, negated for its complement. Equal functions are `===`. */
+export type Decision = number;
+
+export const ALWAYS: Decision = 1;
+export const NEVER: Decision = -1;
+
+const STEPS_PER_OPERATION = 400;
+/** Once this much work is done, only trivial operations succeed. */
+const STEPS_IN_ALL = 500_000;
+const STEPS_WHEN_SPENT = 2;
+
+interface Branching {
+  readonly variable: number;
+  readonly low: Decision;
+  /** Never a complement, which keeps the form unique. */
+  readonly high: Decision;
+}
+
+/**
+ * Reduced ordered binary decision diagrams, which tell when two conditions are the same or one
+ * implies another. Diagrams can grow exponentially, so an operation may give up with `undefined`.
+ * The newest variable is at the top, where extending a path's condition costs one step.
+ */
+export class Decisions {
+  readonly #terminal: Branching = { variable: -1, low: ALWAYS, high: ALWAYS };
+  readonly #nodes: Branching[] = [this.#terminal, this.#terminal];
+  readonly #unique = new Map<string, Decision>();
+  readonly #conjunctions = new Map<string, Decision>();
+  #variables = 0;
+  #steps = 0;
+
+  /** A function independent of all earlier ones. */
+  variable(): Decision {
+    return this.#node(this.#variables++, NEVER, ALWAYS);
+  }
+
+  and(a: Decision | undefined, b: Decision | undefined): Decision | undefined {
+    if (a === undefined || b === undefined) return undefined;
+    const allowance = this.#steps < STEPS_IN_ALL ? STEPS_PER_OPERATION : STEPS_WHEN_SPENT;
+    return this.#and(a, b, this.#steps + allowance);
+  }
+
+  or(a: Decision | undefined, b: Decision | undefined): Decision | undefined {
+    if (a === undefined || b === undefined) return undefined;
+    const neither = this.and(-a, -b);
+    return neither === undefined ? undefined : -neither;
+  }
+
+  #and(a: Decision, b: Decision, lastStep: number): Decision | undefined {
+    if (a === NEVER || b === NEVER || a === -b) return NEVER;
+    if (a === ALWAYS || a === b) return b;
+    if (b === ALWAYS) return a;
+    const key = (a < b ? [a, b] : [b, a]).join();
+    const known = this.#conjunctions.get(key);
+    if (known !== undefined) return known;
+    if (++this.#steps > lastStep) return undefined;
+
+    const top = Math.max(this.#at(a).variable, this.#at(b).variable);
+    const low = this.#and(this.#side(a, top, 'low'), this.#side(b, top, 'low'), lastStep);
+    if (low === undefined) return undefined;
+    const high = this.#and(this.#side(a, top, 'high'), this.#side(b, top, 'high'), lastStep);
+    if (high === undefined) return undefined;
+    const result = this.#node(top, low, high);
+    this.#conjunctions.set(key, result);
+    return result;
+  }
+
+  #at(decision: Decision): Branching {
+    return this.#nodes[Math.abs(decision)] ?? this.#terminal;
+  }
+
+  #side(decision: Decision, variable: number, side: 'low' | 'high'): Decision {
+    const node = this.#at(decision);
+    return node.variable === variable ? node[side] * Math.sign(decision) : decision;
+  }
+
+  #node(variable: number, low: Decision, high: Decision): Decision {
+    if (low === high) return low;
+    if (high < 0) return -this.#node(variable, -low, -high);
+    const key = [variable, low, high].join();
+    let decision = this.#unique.get(key);
+    if (decision === undefined) {
+      decision = this.#nodes.push({ variable, low, high }) - 1;
+      this.#unique.set(key, decision);
+    }
+    return decision;
+  }
+}

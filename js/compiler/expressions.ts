@@ -1,0 +1,248 @@
+import type { ArrayExpression, AssignmentExpression, BinaryOperator, CallExpression } from 'acorn';
+import type { LogicalOperator, MemberExpression, ObjectExpression, UnaryExpression } from 'acorn';
+import { append, appendAll, newArray, slotsOf } from './arrays.ts';
+import { call, newClosure } from './calls.ts';
+import { RUN_AS_JS, type Machine } from './machine.ts';
+import { FALSE, TRUE, type Node } from './node.ts';
+import { applyBinary, concatenate, toBoolean, toNumber } from './operators.ts';
+import { typeOf, whereNullish } from './operators.ts';
+import { GLOBALS, isCoverageCounter, namedFunction, refuseIfImported } from './outside.ts';
+import { refuseIfLowered, refuseOutside } from './outside.ts';
+import { bind, keyOf, reference } from './patterns.ts';
+import { copyProperties, getProperty, hasProperty, newObject, setProperty } from './properties.ts';
+import { readVariable, scopeOf, type Scope } from './scope.ts';
+import { quote, type Syntax } from './source.ts';
+import { constant } from './tables.ts';
+import { ABSENT, LOST, NOTHING, UNDEFINED, booleanValue, numberValue } from './value.ts';
+import type { Value, Variant } from './value.ts';
+
+/** Ends the enclosing optional chain early. */
+type ShortCircuit = (value: Value) => void;
+
+const CONSTRUCTS: Partial<Record<Syntax['type'], [name: string, instead: string]>> = {
+  ThisExpression: ['`this`', 'Pass the object as an argument'],
+  NewExpression: ['`new`', 'Use an object or array literal'],
+  ClassExpression: ['a class', 'Use plain objects and functions'],
+  ClassDeclaration: ['a class', 'Use plain objects and functions'],
+  ThrowStatement: ['`throw`', 'Return early instead'],
+  TryStatement: ['`try`', 'Test for the failing case instead'],
+  ForInStatement: ['`for...in`', 'Use `for...of` over an array of the keys'],
+};
+
+export function refuseConstruct(m: Machine, syntax: Syntax): never {
+  const [name, instead] = CONSTRUCTS[syntax.type] ?? [quote(syntax), 'Do without it'];
+  m.site = syntax;
+  return m.refuse(`uses ${name}, which does not compile`, `${instead}, or ${RUN_AS_JS}.`);
+}
+
+export function evaluateKey(m: Machine, key: Syntax, computed: boolean, scope: Scope): Value {
+  return !computed && key.type === 'Identifier' ? constant(m, key.name) : evaluate(m, key, scope);
+}
+
+export function evaluateTest(m: Machine, syntax: Syntax, scope: Scope): Node {
+  return toBoolean(m, evaluate(m, syntax, scope));
+}
+
+function evaluateArray(m: Machine, elements: ArrayExpression['elements'], scope: Scope) {
+  const array = newArray(m);
+  let pending: Value[] = [];
+  for (const element of elements) {
+    if (!element) m.refuse('makes an array with a hole', 'Write `undefined` there.');
+    if (element.type === 'SpreadElement') {
+      append(m, array.ref, pending);
+      pending = [];
+      const source = evaluate(m, element.argument, scope);
+      m.site = element;
+      appendAll(m, array.ref, source);
+    } else {
+      pending.push(evaluate(m, element, scope));
+    }
+  }
+  append(m, array.ref, pending);
+  return array;
+}
+
+function evaluateObject(m: Machine, syntax: ObjectExpression, scope: Scope): Value {
+  const object = newObject(m);
+  for (const property of syntax.properties) {
+    m.site = property;
+    if (property.type === 'SpreadElement') {
+      copyProperties(m, object.ref, evaluate(m, property.argument, scope));
+    } else if (property.kind === 'init') {
+      const key = keyOf(m, property, scope);
+      setProperty(m, object.value, key, evaluate(m, property.value, scope));
+    } else {
+      m.refuse('defines a getter or setter', `Use a plain property, or ${RUN_AS_JS}.`);
+    }
+  }
+  return object.value;
+}
+
+function evaluateLogical(m: Machine, operator: LogicalOperator, left: Value, right: () => Value) {
+  const { graph } = m;
+  const truthy = operator === '??' ? graph.not(whereNullish(m, left)) : toBoolean(m, left);
+  // Where the left side is the result, a boolean is known.
+  const settled = (it: Variant): Variant =>
+    it.kind === 'boolean' && operator !== '??'
+      ? { ...it, node: operator === '&&' ? FALSE : TRUE }
+      : it;
+  const keep = () => m.narrow(left).map(settled);
+  return operator === '&&' ? m.branch(truthy, right, keep) : m.branch(truthy, keep, right);
+}
+
+function evaluateUnary(m: Machine, { operator, argument }: UnaryExpression, scope: Scope): Value {
+  const { graph } = m;
+  if (operator === 'delete') {
+    if (argument.type !== 'MemberExpression') refuseConstruct(m, argument);
+    reference(m, argument, scope, 'assign').set(ABSENT);
+    return booleanValue(TRUE);
+  }
+  const value = evaluate(m, argument, scope);
+  switch (operator) {
+    case 'void':
+      return UNDEFINED;
+    case 'typeof':
+      return typeOf(m, value);
+    case '!':
+      return booleanValue(graph.not(toBoolean(m, value)));
+    case '+':
+      return numberValue(toNumber(m, value));
+    case '-':
+      return numberValue(graph.compute('negate', toNumber(m, value)));
+    case '~':
+      return numberValue(graph.compute('bit_xor', toNumber(m, value), graph.number(-1)));
+  }
+}
+
+function evaluateAssignment(m: Machine, syntax: AssignmentExpression, scope: Scope): Value {
+  let result = NOTHING;
+  const right = () => (result = evaluate(m, syntax.right, scope));
+  if (syntax.operator === '=') {
+    bind(m, syntax.left, right, scope, 'assign');
+    return result;
+  }
+  const target = reference(m, syntax.left, scope, 'assign');
+  const operator = syntax.operator.slice(0, -1);
+  const old = target.get();
+  const store = (value: Value) => {
+    target.set(value);
+    return value;
+  };
+  m.site = syntax;
+  if (operator === '&&' || operator === '||' || operator === '??') {
+    return evaluateLogical(m, operator, old, () => store(right()));
+  }
+  return store(applyBinary(m, operator as BinaryOperator, old, right()));
+}
+
+function skipIfNullish(m: Machine, value: Value, shortCircuit: ShortCircuit | undefined): void {
+  m.when(whereNullish(m, value), () => shortCircuit?.(UNDEFINED));
+}
+
+function evaluateMember(m: Machine, syntax: MemberExpression, scope: Scope, skip?: ShortCircuit) {
+  m.site = syntax;
+  refuseIfImported(m, syntax, scope);
+  const object = evaluate(m, syntax.object, scope, skip);
+  if (syntax.optional) skipIfNullish(m, object, skip);
+  const key = evaluateKey(m, syntax.property, syntax.computed, scope);
+  return { object, value: getProperty(m, object, key) };
+}
+
+function evaluateCall(m: Machine, syntax: CallExpression, scope: Scope, skip?: ShortCircuit) {
+  const { callee } = syntax;
+  const named = namedFunction(syntax, scope);
+  if (named) {
+    const value = evaluate(m, named, scope);
+    if (value.every((it) => it.kind === 'function')) return value;
+  }
+  refuseIfLowered(m, syntax, scope);
+  m.descend(callee);
+  const { object, value } =
+    callee.type === 'MemberExpression'
+      ? evaluateMember(m, callee, scope, skip)
+      : { object: UNDEFINED, value: evaluate(m, callee, scope, skip) };
+  m.nesting--;
+  if (syntax.optional) skipIfNullish(m, value, skip);
+  const slots = slotsOf(m, evaluateArray(m, syntax.arguments, scope).ref);
+  m.site = syntax;
+  return call(m, value, slots, object);
+}
+
+function dispatch(m: Machine, syntax: Syntax, scope: Scope, skip?: ShortCircuit): Value {
+  switch (syntax.type) {
+    case 'Literal':
+      return syntax.regex ? refuseConstruct(m, syntax) : constant(m, syntax.value);
+    case 'TemplateLiteral':
+      return syntax.quasis.reduce(
+        (text, { value }, position) => {
+          const withPart = concatenate(m, text, constant(m, value.cooked));
+          const next = syntax.expressions[position];
+          return next ? concatenate(m, withPart, evaluate(m, next, scope)) : withPart;
+        },
+        constant(m, ''),
+      );
+    case 'Identifier': {
+      const { name } = syntax;
+      const owner = scopeOf(scope, name);
+      if (owner) return readVariable(m, owner, name);
+      return GLOBALS.has(name) ? constant(m, GLOBALS.get(name)) : refuseOutside(m, name);
+    }
+    case 'ArrayExpression':
+      return evaluateArray(m, syntax.elements, scope).value;
+    case 'ObjectExpression':
+      return evaluateObject(m, syntax, scope);
+    case 'ArrowFunctionExpression':
+    case 'FunctionExpression':
+      return newClosure(m, syntax, scope);
+    case 'UnaryExpression':
+      return evaluateUnary(m, syntax, scope);
+    case 'UpdateExpression': {
+      if (isCoverageCounter(syntax, scope)) return LOST;
+      const target = reference(m, syntax.argument, scope, 'assign');
+      const old = toNumber(m, target.get());
+      const op = syntax.operator === '++' ? 'add' : 'subtract';
+      const updated = numberValue(m.graph.compute(op, old, m.graph.number(1)));
+      target.set(updated);
+      return syntax.prefix ? updated : numberValue(old);
+    }
+    case 'BinaryExpression': {
+      const left = evaluate(m, syntax.left, scope);
+      const right = evaluate(m, syntax.right, scope);
+      if (syntax.operator === 'in') return hasProperty(m, right, left);
+      return applyBinary(m, syntax.operator, left, right);
+    }
+    case 'LogicalExpression': {
+      const left = evaluate(m, syntax.left, scope);
+      return evaluateLogical(m, syntax.operator, left, () => evaluate(m, syntax.right, scope));
+    }
+    case 'ConditionalExpression':
+      return m.branch(
+        evaluateTest(m, syntax.test, scope),
+        () => evaluate(m, syntax.consequent, scope),
+        () => evaluate(m, syntax.alternate, scope),
+      );
+    case 'AssignmentExpression':
+      return evaluateAssignment(m, syntax, scope);
+    case 'SequenceExpression':
+      return syntax.expressions.reduce((_, next) => evaluate(m, next, scope), NOTHING);
+    case 'ChainExpression':
+      return m.collect((leave) => evaluate(m, syntax.expression, scope, leave));
+    case 'MemberExpression':
+      return evaluateMember(m, syntax, scope, skip).value;
+    case 'CallExpression':
+      return evaluateCall(m, syntax, scope, skip);
+    default:
+      return refuseConstruct(m, syntax);
+  }
+}
+
+/** Evaluates an expression on the current paths. `m.site` is the same afterwards. */
+export function evaluate(m: Machine, syntax: Syntax, scope: Scope, skip?: ShortCircuit): Value {
+  if (!m.isLive()) return NOTHING;
+  const { site } = m;
+  m.descend(syntax);
+  const value = dispatch(m, syntax, scope, skip);
+  m.nesting--;
+  m.site = site;
+  return value;
+}

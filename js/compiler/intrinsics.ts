@@ -1,0 +1,130 @@
+import type { Graph } from './graph.ts';
+import { RUN_AS_JS, type Machine } from './machine.ts';
+import { FALSE, type Node, type Op } from './node.ts';
+import { toBoolean, toNumber } from './operators.ts';
+import { copyProperties } from './properties.ts';
+import { checkChangeable } from './arrays.ts';
+import { constant, mapChoice } from './tables.ts';
+import { UNDEFINED, booleanValue, numberValue, type Value } from './value.ts';
+
+type Intrinsic = (m: Machine, values: readonly Value[]) => Value;
+type NumberTest = (graph: Graph, node: Node) => Node;
+
+/** The members of Math that are IR operations of the same name. */
+const UNARY: readonly Op[] = [
+  ...(['abs', 'sign', 'floor', 'ceil', 'round', 'trunc', 'sqrt', 'cbrt', 'clz32'] as const),
+  ...(['fround', 'f16round', 'exp', 'expm1', 'log', 'log1p', 'log2', 'log10'] as const),
+  ...(['sin', 'cos', 'tan', 'asin', 'acos', 'atan'] as const),
+  ...(['sinh', 'cosh', 'tanh', 'asinh', 'acosh', 'atanh'] as const),
+];
+const BINARY: readonly Op[] = ['imul', 'pow', 'atan2'];
+
+const operation =
+  (op: Op, arity: number): Intrinsic =>
+  (m, values) => {
+    const operands = Array.from({ length: arity }, (_, at) => toNumber(m, values[at] ?? UNDEFINED));
+    return numberValue(m.graph.compute(op, ...operands));
+  };
+
+const extreme =
+  (op: 'min' | 'max', ofNone: number): Intrinsic =>
+  (m, values) => {
+    const [first = m.graph.number(ofNone), ...rest] = values.map((it) => toNumber(m, it));
+    return numberValue(rest.reduce((a, b) => m.graph.compute(op, a, b), first));
+  };
+
+/** As V8 computes it: a compensated sum of the squares, scaled by the largest magnitude. */
+const hypot: Intrinsic = (m, values) => {
+  const { graph } = m;
+  const sizes = values.map((it) => graph.compute('abs', toNumber(m, it)));
+  if (sizes.length < 2) return numberValue(sizes[0] ?? graph.number(0));
+  const largest = sizes.reduce((a, b) => graph.compute('max', a, b));
+  let error: Node | undefined;
+  const total = sizes
+    .map((size) => graph.compute('divide', size, largest))
+    .map((ratio) => graph.compute('multiply', ratio, ratio))
+    .reduce((sum, square) => {
+      const term = error ? graph.compute('subtract', square, error) : square;
+      const next = graph.compute('add', sum, term);
+      error = graph.compute('subtract', graph.compute('subtract', next, sum), term);
+      return next;
+    });
+  const length = graph.compute('multiply', graph.compute('sqrt', total), largest);
+  const finite = graph.select(graph.is(largest, 0), graph.number(0), length);
+  const infinite = graph.any(sizes.map((size) => graph.is(size, Infinity)));
+  return numberValue(graph.select(infinite, graph.number(Infinity), finite));
+};
+
+const below =
+  (bound: number): NumberTest =>
+  (graph, node) =>
+    graph.compare('less', graph.compute('abs', node), graph.number(bound));
+
+const wholeBelow =
+  (bound: number): NumberTest =>
+  (graph, node) =>
+    graph.both(
+      below(bound)(graph, node),
+      graph.compare('equal', graph.compute('trunc', node), node),
+    );
+
+const notANumber: NumberTest = (graph, node) => graph.isNaN(node);
+
+/** `Number.isNaN` and its kin are false for anything but a number. */
+const strictTest =
+  (test: NumberTest): Intrinsic =>
+  (m, [value = UNDEFINED]) =>
+    m.cases(value, (it) => booleanValue(it.kind === 'number' ? test(m.graph, it.node) : FALSE));
+
+const convertingTest =
+  (test: NumberTest): Intrinsic =>
+  (m, [value = UNDEFINED]) =>
+    booleanValue(test(m.graph, toNumber(m, value)));
+
+const isArray: Intrinsic = (m, [value = UNDEFINED]) =>
+  m.cases(value, (it) =>
+    it.kind === 'host' ? mapChoice(m, it, Array.isArray) : constant(m, it.kind === 'array'),
+  );
+
+const assign: Intrinsic = (m, [target = UNDEFINED, ...sources]) =>
+  m.cases(target, (content, object) => {
+    if (content.kind !== 'object') {
+      return m.refuse(
+        'assigns to something other than its own object',
+        'Use spread: { ...a, ...b }',
+      );
+    }
+    checkChangeable(m, content.ref);
+    for (const source of sources) copyProperties(m, content.ref, source);
+    return object;
+  });
+
+const random: Intrinsic = (m) =>
+  m.refuse(
+    'calls `Math.random`, which would differ from run to run',
+    `Add \`random: read(Random)\` to the query and call \`random.next()\`, or ${RUN_AS_JS}.`,
+  );
+
+const mathMember = (name: string): unknown => Reflect.get(Math, name);
+
+/** By the host's function, so that they are found under any name. */
+const INTRINSICS = new Map<unknown, Intrinsic>([
+  ...UNARY.map((op) => [mathMember(op), operation(op, 1)] as const),
+  ...BINARY.map((op) => [mathMember(op), operation(op, 2)] as const),
+  [Math.min, extreme('min', Infinity)],
+  [Math.max, extreme('max', -Infinity)],
+  [Math.hypot, hypot],
+  [Math.random, random],
+  [Number, (m, [value]) => numberValue(value ? toNumber(m, value) : m.graph.number(0))],
+  [Boolean, (m, [value = UNDEFINED]) => booleanValue(toBoolean(m, value))],
+  [Number.isNaN, strictTest(notANumber)],
+  [Number.isFinite, strictTest(below(Infinity))],
+  [Number.isInteger, strictTest(wholeBelow(Infinity))],
+  [Number.isSafeInteger, strictTest(wholeBelow(2 ** 53))],
+  [isNaN, convertingTest(notANumber)],
+  [isFinite, convertingTest(below(Infinity))],
+  [Array.isArray, isArray],
+  [Object.assign, assign],
+]);
+
+export const intrinsic = (host: object): Intrinsic | undefined => INTRINSICS.get(host);

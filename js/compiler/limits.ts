@@ -1,0 +1,26 @@
+/** What bounds the time and memory of compiling one rule. docs/compiler.md lists these. */
+export const LIMITS = {
+  /** Characters in one function's source. */
+  sourceLength: 1_000_000,
+  /** Expressions and statements within one another, counted through calls. */
+  nesting: 600,
+  /** Calls within one another. */
+  callDepth: 100,
+  /** Units of work: roughly one for each expression evaluated and each IR node asked for. */
+  steps: 3_000_000,
+  /** Nodes in the finished program. */
+  programNodes: 100_000,
+  /** Entries in one table. */
+  tableLength: 1_048_576,
+  /** Passes of a loop that is unrolled. */
+  unrolledPasses: 32,
+  /** The same, together with the passes tried for the loops inside it. */
+  unrolledNestedPasses: 256,
+  /** Attempts at finding what a loop carries from one pass to the next. */
+  loopRounds: 40,
+  /** Objects within one another in a value that a loop makes and carries. */
+  carriedDepth: 6,
+} as const;
+
+/** Passes of all loops in one visit. The core enforces it; this copy is for the message. */
+export const LOOP_BUDGET = 10_000_000;

@@ -1,0 +1,211 @@
+import type { BinaryOperator } from 'acorn';
+import { RUN_AS_JS, type Machine } from './machine.ts';
+import { FALSE, TRUE, constantOf, truth, type Node, type Op } from './node.ts';
+import { constant, mapChoice, mapChoices, testChoice } from './tables.ts';
+import { booleanValue, firstOf, guardOf, isNullish, numberValue, positionIn } from './value.ts';
+import type { Choice, Content, Value } from './value.ts';
+
+const ARITHMETIC: Partial<Record<BinaryOperator, Op>> = {
+  '-': 'subtract',
+  '*': 'multiply',
+  '/': 'divide',
+  '%': 'remainder',
+  '**': 'pow',
+  '&': 'bit_and',
+  '|': 'bit_or',
+  '^': 'bit_xor',
+  '<<': 'shift_left',
+  '>>': 'shift_right',
+  '>>>': 'shift_right_unsigned',
+};
+
+const isObject = (content: Content) => content.kind === 'host' || 'ref' in content;
+const hasString = (value: Value) => value.some((it) => it.kind === 'string');
+
+/** The node for whichever variant the value is. */
+function selectNode(m: Machine, value: Value, convert: (content: Content) => Node) {
+  return m.inspect(value).reduceRight<Node | undefined>((rest, variant) => {
+    const node = convert(variant);
+    return rest ? m.graph.select(m.decide(variant.guard), node, rest) : node;
+  }, undefined);
+}
+
+function refuseConversion(m: Machine): never {
+  return m.refuse(
+    'uses an object, array or function as a number or string',
+    `Use one of its fields, or ${RUN_AS_JS}.`,
+  );
+}
+
+function numberOf(m: Machine, content: Content): Node {
+  switch (content.kind) {
+    case 'number':
+      return content.node;
+    case 'boolean':
+      return m.graph.bit(m.decide(content.node));
+    case 'string':
+      return m.graph.lookup(content.items.map(Number), content.node);
+    case 'undefined':
+      return m.graph.number(NaN);
+    case 'null':
+      return m.graph.number(0);
+    default:
+      return refuseConversion(m);
+  }
+}
+
+export function toNumber(m: Machine, value: Value): Node {
+  return selectNode(m, value, (content) => numberOf(m, content)) ?? m.graph.number(NaN);
+}
+
+export function toBoolean(m: Machine, value: Value): Node {
+  const node = selectNode(m, value, (content) => {
+    if (content.kind === 'boolean') return content.node;
+    if (content.kind === 'number') return m.graph.truthy(content.node);
+    if (content.kind === 'string') return testChoice(m, content, Boolean);
+    return truth(!isNullish(content));
+  });
+  return node ?? FALSE;
+}
+
+/** The strings that a primitive may convert to. */
+export function toText(m: Machine, content: Content): Choice {
+  if (content.kind === 'string') return content;
+  if (isObject(content)) refuseConversion(m);
+  if (content.kind === 'boolean') {
+    return { kind: 'string', items: ['false', 'true'], node: m.graph.bit(content.node) };
+  }
+  const known = content.kind === 'number' ? constantOf(content.node) : content.kind;
+  if (known === undefined) {
+    m.refuse(
+      'turns a number that is not constant into a string or key',
+      `Use an array or a oneOf field, or ${RUN_AS_JS}.`,
+    );
+  }
+  return { kind: 'string', items: [String(known)], node: m.graph.number(0) };
+}
+
+export const whereNullish = (m: Machine, value: Value): Node =>
+  guardOf(m.graph, m.inspect(value), isNullish);
+
+export function typeOf(m: Machine, value: Value): Value {
+  const nameOf = (content: Content): Value => {
+    const { kind } = content;
+    if (content.kind === 'host') return mapChoice(m, content, (item) => typeof item);
+    if (kind === 'function' || kind === 'native') return constant(m, 'function');
+    return constant(m, kind === 'null' || 'ref' in content ? 'object' : kind);
+  };
+  return firstOf(
+    m.graph,
+    m.inspect(value).map((it) => ({ guard: it.guard, value: nameOf(it) })),
+  );
+}
+
+function strictlyEqual(m: Machine, a: Content, b: Content): Node {
+  const { graph } = m;
+  if (a.kind !== b.kind) return FALSE;
+  if ('items' in a && 'items' in b) {
+    const [longer, shorter] = a.items.length >= b.items.length ? [a, b] : [b, a];
+    const position = positionIn(graph, shorter, longer.items);
+    if (position === longer.node) return TRUE;
+    return constantOf(position) === -1 ? FALSE : graph.compare('equal', longer.node, position);
+  }
+  if ('node' in a && 'node' in b) {
+    if (a.kind === 'number') return graph.compare('equal', a.node, b.node);
+    return graph.select(a.node, b.node, graph.not(b.node));
+  }
+  if (!('ref' in a && 'ref' in b) || a.ref === b.ref) return TRUE;
+  if ('copied' in a.ref && 'copied' in b.ref && a.ref.copied && b.ref.copied) {
+    m.refuse(
+      'compares objects that a loop made and kept under several names',
+      `Compare their fields, or ${RUN_AS_JS}.`,
+    );
+  }
+  return FALSE;
+}
+
+function looselyEqual(m: Machine, a: Content, b: Content): Node {
+  if (isNullish(a) || isNullish(b)) return truth(isNullish(a) && isNullish(b));
+  if (a.kind === b.kind || (isObject(a) && isObject(b))) return strictlyEqual(m, a, b);
+  return m.graph.compare('equal', numberOf(m, a), numberOf(m, b));
+}
+
+export function equals(m: Machine, a: Value, b: Value, equal = strictlyEqual): Node {
+  const { graph } = m;
+  const [lefts, rights] = [m.inspect(a), m.inspect(b)];
+  graph.spend(lefts.length * rights.length);
+  return graph.any(
+    lefts.flatMap((left) =>
+      rights.map((right) => {
+        const same = equal(m, left, right);
+        return same === FALSE ? FALSE : graph.both(graph.both(left.guard, right.guard), same);
+      }),
+    ),
+  );
+}
+
+export function concatenate(m: Machine, a: Value, b: Value): Value {
+  const join = (left: unknown, right: unknown) => {
+    m.graph.spend((String(left).length + String(right).length) / 8);
+    return String(left) + String(right);
+  };
+  return m.cases(a, (left) =>
+    m.cases(b, (right) => mapChoices(m, toText(m, left), toText(m, right), join)),
+  );
+}
+
+function add(m: Machine, a: Value, b: Value): Value {
+  const sum = (left: Value, right: Value) =>
+    numberValue(m.graph.compute('add', toNumber(m, left), toNumber(m, right)));
+  if (!hasString(a) && !hasString(b)) return sum(a, b);
+  return m.cases(a, (_, left) =>
+    m.cases(b, (_, right) =>
+      hasString(left) || hasString(right) ? concatenate(m, left, right) : sum(left, right),
+    ),
+  );
+}
+
+function order(m: Machine, op: 'less' | 'less_equal', a: Value, b: Value): Value {
+  const numerically = (left: Value, right: Value) =>
+    booleanValue(m.graph.compare(op, toNumber(m, left), toNumber(m, right)));
+  if (!hasString(a) || !hasString(b)) return numerically(a, b);
+  const precedes = (x: unknown, y: unknown) =>
+    String(x) < String(y) || (op === 'less_equal' && x === y);
+  return m.cases(a, (left, leftValue) =>
+    m.cases(b, (right, rightValue) =>
+      left.kind === 'string' && right.kind === 'string'
+        ? mapChoices(m, left, right, precedes)
+        : numerically(leftValue, rightValue),
+    ),
+  );
+}
+
+export function applyBinary(m: Machine, operator: BinaryOperator, a: Value, b: Value): Value {
+  switch (operator) {
+    case '+':
+      return add(m, a, b);
+    case '===':
+      return booleanValue(equals(m, a, b));
+    case '!==':
+      return booleanValue(m.graph.not(equals(m, a, b)));
+    case '==':
+      return booleanValue(equals(m, a, b, looselyEqual));
+    case '!=':
+      return booleanValue(m.graph.not(equals(m, a, b, looselyEqual)));
+    case '<':
+      return order(m, 'less', a, b);
+    case '<=':
+      return order(m, 'less_equal', a, b);
+    case '>':
+      return order(m, 'less', b, a);
+    case '>=':
+      return order(m, 'less_equal', b, a);
+    default: {
+      const op = ARITHMETIC[operator];
+      if (!op) {
+        m.refuse(`uses \`${operator}\`, which does not compile`, `Test a field, or ${RUN_AS_JS}.`);
+      }
+      return numberValue(m.graph.compute(op, toNumber(m, a), toNumber(m, b)));
+    }
+  }
+}

@@ -1,0 +1,132 @@
+import type { ArrayPattern, AssignmentProperty, ObjectPattern, Property } from 'acorn';
+import { append, appendAll, eachArray, fixedElements, newArray, slotsOf } from './arrays.ts';
+import { evaluate, evaluateKey } from './expressions.ts';
+import type { Machine, Register } from './machine.ts';
+import { equals, whereNullish } from './operators.ts';
+import { refuseIfImported } from './outside.ts';
+import { copyProperties, getProperty, newObject, setProperty } from './properties.ts';
+import { assignVariable, readVariable, scopeOf, type Scope } from './scope.ts';
+import type { Syntax } from './source.ts';
+import { constant, rowsOf } from './tables.ts';
+import { ABSENT, NOTHING, UNDEFINED, restrict, type Value } from './value.ts';
+
+/** A declaration gives its variables their first values, and may do so for constants. */
+export type Binding = 'declare' | 'assign';
+
+/** Evaluates the left side of an assignment. */
+export function reference(m: Machine, target: Syntax, scope: Scope, binding: Binding): Register {
+  m.site = target;
+  if (target.type === 'MemberExpression') {
+    refuseIfImported(m, target, scope);
+    const object = evaluate(m, target.object, scope);
+    const key = evaluateKey(m, target.property, target.computed, scope);
+    return {
+      get() {
+        m.site = target;
+        return getProperty(m, object, key);
+      },
+      set(value) {
+        m.site = target;
+        setProperty(m, object, key, value);
+      },
+    };
+  }
+  if (target.type !== 'Identifier') m.refuse('assigns to an expression', 'Assign to a variable.');
+  const { name } = target;
+  const owner = scopeOf(scope, name);
+  if (!owner) {
+    m.refuse(`assigns to \`${name}\`, which is outside its body`, 'Keep such state in a resource.');
+  }
+  return {
+    get() {
+      m.site = target;
+      return readVariable(m, owner, name);
+    },
+    set(value) {
+      m.site = target;
+      if (binding === 'declare') m.write(owner.cell, name, value);
+      else assignVariable(m, owner, name, value);
+    },
+  };
+}
+
+export const keyOf = (m: Machine, property: Property | AssignmentProperty, scope: Scope): Value =>
+  evaluateKey(m, property.key, property.computed, scope);
+
+function bindObject(m: Machine, pattern: ObjectPattern, value: Value, scope: Scope, how: Binding) {
+  m.site = pattern;
+  m.throws('destructures undefined or null', 'Test for that first.', whereNullish(m, value));
+  const taken: Value[] = [];
+  for (const property of pattern.properties) {
+    if (property.type === 'Property') {
+      const key = keyOf(m, property, scope);
+      taken.push(key);
+      const read = () => {
+        m.site = property.key;
+        return getProperty(m, value, key);
+      };
+      bind(m, property.value, read, scope, how);
+    } else {
+      const rest = () => {
+        const copy = newObject(m);
+        copyProperties(m, copy.ref, value);
+        for (const key of taken) setProperty(m, copy.value, key, ABSENT);
+        return copy.value;
+      };
+      bind(m, property.argument, rest, scope, how);
+    }
+  }
+}
+
+function bindArray(m: Machine, pattern: ArrayPattern, value: Value, scope: Scope, how: Binding) {
+  m.site = pattern;
+  eachArray(m, value, (array) => {
+    if (array.kind === 'host') rowsOf(m, array);
+    return NOTHING;
+  });
+  for (const [position, element] of pattern.elements.entries()) {
+    if (element?.type === 'RestElement') {
+      const rest = () => {
+        const [all, tail] = [newArray(m), newArray(m)];
+        appendAll(m, all.ref, value);
+        const slots = slotsOf(m, all.ref);
+        const skipped = fixedElements(m, slots.slice(0, position)).length;
+        const complete = skipped === Math.min(position, slots.length);
+        append(m, tail.ref, (complete ? slots : fixedElements(m, slots)).slice(position));
+        return tail.value;
+      };
+      bind(m, element.argument, rest, scope, how);
+    } else if (element) {
+      bind(m, element, () => getProperty(m, value, constant(m, position)), scope, how);
+    }
+  }
+}
+
+/** Binds a pattern. `source` is a function because a target is evaluated before its value. */
+export function bind(
+  m: Machine,
+  pattern: Syntax,
+  source: () => Value,
+  scope: Scope,
+  binding: Binding,
+): void {
+  m.descend(pattern);
+  if (pattern.type === 'AssignmentPattern') {
+    const withDefault = () => {
+      const value = source();
+      return m.branch(
+        equals(m, value, UNDEFINED),
+        () => evaluate(m, pattern.right, scope),
+        () => restrict(value, (it) => it.kind !== 'undefined'),
+      );
+    };
+    bind(m, pattern.left, withDefault, scope, binding);
+  } else if (pattern.type === 'ObjectPattern') {
+    bindObject(m, pattern, source(), scope, binding);
+  } else if (pattern.type === 'ArrayPattern') {
+    bindArray(m, pattern, source(), scope, binding);
+  } else {
+    reference(m, pattern, scope, binding).set(source());
+  }
+  m.nesting--;
+}

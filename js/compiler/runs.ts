@@ -1,0 +1,122 @@
+import { getCell, type Cells } from './cells.ts';
+import type { Graph } from './graph.ts';
+import { RUN_AS_JS, type Machine, type State } from './machine.ts';
+import { FALSE, type Node } from './node.ts';
+import { guardOf, restrict, type Value, type Variant } from './value.ts';
+
+/** One place in a loop that adds an element to an array. */
+export interface Push {
+  readonly region: Machine['region'];
+  /** As the pass ends, on the paths that pushed. */
+  readonly state: State;
+  /** Orders the elements of a run. It may skip numbers. */
+  readonly index: Node;
+  readonly value: Value;
+  /** The cells of the objects within `value`. */
+  readonly reached: ReadonlySet<number>;
+}
+
+/**
+ * The elements that an IR loop added to an array. They exist only inside the loop, so the one thing
+ * to do with them is to spawn from there, once it is known that the array is returned.
+ */
+export interface Run {
+  readonly id: number;
+  readonly length: Node;
+  /** Greater than every index. */
+  readonly extent: Node;
+  /** Where the loop ran at all. */
+  readonly entered: Node;
+  /** Missing while the loop is still being evaluated. */
+  readonly pushes?: readonly Push[];
+}
+
+export const isElement = ({ kind }: Variant): boolean => kind !== 'absent' && kind !== 'run';
+
+/** How many elements a slot stands for. */
+export function lengthOfSlot(graph: Graph, slot: Value): Node {
+  return slot.reduce(
+    (rest, it) => (it.kind === 'run' ? graph.select(it.guard, it.ref.length, rest) : rest),
+    graph.bit(guardOf(graph, slot, isElement)),
+  );
+}
+
+function reachedCells(m: Machine, value: Value): Set<number> {
+  const reached = new Set<number>();
+  const add = (found: Value) => {
+    m.graph.spend(found.length);
+    for (const it of found) if (it.kind === 'object' || it.kind === 'array') reached.add(it.ref.id);
+  };
+  add(value);
+  for (const id of reached) m.cell(id).forEach(add);
+  return reached;
+}
+
+/** An element shows later changes to its objects, which a spawn made in the loop would miss. */
+export function checkUnchanged(m: Machine, push: Push, later: Cells): void {
+  for (const id of push.reached) {
+    const cell = getCell(later, id);
+    if (cell && cell !== getCell(push.state.cells, id)) {
+      m.refuse(
+        'changes an object after a loop has pushed it',
+        `Push a new object in each pass, or ${RUN_AS_JS}.`,
+      );
+    }
+  }
+}
+
+/** Whether the run is in its slot on every path that made it and leads here. */
+export const isAlwaysKept = (m: Machine, run: Run, guard: Node): boolean =>
+  m.graph.excludes(m.graph.both(run.entered, m.state.path), m.graph.not(guard));
+
+/**
+ * Turns the slots that one pass appended into pushes, numbered from `firstIndex`. Runs with ids
+ * below `firstId` come from before the loop.
+ */
+export function gatherPushes(
+  m: Machine,
+  slots: readonly Value[],
+  firstIndex: Node,
+  firstId: number,
+): { pushes: Push[]; nextIndex: Node } {
+  const { graph, region, state } = m;
+  const refuse = (): never =>
+    m.refuse(
+      'moves the elements that one loop pushed into another array, inside a loop',
+      `Push them straight onto the array that is returned, or ${RUN_AS_JS}.`,
+    );
+  const pushes: Push[] = [];
+  const earlier: { run: Run; guard: Node }[] = [];
+  const indexAfter = (runs: typeof earlier, elements: number) =>
+    runs.reduce(
+      (index, { run }) => graph.sum(index, run.extent),
+      graph.sum(firstIndex, graph.number(elements)),
+    );
+
+  for (const [position, slot] of slots.entries()) {
+    const path = graph.both(state.path, guardOf(graph, slot, isElement));
+    if (path !== FALSE) {
+      const value = restrict(slot, isElement);
+      const [index, reached] = [indexAfter(earlier, position), reachedCells(m, value)];
+      pushes.push({ region, state: { path, cells: state.cells }, index, value, reached });
+    }
+    for (const variant of slot) {
+      if (variant.kind !== 'run') continue;
+      const { ref: run, guard } = variant;
+      // An inner loop's spawns cannot depend on anything that is computed after that loop.
+      const overtaken = earlier.some(
+        (it) => it.run.id >= run.id && !graph.excludes(graph.both(it.guard, guard), state.path),
+      );
+      if (run.id < firstId || overtaken || !isAlwaysKept(m, run, guard)) refuse();
+      if (earlier.some((it) => it.run === run)) refuse();
+      const finished = earlier.filter((it) => it.run.id < run.id);
+      const offset = indexAfter(finished, position);
+      for (const push of run.pushes ?? refuse()) {
+        checkUnchanged(m, push, state.cells);
+        pushes.push({ ...push, index: graph.sum(offset, push.index) });
+      }
+      earlier.push({ run, guard });
+    }
+  }
+  return { pushes, nextIndex: indexAfter(earlier, slots.length) };
+}

@@ -1,0 +1,186 @@
+import { mergeCell, type Cell, type Key } from './cells.ts';
+import { LIMITS } from './limits.ts';
+import type { Machine } from './machine.ts';
+import { FALSE, TRUE, type Node } from './node.ts';
+import type { Syntax } from './source.ts';
+import { ABSENT, NOTHING, choice, guardOf, identityOf, positionIn, unite } from './value.ts';
+import type { Choice, Content, Local, Value, Variant } from './value.ts';
+
+/** Stands for whichever object or array, made in a pass, one place holds as the pass ends. */
+interface Made {
+  readonly form: 'made';
+  readonly kind: 'object' | 'array';
+  readonly site: Syntax | undefined;
+  readonly shapes: Map<Key, Shape>;
+  copied: boolean;
+}
+
+type Member =
+  | { readonly form: 'scalar'; readonly kind: 'number' | 'boolean' }
+  | { readonly form: 'choice'; readonly kind: Choice['kind']; items: readonly unknown[] }
+  | { readonly form: 'fixed'; readonly content: Content }
+  | Made;
+
+/** The variants that a place may hold in any pass of a loop. It fixes which nodes carry them. */
+export type Shape = Map<unknown, Member>;
+
+/** Converts between the values that cross from one pass to the next, and flat lists of nodes. */
+export class Shapes {
+  /** Whether `widen` or `markCopies` has altered a shape since `startRound`. */
+  grew = false;
+  readonly #m: Machine;
+  /** What has this id or a greater one was made inside the loop. */
+  readonly #firstId: number;
+  readonly #holders = new Map<number, Made[]>();
+
+  constructor(m: Machine, firstId: number) {
+    this.#m = m;
+    this.#firstId = firstId;
+  }
+
+  startRound(): void {
+    this.grew = false;
+    this.#holders.clear();
+  }
+
+  /** Makes room in `shape` for `value`. */
+  widen(shape: Shape, value: Value, depth = 0): void {
+    for (const [key, variants] of this.#group(value, depth)) {
+      const [first] = variants;
+      if (!first) continue;
+      let member = shape.get(key);
+      if (!member) {
+        shape.set(key, (member = this.#newMember(key, first)));
+        this.grew = true;
+      }
+      if (member.form === 'choice' && 'items' in first) {
+        const items = unite(this.#m.graph, member.items, first.items);
+        this.grew ||= items !== member.items;
+        member.items = items;
+      } else if (member.form === 'made') {
+        this.#widenMade(member, variants, depth);
+      }
+    }
+  }
+
+  /**
+   * Each place gets an object of its own, so one that several places hold, or that was also pushed,
+   * becomes copies. Returns `grew`.
+   */
+  markCopies(pushed: ReadonlySet<number>): boolean {
+    for (const [id, holders] of this.#holders) {
+      if (holders.length > 1 || pushed.has(id)) for (const made of holders) this.#markCopied(made);
+    }
+    return this.grew;
+  }
+
+  /** Appends the nodes that describe `value`, which fits `shape`. */
+  flatten(shape: Shape, value: Value, nodes: Node[], depth = 0): void {
+    const { graph } = this.#m;
+    const groups = this.#group(value, depth);
+    for (const [position, [key, member]] of [...shape].entries()) {
+      const variants = groups.get(key) ?? [];
+      const [first] = variants;
+      if (position < shape.size - 1)
+        nodes.push(guardOf(graph, value, (it) => variants.includes(it)));
+      if (member.form === 'scalar') {
+        const filler = member.kind === 'number' ? graph.number(0) : FALSE;
+        nodes.push(first && 'node' in first ? first.node : filler);
+      } else if (member.form === 'choice') {
+        const chosen = first && 'items' in first;
+        nodes.push(chosen ? positionIn(graph, first, member.items) : graph.number(0));
+      } else if (member.form === 'made') {
+        const cell = this.#contents(variants);
+        for (const [name, inner] of member.shapes) {
+          this.flatten(inner, cell ? (cell.get(name) ?? ABSENT) : NOTHING, nodes, depth + 1);
+        }
+      }
+    }
+  }
+
+  /** The reverse of `flatten`. */
+  build(shape: Shape, take: () => Node): Value {
+    const { graph } = this.#m;
+    let noEarlier = TRUE;
+    return [...shape.values()].map((member, position): Variant => {
+      const flag = position < shape.size - 1 ? take() : TRUE;
+      const guard = graph.both(noEarlier, flag);
+      noEarlier = graph.both(noEarlier, graph.not(flag));
+      switch (member.form) {
+        case 'scalar':
+          return { kind: member.kind, node: take(), guard };
+        case 'choice':
+          return { ...choice(graph, member.kind, member.items, take()), guard };
+        case 'fixed':
+          return { ...member.content, guard };
+        case 'made': {
+          const cell = new Map([...member.shapes].map(([key, it]) => [key, this.build(it, take)]));
+          const ref = { id: this.#m.newCell(cell), site: member.site, copied: member.copied };
+          return { kind: member.kind, ref, guard };
+        }
+      }
+    });
+  }
+
+  /** The variants, by the key of the member that stands for them. */
+  #group(value: Value, depth: number): Map<unknown, Variant[]> {
+    this.#m.graph.spend(1 + value.length);
+    const groups = new Map<unknown, Variant[]>();
+    for (const variant of value) {
+      let key = identityOf(variant);
+      if ('ref' in variant && 'id' in variant.ref && variant.ref.id >= this.#firstId) {
+        key = localOf(variant) && depth < LIMITS.carriedDepth ? variant.kind : 'lost';
+      }
+      const group = groups.get(key) ?? [];
+      group.push(variant);
+      groups.set(key, group);
+    }
+    return groups;
+  }
+
+  #newMember(key: unknown, content: Content): Member {
+    const { kind } = content;
+    if (key === 'lost') return { form: 'fixed', content: { kind: 'lost' } };
+    if (key === 'object' || key === 'array') {
+      const site = localOf(content)?.site;
+      return { form: 'made', kind: key, site, shapes: new Map(), copied: false };
+    }
+    if (kind === 'number' || kind === 'boolean') return { form: 'scalar', kind };
+    if ('items' in content) return { form: 'choice', kind: content.kind, items: content.items };
+    return { form: 'fixed', content };
+  }
+
+  #widenMade(made: Made, variants: Value, depth: number): void {
+    for (const local of variants.map(localOf)) {
+      if (!local) continue;
+      if (local.copied) this.#markCopied(made);
+      const holders = this.#holders.get(local.id) ?? [];
+      holders.push(made);
+      this.#holders.set(local.id, holders);
+    }
+    const cell = this.#contents(variants) ?? new Map<Key, Value>();
+    for (const key of new Set([...made.shapes.keys(), ...cell.keys()])) {
+      const shape = made.shapes.get(key) ?? new Map<unknown, Member>();
+      made.shapes.set(key, shape);
+      this.widen(shape, cell.get(key) ?? ABSENT, depth + 1);
+    }
+  }
+
+  #markCopied(made: Made): void {
+    this.grew ||= !made.copied;
+    made.copied = true;
+  }
+
+  /** The contents of whichever of these objects the value is. */
+  #contents(variants: Value): Cell | undefined {
+    return variants.reduceRight<Cell | undefined>((rest, variant) => {
+      const local = localOf(variant);
+      if (!local) return rest;
+      const cell = this.#m.cell(local.id);
+      return rest ? mergeCell(this.#m.graph, variant.guard, cell, rest) : cell;
+    }, undefined);
+  }
+}
+
+const localOf = (content: Content): Local | undefined =>
+  content.kind === 'object' || content.kind === 'array' ? content.ref : undefined;

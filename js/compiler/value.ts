@@ -1,0 +1,165 @@
+import type { Graph } from './graph.ts';
+import { FALSE, TRUE, constantOf, type Node } from './node.ts';
+import type { Run } from './runs.ts';
+import type { Scope } from './scope.ts';
+import type { FunctionSyntax, Syntax } from './source.ts';
+
+/** An object or array that the rule made. Its contents are in the cell `id`. */
+export interface Local {
+  readonly id: number;
+  readonly site: Syntax | undefined;
+  /** A loop carried it under several names, each of which now has a copy of its own. */
+  readonly copied: boolean;
+}
+
+export interface Closure {
+  readonly id: number;
+  readonly syntax: FunctionSyntax;
+  readonly scope: Scope | undefined;
+}
+
+/** A read-only object that the engine hands to the rule. */
+export interface Input {
+  readonly properties: ReadonlyMap<string, Value>;
+  /** Refuses a read of any other key. */
+  readonly refuseKey: (key: string) => never;
+}
+
+/** One of a list of distinct constants: strings, or the objects and functions of `uses`. */
+export interface Choice {
+  readonly kind: 'string' | 'host';
+  readonly items: readonly unknown[];
+  /** The position in `items`. */
+  readonly node: Node;
+}
+
+export type Content =
+  | { readonly kind: 'number'; readonly node: Node }
+  | { readonly kind: 'boolean'; readonly node: Node }
+  | Choice
+  | { readonly kind: 'undefined' }
+  | { readonly kind: 'null' }
+  | { readonly kind: 'object'; readonly ref: Local }
+  | { readonly kind: 'array'; readonly ref: Local }
+  | { readonly kind: 'function'; readonly ref: Closure }
+  | { readonly kind: 'input'; readonly ref: Input }
+  | { readonly kind: 'native'; readonly ref: () => Value }
+  // A property that is not there, an array slot that is skipped, or a variable not yet declared.
+  | { readonly kind: 'absent' }
+  // In an array slot: all the elements that a loop pushed.
+  | { readonly kind: 'run'; readonly ref: Run }
+  // What the compiler could not follow. It may be passed around, and any use is refused.
+  | { readonly kind: 'lost' };
+
+export type Variant = Content & { readonly guard: Node };
+
+/**
+ * All that an expression may be. On the current path exactly one variant's guard holds, and no two
+ * variants have the same `identityOf`. It is empty where no path leads.
+ */
+export type Value = readonly Variant[];
+
+export const only = (content: Content): Value => [{ ...content, guard: TRUE }];
+export const numberValue = (node: Node): Value => only({ kind: 'number', node });
+export const booleanValue = (node: Node): Value => only({ kind: 'boolean', node });
+
+export const NOTHING: Value = [];
+export const UNDEFINED = only({ kind: 'undefined' });
+export const NULL = only({ kind: 'null' });
+export const ABSENT = only({ kind: 'absent' });
+export const LOST = only({ kind: 'lost' });
+
+export const identityOf = (content: Content): unknown =>
+  'ref' in content ? content.ref : content.kind;
+
+export const isNullish = ({ kind }: Content): boolean => kind === 'undefined' || kind === 'null';
+
+/** Where the value is one of the variants that pass `test`. */
+export function guardOf(graph: Graph, value: Value, test: (variant: Variant) => boolean): Node {
+  const passing = value.filter(test);
+  if (passing.length > 0 && passing.length === value.length) return TRUE;
+  return graph.any(passing.map((it) => it.guard));
+}
+
+export const presenceOf = (graph: Graph, value: Value): Node =>
+  guardOf(graph, value, (it) => it.kind !== 'absent');
+
+/** The value, for use where it is known to be one of the variants that pass `test`. */
+export function restrict(value: Value, test: (variant: Variant) => boolean): Value {
+  const kept = value.filter(test);
+  if (kept.length === value.length) return value;
+  return kept.length === 1 && kept[0] ? only(kept[0]) : kept;
+}
+
+export const wherePresent = (value: Value): Value => restrict(value, (it) => it.kind !== 'absent');
+
+/** `value` where it is present, and `fallback` elsewhere. */
+export const orElse = (graph: Graph, value: Value, fallback: Value): Value =>
+  merge(graph, presenceOf(graph, value), wherePresent(value), fallback);
+
+export function choice(
+  graph: Graph,
+  kind: Choice['kind'],
+  items: readonly unknown[],
+  node: Node,
+): Choice {
+  const position = items.length === 1 ? 0 : constantOf(node);
+  if (position === undefined) return { kind, items, node };
+  return { kind, items: [items[position] ?? items[0]], node: graph.number(0) };
+}
+
+/** The position of the chosen item in `items`, or -1. */
+export function positionIn(graph: Graph, chosen: Choice, items: readonly unknown[]): Node {
+  if (chosen.items === items) return chosen.node;
+  const positions = graph.positionsOf(items);
+  return graph.recode(
+    chosen.items.map((item) => positions.get(item) ?? -1),
+    chosen.node,
+  );
+}
+
+/** `a` followed by what only `b` has; `a` itself if that is nothing. */
+export function unite(
+  graph: Graph,
+  a: readonly unknown[],
+  b: readonly unknown[],
+): readonly unknown[] {
+  if (a === b) return a;
+  const positions = graph.positionsOf(a);
+  const added = b.filter((item) => !positions.has(item));
+  return added.length > 0 ? [...a, ...added] : a;
+}
+
+function mergeContents(graph: Graph, test: Node, a: Content, b: Content): Content {
+  if ('items' in a && 'items' in b) {
+    const [longer, shorter] = a.items.length >= b.items.length ? [a, b] : [b, a];
+    const items = unite(graph, longer.items, shorter.items);
+    const node = graph.select(test, positionIn(graph, a, items), positionIn(graph, b, items));
+    return { kind: a.kind, items, node };
+  }
+  return 'node' in a && 'node' in b ? { ...a, node: graph.select(test, a.node, b.node) } : a;
+}
+
+/** `test ? a : b`. A number meets a `select` only if both sides may be numbers. */
+export function merge(graph: Graph, test: Node, a: Value, b: Value): Value {
+  if (a === b || test === TRUE) return a;
+  if (test === FALSE || a.length === 0) return b;
+  if (b.length === 0) return a;
+  graph.spend(a.length + b.length);
+  const others = new Map(b.map((it) => [identityOf(it), it]));
+  const merged = a.map((variant): Variant => {
+    const other = others.get(identityOf(variant));
+    others.delete(identityOf(variant));
+    const content = other ? mergeContents(graph, test, variant, other) : variant;
+    return { ...content, guard: graph.select(test, variant.guard, other?.guard ?? FALSE) };
+  });
+  for (const other of others.values()) {
+    merged.push({ ...other, guard: graph.select(test, FALSE, other.guard) });
+  }
+  return restrict(merged, (it) => it.guard !== FALSE);
+}
+
+/** The value of the first case whose guard holds; the last case needs none. */
+export function firstOf(graph: Graph, cases: readonly { guard: Node; value: Value }[]): Value {
+  return cases.reduceRight((rest, { guard, value }) => merge(graph, guard, value, rest), NOTHING);
+}
