@@ -3,7 +3,7 @@
 addToLibrary({
   precept_link_kernel__deps: ['$addFunction', '$wasmTable'],
   /** Instantiates a kernel. Returns the table index of its `run`, or 0 if the engine refuses. */
-  precept_link_kernel: (/** @type {number} */ address, /** @type {number} */ size) => {
+  precept_link_kernel: (address, size) => {
     try {
       const bytes = new Uint8Array(wasmMemory.buffer, address >>> 0, size).slice();
       const module = new WebAssembly.Module(bytes);
@@ -21,7 +21,7 @@ addToLibrary({
   },
 
   precept_unlink_kernel__deps: ['$removeFunction'],
-  precept_unlink_kernel: (/** @type {number} */ index) => {
+  precept_unlink_kernel: (index) => {
     removeFunction(index);
   },
 });

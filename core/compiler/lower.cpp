@@ -47,10 +47,15 @@ class Lowerer {
         written_.insert(terms[node.index(0)].layouts[0]);
       }
     }
-    // An earlier visit may have removed a resource that the rule needs.
+    // An earlier visit may have removed a resource that the rule needs, or added one it excludes.
     for (const Node& node : program) {
-      if (node.op == Op::detach && is_resource(node.index(0)) && !terms[node.index(0)].optional) {
-        visit_.running = steps_.both(visit_.running, input(Kind::present, Lanes::mask32, node));
+      if (node.op != Op::attach && node.op != Op::detach) continue;
+      for (std::uint32_t term = 0; term < terms.size(); ++term) {
+        if (!is_resource(term) || terms[term].optional) continue;
+        if (terms[term].layouts != terms[node.index(0)].layouts) continue;
+        const StepId present = input(Kind::present, Lanes::mask32, term);
+        const bool excluded = terms[term].access == Access::without;
+        visit_.running = steps_.both(visit_.running, excluded ? steps_.invert(present) : present);
       }
     }
   }
@@ -78,13 +83,12 @@ class Lowerer {
 
   Region& region(NodeId scope) { return program_[scope].op == Op::loop ? loops_[scope] : visit_; }
 
-  StepId input(Kind kind, Lanes lanes, const Node& node) {
-    const std::uint32_t term = node.index(0);
+  StepId input(Kind kind, Lanes lanes, std::uint32_t term, std::uint32_t field = 0) {
     const bool fixed = is_resource(term) && !written_.contains(terms_[term].layouts[0]);
     return steps_.value({.kind = kind,
                          .lanes = lanes,
                          .term = term,
-                         .immediate = kind == Kind::load ? node.index(1) : 0,
+                         .immediate = field,
                          .scope = fixed ? frame_scope : visit_scope});
   }
 
@@ -102,8 +106,8 @@ class Lowerer {
   void lower_number(const Node& node, NodeId id) {
     switch (node.op) {
       case Op::field:
-        return numbers_.define(id,
-                               input(Kind::load, field_lanes(node.index(0), node.index(1)), node));
+        return numbers_.define(id, input(Kind::load, field_lanes(node.index(0), node.index(1)),
+                                         node.index(0), node.index(1)));
       case Op::entity:
         return numbers_.define(id, entity_formula(steps_));
       case Op::random:
@@ -128,7 +132,7 @@ class Lowerer {
       case Op::boolean:
         return steps_.boolean(node.immediates[0] != 0);
       case Op::present:
-        return input(Kind::present, Lanes::mask32, node);
+        return input(Kind::present, Lanes::mask32, node.index(0));
       case Op::select:
         return steps_.select(operand(0), operand(1), operand(2));
       case Op::both:

@@ -75,6 +75,7 @@ struct TermShape {
   bool tracked = false;
   /// One for each of the term's definitions; they outlive the kernel.
   std::vector<const Layout*> layouts;
+  Access access = Access::read;
 
   bool operator==(const TermShape&) const = default;
 };

@@ -36,7 +36,7 @@ bool is_tracked(const Term& term, const Rule::Binding& binding) {
 }
 
 TermShape shape_of(const Term& term, const Rule::Binding& binding, const Store& store) {
-  TermShape shape{term.subject, term.optional, is_tracked(term, binding), {}};
+  TermShape shape{term.subject, term.optional, is_tracked(term, binding), {}, term.access};
   for (const std::uint32_t id : term.definitions) {
     shape.layouts.push_back(term.subject == Subject::resource
                                 ? &store.resource(id).definition.layout
