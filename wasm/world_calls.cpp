@@ -76,7 +76,7 @@ EMSCRIPTEN_KEEPALIVE double precept_resize_request(WorldHandle* handle, double l
   return guarded([&] {
     if (length > longest_request) throw std::bad_alloc();
     const auto count = static_cast<std::size_t>(length);
-    handle->request_bytes = allocate_aligned(count * sizeof(double));
+    handle->request_bytes = count == 0 ? nullptr : allocate_aligned(count * sizeof(double));
     handle->request = {reinterpret_cast<double*>(handle->request_bytes.get()), count};
     return address_of(handle->request.data());
   });

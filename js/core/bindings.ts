@@ -110,7 +110,7 @@ export interface Core {
   kernelAbi(): KernelAbi;
   createWorld(seed: number, threads: number): WorldHandle | null;
 
-  /** Replaces the request area with one of `length` doubles. */
+  /** Replaces the request area with one of `length` doubles. A length of 0 cannot fail. */
   _precept_resize_request(world: Address, length: number): Address;
 
   _precept_tick(world: Address, dt: number): number;

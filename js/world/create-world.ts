@@ -1,4 +1,5 @@
 import { loadCore } from '../core/load.ts';
+import { describe } from '../define/describe.ts';
 import { rulePlan } from '../define/rule.ts';
 import { PreceptError } from '../errors.ts';
 import type { Feed } from './batch.ts';
@@ -36,6 +37,12 @@ export async function createWorld(options: WorldOptions = {}): Promise<World> {
   }
 }
 
+/** Refuses an argument that would otherwise be ignored. */
+function checkNoMore(call: string, takes: string, extra: unknown): void {
+  if (extra === undefined) return;
+  throw new PreceptError('invalid-argument', `${call}() takes ${takes}, but also got ${describe(extra)}`);
+}
+
 const hex = (bits: number) => bits.toString(16).padStart(8, '0');
 
 /** Parameters are `unknown`, because callers in plain JavaScript may pass anything. */
@@ -63,7 +70,8 @@ class CoreWorld implements World {
     this.#rules.tick(dt);
   }
 
-  run(rule: unknown): void {
+  run(rule: unknown, extra?: unknown): void {
+ checkNoMore('run', 'one rule', extra);
     this.#rules.run(rulePlan(rule, 'run'));
   }
 
@@ -87,12 +95,14 @@ class CoreWorld implements World {
     return channel.check(channel.core._precept_alive(channel.enter(), checkId('alive', id))) === 1;
   }
 
-  get(first: unknown, second?: unknown): never {
+  get(first: unknown, second?: unknown, extra?: unknown): never {
+ checkNoMore('get', 'one definition', extra);
     // The overloads of `World` know the fields; here they are erased.
     return this.#data.get(first, second) as never;
   }
 
-  has(first: unknown, second?: unknown): boolean {
+  has(first: unknown, second?: unknown, extra?: unknown): boolean {
+ checkNoMore('has', 'one definition', extra);
     return this.#data.has(first, second);
   }
 
@@ -100,7 +110,8 @@ class CoreWorld implements World {
     this.#data.set(first, second, third);
   }
 
-  remove(first: unknown, second?: unknown): boolean {
+  remove(first: unknown, second?: unknown, extra?: unknown): boolean {
+ checkNoMore('remove', 'one definition', extra);
     return this.#data.remove(first, second);
   }
 
@@ -109,9 +120,7 @@ class CoreWorld implements World {
   }
 
   watch(definitions: unknown, options?: unknown): Feed {
-    if (options !== undefined) {
-      throw new PreceptError('invalid-argument', 'watch() takes one array and no options');
-    }
+checkNoMore('watch', 'one array and no options', options);
     return new CoreFeed(this.#channel, this.#registry, definitions);
   }
 

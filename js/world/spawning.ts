@@ -55,13 +55,15 @@ export function spawnMany(
     });
   });
 
+  const ids = new Float64Array(count);
   try {
     const start = channel.request(length);
     heap.doubles.set(header, start);
     for (const { offset, bytes } of columns) heap.bytes.set(bytes, (start + offset) * DOUBLE_BYTES);
     channel.check(core._precept_spawn_many(world, count, idsOffset));
     const address = (start + idsOffset) * DOUBLE_BYTES;
-    return copyColumn(heap, { storage: 'f64', address, count }) as Float64Array;
+    copyColumn(heap, { storage: 'f64', address, count }, ids.buffer);
+    return ids;
   } finally {
     channel.trim();
   }

@@ -148,7 +148,7 @@ function spawnsTerm(visit: Visit, index: number, key: string, archetype: Archety
   };
 }
 
-/** `index` is the term's place in its query. Filters have no bound form. */
+/** `index` is the term's place in its query. `has` and `not` terms are never bound. */
 export function bindTerm(visit: Visit, index: number, plan: TermPlan, shape: TermShape): BoundTerm {
   switch (plan.subject) {
     case 'data':
