@@ -40,7 +40,10 @@ export async function createWorld(options: WorldOptions = {}): Promise<World> {
 /** Refuses an argument that would otherwise be ignored. */
 function checkNoMore(call: string, takes: string, extra: unknown): void {
   if (extra === undefined) return;
-  throw new PreceptError('invalid-argument', `${call}() takes ${takes}, but also got ${describe(extra)}`);
+  throw new PreceptError(
+    'invalid-argument',
+    `${call}() takes ${takes}, but also got ${describe(extra)}`,
+  );
 }
 
 const hex = (bits: number) => bits.toString(16).padStart(8, '0');
@@ -71,7 +74,7 @@ class CoreWorld implements World {
   }
 
   run(rule: unknown, extra?: unknown): void {
- checkNoMore('run', 'one rule', extra);
+    checkNoMore('run', 'one rule', extra);
     this.#rules.run(rulePlan(rule, 'run'));
   }
 
@@ -96,13 +99,13 @@ class CoreWorld implements World {
   }
 
   get(first: unknown, second?: unknown, extra?: unknown): never {
- checkNoMore('get', 'one definition', extra);
+    checkNoMore('get', 'one definition', extra);
     // The overloads of `World` know the fields; here they are erased.
     return this.#data.get(first, second) as never;
   }
 
   has(first: unknown, second?: unknown, extra?: unknown): boolean {
- checkNoMore('has', 'one definition', extra);
+    checkNoMore('has', 'one definition', extra);
     return this.#data.has(first, second);
   }
 
@@ -111,7 +114,7 @@ class CoreWorld implements World {
   }
 
   remove(first: unknown, second?: unknown, extra?: unknown): boolean {
- checkNoMore('remove', 'one definition', extra);
+    checkNoMore('remove', 'one definition', extra);
     return this.#data.remove(first, second);
   }
 
@@ -120,7 +123,7 @@ class CoreWorld implements World {
   }
 
   watch(definitions: unknown, options?: unknown): Feed {
-checkNoMore('watch', 'one array and no options', options);
+    checkNoMore('watch', 'one array and no options', options);
     return new CoreFeed(this.#channel, this.#registry, definitions);
   }
 

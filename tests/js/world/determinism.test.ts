@@ -75,7 +75,7 @@ async function simulate(options: WorldOptions) {
   return { hash: world.hash(), entities: world.query().count, reported };
 }
 
-const pinned = { hash: '', entities: 0, reported: 0 };
+const pinned = { hash: '62ad92b30b555d4c', entities: 99_186, reported: 540_721 };
 
 test.each<WorldOptions>([
   { threads: 1 },

@@ -74,7 +74,8 @@ const calls: Record<string, (scene: Scene) => unknown> = {
   'set: unknown field of a resource': ({ world }) => world.set(Score, untyped({ point: 1 })),
   'set: Time': ({ world }) => world.set(untyped(Time), untyped({ dt: 1 })),
   'remove: Time': ({ world }) => world.remove(untyped(Time)),
-  'remove: two components': ({ world, id }) => Reflect.apply(world.remove.bind(world), world, [id, Position, Health]) as unknown,
+  'remove: two components': ({ world, id }) =>
+    Reflect.apply(world.remove.bind(world), world, [id, Position, Health]) as unknown,
   'remove: no id': ({ world }) => world.remove(untyped(Position)),
   'query: resource': ({ world }) => world.query(untyped(Score)),
   'query: filter on a resource': ({ world }) => world.query(untyped(has(Score))),
