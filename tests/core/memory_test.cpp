@@ -14,7 +14,10 @@ thread_local std::size_t allocated_bytes = 0;
 thread_local std::size_t allocations_until_failure = 0;
 
 void* allocate(std::size_t size) {
-  if (allocations_until_failure != 0 && --allocations_until_failure == 0) throw std::bad_alloc();
+  if (allocations_until_failure != 0) {
+    --allocations_until_failure;
+    if (allocations_until_failure == 0) throw std::bad_alloc();
+  }
   allocated_bytes += size;
   return std::malloc(size);
 }
