@@ -43,6 +43,20 @@ TEST_CASE("a rule waits only for the earlier rules that it conflicts with, and s
   CHECK(refuses(ErrorCode::duplicate_name, [&] { add("writer", {}); }));
 }
 
+TEST_CASE("a spawner that has to wait still takes its ids before later spawners") {
+  World world;
+  const ComponentId early = add_tag(world, "Early");
+  const ComponentId late = add_tag(world, "Late");
+  const ResourceId wave = add_setting(world, "Wave");
+  const auto spawn_one = [](const Match& match) { match.record(0, 0); };
+  world.add_rule("wave", {resource(write, wave)}, per_match([](auto&) {}));
+  world.add_rule("early", {spawns({early}), resource(read, wave)}, per_match(spawn_one));
+  world.add_rule("late", {spawns({late})}, per_match(spawn_one));
+  world.tick(1);
+  CHECK(matches(world, {{early}, {}}) == Ids{make_id(0, 0)});
+  CHECK(matches(world, {{late}, {}}) == Ids{make_id(lanes_per_block, 0)});
+}
+
 TEST_CASE("frames come in slot order, and tell full blocks from partial ones") {
   World world;
   const ComponentId tag = add_tag(world, "Tag");
