@@ -12,11 +12,24 @@ file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS core/*.cpp)
 # Fused multiply-adds would make results depend on the processor.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off)
 
+# Compiles a target a folder at a time, since parsing the standard library's headers is most of the
+# cost of a small file. Names in unnamed namespaces must therefore differ within a folder.
+function(precept_unite target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+endfunction()
+
 if(EMSCRIPTEN)
   add_subdirectory(wasm)
 else()
   find_package(Threads REQUIRED)
   add_library(precept STATIC ${core_sources})
+  precept_unite(precept)
   target_include_directories(precept PUBLIC ${PROJECT_SOURCE_DIR})
   target_compile_features(precept PUBLIC cxx_std_20)
   target_link_libraries(precept PUBLIC Threads::Threads)

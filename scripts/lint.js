@@ -1,10 +1,12 @@
 // The formatters and linters. Each takes the files to look at, and by default looks at all.
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { configureNative } from './build.js';
 import { Failure, output, root, run, runPackage } from './commands.js';
 import { nativeTools, wasmTools } from './toolchain.js';
+
+const BINDINGS_UNIT = 'build/bindings.cpp';
 
 const isCpp = (/** @type {string} */ file) => /\.[ch]pp$/.test(file);
 
@@ -33,6 +35,21 @@ export async function format(mode, files) {
   }
 }
 
+/**
+ * What the native build compiles, and one more unit for the bindings, which it leaves out.
+ * @param {string} folder
+ */
+function translationUnits(folder) {
+  const bindings = cppFiles().filter((file) => /^wasm\/.*\.cpp$/.test(file));
+  writeFileSync(
+    join(root, BINDINGS_UNIT),
+    bindings.map((file) => `#include "${file}" // NOLINT\n`).join(''),
+  );
+  /** @type {{ file: string }[]} */
+  const commands = JSON.parse(readFileSync(join(root, folder, 'compile_commands.json'), 'utf8'));
+  return [BINDINGS_UNIT, ...commands.map(({ file }) => file).filter((file) => !/_deps/.test(file))];
+}
+
 /** @param {string[]} files */
 export async function tidy(files) {
   const env = await nativeTools('clang-tidy');
@@ -44,12 +61,13 @@ export async function tidy(files) {
   const quiet = ['--quiet', '--extra-arg=-fno-caret-diagnostics'];
 
   // Headers are checked through the sources that include them.
-  const queue = (files.length > 0 ? files : cppFiles()).filter((file) => file.endsWith('.cpp'));
+  const queue =
+    files.length > 0 ? files.filter((file) => file.endsWith('.cpp')) : translationUnits(folder);
   /** @type {string[]} */
   const failed = [];
   const drain = async () => {
     for (let file; (file = queue.shift());) {
-      const flags = file.startsWith('wasm/') ? wasmFlags : ['-p', folder];
+      const flags = file.startsWith('wasm/') || file === BINDINGS_UNIT ? wasmFlags : ['-p', folder];
       await run('clang-tidy', [...quiet, file, ...flags], { env }).catch(() => failed.push(file));
     }
   };

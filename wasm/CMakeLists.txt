@@ -29,6 +29,8 @@ add_link_options(
 foreach(core plain threaded)
   add_library(precept-${core} STATIC ${core_sources})
   add_executable(core-${core} ${binding_sources})
+  precept_unite(precept-${core})
+  precept_unite(core-${core})
   target_link_libraries(core-${core} PRIVATE precept-${core})
   set_property(TARGET core-${core} PROPERTY LINK_DEPENDS ${js_libraries})
 endforeach()
