@@ -1,20 +1,81 @@
 #pragma once
 
 #include <cstdint>
+#include <variant>
 #include <vector>
 
 namespace precept {
 
-enum class Subject : std::uint8_t { component, resource, entity, random, spawns };
-enum class Access : std::uint8_t { read, write, check, has, without };
+enum class Subject : std::uint8_t {
+  component,
+  resource,
+  entity,
+  random,
+  spawns,
+  emits,
+  /// These three hold other terms. A list whose terms include an `event` or a `removed` one has
+  /// records for members; any other list has entities.
+  each,
+  all,
+  follow,
+  /// The one term of a list of an event's records.
+  event,
+  /// A removed component's last value. Its list also has an `entity` term.
+  removed,
+};
 
-/// One key of a rule's query. Terms are numbered in the query's order.
+/// `any` matches where at least one of the definitions is present.
+enum class Access : std::uint8_t { read, write, check, has, without, any };
+
+/// Narrows a term to what has happened to it since the rule last ran.
+enum class Since : std::uint8_t { ever, added, changed };
+
+inline constexpr std::uint32_t no_term = ~0U;
+
+/// A field of a term's definition. An `entity` term has one field, the id.
+struct FieldRef {
+  std::uint32_t term = no_term;
+  std::uint32_t field = 0;
+};
+
+/// One key of a rule's query. Terms are numbered depth first, in the query's order. Those about an
+/// entity that no list or `follow` holds form one implicit `each`, which stands where the first is.
 struct Term {
   Subject subject = Subject::component;
   Access access = Access::read;
   bool optional = false;
-  /// The one component or resource; for `spawns`, the archetype's components in its order.
+  /// The one component, resource or event; for `spawns` the archetype's components in its order,
+  /// and for `any` the alternatives.
   std::vector<std::uint32_t> definitions;
+  /// The `each`, `all` or `follow` that holds it.
+  std::uint32_t parent = no_term;
+  Since since = Since::ever;
+  /// For `follow`: the entity field of an earlier term.
+  FieldRef via{};
 };
+
+/// Pairs whose distance is at most the radius, with `dx * dx + dy * dy + dz * dz` in doubles.
+struct Near {
+  /// Two or three coordinates of each side. The second side is in a list.
+  std::vector<FieldRef> first;
+  std::vector<FieldRef> second;
+  std::variant<double, FieldRef> radius;
+  /// If not 0, only this many of the closest are kept for each member of the first side.
+  std::uint32_t nearest = 0;
+};
+
+/// Pairs whose fields are equal.
+struct Same {
+  FieldRef first;
+  FieldRef second;
+};
+
+/// Each unordered pair of the members of two list terms once.
+struct Distinct {
+  std::uint32_t first = no_term;
+  std::uint32_t second = no_term;
+};
+
+using Constraint = std::variant<Near, Same, Distinct>;
 
 }  // namespace precept

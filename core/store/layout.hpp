@@ -23,15 +23,21 @@ constexpr std::uint32_t bytes_of(Storage storage) {
   }
 }
 
+/// What a field's number stands for. An entity is an `f64` id, or 0 for none. A string or an object
+/// is a `u32` handle, and 0 is the empty string or no object.
+enum class Meaning : std::uint8_t { number, entity, cascading_entity, string, object };
+
 struct FieldLayout {
   Storage storage = Storage::f32;
   /// Bytes from the start of a row to this field's first lane; a multiple of the field's size.
   std::uint32_t offset = 0;
   double initial = 0;
+  Meaning meaning = Meaning::number;
 };
 
 /// A row: each field's lanes side by side, one field after another. A component's row has 64
-/// lanes and a resource's has one. A tag has no fields and no rows.
+/// lanes and a resource's has one. A tag has no fields and no rows. An array is a run of fields
+/// of one storage, with nothing between them.
 struct Layout {
   std::vector<FieldLayout> fields;
   std::uint32_t row_bytes = 0;

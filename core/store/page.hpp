@@ -19,12 +19,15 @@ struct Page {
   BlockMask blocks = 0;
 };
 
-/// A resource. Kernels address its members by offset, and set both flags themselves.
+/// One value: a resource, or what a term stands for in one visit. Kernels address its members by
+/// offset, and set both flags themselves.
 struct Cell {
   std::byte* row = nullptr;
   std::uint32_t present = 1;
   /// Not zero once added, removed or changed, until readers of changes collect it.
   std::uint32_t touched = 0;
+  /// Which of the row's lanes holds the value.
+  std::uint32_t lane = 0;
 };
 
 }  // namespace precept

@@ -7,21 +7,57 @@
 export const STORAGES = ['f32', 'f64', 'i8', 'u8', 'i16', 'u16', 'i32', 'u32'] as const;
 export type Storage = (typeof STORAGES)[number];
 
+/** An `object` field's value, wrapped so that it cannot be taken for another kind. */
+export interface Boxed {
+  readonly object: unknown;
+}
+
+/**
+ * A field's value, checked and converted, but not yet tied to a world. Booleans, `oneOf` indices
+ * and entities (0 for none) are numbers; a world keeps handles for the other two.
+ */
+export type Stored = number | string | Boxed;
+
+/** One stored value. An array has one of these for each element. */
 export interface FieldPlan {
+  /** For an element, such as `slots[3]`. */
   readonly name: string;
-  readonly kind: 'number' | 'bool' | 'oneOf';
+  readonly kind: 'number' | 'bool' | 'oneOf' | 'string' | 'entity' | 'object';
+  /** `f64` for an entity, and `u32` for the handle of a string or an object. */
   readonly storage: Storage;
   /** The strings of a `oneOf`, which is stored as an index into them; otherwise empty. */
   readonly options: readonly string[];
+  /** Whether an entity's holder is destroyed with it. */
+  readonly cascade: boolean;
   /** The default, as it is stored. */
-  readonly initial: number;
+  readonly initial: Stored;
 }
 
-/** A component or resource. Each definition has one plan, so plans compare by identity. */
+/** A field as the user named it. */
+export interface PropertyPlan {
+  readonly name: string;
+  /** Its position in `fields`, or that of its first element. */
+  readonly first: number;
+  /** The count of an array's elements. */
+  readonly length: number | undefined;
+}
+
+/** What the simulation does with a resource or an event beyond what rules command. */
+export type Purpose =
+  | { readonly scope: 'world' | 'shared' | 'local' }
+  | { readonly scope: 'managed'; readonly provide: () => unknown }
+  | { readonly scope: 'tick' | 'two-ticks'; readonly input: boolean };
+
+/**
+ * A component, resource or event. Each definition has one plan, so plans compare by identity. A
+ * `local` is a resource, named for its rule and key.
+ */
 export interface DataPlan {
-  readonly kind: 'component' | 'resource';
+  readonly kind: 'component' | 'resource' | 'event';
   readonly name: string;
   readonly fields: readonly FieldPlan[];
+  readonly properties: readonly PropertyPlan[];
+  readonly purpose: Purpose;
 }
 
 export interface ArchetypePlan {
@@ -30,52 +66,115 @@ export interface ArchetypePlan {
     readonly key: string;
     readonly component: DataPlan;
     /** The template's value for every field, as it is stored. */
-    readonly initial: readonly number[];
+    readonly initial: readonly Stored[];
   }[];
 }
 
 export type Access = 'read' | 'write' | 'check' | 'has' | 'not';
 
-export type TermPlan = { readonly key: string } & (
+/** Positions in a rule's `terms` and in that term's `fields`. An entity term's field 0 is the id. */
+export interface FieldRef {
+  readonly term: number;
+  readonly field: number;
+}
+
+/** A condition or body as the user wrote it, before `uses` is bound. */
+export type RuleFunction = (input: Record<string, unknown>, uses: unknown) => unknown;
+export type Uses = Readonly<Record<string, unknown>>;
+
+/** A list's `when`, which gets one member. Its `uses` are the rule's, with the list's own added. */
+export interface ConditionPlan {
+  readonly test: RuleFunction;
+  readonly uses: Uses;
+}
+
+export type TermPlan = {
+  readonly key: string;
+  /** The position of the `each`, `all`, `follow` or `view` that holds it. */
+  readonly parent: number | undefined;
+} & (
   | {
       readonly subject: 'data';
       readonly access: Access;
       readonly optional: boolean;
+      readonly since: 'added' | 'changed' | undefined;
       readonly data: DataPlan;
     }
+  | { readonly subject: 'anyOf'; readonly components: readonly DataPlan[] }
   | { readonly subject: 'entity'; readonly access: 'read' | 'write' | 'check' }
   | { readonly subject: 'random'; readonly access: 'read' | 'check' }
   | { readonly subject: 'spawns'; readonly archetype: ArchetypePlan }
+  | { readonly subject: 'emits'; readonly data: DataPlan }
+  | { readonly subject: 'each' | 'all'; readonly when: ConditionPlan | undefined }
+  | { readonly subject: 'follow'; readonly via: FieldRef }
+  /** The one term of a list of records. The member is the record itself, so the key is unused. */
+  | { readonly subject: 'event'; readonly data: DataPlan }
+  /** Under the key `value`, after an entity term under the key `entity`. */
+  | { readonly subject: 'removed'; readonly data: DataPlan }
+  | {
+      readonly subject: 'view';
+      readonly open: (input: Record<string, unknown>) => unknown;
+      readonly close: ((value: unknown) => void) | undefined;
+    }
 );
 
-/** A condition or body as the user wrote it, before `uses` is bound. */
-export type RuleFunction = (input: Record<string, unknown>, uses: unknown) => unknown;
+export type ConstraintPlan =
+  | {
+      readonly kind: 'near';
+      /** Two or three coordinates of each side. */
+      readonly first: readonly FieldRef[];
+      readonly second: readonly FieldRef[];
+      readonly radius: number | FieldRef;
+      readonly nearest: number | undefined;
+    }
+  | { readonly kind: 'same'; readonly first: FieldRef; readonly second: FieldRef }
+  /** The positions of two list terms. */
+  | { readonly kind: 'distinct'; readonly first: number; readonly second: number };
 
 export type Precision = 'exact' | 'fast';
 export type RunMode = 'wasm' | 'js';
 
 export interface RulePlan {
+  readonly kind: 'rule';
   readonly name: string;
-  /** In the order of the query's keys; the core numbers terms the same way. */
+  /** Depth first, in the order of the query's keys. */
   readonly terms: readonly TermPlan[];
+  readonly constraints: readonly ConstraintPlan[];
+  /** A JS rule's own choice of combinations, in place of constraints. */
+  readonly combine: RuleFunction | undefined;
+  readonly parentsFirst: FieldRef | undefined;
   readonly when: RuleFunction | undefined;
   readonly body: RuleFunction;
-  readonly uses: Readonly<Record<string, unknown>>;
+  readonly uses: Uses;
   readonly run: RunMode | undefined;
   readonly precision: Precision | undefined;
+  readonly parallel: false | { readonly grain: number } | undefined;
+  /** `true` never caches conditions, `false` always does, and otherwise the engine chooses. */
+  readonly impure: boolean | undefined;
 }
 
-const timeField = (name: string): FieldPlan => ({
-  name,
-  kind: 'number',
-  storage: 'f64',
-  options: [],
-  initial: 0,
-});
+export interface RuleSetPlan {
+  readonly kind: 'set';
+  readonly name: string;
+  readonly members: readonly (RulePlan | RuleSetPlan)[];
+  /** The set's `when`, as a rule of the set's name over resources, with a body that does nothing. */
+  readonly gate: RulePlan | undefined;
+}
+
+const TIME_FIELDS = ['dt', 'elapsed', 'tick'];
 
 /** The built-in `Time`, which is every world's resource 0. */
 export const TIME_PLAN: DataPlan = {
   kind: 'resource',
   name: 'Time',
-  fields: ['dt', 'elapsed', 'tick'].map(timeField),
+  fields: TIME_FIELDS.map((name) => ({
+    name,
+    kind: 'number',
+    storage: 'f64',
+    options: [],
+    cascade: false,
+    initial: 0,
+  })),
+  properties: TIME_FIELDS.map((name, first) => ({ name, first, length: undefined })),
+  purpose: { scope: 'world' },
 };
