@@ -13,19 +13,23 @@ enum class ConflictCause : std::uint8_t {
   /// One writes a component or resource that the other uses in any way.
   component,
   resource,
-  /// One destroys entities, and the other visits entities.
+  /// One destroys entities, and the other visits, follows or holds references to entities.
   destroys,
   /// One spawns, and the other spawns or destroys: their order decides the ids.
   ids,
   /// One spawns entities that the other could match.
   spawns,
+  /// One emits an event that the other reads or emits.
+  event,
+  /// They are one rule, listed twice.
+  itself,
 };
 
 struct Conflict {
-  /// The other rule. It is the earlier one if its id is lower.
+  /// The other rule.
   RuleId rule = 0;
   ConflictCause cause = ConflictCause::component;
-  /// The component or resource, for those two causes.
+  /// The component, resource or event, for those three causes.
   std::uint32_t definition = 0;
 
   bool operator==(const Conflict&) const = default;
@@ -35,15 +39,27 @@ struct Conflict {
 enum class Obstacle : std::uint8_t {
   none,
   main_thread_only,
-  /// It has no per-entity term.
+  /// It has no `each` of either kind.
   runs_once,
   writes_resource,
   /// Only for lanes: the kernel takes one entity at a time for a reason of its own.
   scalar_kernel,
   /// Only for threads: the world has one.
   one_thread,
+  /// It has several `each` lists, or chooses its own combinations.
+  combinations,
+  /// Its `each` has records for members.
+  visits_records,
+  /// It has a `follow`; for threads, one that leads to something that the rule can change.
+  follows,
+  /// Only for lanes: a list is narrowed for each visit.
+  narrowed,
+  parents_first,
+  /// Only for threads: `parallel` is false.
+  hint,
 };
 
+/// One place in the list. A rule that is listed twice has two.
 struct RuleReport {
   RuleId rule = 0;
   std::vector<Term> terms;
@@ -55,6 +71,22 @@ struct RuleReport {
   Obstacle not_vectorised = Obstacle::none;
   /// `none` if the rule is split across threads whenever it has enough work.
   Obstacle not_parallel = Obstacle::none;
+  /// The sets that it is in, outermost first.
+  std::vector<RuleId> sets;
+  /// Whether it and all of those sets are enabled.
+  bool enabled = true;
+};
+
+struct RuleStats {
+  RuleId rule = 0;
+  std::uint64_t runs = 0;
+  /// In the last run: the entities or combinations that matched, before the rule's own `when`.
+  std::uint64_t matches = 0;
+  /// In the last run: how often its `when` and those of its lists were evaluated.
+  std::uint64_t evaluations = 0;
+  /// Of the last run that was timed, summed over threads. A rule's first run is timed, and so are
+  /// every 64th tick and the 64 ticks after statistics were asked for.
+  double milliseconds = 0;
 };
 
 }  // namespace precept

@@ -8,7 +8,7 @@
 
 namespace precept {
 
-/// Rules are numbered from 0 in the order they were added, listed or not.
+/// Rules and sets are numbered together, from 0 in the order they were added, listed or not.
 using RuleId = std::uint32_t;
 
 /// A rule ended a tick or a run. If its kernel returned a fault, the code is `rule_failed` and

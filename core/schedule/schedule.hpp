@@ -2,11 +2,12 @@
 
 #include <cstdint>
 #include <memory>
-#include <string>
+#include <span>
 #include <vector>
 
 #include "core/schedule/report.hpp"
 #include "core/schedule/rule.hpp"
+#include "core/schedule/rule_spec.hpp"
 #include "core/schedule/stage_runner.hpp"
 
 namespace precept {
@@ -18,20 +19,29 @@ class Schedule {
   Schedule(Store& store, std::uint64_t seed, Pool* pool, std::uint32_t threads)
       : store_(store), seed_(seed), runner_(store, pool, threads) {}
 
-  /// If it throws, the schedule is unchanged.
-  RuleId add(std::string name, std::vector<Term> terms, std::unique_ptr<Kernel> kernel,
-             bool listed);
+  /// Rules and sets share their names and ids. If these throw, the schedule is unchanged.
+  RuleId add(RuleSpec spec, Listing listing);
+  RuleId add(SetSpec spec, Listing listing);
+  /// Makes `listed` the list, and removes every rule and set that it does not lead to. A proposed
+  /// one takes over the enabled flag, counts and cursors of the removed one with its name. If this
+  /// throws, nothing has changed.
+  void set_rules(std::span<const RuleId> listed);
+  /// Removes the proposed rules and sets.
+  void withdraw() noexcept;
+  void enable(RuleId id, bool enabled);
 
   /// Call whenever a component or resource may have become watched or unwatched.
   void note_watching_changed() noexcept { tracking_is_current_ = false; }
 
   /// Runs the listed rules, as the first runs of tick number `tick`.
   void run_tick(std::uint64_t tick);
-  /// Runs one rule, as a further run within `tick`.
-  void run_rule(RuleId id, std::uint64_t tick);
+  /// Runs one rule or set, even a disabled one, as a further run within `tick`.
+  void run(RuleId id, std::uint64_t tick);
 
   [[nodiscard]] std::vector<RuleReport> explain() const;
-  /// Of what decides later random numbers: the seed, and the runs within this tick.
+  /// For every rule, listed or not, by id. It also has the next 64 ticks timed.
+  [[nodiscard]] std::vector<RuleStats> stats();
+  /// Of the seed, the enabled flags, the runs within this tick and the cursors.
   [[nodiscard]] std::uint64_t hash() const;
   void validate() const;
 
