@@ -1,4 +1,4 @@
-import { GCProfiler } from 'node:v8';
+import { GCProfiler, getHeapStatistics } from 'node:v8';
 import {
   archetype,
   component,
@@ -26,13 +26,20 @@ const memoryBytes = async () => (await loadCore(1)).core.wasmMemory.buffer.byteL
 test('a steady tick of compiled rules makes no garbage', async () => {
   const world = await testWorld({ rules: [drift] });
   world.spawn(Position);
-  const collections = () => {
+  const ticks = 20_000;
+  const bytesAllocated = (step: () => unknown) => {
     const profiler = new GCProfiler();
     profiler.start();
-    for (let tick = 0; tick < 300_000; tick++) world.tick(0.5);
-    return profiler.stop().statistics.length;
+    const before = getHeapStatistics().used_heap_size;
+    for (let tick = 0; tick < ticks; tick++) step();
+    const bytes = getHeapStatistics().used_heap_size - before;
+    return profiler.stop().statistics.length > 0 ? Infinity : bytes;
   };
-  expect(Math.min(collections(), collections(), collections())).toBe(0);
+  // The engine's own compiling allocates too, so the quietest round counts.
+  const least = (step: () => unknown) =>
+    Math.min(...Array.from({ length: 10 }, () => bytesAllocated(step)));
+  expect(least(() => world.tick(0.5))).toBeLessThan(ticks);
+  expect(least(() => world.get(Time))).toBeGreaterThan(ticks);
 });
 
 test('worlds that are disposed of, or refused, leave no memory behind', async () => {
