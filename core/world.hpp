@@ -5,6 +5,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "core/changes/batch.hpp"
@@ -14,16 +15,17 @@
 #include "core/schedule/kernel.hpp"
 #include "core/schedule/report.hpp"
 #include "core/schedule/rule_failure.hpp"
-#include "core/store/store.hpp"
+#include "core/state/memory_report.hpp"
+#include "core/state/state.hpp"
 #include "core/store/time.hpp"
 #include "core/store/values.hpp"
 
 namespace precept {
 
-class ChangeLog;
 class Feed;
 class Pool;
 class Schedule;
+class Subscription;
 
 struct WorldOptions {
   std::uint64_t seed = 0;
@@ -31,6 +33,9 @@ struct WorldOptions {
   std::uint32_t threads = 1;
   Pool* pool = nullptr;
   EntityLimits limits{};
+  /// Whether `tick` and `run` end with `free_handles`. A host that keeps anything by handle turns
+  /// this off and makes that call itself, to learn which were freed.
+  bool frees_handles = true;
 };
 
 /// One component of a bulk spawn, with a source for each of its fields.
@@ -42,12 +47,20 @@ struct SpawnPart {
 /// Whether `tick` runs a rule, or only `run` does.
 enum class Listing : std::uint8_t { listed, on_demand };
 
-/// A closed feed's number is given out again.
+/// A closed feed's or subscription's number is given out again.
 using FeedId = std::uint32_t;
+using SubscriptionId = std::uint32_t;
+
+/// Whether `free_handles` may put its work off until enough has happened to pay for it.
+enum class Sweep : std::uint8_t { when_due, now };
 
 /// A store, the rules that run on it, and the feeds that report its changes, for use from one
 /// thread. A call that fails throws `Error` or `std::bad_alloc` and, unless it runs rules, leaves
-/// the world unchanged. From inside a rule, the calls that are not `const` throw `world_busy`.
+/// the world unchanged. From inside a rule, the calls that are not `const` throw `world_busy`,
+/// apart from those that make and pin handles.
+///
+/// Every field's value is given as a double. An entity field takes 0 or a living id (else
+/// `dead_entity`), and a string or object field a live handle of its kind.
 class World {
  public:
   explicit World(const WorldOptions& options = {});
@@ -55,17 +68,38 @@ class World {
   World& operator=(const World&) = delete;
   ~World();
 
-  /// Definitions may be added at any time. Components and resources share one set of names.
+  /// Definitions may be added at any time, and share one set of names. They keep their defaults'
+  /// handles alive. Only a component's fields may cascade.
   ComponentId add_component(std::string name, std::span<const FieldSpec> fields);
   /// It is present from the start, with its defaults.
-  ResourceId add_resource(std::string name, std::span<const FieldSpec> fields);
+  ResourceId add_resource(std::string name, std::span<const FieldSpec> fields,
+                          ResourceScope scope = ResourceScope::world);
+  EventId add_event(std::string name, std::span<const FieldSpec> fields,
+                    EventScope scope = EventScope::two_ticks);
+
+  /// A new handle must be stored or pinned before the next `free_handles`. These calls and `text`
+  /// are for the world's own thread alone.
+  [[nodiscard]] Handle intern(std::u16string_view text) { return state_.handles.intern(text); }
+  /// A handle under which the host keeps an object.
+  [[nodiscard]] Handle add_object() { return state_.handles.add_object(); }
+  /// Valid until the handle is freed.
+  [[nodiscard]] std::u16string_view text(Handle handle) const {
+    return state_.handles.text(handle);
+  }
+  /// Keeps a handle that something outside the world holds, such as a kernel. Pins are counted.
+  void pin(Handle handle) { state_.handles.pin(handle); }
+  void unpin(Handle handle) { state_.handles.unpin(handle); }
+  /// Frees the handles that are neither pinned nor held by the state or a feed's last batch, and
+  /// returns them, valid until the next handle is made. It is nearly free when no sweep is due, so
+  /// memory stays flat if it is called after each tick and before each call that makes handles.
+  std::span<const Handle> free_handles(Sweep sweep = Sweep::when_due);
 
   /// `values` has every field of the first component, then of the second, and so on. No component
   /// may be given twice.
   EntityId spawn(std::span<const ComponentId> components, std::span<const double> values);
   /// Spawns one entity for each element of `ids` and writes its id there, as single spawns would.
   void spawn_many(std::span<const SpawnPart> parts, std::span<double> ids);
-  /// Returns whether it was alive.
+  /// Returns whether it was alive. It cascades, and fields that named the destroyed become 0.
   bool destroy(EntityId id);
   [[nodiscard]] bool alive(EntityId id) const;
 
@@ -84,8 +118,23 @@ class World {
   [[nodiscard]] bool get_resource(ResourceId resource, std::span<double> values) const;
   void set_resource(ResourceId resource, std::span<const FieldValue> values);
   bool remove_resource(ResourceId resource);
+  /// Makes it present, with its defaults, and so leaves it out of the hash.
+  void reset_resource(ResourceId resource);
+
+  /// Adds a record, with a value for each field, which expires when the next tick ends. An entity
+  /// field may name the dead.
+  void emit(EventId event, std::span<const double> values);
+  /// The records that the last tick's rules emitted, valid until the next `emit`, `tick` or `run`.
+  [[nodiscard]] RecordSpan events(EventId event) const;
+
+  /// Fills `out` with the ids of the entities in which any of these entity fields of the component
+  /// names `target`, each once. A dead id has none.
+  void referrers(EntityId target, ComponentId component, std::span<const std::uint32_t> fields,
+                 Packed& out);
 
   [[nodiscard]] std::uint32_t count(const Filter& filter) const;
+  /// False for a dead id.
+  [[nodiscard]] bool matches(const Filter& filter, EntityId id) const;
   /// Fills `out` with the ids of the matches.
   void entities(const Filter& filter, Packed& out) const;
   /// Fills `out` with the ids and with the fields of a component that the filter requires.
@@ -106,18 +155,29 @@ class World {
   [[nodiscard]] bool busy() const { return busy_; }
 
   /// Opens a feed, whose first take has the whole of these definitions' state as added.
-  FeedId watch(std::span<const ComponentId> components, std::span<const ResourceId> resources);
+  FeedId watch(std::span<const ComponentId> components, std::span<const ResourceId> resources,
+               std::span<const EventId> events = {});
   /// Everything since the feed's last take, valid until it is next taken or closed. If this
   /// throws, the next take has those changes.
   const Batch& take(FeedId feed);
   void close(FeedId feed);
 
+  /// Follows a filter's matches, starting from the present ones.
+  SubscriptionId subscribe(Filter filter);
+  /// The net difference since the last take; a reused slot is an exit and an entry. It is valid
+  /// until the subscription is next taken or ended. If this throws, the next take has the changes.
+  const MatchChanges& take_matches(SubscriptionId subscription);
+  void unsubscribe(SubscriptionId subscription);
+
   /// Of all that decides later ticks and ids. It is the same on every platform, and does not
   /// depend on when definitions were added, on unused components or on resources at their defaults.
   [[nodiscard]] std::uint64_t hash() const;
 
+  [[nodiscard]] MemoryReport memory() const { return measure_memory(state_); }
+
   /// For names and layouts.
-  [[nodiscard]] const Store& store() const { return store_; }
+  [[nodiscard]] const Store& store() const { return state_.store; }
+  [[nodiscard]] const State& state() const { return state_; }
   /// Checks every invariant, slowly, and throws `std::logic_error` with the first broken one.
   void validate() const;
 
@@ -126,14 +186,19 @@ class World {
   /// The slot of a living entity that has the component.
   [[nodiscard]] std::optional<Slot> find_holder(EntityId id, ComponentId component) const;
   [[nodiscard]] Resource& writable_resource(ResourceId resource);
-  [[nodiscard]] std::unique_ptr<Feed>& open_feed(FeedId feed);
-  [[nodiscard]] std::uint64_t tick_number() const;
+  void check_filter(const Filter& filter) const;
+  /// Runs rules, and leaves the state settled even if one fails.
+  template <class Run>
+  void run_rules(const Run& run);
 
   bool busy_ = false;
-  Store store_;
+  bool frees_handles_;
+  State state_;
   std::unique_ptr<Schedule> schedule_;
-  std::unique_ptr<ChangeLog> change_log_;
   std::vector<std::unique_ptr<Feed>> feeds_;
+  std::vector<std::unique_ptr<Subscription>> subscriptions_;
+  /// During `referrers`.
+  std::vector<Slot> holders_;
 };
 
 }  // namespace precept

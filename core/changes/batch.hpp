@@ -27,14 +27,29 @@ struct ResourceChanges {
   std::vector<double> values;
 };
 
-/// What happened between two takes of a feed. Components and resources are in the order given to
-/// `World::watch`.
+/// The records emitted since the last take, or the latest `max_backlog` of them, oldest first. A
+/// first take has the unexpired ones.
+struct EventChanges {
+  EventId event = 0;
+  std::uint32_t count = 0;
+  /// Every field of the first record, then of the second, and so on.
+  std::vector<double> values;
+};
+
+/// What happened between two takes of a feed. Definitions are in the order given to `World::watch`.
 struct Batch {
   double tick = 0;
   std::vector<ComponentChanges> components;
   std::vector<ResourceChanges> resources;
+  std::vector<EventChanges> events;
   /// Ids only: the newly dead among the entities that this feed has ever reported.
   Packed destroyed;
+};
+
+/// Ids only: the net difference in a filter's matches between two takes of a subscription.
+struct MatchChanges {
+  Packed exited;
+  Packed entered;
 };
 
 }  // namespace precept

@@ -8,6 +8,16 @@
 
 namespace precept {
 
+/// What makes a slot pending for a reader.
+enum class Marks : std::uint8_t {
+  /// Being added, removed or updated. The set is watched.
+  all,
+  /// Being added or removed, so a pending member has been added. Kernels track nothing for it.
+  structure,
+  /// As `all`, for a reader that calls `forget_updates`.
+  all_apart,
+};
+
 /// Shares each set's and resource's one group of change marks among any number of readers, and
 /// keeps it watched for as long as it has one. It must outlive them.
 class ChangeLog {
@@ -16,21 +26,39 @@ class ChangeLog {
   class SetReader {
    public:
     /// Every present member starts out pending.
-    SetReader(ChangeLog& log, BlockSet& set);
+    SetReader(ChangeLog& log, BlockSet& set, Marks marks = Marks::all);
     SetReader(const SetReader&) = delete;
     SetReader& operator=(const SetReader&) = delete;
     ~SetReader();
 
-    /// Brings `pending` up to date, for the set's other readers too. It loses nothing if it throws.
-    void collect();
-    /// The slots that were added, removed or changed between the last `clear` and `collect`.
+    /// Brings `pending` up to date, for the set's other readers too, at a cost in proportion to
+    /// the pages touched. It loses nothing if it throws.
+    void collect() {
+      if (!set_.touched_pages().empty()) share_marks();
+    }
+    /// The slots that were marked between the last `clear` and `collect`, members or not.
     [[nodiscard]] const LaneSet& pending() const { return pending_; }
-    void clear() noexcept { pending_.clear(); }
+    void clear() noexcept;
+    /// For `Marks::all_apart`: collects, and keeps pending only what has been added or removed
+    /// since the last `clear`. This is how a rule leaves out its own writes.
+    void forget_updates();
+
+    /// What `pending` would have in this block after `collect`.
+    [[nodiscard]] LaneMask peek(Block block) const;
+    /// A `Digest` of the members that are pending, collected or not: of the number and the lanes of
+    /// each block that has any.
+    [[nodiscard]] std::uint64_t hash() const;
 
    private:
+    void share_marks();
+    void update_marking() noexcept;
+
     ChangeLog& log_;
     BlockSet& set_;
+    Marks marks_;
     LaneSet pending_;
+    /// For `Marks::all_apart`: those of `pending_` that were added or removed.
+    LaneSet structural_;
   };
 
   /// The same for a resource, which starts out pending.
@@ -41,7 +69,9 @@ class ChangeLog {
     ResourceReader& operator=(const ResourceReader&) = delete;
     ~ResourceReader();
 
-    /// Whether it was added, removed or changed since the last call.
+    /// Whether it was added, removed or changed since the last `take`.
+    [[nodiscard]] bool pending() const { return pending_ || resource_.cell.touched != 0; }
+    /// Returns `pending()` and clears it.
     [[nodiscard]] bool take() noexcept;
 
    private:

@@ -6,15 +6,22 @@
 
 #include "core/commands/command_buffer.hpp"
 #include "core/schedule/term.hpp"
-#include "core/store/store.hpp"
+#include "core/state/state.hpp"
 
 namespace precept {
 
-/// Carries out one rule's commands: removes, adds, destroys, then spawns. The outcome depends
-/// neither on which buffer holds a command nor on its place there.
+/// Carries out one rule's commands: removes, adds, destroys and spawns; then pending ids are
+/// resolved, and records emitted. The outcome depends neither on which buffer holds a command nor
+/// on its place there.
+///
+/// A stage ends in these steps, of which the last is the only one that is no rule's own write:
+///  1. `BlockSet::note_touched` for the pages that its kernels may have marked;
+///  2. `apply` for each rule with commands, in list order;
+///  3. `SetReader::forget_updates` for the cursors that leave out a rule's own writes;
+///  4. `References::settle`, once, which cascades and nulls.
 class CommandApplier {
  public:
-  explicit CommandApplier(Store& store) : store_(store) {}
+  explicit CommandApplier(State& state) : state_(state), store_(state.store) {}
 
   /// If it throws, some of the commands have been applied and the store is valid.
   void apply(std::span<const Term> terms, std::span<const CommandBuffer> buffers);
@@ -27,15 +34,22 @@ class CommandApplier {
   /// Fills `records_` with the term's records in their order, without the cancelled ones.
   void gather_records(std::uint32_t term, std::span<const CommandBuffer> buffers);
   void add_from_records(ComponentId id);
-  void spawn_from_records(std::span<const ComponentId> archetype);
+  /// `ordinal` counts the rule's `spawns` terms.
+  void spawn_from_records(std::span<const ComponentId> archetype, std::uint32_t ordinal);
   /// The records all leave out the same parts.
-  void spawn_alike(std::span<const ComponentId> archetype, std::span<const Record> records);
+  std::span<const BlockLanes> spawn_alike(std::span<const ComponentId> archetype,
+                                          std::span<const Record> records);
+  void emit_from_records(EventLog& event);
 
+  State& state_;
   Store& store_;
   std::vector<Record> records_;
   /// Where each part of the archetype starts in a record.
   std::vector<std::size_t> part_starts_;
   std::vector<ComponentId> present_parts_;
+  /// Filled only for a rule that could store a pending id.
+  PendingIds spawned_;
+  bool notes_spawned_ = false;
 };
 
 }  // namespace precept

@@ -8,11 +8,23 @@
 
 namespace precept {
 
-/// The living entities that have all of `required` and none of `excluded`.
+/// The living entities that have all of `required`, none of `excluded`, and at least one of each
+/// group in `any_of`.
 struct Filter {
   std::vector<ComponentId> required;
   std::vector<ComponentId> excluded;
+  std::vector<std::vector<ComponentId>> any_of = {};
 };
+
+/// Calls `visit(ComponentId)` for each component that the filter names.
+template <class Visit>
+void for_each_component(const Filter& filter, const Visit& visit) {
+  for (const ComponentId id : filter.required) visit(id);
+  for (const ComponentId id : filter.excluded) visit(id);
+  for (const auto& group : filter.any_of) {
+    for (const ComponentId id : group) visit(id);
+  }
+}
 
 struct MatchedBlocks {
   BlockMask any = 0;
@@ -27,6 +39,9 @@ using PageLanes = std::array<LaneMask, blocks_per_page>;
 
 /// Finds the matches within one page. `lanes` is meaningful only for the blocks returned.
 MatchedBlocks join_page(const Store& store, const Filter& filter, PageIndex page, PageLanes& lanes);
+
+/// The matches within one block, which need not exist.
+[[nodiscard]] LaneMask join_block(const Store& store, const Filter& filter, Block block);
 
 /// Calls `visit(BlockLanes)` for each block with a match, in slot order.
 template <class Visit>

@@ -29,6 +29,21 @@ class Bitset {
     while (first_word_ < words_.size() && words_[first_word_] == 0) ++first_word_;
   }
 
+  /// Inserts those of the other's members for which there is room.
+  void merge(const Bitset& other) noexcept {
+    const std::size_t end = std::min(words_.size(), other.words_.size());
+    for (std::uint32_t word = other.first_word_; word < end; ++word) {
+      words_[word] |= other.words_[word];
+    }
+    first_word_ = std::min(first_word_, other.first_word_);
+  }
+
+  void clear() noexcept {
+    for (; first_word_ < words_.size(); ++first_word_) words_[first_word_] = 0;
+  }
+
+  [[nodiscard]] bool empty() const { return next(0) == none; }
+
   [[nodiscard]] bool contains(std::uint32_t index) const {
     return index / word_bits < words_.size() &&
            (words_[index / word_bits] & bit(index % word_bits)) != 0;

@@ -55,11 +55,27 @@ class BlockSet {
 
   /// While the set is watched, `insert`, `erase` and `touch` mark `Page::touched`.
   [[nodiscard]] bool watched() const { return watched_; }
-  void set_watched(bool watched) noexcept;
+  /// With `marks_structure`, `insert` and `erase` mark `Page::structural`.
+  void set_marking(bool watched, bool marks_structure) noexcept;
   /// Notes that members' values changed.
   void touch(BlockLanes changed) noexcept {
-    if (watched_) pages_[page_of(changed.block)]->touched[place_of(changed.block)] |= changed.lanes;
+    if (!watched_) return;
+    pages_[page_of(changed.block)]->touched[place_of(changed.block)] |= changed.lanes;
+    touched_pages_.insert(page_of(changed.block));
   }
+
+  /// The pages that may have marks. Readers of changes look at no other.
+  [[nodiscard]] const Bitset& touched_pages() const { return touched_pages_; }
+  /// Kernels mark `Page::touched` themselves, so once their frames are over, finished or not, the
+  /// pages that they ran on must be noted from one thread. Pages that the set lacks are ignored.
+  void note_touched(PageIndex index) noexcept {
+    if (watched_ && index < pages_.size()) touched_pages_.insert(index);
+  }
+  void note_touched(const Bitset& pages) noexcept {
+    if (watched_) touched_pages_.merge(pages);
+  }
+  /// For one of `touched_pages()`.
+  void clear_marks(PageIndex index) noexcept;
 
   /// Calls `visit(BlockLanes)` for each block that has a member, lowest first.
   template <class Visit>
@@ -72,15 +88,20 @@ class BlockSet {
     });
   }
 
+  [[nodiscard]] std::size_t bytes() const;
   void validate() const;
 
  private:
+  void mark_structure(BlockLanes changed) noexcept;
+
   std::vector<std::unique_ptr<Page>> pages_;
   Bitset occupied_pages_;
+  Bitset touched_pages_;
   RowPool rows_;
   std::uint32_t size_ = 0;
   std::uint32_t block_count_ = 0;
   bool watched_ = false;
+  bool marks_structure_ = false;
 };
 
 }  // namespace precept

@@ -9,26 +9,33 @@
 
 namespace precept {
 
-/// Components and resources are numbered apart, each from 0 in the order they were added.
+/// Components, resources and events are numbered apart, each from 0 in the order they were added.
 using ComponentId = std::uint32_t;
 using ResourceId = std::uint32_t;
+using EventId = std::uint32_t;
 
 struct FieldSpec {
   std::string name;
   Storage storage = Storage::f32;
+  /// 0 for an entity, and a handle for a string or an object.
   double initial = 0;
+  Meaning meaning = Meaning::number;
 };
 
 /// Keeps a row's size and offsets far inside 32 bits.
 inline constexpr std::uint32_t max_fields = 65536;
 
-/// What a component or resource is, apart from its values.
+/// What a component, resource or event is, apart from its values.
 struct Definition {
-  /// Lays the fields out in their order, with `lanes` values of each.
+  /// Lays the fields out in their order, with `lanes` values of each. Throws `invalid_argument` for
+  /// a field whose storage does not suit its meaning.
   Definition(std::string definition_name, std::span<const FieldSpec> fields, std::uint32_t lanes);
 
   std::string name;
   Layout layout;
+  /// The numbers of the fields that hold entities, and of those that hold handles, in order.
+  std::vector<std::uint32_t> entity_fields;
+  std::vector<std::uint32_t> handle_fields;
   /// A digest of the name and of the fields' names and types: the same in every world.
   std::uint64_t fingerprint = 0;
 };

@@ -61,6 +61,25 @@ class Entities {
   /// The lanes must be alive.
   void release(BlockLanes dying) noexcept;
 
+  /// From now on `release` notes the lanes that die, until `forget_deaths`.
+  void note_deaths() noexcept { notes_deaths_ = true; }
+  /// Whether this is the last entity to have died in a noted lane. The lane may be in use again.
+  [[nodiscard]] bool died_lately(EntityId id) const;
+  /// Calls `visit(BlockLanes)` for the noted lanes.
+  template <class Visit>
+  void for_each_death(const Visit& visit) const {
+    pages_with_deaths_.for_each([&](PageIndex index) {
+      const SlotPage& page = *pages_[index];
+      for_each_bit(page.blocks_with_deaths, [&](std::uint32_t place) {
+        visit(BlockLanes{block_at(index, place), page.died[place]});
+      });
+    });
+  }
+  void forget_deaths() noexcept;
+
+  [[nodiscard]] std::size_t bytes() const {
+    return alive_.bytes() + (pages_.size() * sizeof(SlotPage));
+  }
   void validate() const;
 
  private:
@@ -68,6 +87,8 @@ class Entities {
     alignas(16) std::array<std::uint32_t, slots_per_page> generations{};
     std::array<LaneMask, blocks_per_page> retired{};
     std::array<FamilyIndex, blocks_per_page> families{};
+    std::array<LaneMask, blocks_per_page> died{};
+    BlockMask blocks_with_deaths = 0;
   };
 
   struct Family {
@@ -91,6 +112,8 @@ class Entities {
   std::vector<Family> families_;
   /// Indices into `families_`, ordered by their components.
   std::vector<FamilyIndex> family_order_;
+  bool notes_deaths_ = false;
+  Bitset pages_with_deaths_;
 };
 
 }  // namespace precept

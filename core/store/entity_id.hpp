@@ -20,4 +20,13 @@ constexpr EntityId make_id(Slot slot, std::uint32_t generation) {
   return (EntityId{generation} << generation_shift) + slot + 1;
 }
 
+constexpr Slot slot_of_id(EntityId id) { return static_cast<Slot>((id - 1) % max_entities); }
+
+/// The id in an entity field, or 0 for a value that cannot be one.
+constexpr EntityId id_in_field(double value) {
+  if (!(value > 0 && value < 0x1p53)) return 0;
+  const auto id = static_cast<std::int64_t>(value);
+  return static_cast<double>(id) == value ? static_cast<EntityId>(id) : 0;
+}
+
 }  // namespace precept

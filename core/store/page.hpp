@@ -17,6 +17,8 @@ struct Page {
   std::array<LaneMask, blocks_per_page> touched{};
   std::array<std::byte*, blocks_per_page> rows{};
   BlockMask blocks = 0;
+  /// As `touched`, for adds and removals alone. Kept only while some reader asks for them.
+  std::array<LaneMask, blocks_per_page> structural{};
 };
 
 /// One value: a resource, or what a term stands for in one visit. Kernels address its members by

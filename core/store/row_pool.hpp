@@ -16,6 +16,7 @@ class RowPool {
 
   [[nodiscard]] std::uint32_t row_bytes() const { return row_bytes_; }
   [[nodiscard]] std::uint32_t rows_in_use() const;
+  [[nodiscard]] std::size_t bytes() const { return std::size_t{capacity_} * row_bytes_; }
 
   /// The row holds zeros, or what its last user left.
   [[nodiscard]] std::byte* acquire();

@@ -11,20 +11,28 @@
 #include "core/store/block_set.hpp"
 #include "core/store/definition.hpp"
 #include "core/store/entities.hpp"
+#include "core/store/record_log.hpp"
 
 namespace precept {
 
 struct Component {
   explicit Component(Definition described)
-      : definition(std::move(described)), set(definition.layout.row_bytes) {}
+      : definition(std::move(described)),
+        set(definition.layout.row_bytes),
+        removals(static_cast<std::uint32_t>(1 + definition.layout.fields.size())) {}
 
   Definition definition;
   BlockSet set;
+  /// While it has cursors, each removal appends the entity's id and the last value's fields.
+  RecordLog removals;
 };
 
 struct Resource {
   /// Present, with its defaults.
   explicit Resource(Definition described);
+
+  /// Makes it so again, and marks it only if that is a change.
+  void reset() noexcept;
 
   Definition definition;
   AlignedBytes row;
@@ -33,14 +41,17 @@ struct Resource {
 };
 
 /// The entities, components and resources of one world, and the changes to their structure, a
-/// block at a time. It trusts the ids that it is given. A call that throws changes nothing, and
-/// removing never allocates. Components and resources never move.
+/// block at a time. It trusts the ids and names that it is given. A call that throws changes
+/// nothing, and removing allocates only for removal logs. Components and resources never move.
 class Store {
  public:
   explicit Store(EntityLimits limits) : entities_(limits) {}
 
   ComponentId add_component(std::string name, std::span<const FieldSpec> fields);
   ResourceId add_resource(std::string name, std::span<const FieldSpec> fields);
+  /// These undo the latest of those calls, before anything has used what it added.
+  void drop_last_component() noexcept { components_.pop_back(); }
+  void drop_last_resource() noexcept { resources_.pop_back(); }
 
   [[nodiscard]] std::uint32_t component_count() const {
     return static_cast<std::uint32_t>(components_.size());
@@ -65,14 +76,18 @@ class Store {
   /// The lanes must be alive. The caller must write every field of those that lacked it.
   void attach(ComponentId id, BlockLanes added);
   /// Lanes that lack the component are ignored.
-  void detach(ComponentId id, BlockLanes removed) noexcept;
-  /// Lanes that are not alive are ignored.
-  void destroy(BlockLanes dying) noexcept;
+  void detach(ComponentId id, BlockLanes removed);
+  /// Lanes that are not alive are ignored. Entity fields are left as they are.
+  void destroy(BlockLanes dying);
+  /// All of them or none. No block may be given twice.
+  void destroy_all(std::span<const BlockLanes> dying);
 
   void validate() const;
 
  private:
-  void check_name_is_free(const std::string& name) const;
+  /// The lanes must have the component, and its log room for them.
+  void log_removals(Component& from, BlockLanes removed) const noexcept;
+  void erase(ComponentId id, BlockLanes removed) noexcept;
 
   Entities entities_;
   std::vector<std::unique_ptr<Component>> components_;

@@ -26,6 +26,9 @@ struct FieldSource {
 // A number is stored as a JavaScript typed array would store it: integers are truncated and wrap,
 // and NaN and the infinities become 0. Every NaN that is read out has the same bits.
 
+/// What a field of this storage would hold.
+[[nodiscard]] double as_stored(Storage storage, double value);
+
 [[nodiscard]] double read_field(const std::byte* row, const FieldLayout& field, std::uint32_t lane);
 
 /// Returns whether that was a change: the same bits, or a NaN over a NaN, are none.
@@ -37,7 +40,7 @@ void read_fields(const std::byte* row, const Layout& layout, std::uint32_t lane,
 bool write_fields(std::byte* row, const Layout& layout, std::uint32_t lane,
                   std::span<const double> values);
 
-void write_defaults(std::byte* row, const Layout& layout, std::uint32_t lane);
+bool write_defaults(std::byte* row, const Layout& layout, std::uint32_t lane);
 
 /// Writes `lanes`, lowest first, with the source's values from index `first` on.
 void fill_field(std::byte* row, const FieldLayout& field, LaneMask lanes, const FieldSource& source,

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "core/changes/batch.hpp"
+#include "core/changes/change_log.hpp"
+#include "core/query/join.hpp"
+#include "core/store/slot_table.hpp"
+
+namespace precept {
+
+/// Follows a filter's matches, starting from the present ones. Like a feed, it compares what it
+/// last reported with the present, in the blocks whose structure has changed.
+class Subscription {
+ public:
+  Subscription(Store& store, ChangeLog& log, Filter filter);
+
+  /// If it throws, the next take has the same changes.
+  const MatchChanges& take();
+
+ private:
+  struct Difference {
+    LaneMask entered = 0;
+    LaneMask exited = 0;
+  };
+
+  [[nodiscard]] Difference compare(Block block) const;
+  void remember(BlockLanes entered) noexcept;
+
+  const Store& store_;
+  Filter filter_;
+  /// Of the living, and then of each component that the filter names.
+  std::vector<std::unique_ptr<ChangeLog::SetReader>> readers_;
+  /// The matches at the last take, with their generations.
+  LaneSet reported_;
+  SlotTable<std::uint32_t> generations_;
+  /// During a take: what is pending for any reader.
+  LaneSet unsure_;
+  MatchChanges changes_;
+};
+
+}  // namespace precept

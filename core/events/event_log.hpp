@@ -1,0 +1,69 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <span>
+#include <utility>
+
+#include "core/store/definition.hpp"
+#include "core/store/record_log.hpp"
+
+namespace precept {
+
+/// When the records that a tick's rules emit expire: as the next tick ends, or as their own does.
+/// Records emitted between ticks always expire as the next one ends.
+enum class EventScope : std::uint8_t { two_ticks, tick };
+
+/// One event's records, in the order emitted. A record has a double for each field.
+class EventLog {
+ public:
+  EventLog(Definition described, EventScope scope)
+      : definition(std::move(described)),
+        scope_(scope),
+        records_(static_cast<std::uint32_t>(definition.layout.fields.size())) {}
+
+  /// Converts each value to its field's storage, and returns the record as it is kept.
+  std::span<double> emit(std::span<const double> values);
+
+  void start_tick() noexcept { tick_start_ = records_.end(); }
+  void end_tick() noexcept;
+
+  [[nodiscard]] RecordNumber first_unexpired() const { return first_unexpired_; }
+  /// These two are valid until the next record is emitted or a tick ends.
+  [[nodiscard]] RecordSpan unexpired() const { return records_.since(first_unexpired_); }
+  /// What the last tick's rules emitted, expired or not.
+  [[nodiscard]] RecordSpan last_tick() const;
+
+  /// Expired records stay here while a feed's cursor keeps them.
+  [[nodiscard]] const RecordLog& records() const { return records_; }
+  [[nodiscard]] RecordLog& records() { return records_; }
+
+  const Definition definition;
+
+ private:
+  EventScope scope_;
+  RecordLog records_;
+  RecordNumber first_unexpired_ = 0;
+  RecordNumber tick_start_ = 0;
+  RecordNumber last_tick_start_ = 0;
+  RecordNumber last_tick_end_ = 0;
+};
+
+/// A rule's cursor on an event. Every unexpired record starts out unread.
+class EventReader {
+ public:
+  explicit EventReader(const EventLog& log) : log_(&log) {}
+
+  /// Valid until the next record is emitted or a tick ends, whether or not it is cleared. Its
+  /// count is all of the reader's state.
+  [[nodiscard]] RecordSpan unread() const {
+    return log_->records().since(std::max(position_, log_->first_unexpired()));
+  }
+  void clear() noexcept { position_ = log_->records().end(); }
+
+ private:
+  const EventLog* log_;
+  RecordNumber position_ = 0;
+};
+
+}  // namespace precept

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <functional>
+
+#include "core/changes/batch.hpp"
+#include "core/state/state.hpp"
+
+namespace precept {
+
+using HandleVisitor = std::function<void(Handle, Meaning)>;
+
+/// Visits every handle in defaults, components, resources, events and removal logs.
+void for_each_held_handle(const State& state, const HandleVisitor& visit);
+/// Visits every handle in a batch of this state's.
+void for_each_held_handle(const State& state, const Batch& batch, const HandleVisitor& visit);
+
+}  // namespace precept

@@ -1,0 +1,92 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace precept {
+
+/// Records end to end, each of `width` doubles. The width may be 0.
+struct RecordSpan {
+  const double* values = nullptr;
+  std::uint32_t count = 0;
+  std::uint32_t width = 0;
+
+  [[nodiscard]] std::span<const double> operator[](std::uint32_t index) const {
+    return {values + (std::size_t{index} * width), width};
+  }
+  [[nodiscard]] std::span<const double> all_values() const {
+    return {values, std::size_t{count} * width};
+  }
+};
+
+/// Counts a log's records from 0, the forgotten ones too.
+using RecordNumber = std::uint64_t;
+
+/// The most records that are kept for a reader that has stopped reading.
+inline constexpr std::uint32_t max_backlog = 1U << 20U;
+
+/// A queue of records with any number of readers.
+class RecordLog {
+ public:
+  /// Keeps the records from `position` on from being forgotten. The log must outlive it.
+  class Cursor {
+   public:
+    static constexpr RecordNumber nowhere = ~RecordNumber{0};
+
+    Cursor(RecordLog& log, RecordNumber start);
+    Cursor(const Cursor&) = delete;
+    Cursor& operator=(const Cursor&) = delete;
+    ~Cursor();
+
+    RecordNumber position;
+    /// Spares the cursor from the next `limit_backlogs`.
+    bool keeping_up = false;
+
+   private:
+    RecordLog& log_;
+  };
+
+  explicit RecordLog(std::uint32_t width) : width_(width) {}
+  RecordLog(const RecordLog&) = delete;
+  RecordLog& operator=(const RecordLog&) = delete;
+
+  [[nodiscard]] bool has_cursors() const { return !cursors_.empty(); }
+  [[nodiscard]] RecordNumber first() const { return first_; }
+  [[nodiscard]] RecordNumber end() const { return end_; }
+  /// Where the latest `max_backlog` records start.
+  [[nodiscard]] RecordNumber backlog_start() const {
+    return end_ > max_backlog ? end_ - max_backlog : 0;
+  }
+  /// The records from `from`, which is at least `first()`. Valid until the log next changes.
+  [[nodiscard]] RecordSpan since(RecordNumber from) const;
+  [[nodiscard]] double* record(RecordNumber number) { return values_.data() + offset_of(number); }
+
+  /// After this, `count` more records can be appended.
+  void make_room(std::size_t count);
+  /// The caller must write the whole record.
+  [[nodiscard]] double* append() noexcept;
+
+  /// Moves the cursors that are not keeping up on to `backlog_start()`.
+  void limit_backlogs() noexcept;
+  /// Forgets the records before `limit` that no cursor keeps.
+  void forget_before(RecordNumber limit) noexcept;
+
+  [[nodiscard]] std::size_t bytes() const { return values_.capacity() * sizeof(double); }
+
+ private:
+  [[nodiscard]] std::size_t offset_of(RecordNumber number) const {
+    return static_cast<std::size_t>(number - stored_) * width_;
+  }
+
+  std::uint32_t width_;
+  /// The records from `stored_` to `end_`, of which those before `first_` are forgotten.
+  std::vector<double> values_;
+  RecordNumber stored_ = 0;
+  RecordNumber first_ = 0;
+  RecordNumber end_ = 0;
+  std::vector<Cursor*> cursors_;
+};
+
+}  // namespace precept
