@@ -15,6 +15,7 @@
 #include "core/schedule/kernel.hpp"
 #include "core/schedule/report.hpp"
 #include "core/schedule/rule_failure.hpp"
+#include "core/schedule/rule_spec.hpp"
 #include "core/state/memory_report.hpp"
 #include "core/state/state.hpp"
 #include "core/store/time.hpp"
@@ -43,9 +44,6 @@ struct SpawnPart {
   ComponentId component = 0;
   std::span<const FieldSource> fields;
 };
-
-/// Whether `tick` runs a rule, or only `run` does.
-enum class Listing : std::uint8_t { listed, on_demand };
 
 /// A closed feed's or subscription's number is given out again.
 using FeedId = std::uint32_t;
@@ -140,17 +138,29 @@ class World {
   /// Fills `out` with the ids and with the fields of a component that the filter requires.
   void columns(const Filter& filter, ComponentId component, Packed& out) const;
 
-  /// Prepares the kernel, and passes on what that throws. Listed rules take effect in the order
-  /// they were added. Names must differ.
+  /// Prepares the kernels, and passes on what that throws. Listed rules take effect in the order
+  /// they were added. Rules and sets share their ids and one set of names.
+  RuleId add_rule(RuleSpec spec, Listing listing = Listing::listed);
   RuleId add_rule(std::string name, std::vector<Term> terms, std::unique_ptr<Kernel> kernel,
                   Listing listing = Listing::listed);
-  /// Advances `Time` by `dt`, which must be finite, and runs the listed rules. After a
-  /// `RuleFailure` the world is valid, but which of the tick's writes landed is unspecified.
+  RuleId add_set(SetSpec spec, Listing listing = Listing::listed);
+  /// Makes `listed` the list, and removes every rule and set that it does not lead to. A proposed
+  /// one takes over the enabled flag, counts and cursors of the removed one with its name.
+  void set_rules(std::span<const RuleId> listed);
+  /// Removes the proposed rules and sets.
+  void withdraw();
+  void enable(RuleId rule, bool enabled);
+
+  /// Advances `Time` by `dt`, which must be finite, resets the shared resources, runs the listed
+  /// rules and expires records. After a `RuleFailure` the world is valid, but which of the tick's
+  /// writes landed is unspecified.
   void tick(double dt);
-  /// Runs one rule, listed or not, and leaves `Time` alone. Fails as `tick` does.
+  /// Runs one rule or set, listed or not. Time and records do not age. Fails as `tick` does.
   void run(RuleId rule);
   /// The listed rules, in order.
   [[nodiscard]] std::vector<RuleReport> explain() const;
+  /// See `Schedule::stats`.
+  [[nodiscard]] std::vector<RuleStats> stats();
   /// Whether a rule is running.
   [[nodiscard]] bool busy() const { return busy_; }
 
