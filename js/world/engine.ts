@@ -1,0 +1,212 @@
+/**
+ * What holds a world's state and runs its rules: the WebAssembly core, or the simulation over a
+ * `Store`. Nothing here is public.
+ *
+ * An engine trusts its caller. Every argument has been checked, every definition has been defined,
+ * every id in a component's or resource's values is alive, no two rules or sets differ under one
+ * name, and no call comes while rules run or after `dispose`. An engine neither keeps nor alters an
+ * array that it is given. A call that throws changes nothing, unless it runs rules.
+ */
+
+import type {
+  DataPlan,
+  Precision,
+  RulePlan,
+  RuleSetPlan,
+  RunMode,
+  Stored,
+} from '../define/plan.ts';
+import type { Column } from '../define/values.ts';
+import type { WorldInfo } from './world.ts';
+
+/** In place of an entity: the definition is a resource. */
+export const NO_ENTITY = 0;
+
+export type Runnable = RulePlan | RuleSetPlan;
+
+/** By field: the value to store, or `undefined` to leave the field alone. */
+export type Update = readonly (Stored | undefined)[];
+
+/** One of a plan's `fields` for many entities: an array for strings and objects, else typed. */
+export type StoredColumn = Column | readonly Stored[];
+
+export interface Part<Value = Stored> {
+  readonly component: DataPlan;
+  /** One for each of the component's fields. */
+  readonly values: readonly Value[];
+}
+
+export interface EngineSettings {
+  readonly seed: number;
+  readonly threads: number | 'auto';
+  readonly run: RunMode;
+  readonly precision: Precision;
+  /** In bytes. */
+  readonly maxMemory: number | undefined;
+}
+
+export interface Filter {
+  readonly required: readonly DataPlan[];
+  readonly excluded: readonly DataPlan[];
+  /** An entity needs one component of each. */
+  readonly anyOf: readonly (readonly DataPlan[])[];
+}
+
+/** A filter's entities as they are whenever it is asked. Arrays are new, and in slot order. */
+export interface Matches {
+  count(): number;
+  includes(id: number): boolean;
+  entities(): Float64Array;
+  /** One for each field of a required component. */
+  columns(component: DataPlan): StoredColumn[];
+  track(): MatchTracker;
+}
+
+export interface MatchTracker {
+  /** The net difference since the last take or `track`, in slot order and in new arrays. */
+  take(): { readonly exited: ArrayLike<number>; readonly entered: ArrayLike<number> };
+  close(): void;
+}
+
+export interface StoredList {
+  readonly entities: Float64Array;
+  /** One for each field. */
+  readonly columns: readonly StoredColumn[];
+}
+
+/** Its arrays may be reused by the feed's next take. Each list is in the order given to `watch`. */
+export interface StoredBatch {
+  readonly tick: number;
+  readonly destroyed: Float64Array;
+  readonly components: readonly {
+    readonly added: StoredList;
+    readonly changed: StoredList;
+    readonly removed: Float64Array;
+  }[];
+  /** Every field if it changed or was added, `null` if it was removed. */
+  readonly resources: readonly (readonly Stored[] | null | undefined)[];
+  /** Each event's records. */
+  readonly events: readonly (readonly (readonly Stored[])[])[];
+}
+
+export interface StoredFeed {
+  take(): StoredBatch;
+  close(): void;
+}
+
+/** See `Obstacle` in core/schedule/report.hpp. */
+export type Obstacle =
+  | 'mainThreadOnly'
+  | 'runsOnce'
+  | 'writesResource'
+  | 'scalarKernel'
+  | 'oneThread'
+  | 'combinations'
+  | 'visitsRecords'
+  | 'follows'
+  | 'narrowed'
+  | 'parentsFirst'
+  | 'hint';
+
+/** See `ConflictCause` there. */
+export type ConflictCause =
+  'component' | 'resource' | 'event' | 'destroys' | 'ids' | 'spawns' | 'itself';
+
+/** One place in the list. */
+export interface RuleReport {
+  readonly plan: RulePlan;
+  readonly run: RunMode;
+  readonly precision: Precision;
+  /** The names of the sets that it is in, outermost first. */
+  readonly sets: readonly string[];
+  /** Whether it and all of those sets are enabled. */
+  readonly enabled: boolean;
+  readonly stage: number;
+  readonly conflicts: readonly {
+    readonly rule: string;
+    readonly cause: ConflictCause;
+    /** The name of the component, resource or event, for those three causes. */
+    readonly definition: string | undefined;
+  }[];
+  readonly notVectorised: Obstacle | undefined;
+  readonly notParallel: Obstacle | undefined;
+}
+
+/** What one rule has cost. */
+export interface RuleStats {
+  readonly name: string;
+  /** How often it has run. */
+  readonly runs: number;
+  /** In its last run: the entities or combinations that matched, before its own `when`. */
+  readonly matches: number;
+  /** In its last run: how often its `when` and those of its lists were evaluated. */
+  readonly evaluations: number;
+  /** The time of a recent run, summed over threads. */
+  readonly milliseconds: number;
+}
+
+export interface Engine {
+  readonly info: WorldInfo;
+
+  /**
+   * Meets a definition; a resource becomes present with its defaults. `TIME_PLAN` is known from the
+   * start. With a `twin`, which has the same name and shape, `plan` is another way to name that.
+   * Only a local may come without one under a name in use: it is a new resource.
+   */
+  define(plan: DataPlan, twin: DataPlan | undefined): void;
+
+  /**
+   * Throws a `RuleError` if the engine cannot run the rule or the set's gate. It is called before
+   * the definitions of a new rule are defined, so that a refusal leaves no trace.
+   */
+  admit(rule: RulePlan): void;
+  /**
+   * Makes this the list, and forgets every rule and set that it does not lead to. A new plan takes
+   * over the enabled flag, counts and cursors of the forgotten one with its name.
+   */
+  setRules(listed: readonly Runnable[]): void;
+  /** Meets a rule or set that is not listed, and those of its members that are new. */
+  add(runnable: Runnable): void;
+  enable(runnable: Runnable, enabled: boolean): void;
+  /**
+   * Advances `Time`, ages events, resets shared resources and runs the list. Managed resources have
+   * just been `set`.
+   */
+  tick(dt: number): void;
+  run(runnable: Runnable): void;
+
+  /** Throws 'entity-limit' if there is no room for `count` more entities. */
+  checkRoom(count: number): void;
+  spawn(parts: readonly Part[]): number;
+  spawnMany(count: number, parts: readonly Part<Stored | StoredColumn>[]): Float64Array;
+  destroy(id: number): boolean;
+  alive(id: number): boolean;
+
+  /** These four take a resource with `NO_ENTITY`. All but `set` take dead ids. */
+  has(id: number, data: DataPlan): boolean;
+  /** Every field from index 0, valid until the next call. */
+  get(id: number, data: DataPlan): ArrayLike<Stored> | undefined;
+  /** Adds the value with its defaults first, if it is absent. */
+  set(id: number, data: DataPlan, update: Update): void;
+  remove(id: number, data: DataPlan): boolean;
+
+  /** Its ids may be dead. */
+  emit(event: DataPlan, record: readonly Stored[]): void;
+  /** The records that the last tick's rules emitted. */
+  events(event: DataPlan): readonly (readonly Stored[])[];
+
+  /** In slot order, each once: the entities that name `id` in one of these `fields`. */
+  referrers(id: number, component: DataPlan, fields: readonly number[]): Float64Array;
+  query(filter: Filter): Matches;
+  watch(
+    components: readonly DataPlan[],
+    resources: readonly DataPlan[],
+    events: readonly DataPlan[],
+  ): StoredFeed;
+
+  hash(): string;
+  explain(): RuleReport[];
+  /** `rules` has every rule, listed or not. `bytes` is `undefined` if it cannot be known. */
+  stats(): { readonly rules: readonly RuleStats[]; readonly bytes: number | undefined };
+  dispose(): void;
+}
