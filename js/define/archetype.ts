@@ -4,8 +4,10 @@ import { checkNoMoreArguments, tryDataPlan, type Component, type Initial } from 
 import { describe, describeChoices } from './describe.ts';
 import type { ColumnUpdate, Fields, Update } from './fields.ts';
 import {
+  fixedPart,
   initialValue,
   overridePart,
+  singleValues,
   type BulkSpawnable,
   type InitialPart,
   type Spawnable,
@@ -60,9 +62,15 @@ function planArchetype(name: string, template: unknown): ArchetypePlan {
           'a part is a component, or an initial value such as Position({ x: 1 })',
       );
     }
-    const { component, values } = part;
-    if (!values.every((stored) => typeof stored === 'number')) {
+    const { component, columns } = part;
+    if ([...columns.keys()].some(({ first }) => component.fields[first].kind !== 'object')) {
       throw refuse(`has a column in ${describe(key)}; a template holds one value for each field`);
+    }
+    const values = singleValues(part);
+    if (component.fields.some(({ kind }, field) => kind === 'entity' && values[field] !== 0)) {
+      throw refuse(
+        `has an entity id in ${describe(key)}; ids belong to one world, so give it when you spawn`,
+      );
     }
     const twin = parts.find((other) => other.component === component);
     if (twin !== undefined) {
@@ -91,8 +99,9 @@ function applyOverrides(plan: ArchetypePlan, overrides: unknown): InitialPart[] 
   return plan.parts.flatMap(({ key, component, initial }) => {
     const fields = overrides[key];
     if (fields === null) return [];
-    const part = { component, values: initial };
-    return fields === undefined || fields === false ? part : overridePart(part, fields);
+    return fields === undefined || fields === false
+      ? fixedPart(component, initial)
+      : overridePart(component, initial, fields);
   });
 }
 

@@ -8,6 +8,9 @@ export const DATA = Symbol('data');
 export const ARCHETYPE = Symbol('archetype');
 export const PARTS = Symbol('parts');
 export const TERM = Symbol('term');
+export const REMOVED = Symbol('removed');
+export const CONSTRAINT = Symbol('constraint');
+export const ORDER = Symbol('order');
 export const RULE = Symbol('rule');
 
 /** The key of type parameters that have no run-time value. Import it with `import type`. */

@@ -3,6 +3,7 @@ import { branded, DATA, PARTS, seal, type TYPES } from './brand.ts';
 import { describe } from './describe.ts';
 import {
   planFields,
+  string,
   type ColumnUpdate,
   type Field,
   type Fields,
@@ -10,18 +11,18 @@ import {
   type Values,
 } from './fields.ts';
 import {
-  defaultPart,
+  fixedPart,
   initialValue,
   overridePart,
   type BulkSpawnable,
   type Spawnable,
 } from './initial.ts';
-import { checkName } from './names.ts';
-import { TIME_PLAN, type DataPlan } from './plan.ts';
+import { checkName, checkOptions, isPlainObject, type Refuse } from './names.ts';
+import { TIME_PLAN, type DataPlan, type Purpose } from './plan.ts';
 
-/** A component or a resource. */
+/** A component, a resource or an event. */
 export interface Definition<F extends Fields = Fields> {
-  readonly kind: 'component' | 'resource';
+  readonly kind: 'component' | 'resource' | 'event';
   readonly name: string;
   readonly [DATA]: DataPlan;
   readonly [TYPES]: { readonly fields: F };
@@ -58,7 +59,30 @@ export interface Resource<F extends Fields = Fields> extends ReadonlyResource<F>
   readonly [TYPES]: { readonly fields: F; readonly writable: true };
 }
 
-/** The plain value of a component or resource: `ValueOf<typeof Position>`. */
+/** How long a resource keeps what is written to it. */
+export type ResourceOptions<F extends Fields = Fields> =
+  /** `'world'`, the default, keeps it; `'shared'` goes back to its defaults as each tick starts. */
+  | { readonly scope?: 'world' | 'shared' | undefined; readonly provide?: undefined }
+  /** As each tick starts, it is set to what `provide` returns, over its defaults. */
+  | { readonly scope: 'managed'; readonly provide: () => Update<F> };
+
+/** A list of records, each of which a rule sees at most once. */
+export interface EventDefinition<F extends Fields = Fields> extends Definition<F> {
+  readonly kind: 'event';
+}
+
+export interface EventOptions {
+  /** A rule's record lasts until the next tick ends, or with `'tick'` until its own does. */
+  readonly scope?: 'tick' | 'two-ticks' | undefined;
+  /** Marks it as something that players send, and adds the string field `sender`. */
+  readonly input?: boolean | undefined;
+}
+
+type WithSender<F extends Fields> = {
+  [K in keyof F | 'sender']: K extends keyof F ? F[K] : Field<string, string[]>;
+};
+
+/** The plain value of a component or resource, or an event's record: `ValueOf<typeof Position>`. */
 export type ValueOf<D extends Definition> = Values<D[typeof TYPES]['fields']>;
 
 function define<D>(target: object, plan: DataPlan, members = {}): D {
@@ -66,9 +90,21 @@ function define<D>(target: object, plan: DataPlan, members = {}): D {
   return seal(target, `the ${kind} ${name}`, { ...members, kind, name, [DATA]: plan });
 }
 
-function planData(kind: DataPlan['kind'], name: string, fields: unknown): DataPlan {
+/** Checks a definition's name, and gives the maker of its other errors. */
+function refusal(kind: DataPlan['kind'], name: string): Refuse {
   checkName(kind, name);
-  return { kind, name, fields: planFields(`${kind} ${JSON.stringify(name)}`, fields) };
+  return (problem) =>
+    new PreceptError('invalid-definition', `${kind} ${JSON.stringify(name)} ${problem}`);
+}
+
+export function planData(
+  kind: DataPlan['kind'],
+  name: string,
+  fields: unknown,
+  purpose: Purpose,
+  refuse: Refuse,
+): DataPlan {
+  return { kind, name, ...planFields(kind, fields, refuse), purpose };
 }
 
 /** Refuses an argument that would otherwise be ignored, such as options. */
@@ -86,21 +122,64 @@ export function component<F extends Fields = Record<never, never>>(
   fields?: F,
 ): Component<F>;
 export function component(name: string, fields: unknown = {}, ...rest: unknown[]): Component {
-  const plan = planData('component', name, fields);
+  const plan = planData('component', name, fields, { scope: 'world' }, refusal('component', name));
   checkNoMoreArguments('component', rest);
-  const defaults = defaultPart(plan);
+  const defaults = plan.fields.map((field) => field.initial);
   const call = (values: unknown = {}) =>
-    initialValue(name, [overridePart(defaults, values)], { component: self });
-  const self: Component = define(call, plan, { [PARTS]: [defaults] });
+    initialValue(name, [overridePart(plan, defaults, values)], { component: self });
+  const self: Component = define(call, plan, { [PARTS]: [fixedPart(plan, defaults)] });
   return self;
 }
 
+function resourcePurpose(options: unknown, refuse: Refuse): Purpose {
+  const { scope = 'world', provide } = checkOptions(options, ['scope', 'provide'], refuse);
+  if (scope === 'managed') {
+    if (typeof provide === 'function') return { scope, provide: provide as () => unknown };
+    throw refuse(`is managed, so needs a function as \`provide\`, but got ${describe(provide)}`);
+  }
+  if (scope !== 'world' && scope !== 'shared') {
+    throw refuse(`needs "world", "shared" or "managed" as \`scope\`, but got ${describe(scope)}`);
+  }
+  if (provide !== undefined) throw refuse("has `provide`, which needs scope: 'managed'");
+  return { scope };
+}
+
 /** Defines one value per world, present with its defaults from its first use. */
-export function resource<F extends Fields>(name: string, fields: F): Resource<F>;
-export function resource(name: string, fields: unknown, ...rest: unknown[]): Resource {
-  const plan = planData('resource', name, fields);
-  checkNoMoreArguments('resource', rest);
-  return define({}, plan);
+export function resource<F extends Fields>(
+  name: string,
+  fields: F,
+  options?: NoInfer<ResourceOptions<F>>,
+): Resource<F> {
+  const refuse = refusal('resource', name);
+  return define({}, planData('resource', name, fields, resourcePurpose(options, refuse), refuse));
+}
+
+/** Defines a list of records. Rules add to it with `emits`, and read it with `each` or `all`. */
+export function event<F extends Fields>(
+  name: string,
+  fields: F,
+  options: EventOptions & { readonly input: true },
+): EventDefinition<WithSender<F>>;
+export function event<F extends Fields = Record<never, never>>(
+  name: string,
+  fields?: F,
+  options?: EventOptions,
+): EventDefinition<F>;
+export function event(name: string, fields: unknown = {}, options?: unknown): EventDefinition {
+  const refuse = refusal('event', name);
+  const { scope = 'two-ticks', input = false } = checkOptions(options, ['scope', 'input'], refuse);
+  if (scope !== 'tick' && scope !== 'two-ticks') {
+    throw refuse(`needs "tick" or "two-ticks" as \`scope\`, but got ${describe(scope)}`);
+  }
+  if (typeof input !== 'boolean') {
+    throw refuse(`needs a boolean as \`input\`, but got ${describe(input)}`);
+  }
+  if (input && isPlainObject(fields)) {
+    if ('sender' in fields)
+      throw refuse('is an input, which adds the field "sender"; remove yours');
+    fields = { ...fields, sender: string };
+  }
+  return define({}, planData('event', name, fields, { scope, input }, refuse));
 }
 
 /** The world's clock, which `tick(dt)` advances before it runs the rules. */
@@ -114,17 +193,19 @@ export const Time: ReadonlyResource<{
 }> = define({}, TIME_PLAN);
 
 /**
- * The plan of a component or resource; throws for any other value.
+ * The plan of a definition; throws for any other value.
  *
  * @param call the function that was given `value`, as errors name it.
- * @param kind the only kind that `call` takes, if there is one.
+ * @param only the kinds that `call` takes; by default components and resources.
  */
-export function dataPlan(value: unknown, call: string, kind?: DataPlan['kind']): DataPlan {
+export function dataPlan(value: unknown, call: string, ...only: DataPlan['kind'][]): DataPlan {
   const plan = tryDataPlan(value);
-  if (plan !== undefined && (kind === undefined || plan.kind === kind)) return plan;
+  const kinds = only.length > 0 ? only : ['component', 'resource'];
+  if (plan !== undefined && kinds.includes(plan.kind)) return plan;
+  const wanted = kinds.join(', ').replace(/, (\w+)$/, ' or $1');
   throw new PreceptError(
     'invalid-argument',
-    `${call}() takes a ${kind ?? 'component or resource'}, but got ${describe(value)}`,
+    `${call}() takes ${kinds[0] === 'event' ? 'an' : 'a'} ${wanted}, but got ${describe(value)}`,
   );
 }
 

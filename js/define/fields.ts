@@ -1,43 +1,101 @@
 import { PreceptError } from '../errors.ts';
 import { branded, FIELD, seal, type TYPES } from './brand.ts';
 import { describe } from './describe.ts';
-import { namedEntries } from './names.ts';
-import type { FieldPlan, Storage } from './plan.ts';
-import { fieldProblem, tryEncodeField } from './values.ts';
+import { checkOptions, namedEntries, type Refuse } from './names.ts';
+import type { DataPlan, FieldPlan, PropertyPlan, Storage, Stored } from './plan.ts';
+import { fieldProblem, tryEncodeField, tryEncodeProperty } from './values.ts';
 
 /** A field that holds a `Value`, and whose bulk form is a `Column`. */
 export interface Field<Value = unknown, Column = unknown> {
-  readonly [FIELD]: FieldPlan;
+  /** One plan, or one for each element of an array. */
+  readonly [FIELD]: FieldPlan | FieldPlan[];
   readonly [TYPES]: { readonly value: Value; readonly column: Column };
 }
 
-/** A field whose default is zero, `false` or the first string. Call it to give another. */
+/** A field that holds a fixed number of `Element`s. Its column is flat, entity by entity. */
+export interface ArrayField<Element = unknown, Column = unknown> extends Field<Element[], Column> {
+  readonly [TYPES]: {
+    readonly value: Element[];
+    readonly column: Column;
+    readonly element: Element;
+  };
+}
+
+/** An array whose elements have their type's default. Call it to give others. */
+export interface ArrayFieldType<Element, Column> extends ArrayField<Element, Column> {
+  (initial: ArrayLike<Element>): ArrayField<Element, Column>;
+}
+
+/** A field that holds any JS value, and `undefined` at first. */
+export interface ObjectField<T = unknown> extends Field<T | undefined, T[]> {
+  readonly [TYPES]: { readonly value: T | undefined; readonly column: T[]; readonly object: T };
+}
+
+/** An entity's id or `null`. Call it with `{ cascade: true }` to destroy the holder with it. */
+export interface EntityFieldType extends Field<number | null, Float64Array> {
+  (options?: { readonly cascade?: boolean | undefined }): Field<number | null, Float64Array>;
+}
+
+/** A field whose default is zero, `false`, `''` or the first string. Call it to give another. */
 export interface FieldType<Value, Column> extends Field<Value, Column> {
   (initial: Value): Field<Value, Column>;
 }
 
-/** The fields of a component or resource, by name. */
+/** The fields of a component, resource or event, by name. */
 export type Fields = Readonly<Record<string, Field>>;
 
 /** A plain value with every field. */
 export type Values<F extends Fields> = { -readonly [K in keyof F]: F[K][typeof TYPES]['value'] };
 
+/** The same as a rule is given it. */
+export type ReadonlyValues<F extends Fields> = {
+  readonly [K in keyof F]: F[K] extends ArrayField<infer Element>
+    ? readonly Element[]
+    : F[K][typeof TYPES]['value'];
+};
+
+/** An array takes all of its elements, or some by index. */
+type FieldUpdate<T extends Field> =
+  T extends ArrayField<infer Element>
+    ? { readonly [index: number]: Element | undefined } & object
+    : T[typeof TYPES]['value'];
+
 /** Some fields. One that is missing or `undefined` is left alone. */
 export type Update<F extends Fields> = [keyof F] extends [never]
   ? Readonly<Record<string, never>>
-  : { readonly [K in keyof F]?: F[K][typeof TYPES]['value'] | undefined };
+  : { readonly [K in keyof F]?: FieldUpdate<F[K]> | undefined };
 
-/** A typed array for every field. */
+/** A column for every field: a typed array, or an array of strings or objects. */
 export type Columns<F extends Fields> = { readonly [K in keyof F]: F[K][typeof TYPES]['column'] };
 
-type ColumnSource<T extends Field[typeof TYPES]> =
-  | T['value']
-  | (T['value'] extends number ? ArrayLike<number> : readonly T['value'][] | T['column']);
+type ColumnOf<Value, Column> = [Value] extends [number]
+  ? ArrayLike<number>
+  : readonly Value[] | Column;
+
+type ColumnSource<T extends Field> =
+  | FieldUpdate<T>
+  | ColumnOf<
+      T extends ArrayField<infer Element> ? Element : T[typeof TYPES]['value'],
+      T[typeof TYPES]['column']
+    >;
 
 /** Some fields for `spawnMany`: each is one value for all, or a column with one per entity. */
 export type ColumnUpdate<F extends Fields> = [keyof F] extends [never]
   ? Readonly<Record<string, never>>
-  : { readonly [K in keyof F]?: ColumnSource<F[K][typeof TYPES]> | undefined };
+  : { readonly [K in keyof F]?: ColumnSource<F[K]> | undefined };
+
+const refusal =
+  (owner: string): Refuse =>
+  (problem) =>
+    new PreceptError('invalid-definition', `${owner} ${problem}`);
+
+const sealField = <T>(name: string, plan: Field[typeof FIELD], target: object = {}) =>
+  seal<T>(target, `the field type ${name}`, { [FIELD]: plan });
+
+function planField(name: string, kind: FieldPlan['kind'], storage: Storage): FieldPlan {
+  const initial: Stored = kind === 'string' ? '' : kind === 'object' ? { object: undefined } : 0;
+  return { name, kind, storage, options: [], cascade: false, initial };
+}
 
 function fieldType<Value, Column>(
   name: string,
@@ -45,18 +103,12 @@ function fieldType<Value, Column>(
   storage: Storage,
   options: readonly string[] = [],
 ): FieldType<Value, Column> {
-  const plan: FieldPlan = { name, kind, storage, options, initial: 0 };
-  const withDefault = (value: unknown) => {
+  const plan = { ...planField(name, kind, storage), options };
+  return sealField(name, plan, (value: unknown) => {
     const initial = tryEncodeField(plan, value);
-    if (initial === undefined) {
-      throw new PreceptError(
-        'invalid-definition',
-        `the default of ${name} ${fieldProblem(plan, value)}`,
-      );
-    }
-    return seal({}, `the field type ${name}`, { [FIELD]: { ...plan, initial } });
-  };
-  return seal(withDefault, `the field type ${name}`, { [FIELD]: plan });
+    if (initial === undefined) throw refusal(`the default of ${name}`)(fieldProblem(plan, value));
+    return sealField(name, { ...plan, initial });
+  });
 }
 
 const numberType = <Column>(storage: Storage) =>
@@ -64,7 +116,7 @@ const numberType = <Column>(storage: Storage) =>
 
 /** A single-precision number. Like every number field, it stores as its typed array would. */
 export const f32 = numberType<Float32Array>('f32');
-/** A double-precision number: any JS number, and so any entity id. */
+/** A double-precision number: any JS number. */
 export const f64 = numberType<Float64Array>('f64');
 /** An integer from -128 to 127. Other numbers are truncated and wrap round. */
 export const i8 = numberType<Int8Array>('i8');
@@ -81,13 +133,37 @@ export const u32 = numberType<Uint32Array>('u32');
 /** A boolean. Its column holds 0 and 1. */
 export const bool = fieldType<boolean, Uint8Array>('bool', 'bool', 'u8');
 
+/** Any string, by default `''`. Compiled rules can copy strings and test them for equality. */
+export const string = fieldType<string, string[]>('string', 'string', 'u32');
+
+const ENTITY = planField('entity', 'entity', 'f64');
+
+/**
+ * An entity's id, or `null`. In a component or resource it becomes `null` when its target is
+ * destroyed; in an event it keeps the id.
+ */
+export const entity: EntityFieldType = sealField('entity', ENTITY, (options: unknown) => {
+  const refuse = refusal('entity()');
+  const { cascade = false } = checkOptions(options, ['cascade'], refuse);
+  if (typeof cascade === 'boolean') return sealField('entity', { ...ENTITY, cascade });
+  throw refuse(`needs a boolean as \`cascade\`, but got ${describe(cascade)}`);
+});
+
+/** Any JS value, such as a mesh. It stays on the main thread, and only JS rules can read it. */
+export function object<T = unknown>(): ObjectField<T>;
+export function object(initial?: unknown): ObjectField {
+  if (initial === undefined) return sealField('object', planField('object', 'object', 'u32'));
+  throw refusal('object()')('takes no default; give the value when you spawn or set it');
+}
+
 const MOST_OPTIONS = 256;
+const MOST_ELEMENTS = 1024;
 
 /** One of up to 256 strings, by default the first. Its column holds their indices. */
 export function oneOf<const Options extends readonly string[]>(
   ...options: Options
 ): FieldType<Options[number], Uint8Array> {
-  const refuse = (problem: string) => new PreceptError('invalid-definition', `oneOf ${problem}`);
+  const refuse = refusal('oneOf');
   if (options.length === 0 || options.length > MOST_OPTIONS) {
     throw refuse(`takes 1 to ${String(MOST_OPTIONS)} strings, but got ${String(options.length)}`);
   }
@@ -98,15 +174,68 @@ export function oneOf<const Options extends readonly string[]>(
   return fieldType('oneOf', 'oneOf', 'u8', options);
 }
 
-/** @param owner the definition as errors name it, such as `component "Position"`. */
-export function planFields(owner: string, fields: unknown): FieldPlan[] {
-  const refuse = (problem: string) => new PreceptError('invalid-definition', `${owner} ${problem}`);
-  return namedEntries(fields, 'field', refuse).map(([name, type]) => {
-    const plan = branded<Field, typeof FIELD>(type, FIELD);
-    if (plan !== undefined) return { ...plan, name };
+/** From 1 to 1,024 numbers, booleans, strings or entities: `array(f32, 16)`. */
+export function array<Element extends number | boolean | string | null, Column>(
+  element: Field<Element, Column>,
+  length: number,
+): ArrayFieldType<Element, Column> {
+  const refuse = refusal('array()');
+  const plan = branded<Field, typeof FIELD>(element, FIELD);
+  if (plan === undefined || Array.isArray(plan) || plan.kind === 'object') {
     throw refuse(
-      `has ${describe(type)} as the type of ${describe(name)}; ` +
-        `use a field type such as f32, i32(100), bool or oneOf('a', 'b')`,
+      `takes a number type, bool, oneOf, string or entity for its elements, but got ${describe(element)}`,
     );
+  }
+  if (!Number.isInteger(length) || length < 1 || length > MOST_ELEMENTS) {
+    throw refuse(`takes a length from 1 to ${String(MOST_ELEMENTS)}, but got ${describe(length)}`);
+  }
+  const fields = Array.from({ length }, (_, index) => ({
+    ...plan,
+    name: `array[${String(index)}]`,
+  }));
+  return sealField('array', fields, (value: unknown) => {
+    if (plan.kind === 'entity') throw refuse('of entities takes no default; they start as null');
+    const defaults = [...fields];
+    const problem = tryEncodeProperty(
+      { fields },
+      { name: 'array', first: 0, length },
+      value,
+      (index, initial) => (defaults[index] = { ...plan, initial }),
+    );
+    if (problem !== undefined) throw refusal('the default of')(problem);
+    return sealField('array', defaults);
   });
+}
+
+/** The stored fields and the named ones of a definition of this kind. */
+export function planFields(
+  kind: DataPlan['kind'],
+  table: unknown,
+  refuse: Refuse,
+): Pick<DataPlan, 'fields' | 'properties'> {
+  const fields: FieldPlan[] = [];
+  const properties: PropertyPlan[] = [];
+  for (const [name, type] of namedEntries(table, 'field', refuse)) {
+    const plan = branded<Field, typeof FIELD>(type, FIELD);
+    if (plan === undefined) {
+      throw refuse(
+        `has ${describe(type)} as the type of ${describe(name)}; ` +
+          `use a field type such as f32, i32(100), bool or oneOf('a', 'b')`,
+      );
+    }
+    const first = fields.length;
+    if (Array.isArray(plan)) {
+      fields.push(...plan.map((element, i) => ({ ...element, name: `${name}[${String(i)}]` })));
+    } else {
+      fields.push({ ...plan, name });
+    }
+    properties.push({ name, first, length: Array.isArray(plan) ? plan.length : undefined });
+    if (fields[first].cascade && kind !== 'component') {
+      throw refuse(
+        `has a cascade on ${describe(name)}, but only an entity can be destroyed with its target; ` +
+          'use plain `entity`',
+      );
+    }
+  }
+  return { fields, properties };
 }

@@ -1,21 +1,31 @@
 /** The public part of this folder. The engine imports the rest from the files themselves. */
 
 export { archetype, type Archetype, type Overrides } from './archetype.ts';
+export { distinct, near, parentsFirst, same } from './combine.ts';
+export type { Constraint, NearOptions, Order } from './combine.ts';
 export type { Commands } from './command-types.ts';
-export { component, resource, Time } from './data.ts';
+export { component, event, resource, Time } from './data.ts';
 export type {
   Component,
   Definition,
+  EventDefinition,
+  EventOptions,
   Initial,
   ReadonlyResource,
   Resource,
+  ResourceOptions,
   ValueOf,
 } from './data.ts';
-export { bool, f32, f64, i16, i32, i8, oneOf, u16, u32, u8 } from './fields.ts';
+export { array, bool, entity, f32, f64, i16, i32, i8, object, oneOf } from './fields.ts';
+export { string, u16, u32, u8 } from './fields.ts';
+export type { ArrayField, ArrayFieldType, EntityFieldType, ObjectField } from './fields.ts';
 export type { Columns, Field, Fields, FieldType, Update, Values } from './fields.ts';
 export type { BulkSpawnable, Spawnable } from './initial.ts';
 export type { BodyInput, RandomSource, WhenInput } from './input-types.ts';
+export { all, each, follow, removed, view, type Removed } from './nesting.ts';
 export type { Precision, RunMode } from './plan.ts';
 export { rule, type Rule } from './rule.ts';
-export { check, Entity, has, maybe, not, Random, read, spawns, write } from './terms.ts';
+export { ruleSet, type RuleSet } from './rule-set.ts';
+export { added, anyOf, changed, check, emits, Entity, has, local, maybe } from './terms.ts';
+export { not, Random, read, spawns, write } from './terms.ts';
 export type { Query, Term } from './terms.ts';

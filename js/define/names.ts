@@ -1,5 +1,6 @@
 import { PreceptError } from '../errors.ts';
-import { describe } from './describe.ts';
+import { describe, describeChoices } from './describe.ts';
+import type { DataPlan } from './plan.ts';
 
 const LONGEST_NAME = 255;
 
@@ -12,14 +13,20 @@ function nameProblem(name: unknown): string | undefined {
   return undefined;
 }
 
-export function checkName(kind: 'component' | 'resource' | 'archetype' | 'rule', name: unknown) {
+export function checkName(
+  kind: DataPlan['kind'] | 'archetype' | 'rule' | 'ruleSet',
+  name: unknown,
+) {
   const problem = nameProblem(name);
   if (problem === undefined) return;
   throw new PreceptError(
-    kind === 'rule' ? 'invalid-rule' : 'invalid-definition',
+    kind === 'rule' || kind === 'ruleSet' ? 'invalid-rule' : 'invalid-definition',
     `${kind}(): the name ${problem}, but got ${describe(name)}`,
   );
 }
+
+/** Makes an error from a problem that reads on from the name of what is being defined. */
+export type Refuse = (problem: string) => Error;
 
 /** Whether `value` is an object literal, from this realm or another, or a module namespace. */
 export function isPlainObject(value: unknown): value is Record<string, unknown> {
@@ -31,13 +38,11 @@ export function isPlainObject(value: unknown): value is Record<string, unknown> 
 /**
  * The entries of a table of fields, parts or terms. Its keys become keys of ordinary objects, so
  * those that every object inherits are refused: leaving one out of a command would be impossible.
- *
- * @param refuse makes the error from a problem that reads on from the table's owner.
  */
 export function namedEntries(
   table: unknown,
   noun: 'field' | 'part' | 'query key',
-  refuse: (problem: string) => Error,
+  refuse: Refuse,
 ): [string, unknown][] {
   if (!isPlainObject(table)) {
     const found = describe(table);
@@ -58,4 +63,26 @@ export function namedEntries(
     }
   }
   return entries;
+}
+
+/**
+ * Checks that `options` is absent, or a plain object with only `known` keys.
+ *
+ * @param place says whose options they are, such as ` in near()`, unless `refuse` does.
+ */
+export function checkOptions(
+  options: unknown,
+  known: readonly string[],
+  refuse: Refuse,
+  place = '',
+): Record<string, unknown> {
+  if (options === undefined) return {};
+  if (!isPlainObject(options)) {
+    throw refuse(`needs a plain object of options${place}, but got ${describe(options)}`);
+  }
+  const unknown = Object.keys(options).find((key) => !known.includes(key));
+  if (unknown === undefined) return options;
+  throw refuse(
+    `has the unknown option ${describe(unknown)}${place}; the options are ${describeChoices(known)}`,
+  );
 }

@@ -1,11 +1,12 @@
-import { PreceptError, RuleError } from '../errors.ts';
+import { PreceptError } from '../errors.ts';
 import { branded, RULE, seal } from './brand.ts';
+import type { Constraint, Order } from './combine.ts';
 import type { AnyResult, Commands, Mistakes, Verdict } from './command-types.ts';
-import { describe, describeChoices } from './describe.ts';
+import { describe } from './describe.ts';
 import type { BodyInput, WhenInput } from './input-types.ts';
-import { checkName, isPlainObject } from './names.ts';
-import type { Precision, RuleFunction, RulePlan, RunMode } from './plan.ts';
-import { planQuery } from './query.ts';
+import type { Precision, RulePlan, RuleSetPlan, RunMode } from './plan.ts';
+import { planRule } from './plan-rule.ts';
+import type { RuleSet } from './rule-set.ts';
 import type { Query } from './terms.ts';
 
 export interface RuleOptions<Q extends Query, Uses, Result> {
@@ -13,6 +14,8 @@ export interface RuleOptions<Q extends Query, Uses, Result> {
   readonly query: Q;
   /** Constants, tables and helper functions: the second parameter of `when` and `body`. */
   readonly uses?: Uses;
+  readonly combine?: Constraint | readonly Constraint[] | undefined;
+  readonly order?: Order | undefined;
   /** The body runs only for the matches where this is truthy. */
   readonly when?: ((input: WhenInput<Q>, uses: Readonly<Uses>) => unknown) | undefined;
   /** Returns commands as plain data, under the query's own keys. */
@@ -23,6 +26,10 @@ export interface RuleOptions<Q extends Query, Uses, Result> {
   readonly run?: RunMode | undefined;
   /** `'fast'` lets a compiled rule use single precision. The default is the world's. */
   readonly precision?: Precision | undefined;
+  /** `false` keeps it on one thread; `grain` is how many entities a thread takes at a time. */
+  readonly parallel?: false | { readonly grain: number } | undefined;
+  /** `true` never caches conditions, `false` always does where it can. By default the engine chooses. */
+  readonly impure?: boolean | undefined;
 }
 
 /** A rule for any number of worlds. Plain `Rule` stands for every rule. */
@@ -38,47 +45,6 @@ export interface Rule<Input = never, Result = unknown, ConditionInput = never> {
 
 /** `T`, but not inferred from the place where a rule is put. Unlike `NoInfer`, it leaves no trace. */
 type Inferred<T> = [T] extends [infer Same] ? Same : never;
-
-const OPTIONS = ['query', 'when', 'body', 'uses', 'run', 'precision'];
-
-function planRule(name: string, options: unknown): RulePlan {
-  checkName('rule', name);
-  const refuse = (problem: string) => new RuleError('invalid-rule', name, problem);
-  const expected = (what: string, found: unknown) =>
-    refuse(`needs ${what}, but got ${describe(found)}`);
-
-  if (!isPlainObject(options)) throw expected('a plain object with `query` and `body`', options);
-  const unknown = Object.keys(options).find((key) => !OPTIONS.includes(key));
-  if (unknown !== undefined) {
-    throw refuse(
-      `has the unknown option ${describe(unknown)}; the options are ${describeChoices(OPTIONS)}`,
-    );
-  }
-
-  const { query, when, body, uses = {}, run, precision } = options;
-  if (query === undefined) throw refuse('needs a `query`; {} runs it once per tick');
-  const terms = planQuery(name, query);
-  if (typeof body !== 'function') throw expected('a function as `body`', body);
-  if (when !== undefined && typeof when !== 'function') {
-    throw expected('a function as `when`', when);
-  }
-  if (!isPlainObject(uses)) throw expected('a plain object as `uses`', uses);
-  if (run !== undefined && run !== 'wasm' && run !== 'js') {
-    throw expected('"wasm" or "js" as `run`', run);
-  }
-  if (precision !== undefined && precision !== 'exact' && precision !== 'fast') {
-    throw expected('"exact" or "fast" as `precision`', precision);
-  }
-  return {
-    name,
-    terms,
-    when: when as RuleFunction | undefined,
-    body: body as RuleFunction,
-    uses: Object.freeze({ ...uses }),
-    run,
-    precision,
-  };
-}
 
 /**
  * Defines a rule: for each match of `query` that passes `when`, `body` returns commands. The types
@@ -103,12 +69,12 @@ export function rule<
   });
 }
 
-/** The plan of a rule; throws for any other value, naming the function `call` that was given it. */
-export function rulePlan(value: unknown, call: string): RulePlan {
-  const plan = branded<Rule, typeof RULE>(value, RULE);
+/** The plan of a rule or set; throws for any other value, naming the function `call`. */
+export function rulePlan(value: unknown, call: string): RulePlan | RuleSetPlan {
+  const plan = branded<Rule | RuleSet, typeof RULE>(value, RULE);
   if (plan !== undefined) return plan;
   throw new PreceptError(
     'invalid-argument',
-    `${call}() takes rules made by rule(), but got ${describe(value)}`,
+    `${call}() takes rules made by rule() or ruleSet(), but got ${describe(value)}`,
   );
 }

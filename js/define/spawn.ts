@@ -3,11 +3,14 @@
 import { PreceptError } from '../errors.ts';
 import { branded, PARTS } from './brand.ts';
 import { describe } from './describe.ts';
-import type { BulkSpawnable, InitialPart } from './initial.ts';
-import type { DataPlan } from './plan.ts';
-import { encodeColumn, encodeField, type Column } from './values.ts';
+import { singleValues, type BulkSpawnable, type InitialPart } from './initial.ts';
+import type { DataPlan, Stored } from './plan.ts';
+import { encodeColumns, type Column, type HandleColumn } from './values.ts';
 
-export interface SpawnPart<Value = number> {
+/** One value for every entity, or a column; `isColumnLike` tells which. */
+export type BulkValue = Stored | Column | HandleColumn;
+
+export interface SpawnPart<Value = Stored> {
   readonly component: DataPlan;
   /** One for each of the component's fields. */
   readonly values: readonly Value[];
@@ -39,12 +42,9 @@ function collectParts(call: string, spawnables: readonly unknown[]): InitialPart
 }
 
 export function spawnParts(spawnables: readonly unknown[]): SpawnPart[] {
-  return collectParts('spawn', spawnables).map(({ component, values }) => ({
-    component,
-    values: component.fields.map((field, index) => {
-      const value = values[index];
-      return typeof value === 'number' ? value : encodeField(component, field, value);
-    }),
+  return collectParts('spawn', spawnables).map((part) => ({
+    component: part.component,
+    values: singleValues(part),
   }));
 }
 
@@ -52,18 +52,21 @@ export function spawnParts(spawnables: readonly unknown[]): SpawnPart[] {
 export function spawnManyParts(
   count: number,
   spawnables: readonly unknown[],
-): SpawnPart<number | Column>[] {
-  return collectParts('spawnMany', spawnables).map(({ component, values }) => ({
-    component,
-    values: component.fields.map((field, index) => {
-      const value = values[index] as InitialPart['values'][number];
-      if (typeof value === 'number') return value;
-      if (value.length === count) return encodeColumn(component, field, value);
-      throw new PreceptError(
-        'invalid-value',
-        `${component.name}.${field.name} has a column of length ${String(value.length)}, ` +
-          `but the count is ${String(count)}`,
-      );
-    }),
-  }));
+): SpawnPart<BulkValue>[] {
+  return collectParts('spawnMany', spawnables).map(({ component, values, columns }) => {
+    const bulk: BulkValue[] = [...values];
+    for (const [property, source] of columns) {
+      const { name, first, length } = property;
+      if (source.length !== count * (length ?? 1)) {
+        throw new PreceptError(
+          'invalid-value',
+          `${component.name}.${name} has a column of length ${String(source.length)}, ` +
+            `but the count is ${String(count)}` +
+            (length === undefined ? '' : ` and each entity takes ${String(length)}`),
+        );
+      }
+      bulk.splice(first, length ?? 1, ...encodeColumns(component, property, source));
+    }
+    return { component, values: bulk };
+  });
 }

@@ -1,8 +1,10 @@
 import { PreceptError } from '../errors.ts';
 import type { Archetype } from './archetype.ts';
 import { ARCHETYPE, branded, seal, TERM, type TYPES } from './brand.ts';
-import { tryDataPlan, type Component, type Definition, type Resource } from './data.ts';
+import { dataPlan, tryDataPlan } from './data.ts';
+import type { Component, EventDefinition, ReadonlyResource, Resource } from './data.ts';
 import { describe } from './describe.ts';
+import type { Fields } from './fields.ts';
 import { TIME_PLAN, type Access, type TermPlan } from './plan.ts';
 
 /** The entity that a rule visits: `read(Entity)` gives its id, and `write(Entity)` may destroy it. */
@@ -19,10 +21,21 @@ export interface Random {
 }
 export const Random: Random = seal({}, 'Random', { kind: 'random', name: 'Random' });
 
-type WithoutKey<Plan> = Plan extends unknown ? Omit<Plan, 'key'> : never;
+type Unplaced<Plan> = Plan extends unknown ? Omit<Plan, 'key' | 'parent'> : never;
+
+/** A term whose arguments are checked with its rule, so that errors can name the rule. */
+export type UncheckedTerm =
+  | { readonly subject: 'each' | 'all'; readonly source: unknown; readonly options: unknown }
+  | { readonly subject: 'follow'; readonly path: unknown; readonly query: unknown }
+  | { readonly subject: 'view'; readonly options: unknown }
+  | { readonly subject: 'local'; readonly fields: unknown };
 
 /** A term that no query has given a key yet. */
-export type LooseTermPlan = WithoutKey<TermPlan>;
+export type LooseTermPlan =
+  | Unplaced<Exclude<TermPlan, { subject: UncheckedTerm['subject'] | 'event' | 'removed' }>>
+  | UncheckedTerm;
+
+type State = Component | ReadonlyResource;
 
 /** One entry of a query: what a rule may do with `Subject`, and whether that may be absent. */
 export interface Term<Verb extends string = string, Subject = unknown, Optional = boolean> {
@@ -34,18 +47,33 @@ export interface Term<Verb extends string = string, Subject = unknown, Optional 
 export type Query = Readonly<Record<string, Term>>;
 
 /** The term as it is written, such as `maybe(read(Position))`. */
-export function describeTerm(plan: LooseTermPlan): string {
+export function describeTerm(plan: LooseTermPlan | TermPlan): string {
   switch (plan.subject) {
     case 'data': {
+      if (plan.data.purpose.scope === 'local') return 'local(...)';
       const term = `${plan.access}(${plan.data.name})`;
-      return plan.optional ? `maybe(${term})` : term;
+      const wrapper = plan.optional ? 'maybe' : plan.since;
+      return wrapper === undefined ? term : `${wrapper}(${term})`;
     }
+    case 'anyOf':
+      return `anyOf(${plan.components.map((component) => component.name).join(', ')})`;
     case 'entity':
       return `${plan.access}(Entity)`;
     case 'random':
       return `${plan.access}(Random)`;
     case 'spawns':
       return `spawns(${plan.archetype.name})`;
+    case 'emits':
+    case 'removed':
+      return `${plan.subject}(${plan.data.name})`;
+    case 'event':
+      return plan.data.name;
+    case 'each':
+    case 'all':
+    case 'follow':
+    case 'view':
+    case 'local':
+      return `${plan.subject}(...)`;
   }
 }
 
@@ -53,7 +81,7 @@ export function tryTermPlan(value: unknown): LooseTermPlan | undefined {
   return branded<Term, typeof TERM>(value, TERM);
 }
 
-function term<Verb extends string, Subject, Optional>(
+export function term<Verb extends string, Subject, Optional>(
   plan: LooseTermPlan,
 ): Term<Verb, Subject, Optional> {
   return seal({}, describeTerm(plan), { [TERM]: plan });
@@ -69,7 +97,14 @@ function planAccess(access: Access, subjects: readonly unknown[]): LooseTermPlan
     const name = data?.name ?? Random.name;
     throw refuse(`${name} cannot be written; use read(${name})`);
   }
-  if (data !== undefined) return { subject: 'data', access, optional: false, data };
+  if (data?.kind === 'event') {
+    const { name } = data;
+    throw refuse(
+      `${access}() cannot take the event ${name}; use each(${name}), all(${name}) or emits(${name})`,
+    );
+  }
+  if (data !== undefined)
+    return { subject: 'data', access, optional: false, since: undefined, data };
   if (access !== 'has' && access !== 'not') {
     if (subject === Entity) return { subject: 'entity', access };
     if (subject === Random && access !== 'write') return { subject: 'random', access };
@@ -78,7 +113,7 @@ function planAccess(access: Access, subjects: readonly unknown[]): LooseTermPlan
 }
 
 /** Gives the value to `when` and `body`. */
-export function read<S extends Definition | Entity | Random>(
+export function read<S extends State | Entity | Random>(
   ...subject: [subject: S]
 ): Term<'read', S, false> {
   return term(planAccess('read', subject));
@@ -92,31 +127,48 @@ export function write<S extends Component | Resource | Entity>(
 }
 
 /** Gives the value to `when` only. */
-export function check<S extends Definition | Entity | Random>(
+export function check<S extends State | Entity | Random>(
   ...subject: [subject: S]
 ): Term<'check', S, false> {
   return term(planAccess('check', subject));
 }
 
 /** Matches only where the component or resource is present. */
-export function has<S extends Definition>(...subject: [subject: S]): Term<'has', S, false> {
+export function has<S extends State>(...subject: [subject: S]): Term<'has', S, false> {
   return term(planAccess('has', subject));
 }
 
 /** Matches only where the component or resource is absent. */
-export function not<S extends Definition>(...subject: [subject: S]): Term<'not', S, false> {
+export function not<S extends State>(...subject: [subject: S]): Term<'not', S, false> {
   return term(planAccess('not', subject));
+}
+
+/** Matches only where at least one of the components is present. */
+export function anyOf(
+  ...alternatives: [Component, ...Component[]]
+): Term<'anyOf', Component, false> {
+  if (alternatives.length === 0) throw refuse('anyOf() takes at least one component');
+  const components = alternatives.map((component) => dataPlan(component, 'anyOf', 'component'));
+  const twice = components.find((component, index) => components.indexOf(component) < index);
+  if (twice !== undefined) throw refuse(`anyOf() lists ${twice.name} twice`);
+  return term({ subject: 'anyOf', components });
+}
+
+function isPlainAccess(
+  plan: LooseTermPlan | undefined,
+): plan is LooseTermPlan & { subject: 'data' } {
+  return plan?.subject === 'data' && !plan.optional && plan.since === undefined;
 }
 
 /**
  * Matches whether or not the component or resource is present, and gives `undefined` where it is
  * not. Fields returned for an absent `maybe(write(C))` add it.
  */
-export function maybe<Verb extends 'read' | 'write' | 'check', S extends Definition>(
+export function maybe<Verb extends 'read' | 'write' | 'check', S extends State>(
   inner: Term<Verb, S, false>,
 ): Term<Verb, S, true> {
   const plan = tryTermPlan(inner);
-  if (plan?.subject !== 'data' || plan.optional || ['has', 'not'].includes(plan.access)) {
+  if (!isPlainAccess(plan) || ['has', 'not'].includes(plan.access)) {
     throw refuse(
       `maybe() takes read, write or check of a component or resource, but got ${describe(inner)}`,
     );
@@ -124,7 +176,45 @@ export function maybe<Verb extends 'read' | 'write' | 'check', S extends Definit
   return term({ ...plan, optional: true });
 }
 
-/** Lets the body return overrides for one new entity, or an array of them. */
+function planSince(since: 'added' | 'changed', inner: unknown): LooseTermPlan {
+  const plan = tryTermPlan(inner);
+  const takes = since === 'added' ? 'component' : 'component or resource';
+  if (isPlainAccess(plan) && plan.access !== 'not') {
+    if (since === 'changed' || plan.data.kind === 'component') return { ...plan, since };
+  }
+  throw refuse(
+    `${since}() takes read, write, check or has of a ${takes}, but got ${describe(inner)}`,
+  );
+}
+
+/** Narrows a term to the entities that gained the component since the rule last ran. */
+export function added<Verb extends 'read' | 'write' | 'check' | 'has', S extends Component>(
+  inner: Term<Verb, S, false>,
+): Term<Verb, S, false> {
+  return term(planSince('added', inner));
+}
+
+/** Narrows a term to what was added, or written by anything but this rule, since it last ran. */
+export function changed<Verb extends 'read' | 'write' | 'check' | 'has', S extends State>(
+  inner: Term<Verb, S, false>,
+): Term<Verb, S, false> {
+  return term(planSince('changed', inner));
+}
+
+/** Lets the body return one record, or an array of them. */
+export function emits<E extends EventDefinition>(event: E): Term<'emits', E, false> {
+  return term({ subject: 'emits', data: dataPlan(event, 'emits', 'event') });
+}
+
+/** A resource that only this rule sees. The body may return some of its fields. */
+export function local<F extends Fields>(fields: F): Term<'local', Resource<F>, false> {
+  return term({ subject: 'local', fields });
+}
+
+/**
+ * Lets the body return overrides for one new entity, or an array of them. Gives `{ id(i) }`, which
+ * stands for the i-th of them in entity fields of the same result.
+ */
 export function spawns<A extends Archetype>(template: A): Term<'spawns', A, false> {
   const archetype = branded<Archetype, typeof ARCHETYPE>(template, ARCHETYPE);
   if (archetype === undefined) {

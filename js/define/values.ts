@@ -1,8 +1,8 @@
-/** The one place where field values are checked, and turned into stored numbers and back. */
+/** The one place where field values are checked, and turned into stored values and back. */
 
 import { PreceptError } from '../errors.ts';
 import { describe, describeChoices } from './describe.ts';
-import type { DataPlan, FieldPlan, Storage } from './plan.ts';
+import type { Boxed, DataPlan, FieldPlan, PropertyPlan, Storage, Stored } from './plan.ts';
 
 export const COLUMN_TYPES = {
   f32: Float32Array,
@@ -26,7 +26,11 @@ export type Column =
   | Int32Array
   | Uint32Array;
 
-export type FieldValue = number | boolean | string;
+/** The same for a string or object field, whose handles only a world can give. */
+export type HandleColumn = readonly (string | Boxed)[];
+
+/** What a user sees of a field: an `object` field may hold anything. */
+export type FieldValue = unknown;
 
 /** What a typed array of each storage holds after a number is assigned to it. */
 const STORE: Record<Storage, (value: number) => number> = {
@@ -40,8 +44,16 @@ const STORE: Record<Storage, (value: number) => number> = {
   u32: (value) => value >>> 0,
 };
 
-/** The number that stores `value`, or `undefined` if the field cannot take it. */
-export function tryEncodeField(field: FieldPlan, value: unknown): number | undefined {
+/** Whether a world keeps a handle in place of the field's value. */
+export function hasHandle(field: FieldPlan): boolean {
+  return field.kind === 'string' || field.kind === 'object';
+}
+
+/**
+ * How a rule's command stores `value`, or `undefined` if the field cannot take it. An entity field
+ * takes any number, as in compiled code: what names nothing living is nulled when the rule ends.
+ */
+export function tryEncodeField(field: FieldPlan, value: unknown): Stored | undefined {
   switch (field.kind) {
     case 'number':
       return typeof value === 'number' ? STORE[field.storage](value) : undefined;
@@ -51,35 +63,107 @@ export function tryEncodeField(field: FieldPlan, value: unknown): number | undef
       const index = field.options.indexOf(value as string);
       return index < 0 ? undefined : index;
     }
+    case 'string':
+      return typeof value === 'string' ? value : undefined;
+    case 'entity':
+      return value === null ? 0 : typeof value === 'number' ? value : undefined;
+    case 'object':
+      return { object: value };
   }
 }
+
+const isId = (value: unknown) => Number.isSafeInteger(value) && (value as number) > 0;
+
+/** The same for a value from outside a rule, where an entity must at least look like an id. */
+export function tryEncodeHostField(field: FieldPlan, value: unknown): Stored | undefined {
+  if (field.kind === 'entity' && value !== null && !isId(value)) return undefined;
+  return tryEncodeField(field, value);
+}
+
+const WANTED = {
+  number: 'a number',
+  bool: 'a boolean',
+  string: 'a string',
+  entity: 'an entity id or null',
+  object: 'any value',
+};
 
 /** Why `tryEncodeField` refused, such as `takes a number, but got "1"`. */
 export function fieldProblem(field: FieldPlan, value: unknown): string {
   const wanted =
-    field.kind === 'oneOf'
-      ? `one of ${describeChoices(field.options)}`
-      : { number: 'a number', bool: 'a boolean' }[field.kind];
+    field.kind === 'oneOf' ? `one of ${describeChoices(field.options)}` : WANTED[field.kind];
   return `takes ${wanted}, but got ${describe(value)}`;
 }
 
-export function encodeField(data: DataPlan, field: FieldPlan, value: unknown): number {
-  const stored = tryEncodeField(field, value);
-  if (stored !== undefined) return stored;
-  throw new PreceptError(
-    'invalid-value',
-    `${data.name}.${field.name} ${fieldProblem(field, value)}`,
-  );
+/**
+ * Calls `put` for each stored value that an update of one named field gives, with its position in
+ * `fields`. Stops at a problem and returns it, such as `slots[3] takes a number, but got "1"`.
+ */
+export function tryEncodeProperty(
+  { fields }: Pick<DataPlan, 'fields'>,
+  { name, first, length }: PropertyPlan,
+  value: unknown,
+  put: (field: number, stored: Stored) => void,
+  encode = tryEncodeField,
+): string | undefined {
+  const give = (position: number, given: unknown) => {
+    if (given === undefined) return undefined;
+    const field = fields[position];
+    const stored = encode(field, given);
+    if (stored === undefined) return `${field.name} ${fieldProblem(field, given)}`;
+    put(position, stored);
+    return undefined;
+  };
+  if (length === undefined || value === undefined) return give(first, value);
+
+  if (isColumnLike(value)) {
+    if (value.length !== length) {
+      return `${name} has ${String(length)} elements, but got ${String(value.length)}`;
+    }
+    for (let index = 0; index < length; index++) {
+      const problem = give(first + index, value[index]);
+      if (problem !== undefined) return problem;
+    }
+    return undefined;
+  }
+  if (!isRecord(value)) {
+    return `${name} takes an array of ${String(length)}, or { [index]: value }, but got ${describe(value)}`;
+  }
+  for (const [key, element] of Object.entries(value)) {
+    const problem =
+      /^(0|[1-9]\d*)$/.test(key) && Number(key) < length
+        ? give(first + Number(key), element)
+        : `${name} has no index ${describe(key)}; it has 0 to ${String(length - 1)}`;
+    if (problem !== undefined) return problem;
+  }
+  return undefined;
 }
 
-export function decodeField(field: FieldPlan, stored: number): FieldValue {
+/** Stores the host's update of one named field in `values`, which go by position in `fields`. */
+export function encodeProperty(
+  data: DataPlan,
+  property: PropertyPlan,
+  value: unknown,
+  values: (Stored | undefined)[],
+): void {
+  const put = (field: number, stored: Stored) => (values[field] = stored);
+  const problem = tryEncodeProperty(data, property, value, put, tryEncodeHostField);
+  if (problem !== undefined) throw new PreceptError('invalid-value', `${data.name}.${problem}`);
+}
+
+export function decodeField(field: FieldPlan, stored: Stored): FieldValue {
   switch (field.kind) {
     case 'number':
+    case 'string':
       return stored;
     case 'bool':
       return stored !== 0;
     case 'oneOf':
-      return field.options[stored] as string;
+      return field.options[stored as number];
+    case 'entity':
+      return stored === 0 ? null : stored;
+    case 'object':
+      return (stored as Boxed).object;
   }
 }
 
@@ -97,8 +181,8 @@ export function checkFieldNames(data: DataPlan, fields: unknown): Record<string,
     );
   }
   for (const key of Object.keys(fields)) {
-    if (data.fields.some((field) => field.name === key)) continue;
-    const known = describeChoices(data.fields.map((field) => field.name));
+    if (data.properties.some((property) => property.name === key)) continue;
+    const known = describeChoices(data.properties.map((property) => property.name));
     throw new PreceptError(
       'unknown-field',
       `${data.name} has no field ${describe(key)}; it has ${known}`,
@@ -107,25 +191,30 @@ export function checkFieldNames(data: DataPlan, fields: unknown): Record<string,
   return fields;
 }
 
-/** For each field of `data`, its stored value, or `undefined` where `fields` leaves it alone. */
-export function encodeFields(data: DataPlan, fields: unknown = {}): (number | undefined)[] {
+/** For each of `data.fields`, its stored value, or `undefined` where `fields` leaves it alone. */
+export function encodeFields(data: DataPlan, fields: unknown = {}): (Stored | undefined)[] {
   const given = checkFieldNames(data, fields);
-  return data.fields.map((field) => {
-    const value = given[field.name];
-    return value === undefined ? undefined : encodeField(data, field, value);
-  });
+  const values = data.fields.map((): Stored | undefined => undefined);
+  for (const property of data.properties) {
+    encodeProperty(data, property, given[property.name], values);
+  }
+  return values;
 }
 
 /** A plain copy of a value whose stored fields lie in order from `stored[offset]`. */
 export function decodeFields(
   data: DataPlan,
-  stored: ArrayLike<number>,
+  stored: ArrayLike<Stored>,
   offset = 0,
 ): Record<string, FieldValue> {
+  const decode = (field: number) => decodeField(data.fields[field], stored[offset + field]);
   const value: Record<string, FieldValue> = {};
-  data.fields.forEach((field, index) => {
-    value[field.name] = decodeField(field, stored[offset + index] as number);
-  });
+  for (const { name, first, length } of data.properties) {
+    value[name] =
+      length === undefined
+        ? decode(first)
+        : Array.from({ length }, (_, index) => decode(first + index));
+  }
   return value;
 }
 
@@ -133,28 +222,43 @@ export function isColumnLike(value: unknown): value is ArrayLike<unknown> {
   return Array.isArray(value) || (ArrayBuffer.isView(value) && 'length' in value);
 }
 
+/** The greatest number in a typed column of a field that does not take every number. */
+function greatestStored(field: FieldPlan): number {
+  if (field.kind === 'entity') return Number.MAX_SAFE_INTEGER;
+  return field.kind === 'bool' ? 1 : field.options.length - 1;
+}
+
 /**
  * `source` as a column of the field's storage, uncopied if it is one already. An array holds
- * values; a typed array holds stored numbers, so 0 and 1 for a `bool` and indices for a `oneOf`.
+ * values; a typed array holds stored numbers: 0 and 1 for a `bool`, indices for a `oneOf`, and 0
+ * for no entity.
  */
-export function encodeColumn(data: DataPlan, field: FieldPlan, source: ArrayLike<unknown>): Column {
+function encodeColumn(
+  name: string,
+  field: FieldPlan,
+  source: ArrayLike<unknown>,
+): Column | HandleColumn {
   const refuse = (index: number, problem: string) =>
-    new PreceptError('invalid-value', `${data.name}.${field.name}[${String(index)}] ${problem}`);
-  const Type = COLUMN_TYPES[field.storage];
+    new PreceptError('invalid-value', `${name}[${String(index)}] ${problem}`);
+  const encode = (value: unknown, index: number) => {
+    const stored = tryEncodeHostField(field, value);
+    if (stored === undefined) throw refuse(index, fieldProblem(field, value));
+    return stored;
+  };
+  if (hasHandle(field)) return Array.from(source, encode) as HandleColumn;
 
+  const Type = COLUMN_TYPES[field.storage];
   if (Array.isArray(source) || typeof source[0] === 'bigint') {
     const column = new Type(source.length);
     for (let index = 0; index < source.length; index++) {
-      const stored = tryEncodeField(field, source[index]);
-      if (stored === undefined) throw refuse(index, fieldProblem(field, source[index]));
-      column[index] = stored;
+      column[index] = encode(source[index], index) as number;
     }
     return column;
   }
 
   const numbers = source as Column;
   if (field.kind !== 'number') {
-    const last = field.kind === 'bool' ? 1 : field.options.length - 1;
+    const last = greatestStored(field);
     const index = numbers.findIndex((n) => !Number.isInteger(n) || n < 0 || n > last);
     if (index >= 0) {
       const found = String(numbers[index]);
@@ -162,4 +266,19 @@ export function encodeColumn(data: DataPlan, field: FieldPlan, source: ArrayLike
     }
   }
   return numbers instanceof Type ? numbers : new Type(numbers);
+}
+
+/** A column for each stored field of `property`. An array's `source` is flat, entity by entity. */
+export function encodeColumns(
+  data: DataPlan,
+  { name, first, length }: PropertyPlan,
+  source: ArrayLike<unknown>,
+): (Column | HandleColumn)[] {
+  const flat = encodeColumn(`${data.name}.${name}`, data.fields[first], source);
+  if (length === undefined) return [flat];
+  return Array.from({ length }, (_, element) => {
+    const column = flat.slice(0, flat.length / length);
+    for (let row = 0; row < column.length; row++) column[row] = flat[row * length + element];
+    return column;
+  });
 }

@@ -1,0 +1,72 @@
+/** A rule's `combine` and `order`. They are checked against its query when the rule is defined. */
+
+import { CONSTRAINT, ORDER, seal, type TYPES } from './brand.ts';
+
+export interface UncheckedConstraint {
+  readonly kind: 'near' | 'same' | 'distinct';
+  readonly first: unknown;
+  readonly second: unknown;
+  readonly radius?: unknown;
+  readonly options?: unknown;
+}
+
+/** Narrows a rule's combinations. The parameters are its paths, by what they must lead to. */
+export interface Constraint<
+  ToPlace extends string = string,
+  ToNumber extends string = string,
+  ToField extends string = string,
+  ToList extends string = string,
+> {
+  readonly [CONSTRAINT]: UncheckedConstraint;
+  readonly [TYPES]: { place: ToPlace; number: ToNumber; field: ToField; list: ToList };
+}
+
+/** The order of a rule's visits. The parameter is its path. */
+export interface Order<ToEntity extends string = string> {
+  readonly [ORDER]: { readonly path: unknown };
+  readonly [TYPES]: { entity: ToEntity };
+}
+
+export interface NearOptions {
+  /** Keeps only this many of the closest for each member of the first side. */
+  readonly nearest?: number | undefined;
+  /** Two or three fields of both sides: letters as in `'xyz'`, or names. The default is `'xy'`. */
+  readonly axes?: string | readonly string[] | undefined;
+}
+
+const constraint = <C>(unchecked: UncheckedConstraint) =>
+  seal<C>({}, `${unchecked.kind}(...)`, { [CONSTRAINT]: unchecked });
+
+/**
+ * Keeps the pairs whose distance is at most `radius`: a number, or the path of a field. `first`
+ * and `second` are the paths of terms, such as `'enemy.pos'`.
+ */
+export function near<A extends string, B extends string, Radius extends number | string>(
+  first: A,
+  second: B,
+  radius: Radius,
+  options?: NearOptions,
+): NoInfer<Constraint<A | B, Extract<Radius, string>, never, never>> {
+  return constraint({ kind: 'near', first, second, radius, options });
+}
+
+/** Keeps the pairs whose fields are equal. A path may also end at a `read(Entity)` term. */
+export function same<A extends string, B extends string>(
+  first: A,
+  second: B,
+): NoInfer<Constraint<never, never, A | B, never>> {
+  return constraint({ kind: 'same', first, second });
+}
+
+/** Keeps each unordered pair of the members of two lists once. */
+export function distinct<A extends string, B extends string>(
+  first: A,
+  second: B,
+): NoInfer<Constraint<never, never, never, A | B>> {
+  return constraint({ kind: 'distinct', first, second });
+}
+
+/** Visits the entity that a field names before the entity that holds the field. */
+export function parentsFirst<Path extends string>(path: Path): NoInfer<Order<Path>> {
+  return seal({}, 'parentsFirst(...)', { [ORDER]: { path } });
+}

@@ -1,0 +1,250 @@
+/** Flattens a query into terms, and refuses those that cannot stand where they do. */
+
+import { branded, REMOVED } from './brand.ts';
+import { planData, tryDataPlan } from './data.ts';
+import { describe } from './describe.ts';
+import { checkOptions, isPlainObject, namedEntries, type Refuse } from './names.ts';
+import type { Removed } from './nesting.ts';
+import { holdersOf, isPerEntity, keyPath, Path } from './paths.ts';
+import type { ConditionPlan, RuleFunction, TermPlan, Uses } from './plan.ts';
+import { describeTerm, tryTermPlan, type LooseTermPlan, type UncheckedTerm } from './terms.ts';
+
+const MOST_SPAWNS = 64;
+const DEEPEST_NESTING = 16;
+
+/** What holds a term. A `gate` is the query of a set's condition. */
+type Holder = 'each' | 'all' | 'follow' | 'view' | 'gate';
+type Place = Pick<TermPlan, 'key' | 'parent'>;
+
+function gives(term: LooseTermPlan, kind: 'component' | 'resource'): boolean {
+  return term.subject === 'data' && term.data.kind === kind;
+}
+
+function commands(term: LooseTermPlan): boolean {
+  if ('access' in term) return term.access === 'write';
+  return term.subject === 'spawns' || term.subject === 'emits' || term.subject === 'local';
+}
+
+/** Why `term` cannot stand within these holders, innermost first, with the remedy. */
+function misplaced(term: LooseTermPlan, holders: readonly Holder[]): string | undefined {
+  const { subject } = term;
+  const readsResource = gives(term, 'resource') && !commands(term);
+  switch (holders.at(0)) {
+    case undefined:
+      return undefined;
+    case 'gate':
+      return readsResource ? undefined : "a set's condition can only read resources";
+    case 'view':
+      if ('access' in term && term.access === 'check') return 'a view has no `when`, so use read';
+      return readsResource || subject === 'all'
+        ? undefined
+        : 'a view can only read resources and all() lists';
+    case 'follow':
+      if (subject === 'data' && term.since !== undefined) {
+        return `a follow cannot hold ${term.since}(); use it in a list`;
+      }
+      if (gives(term, 'component') || ['entity', 'anyOf', 'follow'].includes(subject)) break;
+      return 'a follow holds only terms about its entity, so move this one out of it';
+    case 'each':
+    case 'all':
+      if (subject === 'each' || subject === 'all' || subject === 'view') {
+        return 'lists do not nest, so move it to the top of the query; `combine` can relate two lists';
+      }
+  }
+  if (!holders.includes('all')) return undefined;
+  if (commands(term)) return 'an all() list is read-only; to give commands, use each()';
+  return subject === 'random' ? 'an all() list cannot hold it, so move it out' : undefined;
+}
+
+const WRITTEN_TWICE = 'their commands could disagree, so keep one';
+
+/** Why two terms cannot share a query. `not(C)` beside `maybe(write(C))` can: it adds `C` once. */
+function clash(a: TermPlan, b: TermPlan): string | undefined {
+  if (isPerEntity(a) && a.parent !== b.parent) return undefined;
+  if (a.subject === 'entity' && b.subject === 'entity') {
+    return a.access === 'write' && b.access === 'write' ? WRITTEN_TWICE : undefined;
+  }
+  if (a.subject !== 'data' || b.subject !== 'data' || a.data !== b.data) return undefined;
+  if (a.access === 'write' && b.access === 'write') return WRITTEN_TWICE;
+  const contradictory = (a.access === 'not') !== (b.access === 'not') && !a.optional && !b.optional;
+  return contradictory ? 'nothing can match both' : undefined;
+}
+
+class QueryPlanner {
+  readonly terms: TermPlan[] = [];
+  private readonly rule: string;
+  private readonly uses: Uses;
+  private readonly refuse: Refuse;
+
+  constructor(rule: string, uses: Uses, refuse: Refuse) {
+    this.rule = rule;
+    this.uses = uses;
+    this.refuse = refuse;
+  }
+
+  addQuery(query: unknown, parent: number | undefined, holders: readonly Holder[]): void {
+    const within = parent === undefined ? '' : keyPath(this.terms, parent);
+    const refuse: Refuse = (problem) =>
+      this.refuse(parent === undefined ? problem : `under ${describe(within)} ${problem}`);
+    if (holders.length > DEEPEST_NESTING) {
+      throw refuse(`nests too deeply; the limit is ${String(DEEPEST_NESTING)} levels`);
+    }
+    for (const [key, value] of namedEntries(query, 'query key', refuse)) {
+      const path = parent === undefined ? key : `${within}.${key}`;
+      const term = tryTermPlan(value);
+      if (term === undefined) {
+        const remedy = isRecordSource(value)
+          ? 'put it in each() or all()'
+          : 'use a term such as read(Position) or write(Position)';
+        throw this.refuse(
+          `has ${describe(value)} under the query key ${describe(path)}; ${remedy}`,
+        );
+      }
+      const problem = misplaced(term, holders);
+      if (problem !== undefined) {
+        throw this.refuse(`cannot have ${path}: ${describeTerm(term)}; ${problem}`);
+      }
+      this.addTerm(term, { key, parent }, path, holders);
+    }
+  }
+
+  private addTerm(term: LooseTermPlan, place: Place, path: string, holders: readonly Holder[]) {
+    switch (term.subject) {
+      case 'each':
+      case 'all':
+        return this.addList(term, place, path, holders);
+      case 'follow':
+        return this.addFollow(term, place, holders);
+      case 'view':
+        return this.addView(term, place, path);
+      case 'local': {
+        const refuse: Refuse = (problem) =>
+          this.refuse(`in the local ${describe(path)} ${problem}`);
+        const name = `${this.rule}/${path}`;
+        const data = planData('resource', name, term.fields, { scope: 'local' }, refuse);
+        this.add({
+          ...place,
+          subject: 'data',
+          access: 'write',
+          optional: false,
+          since: undefined,
+          data,
+        });
+        return;
+      }
+      default:
+        this.add({ ...term, ...place });
+    }
+  }
+
+  /** Gives the term's position. */
+  private add(term: TermPlan): number {
+    const position = this.terms.push(term) - 1;
+    const show = (at: number) => `${keyPath(this.terms, at)}: ${describeTerm(this.terms[at])}`;
+    for (let earlier = 0; earlier < position; earlier++) {
+      const reason = clash(this.terms[earlier], term);
+      if (reason === undefined) continue;
+      throw this.refuse(`has both ${show(earlier)} and ${show(position)}; ${reason}`);
+    }
+    return position;
+  }
+
+  private addList(
+    { subject, source, options }: UncheckedTerm & { subject: 'each' | 'all' },
+    place: Place,
+    path: string,
+    holders: readonly Holder[],
+  ): void {
+    const parent = this.add({ ...place, subject, when: this.planCondition(options, path) });
+    const event = tryDataPlan(source);
+    const removed = branded<Removed, typeof REMOVED>(source, REMOVED);
+    if (event?.kind === 'event') {
+      this.add({ key: '', parent, subject: 'event', data: event });
+    } else if (removed !== undefined) {
+      this.add({ key: 'entity', parent, subject: 'entity', access: 'read' });
+      this.add({ key: 'value', parent, subject: 'removed', data: removed });
+    } else if (isPlainObject(source) && event === undefined && tryTermPlan(source) === undefined) {
+      this.addQuery(source, parent, [subject, ...holders]);
+      if (this.terms.some((term) => term.parent === parent && isPerEntity(term))) return;
+      throw this.refuse(
+        `has no term about an entity in the list ${describe(path)}; read(Entity) matches them all`,
+      );
+    } else {
+      throw this.refuse(
+        `has ${describe(source)} as the source of ${describe(path)}; ` +
+          'use a query such as { pos: read(Position) }, an event, or removed(Component)',
+      );
+    }
+  }
+
+  private planCondition(options: unknown, path: string): ConditionPlan | undefined {
+    const place = ` in the list ${describe(path)}`;
+    const { when, uses = {} } = checkOptions(options, ['when', 'uses'], this.refuse, place);
+    if (!isPlainObject(uses)) {
+      throw this.refuse(`needs a plain object as \`uses\`${place}, but got ${describe(uses)}`);
+    }
+    if (when === undefined) return undefined;
+    if (typeof when !== 'function') {
+      throw this.refuse(`needs a function as \`when\`${place}, but got ${describe(when)}`);
+    }
+    return { test: when as RuleFunction, uses: Object.freeze({ ...this.uses, ...uses }) };
+  }
+
+  private addFollow(
+    term: UncheckedTerm & { subject: 'follow' },
+    place: Place,
+    holders: readonly Holder[],
+  ): void {
+    const path = new Path(this.terms, term.path, 'follow', this.refuse, place.parent);
+    const via = path.fieldOfKind('entity');
+    const outermost = holdersOf(this.terms, via.term).at(-1);
+    if (place.parent === undefined && outermost !== undefined) {
+      const holder = this.terms[outermost];
+      if (holder.subject === 'all' || holder.subject === 'view') {
+        throw path.refuse(`which leads into ${describeTerm(holder)}; put the follow in that list`);
+      }
+    }
+    const parent = this.add({ ...place, subject: 'follow', via });
+    this.addQuery(term.query, parent, ['follow', ...holders]);
+  }
+
+  private addView({ options }: UncheckedTerm & { subject: 'view' }, place: Place, path: string) {
+    const where = ` in the view ${describe(path)}`;
+    const { query, open, close } = checkOptions(
+      options,
+      ['query', 'open', 'close'],
+      this.refuse,
+      where,
+    );
+    if (typeof open !== 'function') {
+      throw this.refuse(`needs a function as \`open\`${where}, but got ${describe(open)}`);
+    }
+    if (close !== undefined && typeof close !== 'function') {
+      throw this.refuse(`needs a function as \`close\`${where}, but got ${describe(close)}`);
+    }
+    const view = { ...place, subject: 'view', open, close } as TermPlan;
+    this.addQuery(query, this.add(view), ['view']);
+  }
+}
+
+function isRecordSource(value: unknown): boolean {
+  const removed = branded<Removed, typeof REMOVED>(value, REMOVED);
+  return removed !== undefined || tryDataPlan(value)?.kind === 'event';
+}
+
+/** The terms of a rule's query, or with `owner: 'gate'`, of a set's condition. */
+export function planQuery(
+  owner: 'rule' | 'gate',
+  name: string,
+  query: unknown,
+  uses: Uses,
+  refuse: Refuse,
+): TermPlan[] {
+  const planner = new QueryPlanner(name, uses, refuse);
+  planner.addQuery(query, undefined, owner === 'gate' ? ['gate'] : []);
+  const spawns = planner.terms.filter((term) => term.subject === 'spawns').length;
+  if (spawns <= MOST_SPAWNS) return planner.terms;
+  throw refuse(
+    `has ${String(spawns)} spawns() terms, but the limit is ${String(MOST_SPAWNS)}; split the rule`,
+  );
+}

@@ -1,0 +1,90 @@
+/** Checks a rule's options. */
+
+import { RuleError } from '../errors.ts';
+import { describe } from './describe.ts';
+import { checkName, checkOptions, isPlainObject, type Refuse } from './names.ts';
+import type { RuleFunction, RulePlan } from './plan.ts';
+import { isCount, planCombine, planOrder } from './plan-combine.ts';
+import { planQuery } from './plan-query.ts';
+
+const OPTIONS = [
+  'query',
+  'when',
+  'combine',
+  'order',
+  'body',
+  'uses',
+  'run',
+  'precision',
+  'parallel',
+  'impure',
+];
+
+const LARGEST_GRAIN = 2 ** 32 - 1;
+
+function planParallel(parallel: unknown, refuse: Refuse): RulePlan['parallel'] {
+  if (parallel === undefined || parallel === false) return parallel;
+  if (!isPlainObject(parallel)) {
+    throw refuse(`needs false or { grain } as \`parallel\`, but got ${describe(parallel)}`);
+  }
+  const { grain } = checkOptions(parallel, ['grain'], refuse, ' in `parallel`');
+  if (isCount(grain, LARGEST_GRAIN)) return { grain };
+  throw refuse(`needs a positive integer as \`grain\`, but got ${describe(grain)}`);
+}
+
+/** The plan of a rule, or with `owner: 'gate'`, of the rule that stands for a set's condition. */
+export function planRule(
+  name: string,
+  options: unknown,
+  owner: 'rule' | 'gate' = 'rule',
+): RulePlan {
+  checkName('rule', name);
+  const refuse: Refuse = (problem) => new RuleError('invalid-rule', name, problem);
+  const expected = (what: string, found: unknown) =>
+    refuse(`needs ${what}, but got ${describe(found)}`);
+
+  if (!isPlainObject(options)) throw expected('a plain object with `query` and `body`', options);
+  checkOptions(options, OPTIONS, refuse);
+  const { query, when, body, uses = {}, run, precision, impure } = options;
+  if (query === undefined) throw refuse('needs a `query`; {} runs it once per tick');
+  if (!isPlainObject(uses)) throw expected('a plain object as `uses`', uses);
+  const terms = planQuery(owner, name, query, uses, refuse);
+  if (typeof body !== 'function') throw expected('a function as `body`', body);
+  if (when !== undefined && typeof when !== 'function') {
+    throw expected('a function as `when`', when);
+  }
+  if (run !== undefined && run !== 'wasm' && run !== 'js') {
+    throw expected('"wasm" or "js" as `run`', run);
+  }
+  if (precision !== undefined && precision !== 'exact' && precision !== 'fast') {
+    throw expected('"exact" or "fast" as `precision`', precision);
+  }
+  if (impure !== undefined && typeof impure !== 'boolean') {
+    throw expected('a boolean as `impure`', impure);
+  }
+
+  const { constraints, combine } = planCombine(terms, options.combine, refuse);
+  const parentsFirst = planOrder(terms, options.order, refuse);
+  if (combine !== undefined && parentsFirst !== undefined) {
+    throw refuse('has an `order` and a function as `combine`; let the function give the order');
+  }
+  if (run === 'wasm' && (combine !== undefined || terms.some((term) => term.subject === 'view'))) {
+    const cause = combine === undefined ? 'a view' : 'a function as `combine`';
+    throw refuse(`has ${cause}, which cannot be compiled; use run: 'js'`);
+  }
+  return {
+    kind: 'rule',
+    name,
+    terms,
+    constraints,
+    combine,
+    parentsFirst,
+    when: when as RuleFunction | undefined,
+    body: body as RuleFunction,
+    uses: Object.freeze({ ...uses }),
+    run,
+    precision,
+    parallel: planParallel(options.parallel, refuse),
+    impure,
+  };
+}
