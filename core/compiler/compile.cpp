@@ -11,11 +11,28 @@ namespace {
 /// A desktop core runs about this many of a listing's instructions in a nanosecond.
 constexpr std::uint32_t cost_per_nanosecond = 8;
 
-bool writes_resource(const Program& program, std::span<const TermShape> terms) {
-  return std::ranges::any_of(program, [&](const Node& node) {
-    const bool writes = node.op == Op::store || node.op == Op::attach || node.op == Op::detach;
-    return writes && terms[node.index(0)].subject == Subject::resource;
+/// Whether four visits can share instructions. They cannot if one may see what another writes, or
+/// if each may address a different element of an array.
+bool can_vectorise(const Program& program, std::span<const TermShape> terms) {
+  return std::ranges::none_of(program, [&](const Node& node) {
+    return node.op == Op::element || node.op == Op::store_element ||
+           (writes_term(node.op) && terms[node.index(0)].subject == Subject::resource);
   });
+}
+
+/// Fills in what the traits say of the condition, from its listing.
+void describe_condition(const Steps& steps, const Listing& listing, KernelTraits& traits) {
+  traits.pure_condition = true;
+  for (const StepId id : listing.steps) {
+    const Kind kind = steps[id].kind;
+    if (kind == Kind::frame_word || kind == Kind::member || kind == Kind::length) {
+      traits.pure_condition = false;
+    }
+    const bool reads = kind == Kind::load || kind == Kind::present || kind == Kind::generation;
+    if (reads && std::ranges::count(traits.condition_terms, steps[id].term) == 0) {
+      traits.condition_terms.push_back(steps[id].term);
+    }
+  }
 }
 
 }  // namespace
@@ -27,18 +44,25 @@ Compiled compile(const Program& program, std::span<const TermShape> terms, Visit
   const std::vector<Facts> facts = gather_facts(exact, terms);
 
   Compiled compiled;
-  compiled.traits.vectorised = visit != Visit::once && !writes_resource(program, terms);
-  const auto add = [&](Path path, std::uint32_t groups_per_block) {
-    const Lowered lowered = lower(exact, facts, terms, path, compiled.module);
-    const Listing listing = list_steps(lowered);
-    emit_path(lowered.steps, listing, terms, path, compiled.module);
-    return 1 + (listing.cost * groups_per_block / cost_per_nanosecond);
+  KernelTraits& traits = compiled.traits;
+  traits.vectorised = visit != Visit::once && can_vectorise(program, terms);
+  const auto add_path = [&](Phase phase, Path path) {
+    const Target target{terms, visit, path, phase};
+    const Lowered lowered = lower(exact, facts, target, compiled.module);
+    const Listing listing = list_steps(lowered, target.width());
+    emit_path(lowered.steps, listing, target, compiled.module);
+    if (phase == Phase::condition) describe_condition(lowered.steps, listing, traits);
+    return 1 + (listing.cost * (lanes_per_block / target.width()) / cost_per_nanosecond);
   };
-  if (compiled.traits.vectorised) {
-    compiled.traits.nanoseconds_per_block = add(Path::full, lanes_per_block / 4);
-    add(Path::masked, lanes_per_block / 4);
-  } else {
-    compiled.traits.nanoseconds_per_block = add(Path::scalar, lanes_per_block);
+  const auto add_phase = [&](Phase phase) {
+    if (traits.vectorised) add_path(phase, Path::masked);
+    return add_path(phase, traits.vectorised ? Path::full : Path::scalar);
+  };
+
+  traits.nanoseconds_per_block = add_phase(Phase::whole);
+  if (std::ranges::count(program, Op::when, &Node::op) != 0) {
+    traits.condition_nanoseconds_per_block = add_phase(Phase::condition);
+    if (traits.pure_condition) add_phase(Phase::body);
   }
   return compiled;
 }

@@ -28,12 +28,7 @@ void LineEmitter::emit_branch(const Line& branch) {
   emit_lines(branch.body);
   // Left alone, the outputs would hold an earlier group's values, and registers with them.
   code_.op(Plain::otherwise);
-  for (const StepId output : branch.outputs) {
-    for (std::uint32_t half = 0; half < values_.halves(output); ++half) {
-      code_.splat(0);
-      values_.set(output, half);
-    }
-  }
+  for (const StepId output : branch.outputs) values_.zero(output);
   code_.end();
 }
 
@@ -53,10 +48,14 @@ void LineEmitter::assign_carries(const Step& loop, std::size_t source) {
 
 void LineEmitter::emit_loop(const Step& loop) {
   const StepId running = loop.operands[0];
+  const StepId pass = loop.operands[loop.immediate * 3];
   assign_carries(loop, 1);
+  values_.zero(pass);
   values_.any(running).open(Plain::if_then).open(Plain::loop);
   emit_scope(values_.step(running).scope);
   assign_carries(loop, 2);
+  values_.get(pass).i32(1).op(Plain::i32_add);
+  values_.set(pass);
   values_.any(running).op(Plain::branch_if, 0).end().end();
 }
 
@@ -86,23 +85,26 @@ void LineEmitter::push_narrowed(const Step& step) {
   code_.shuffle(code == Simd::shuffle ? Words{0, 2, 4, 6} : Words{0, 1, 4, 5});
 }
 
+void LineEmitter::push_integer(const Step& step, std::uint32_t lane) {
+  if (step.kind == Kind::member) return memory_.push_member(step, lane);
+  for (const StepId operand : step.operands) values_.get_lane(operand, lane);
+  code_.op(static_cast<Plain>(step.code));
+}
+
 void LineEmitter::push_integers(StepId id) {
   const Step& step = values_.step(id);
-  for (std::uint32_t lane = 0; lane < (values_.is_uniform(id) ? 1 : 4); ++lane) {
-    for (const StepId operand : step.operands)
-      values_.get(operand).op(Simd::i32_extract).lane(lane);
-    code_.op(static_cast<Plain>(step.code));
-    if (lane == 0) {
-      code_.op(Simd::i32_splat);
-    } else {
-      code_.op(Simd::i32_replace).lane(lane);
-    }
+  push_integer(step, 0);
+  if (values_.is_word(id)) return;
+  code_.op(Simd::i32_splat);
+  for (std::uint32_t lane = 1; lane < (values_.is_uniform(id) ? 1 : 4); ++lane) {
+    push_integer(step, lane);
+    code_.op(Simd::i32_replace).lane(lane);
   }
 }
 
 void LineEmitter::push_double(const Step& step, std::uint32_t lane) {
   if (step.kind == Kind::lookup) {
-    values_.get(step.operands[0]).op(Simd::i32_extract).lane(lane);
+    values_.get_lane(step.operands[0], lane);
     code_.access(Plain::f64_load, static_cast<std::size_t>(step.immediate));
     return;
   }
@@ -115,6 +117,11 @@ void LineEmitter::push_double(const Step& step, std::uint32_t lane) {
 
 void LineEmitter::push_doubles(StepId id, std::uint32_t half) {
   const Step& step = values_.step(id);
+  if (step.kind == Kind::lookup && (values_.is_uniform(id) || values_.is_word(step.operands[0]))) {
+    values_.get_lane(step.operands[0], 0);
+    code_.access(Simd::load64_splat, static_cast<std::size_t>(step.immediate));
+    return;
+  }
   if (values_.is_uniform(id)) {
     push_double(step, 0);
     code_.op(Simd::f64_splat);
@@ -150,6 +157,7 @@ void LineEmitter::push_value(StepId id, std::uint32_t half) {
     case Kind::narrow:
       return push_narrowed(step);
     case Kind::per_lane:
+    case Kind::member:
       return push_integers(id);
     case Kind::call:
     case Kind::lookup:
@@ -173,12 +181,15 @@ void LineEmitter::emit_step(StepId id) {
     case Kind::call:
     case Kind::lookup:
     case Kind::result:
+    case Kind::broadcast:
+    case Kind::member:
       for (std::uint32_t half = 0; half < values_.halves(id); ++half) {
         push_value(id, half);
         values_.set(id, half);
       }
       return;
     case Kind::carry:
+    case Kind::pass:
       return;
     case Kind::loop:
       return emit_loop(step);

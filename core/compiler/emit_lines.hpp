@@ -29,6 +29,7 @@ class LineEmitter {
   void push_widened(StepId id, std::uint32_t half);
   void push_narrowed(const Step& step);
   void push_integers(StepId id);
+  void push_integer(const Step& step, std::uint32_t lane);
   void push_doubles(StepId id, std::uint32_t half);
   void push_double(const Step& step, std::uint32_t lane);
 

@@ -14,18 +14,43 @@ MemoryEmitter::MemoryEmitter(Group& group, Values& values, Module& module)
       pointer_(code_.new_local(ValueType::i32)) {}
 
 MemoryEmitter::Place MemoryEmitter::place_of(const Step& step) const {
-  const FieldLayout& field = group_.terms[step.term].layouts[0]->fields[step.immediate];
-  const bool is_resource = group_.is_resource(step.term);
-  return {step.term, field.storage,
-          field.offset + (is_resource ? 0 : group_.lane_offset * bytes_of(field.storage)),
-          is_resource || group_.width() == 1};
+  const FieldLayout field =
+      field_of(group_.terms[step.term], static_cast<std::uint32_t>(step.immediate));
+  const bool in_cell = group_.in_cell(step.term);
+  return {step, field.storage,
+          field.offset + (in_cell ? 0 : group_.lane_offset * bytes_of(field.storage)),
+          in_cell || group_.width() == 1};
 }
 
 /// An optional term may have no row. Its loads then read the start of memory, and mean nothing.
 Assembler& MemoryEmitter::address(const Place& place) {
-  code_.get(group_.rows.at(place.term));
-  if (group_.is_resource(place.term)) return code_;
-  return code_.get(group_.lane).i32(bytes_of(place.storage)).op(Plain::i32_mul).op(Plain::i32_add);
+  const Step& step = place.step;
+  const TermShape& term = group_.terms[step.term];
+  code_.get(group_.rows.at(step.term));
+  if (step.operands.size() == (step.kind == Kind::load ? 1 : 3)) {
+    const auto first = static_cast<std::uint32_t>(step.immediate);
+    values_.get_lane(step.operands.back(), 0);
+    code_.i32(field_of(term, first + 1).offset - field_of(term, first).offset);
+    code_.op(Plain::i32_mul).op(Plain::i32_add);
+  }
+  if (!group_.in_cell(step.term)) {
+    code_.get(group_.lane);
+  } else if (term.subject == Subject::component) {
+    code_.get(group_.bindings.at(step.term)).access(Plain::i32_load, offsetof(Cell, lane));
+  } else {
+    return code_;
+  }
+  return code_.i32(bytes_of(place.storage)).op(Plain::i32_mul).op(Plain::i32_add);
+}
+
+/// A position out of range reads member 0.
+void MemoryEmitter::push_member(const Step& step, std::uint32_t lane) {
+  const ListLocals& list = group_.lists.at(step.term);
+  values_.get_lane(step.operands[0], lane).tee(pointer_).i32(0);
+  code_.get(pointer_).get(list.length).op(Plain::i32_lt_u).op(Plain::select);
+  code_.i32(sizeof(std::uint32_t)).op(Plain::i32_mul).get(list.order).op(Plain::i32_add);
+  code_.access(Plain::i32_load, 0).i32(static_cast<std::int64_t>(step.immediate));
+  code_.op(Plain::i32_mul).get(list.records).op(Plain::i32_add);
 }
 
 void MemoryEmitter::load(const Place& place, std::uint32_t half) {
@@ -94,15 +119,15 @@ void MemoryEmitter::note_changes(const Place& place, std::uint32_t half) {
     code_.get(before_).i32(unstored_bits).op(Simd::i32_shl);
     code_.get(after_).i32(unstored_bits).op(Simd::i32_shl).op(Simd::i32_ne);
   }
-  if (group_.is_resource(place.term)) {
+  if (group_.in_cell(place.step.term)) {
     code_.op(Simd::any_true).open(Plain::if_then);
-    touch_resource(place.term);
+    touch_cell(place.step.term);
     code_.end();
     return;
   }
   code_.op(wide ? Simd::i64_bitmask : Simd::i32_bitmask).i32(std::int64_t{half} * 2);
   code_.op(Plain::i32_shl);
-  add_to_tally({place.term, std::nullopt});
+  add_to_tally(TallyKey::of(place.step));
 }
 
 /// Lanes outside the mask are written back as they were. Only this kernel call may touch the row.
@@ -140,7 +165,7 @@ void MemoryEmitter::spread_bits() {
 
 void MemoryEmitter::emit_present(std::uint32_t term) {
   const Local binding = group_.bindings.at(term);
-  if (group_.is_resource(term)) {
+  if (group_.in_cell(term)) {
     code_.get(binding).access(Simd::load32_splat, offsetof(Cell, present));
     code_.splat(0).op(Simd::i32_ne);
     return;
@@ -173,7 +198,7 @@ void MemoryEmitter::add_to_tally(const TallyKey& key) {
   code_.get(lanes).op(Plain::i32_or).set(lanes);
 }
 
-void MemoryEmitter::touch_resource(std::uint32_t term) {
+void MemoryEmitter::touch_cell(std::uint32_t term) {
   code_.get(group_.bindings.at(term)).i32(1).access(Plain::i32_store, offsetof(Cell, touched));
 }
 
@@ -187,12 +212,13 @@ void MemoryEmitter::emit(StepId id) {
     case Kind::record:
       return emit_record(step);
     case Kind::command:
+    case Kind::keep:
       values_.get(step.operands[0]).op(Simd::i32_bitmask);
-      return add_to_tally({step.term, static_cast<MaskCommand>(step.code)});
+      return add_to_tally(TallyKey::of(step));
     case Kind::set_present:
       values_.any(step.operands[0]).open(Plain::if_then).get(group_.bindings.at(step.term));
       code_.i32(step.immediate != 0 ? 1 : 0).access(Plain::i32_store, offsetof(Cell, present));
-      if (group_.terms[step.term].tracked) touch_resource(step.term);
+      if (group_.terms[step.term].tracked) touch_cell(step.term);
       code_.end();
       return;
     case Kind::present:
@@ -212,10 +238,11 @@ void MemoryEmitter::emit(StepId id) {
       code_.get(Group::frame).access(Plain::i32_load, offsetof(Frame, generations));
       code_.op(Plain::i32_add).access(group_.width() == 1 ? Simd::load32_splat : Simd::load, 0);
       break;
+    case Kind::length:
+      code_.get(group_.lists.at(step.term).length).op(Simd::i32_splat);
+      break;
     default:
-      code_.get(Group::frame);
-      code_.access(Simd::load32_splat,
-                   offsetof(Frame, random_key) + (step.immediate * sizeof(std::uint32_t)));
+      code_.get(Group::frame).access(Simd::load32_splat, static_cast<std::size_t>(step.immediate));
   }
   values_.set(id);
 }

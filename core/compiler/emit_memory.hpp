@@ -10,11 +10,13 @@ class MemoryEmitter {
   MemoryEmitter(Group& group, Values& values, Module& module);
 
   void emit(StepId id);
+  /// Pushes the address of the member whose position is in one lane of the step's operand.
+  void push_member(const Step& step, std::uint32_t lane);
 
  private:
   /// A field of the group's lanes: push its address, then access memory at `offset`.
   struct Place {
-    std::uint32_t term;
+    const Step& step;
     Storage storage;
     std::uint32_t offset;
     bool one_lane;
@@ -37,7 +39,7 @@ class MemoryEmitter {
   void spread_bits();
   /// Adds the lanes whose bits are on the stack to a tally.
   void add_to_tally(const TallyKey& key);
-  void touch_resource(std::uint32_t term);
+  void touch_cell(std::uint32_t term);
 
   Group& group_;
   Assembler& code_;

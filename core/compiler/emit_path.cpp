@@ -12,9 +12,8 @@ constexpr std::uint32_t unrolled_cost = 128;
 
 class PathEmitter {
  public:
-  PathEmitter(const Steps& steps, const Listing& listing, std::span<const TermShape> terms,
-              Path path, Module& module)
-      : group_{.code = {}, .terms = terms, .path = path},
+  PathEmitter(const Steps& steps, const Listing& listing, const Target& target, Module& module)
+      : group_(target),
         code_(group_.code),
         module_(module),
         lines_(group_, steps, listing, module),
@@ -23,6 +22,7 @@ class PathEmitter {
   }
 
   void emit() {
+    if (group_.visit == Visit::once) return emit_one_visit();
     const Local blocks = code_.new_local(ValueType::i64);
     push_own_blocks();
     code_.tee(blocks).op(Plain::i64_eqz).open(Plain::if_then);
@@ -40,30 +40,40 @@ class PathEmitter {
     end_block();
     push_without_lowest_bit(blocks);
     repeat_while_any(blocks);
-    module_.add_path(code_.i32(kernel_done));
+    module_.add_path(group_.phase, code_.i32(kernel_done));
   }
 
  private:
+  /// The block and the lane stay 0.
+  void emit_one_visit() {
+    bind_terms();
+    lines_.emit_scope(frame_scope);
+    visit_group();
+    end_block();
+    module_.add_path(group_.phase, code_.i32(kernel_done));
+  }
+
   void declare_locals(const Step& step) {
+    const auto word = [&] { return code_.new_local(ValueType::i32); };
     const auto declare = [&](std::map<std::uint32_t, Local>& locals) {
-      if (!locals.contains(step.term)) locals[step.term] = code_.new_local(ValueType::i32);
-    };
-    const auto declare_tally = [&](std::optional<MaskCommand> command) {
-      if (group_.tallies.contains({step.term, command})) return;
-      group_.tallies[{step.term, command}] = {code_.new_local(ValueType::i32),
-                                              code_.new_local(ValueType::i64)};
+      if (!locals.contains(step.term)) locals[step.term] = word();
     };
     const bool uses_row = step.kind == Kind::load || step.kind == Kind::store;
+    const bool uses_list = step.kind == Kind::member || step.kind == Kind::length;
     if (uses_row) declare(group_.rows);
-    if (uses_row || step.kind == Kind::present || step.kind == Kind::set_present) {
+    if (uses_row || uses_list || step.kind == Kind::present || step.kind == Kind::set_present) {
       declare(group_.bindings);
     }
-    if (step.kind == Kind::command) declare_tally(static_cast<MaskCommand>(step.code));
-    if (step.kind == Kind::store && group_.terms[step.term].tracked &&
-        !group_.is_resource(step.term)) {
-      declare_tally(std::nullopt);
+    if (uses_list && !group_.lists.contains(step.term)) {
+      group_.lists[step.term] = {word(), word(), word()};
     }
-    has_loops_ = has_loops_ || step.kind == Kind::loop;
+    const bool marks =
+        step.kind == Kind::store && group_.terms[step.term].tracked && !group_.in_cell(step.term);
+    if ((marks || step.kind == Kind::command || step.kind == Kind::keep) &&
+        !group_.tallies.contains(TallyKey::of(step))) {
+      group_.tallies[TallyKey::of(step)] = {word(), code_.new_local(ValueType::i64)};
+    }
+    spends_ = spends_ || step.kind == Kind::spend;
   }
 
   void push_own_blocks() {
@@ -82,14 +92,20 @@ class PathEmitter {
       code_.access(Plain::i32_load, term * sizeof(void*)).set(binding);
     }
     for (const auto& [term, row] : group_.rows) {
-      if (!group_.is_resource(term)) continue;
+      if (!group_.in_cell(term)) continue;
       code_.get(group_.bindings.at(term)).access(Plain::i32_load, offsetof(Cell, row)).set(row);
+    }
+    for (const auto& [term, list] : group_.lists) {
+      const Local view = group_.bindings.at(term);
+      code_.get(view).access(Plain::i32_load, offsetof(ListView, records)).set(list.records);
+      code_.get(view).access(Plain::i32_load, offsetof(ListView, order)).set(list.order);
+      code_.get(view).access(Plain::i32_load, offsetof(ListView, length)).set(list.length);
     }
   }
 
   void begin_block() {
     for (const auto& [term, row] : group_.rows) {
-      if (group_.is_resource(term)) continue;
+      if (group_.in_cell(term)) continue;
       group_.block_element(group_.bindings.at(term), sizeof(void*));
       code_.access(Plain::i32_load, offsetof(Page, rows)).set(row);
     }
@@ -99,11 +115,15 @@ class PathEmitter {
   void end_block() {
     const Local marks = code_.new_local(ValueType::i32);
     for (const auto& [key, tally] : group_.tallies) {
-      const auto& [term, command] = key;
-      if (command) {
+      const auto& [kind, term, command] = key;
+      if (kind == Kind::keep) {
+        group_.block_element(Group::frame, sizeof(LaneMask)).get(tally.block);
+        code_.access(Plain::i64_store, offsetof(Frame, matches));
+        continue;
+      }
+      if (kind == Kind::command) {
         code_.get(tally.block).i64(0).op(Plain::i64_ne).open(Plain::if_then);
-        code_.get(Group::frame).i32(static_cast<std::uint8_t>(*command)).i32(term);
-        code_.get(group_.block).get(tally.block);
+        code_.get(Group::frame).i32(command).i32(term).get(group_.block).get(tally.block);
         code_.op(Plain::call, module_.import(&issue, Signature::issue)).end();
         continue;
       }
@@ -118,7 +138,7 @@ class PathEmitter {
   }
 
   void visit_group() {
-    if (has_loops_) code_.splat(0).set(group_.passes);
+    if (spends_) code_.splat(0).set(group_.passes);
     for (const auto& [key, tally] : group_.tallies) code_.i32(0).set(tally.group);
     lines_.emit_scope(visit_scope);
     for (const auto& [key, tally] : group_.tallies) {
@@ -175,14 +195,13 @@ class PathEmitter {
   Module& module_;
   LineEmitter lines_;
   std::uint32_t cost_;
-  bool has_loops_ = false;
+  bool spends_ = false;
 };
 
 }  // namespace
 
-void emit_path(const Steps& steps, const Listing& listing, std::span<const TermShape> terms,
-               Path path, Module& module) {
-  PathEmitter(steps, listing, terms, path, module).emit();
+void emit_path(const Steps& steps, const Listing& listing, const Target& target, Module& module) {
+  PathEmitter(steps, listing, target, module).emit();
 }
 
 }  // namespace precept::compiler

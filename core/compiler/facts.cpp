@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/compiler/target.hpp"
+
 namespace precept::compiler {
 namespace {
 
@@ -147,9 +149,14 @@ Facts of_node(const Node& node, const std::vector<Facts>& facts, std::span<const
     case Op::number:
       return of_constant(node.immediates[0]);
     case Op::field:
-      return of_storage(terms[node.index(0)].layouts[0]->fields[node.index(1)].storage);
-    case Op::entity:
-      return integers(1, 0x1p53 - 1);
+    case Op::element:
+    case Op::item:
+    case Op::item_element:
+      if (terms[node.index(0)].subject == Subject::entity) return integers(0, 0x1p53 - 1);
+      return of_storage(field_of(terms[node.index(0)], node.index(1)).storage);
+    case Op::length:
+    case Op::pass:
+      return integers(0, 0x1p30);
     case Op::select:
       return merge(facts[node.operands[1]], facts[node.operands[2]]);
     case Op::carry:

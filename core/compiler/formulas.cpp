@@ -1,6 +1,7 @@
 #include "core/compiler/formulas.hpp"
 
 #include <cmath>
+#include <cstddef>
 
 #include "core/schedule/random.hpp"
 #include "core/store/entity_id.hpp"
@@ -192,22 +193,24 @@ StepId int32_formula(Steps& steps, StepId number, const Facts& facts) {
   return steps.narrow(Simd::shuffle, with(Simd::f64_add, whole, 0x1.8p52));
 }
 
-StepId random_formula(Steps& steps, StepId call) {
+StepId random_formula(Steps& steps, StepId match, StepId call) {
   const auto keyed = [&](StepId bits, std::uint32_t word) {
     const StepId key =
-        steps.value({.kind = Kind::random_key, .lanes = Lanes::i32, .immediate = word});
+        steps.value({.kind = Kind::frame_word,
+                     .lanes = Lanes::i32,
+                     .immediate = offsetof(Frame, random_key) + (word * sizeof(std::uint32_t))});
     return steps.apply(Simd::bit_xor, {bits, key});
   };
-  const StepId stream = keyed(mixed(steps, keyed(slot_step(steps), 0)), 1);
+  const StepId stream = keyed(mixed(steps, keyed(match, 0)), 1);
   const StepId offset = steps.apply(Simd::i32_mul, {call, steps.integer(random_stride)});
   const StepId bits = mixed(steps, steps.apply(Simd::i32_add, {stream, offset}));
   return steps.apply(Simd::f64_mul,
                      {steps.widen(Simd::f64_from_u32, bits), steps.real(Lanes::f64, 0x1p-32)});
 }
 
-StepId entity_formula(Steps& steps) {
-  const StepId generation =
-      steps.value({.kind = Kind::generation, .lanes = Lanes::i32, .scope = visit_scope});
+StepId entity_formula(Steps& steps, std::uint32_t term) {
+  const StepId generation = steps.value(
+      {.kind = Kind::generation, .lanes = Lanes::i32, .term = term, .scope = visit_scope});
   const StepId high = steps.apply(Simd::f64_mul, {steps.widen(Simd::f64_from_i32, generation),
                                                   steps.real(Lanes::f64, 1U << generation_shift)});
   const StepId low = steps.apply(Simd::i32_add, {slot_step(steps), steps.integer(1)});

@@ -23,13 +23,13 @@ StepId whole_remainder_formula(Steps& steps, StepId dividend, StepId divisor);
 /// `number | 0`, for a double of which `facts` hold.
 StepId int32_formula(Steps& steps, StepId number, const Facts& facts);
 
-/// `random_bits(key, slot, call) / 2^32`.
-StepId random_formula(Steps& steps, StepId call);
+/// `random_bits(key, match, call) / 2^32`.
+StepId random_formula(Steps& steps, StepId match, StepId call);
 
 /// The visited entity's id, as a double.
-StepId entity_formula(Steps& steps);
+StepId entity_formula(Steps& steps, std::uint32_t term);
 
-/// The visited entity's slot.
+/// The visited entity's slot, or the visit's key.
 StepId slot_step(Steps& steps);
 
 }  // namespace precept::compiler

@@ -2,9 +2,6 @@
 
 #include <cstdint>
 #include <map>
-#include <optional>
-#include <span>
-#include <utility>
 #include <vector>
 
 #include "core/compiler/listing.hpp"
@@ -18,17 +15,32 @@ struct Tally {
   Local block;
 };
 
-/// A term, and a command for it; with no command, the lanes to mark as touched.
-using TallyKey = std::pair<std::uint32_t, std::optional<MaskCommand>>;
+/// What a tally's lanes are for.
+struct TallyKey {
+  /// `command`, `keep`, or `store` for the lanes to mark as touched.
+  Kind kind;
+  std::uint32_t term;
+  std::uint8_t command;
+
+  static TallyKey of(const Step& step) { return {step.kind, step.term, step.code}; }
+  auto operator<=>(const TallyKey&) const = default;
+};
+
+/// A `ListView`, read once.
+struct ListLocals {
+  Local records;
+  Local order;
+  Local length;
+};
 
 /// The function being written, and the locals that say where in the frame it has got to. The walk
 /// over blocks and groups sets them, and the code of steps reads them.
-struct Group {
+struct Group : Target {
   static constexpr Local frame = 0;
 
+  explicit Group(const Target& target) : Target(target) {}
+
   Assembler code;
-  std::span<const TermShape> terms;
-  Path path;
 
   /// 0 to 63, within the page.
   Local block = code.new_local(ValueType::i32);
@@ -40,15 +52,11 @@ struct Group {
   /// For each lane, the loop passes of this visit.
   Local passes = code.new_local(ValueType::v128);
 
-  /// By term: its `Page` or `Cell`, and its row for this block.
+  /// By term: its binding, and its row for this block.
   std::map<std::uint32_t, Local> bindings = {};
   std::map<std::uint32_t, Local> rows = {};
+  std::map<std::uint32_t, ListLocals> lists = {};
   std::map<TallyKey, Tally> tallies = {};
-
-  [[nodiscard]] std::uint32_t width() const { return path == Path::scalar ? 1 : 4; }
-  [[nodiscard]] bool is_resource(std::uint32_t term) const {
-    return terms[term].subject == Subject::resource;
-  }
 
   /// These push a value.
   Assembler& first_lane() { return code.get(lane).i32(lane_offset).op(Plain::i32_add); }
@@ -69,6 +77,7 @@ class Values {
 
   [[nodiscard]] const Step& step(StepId id) const { return steps_[id]; }
 
+  [[nodiscard]] bool is_word(StepId id) const { return steps_[id].lanes == Lanes::word; }
   [[nodiscard]] bool is_uniform(StepId id) const {
     return group_.width() == 1 || steps_[id].scope == frame_scope;
   }
@@ -78,6 +87,17 @@ class Values {
 
   Assembler& get(StepId id, std::uint32_t half = 0) { return group_.code.get(local(id, half)); }
   Assembler& set(StepId id, std::uint32_t half = 0) { return group_.code.set(local(id, half)); }
+
+  /// Pushes one lane of an integer.
+  Assembler& get_lane(StepId id, std::uint32_t lane) {
+    return is_word(id) ? get(id) : get(id).op(Simd::i32_extract).lane(lane);
+  }
+
+  void zero(StepId id) {
+    for (std::uint32_t half = 0; half < halves(id); ++half) {
+      (is_word(id) ? group_.code.i32(0) : group_.code.splat(0)).set(local(id, half));
+    }
+  }
 
   /// Pushes whether any lane of the mask is set, or with `negated`, clear.
   Assembler& any(StepId mask, bool negated = false) {
@@ -90,7 +110,7 @@ class Values {
  private:
   Local local(StepId id, std::uint32_t half) {
     if (locals_[id] == Group::frame) {
-      locals_[id] = group_.code.new_local(ValueType::v128);
+      locals_[id] = group_.code.new_local(is_word(id) ? ValueType::i32 : ValueType::v128);
       if (halves(id) == 2) group_.code.new_local(ValueType::v128);
     }
     return locals_[id] + (half % halves(id));

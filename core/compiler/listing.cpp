@@ -10,18 +10,19 @@ namespace {
 constexpr std::uint32_t least_skipped_cost = 24;
 constexpr std::uint32_t max_guard_depth = 8;
 
-std::uint32_t cost_of(const Step& step) {
-  const std::uint32_t registers = is_wide(step.lanes) ? 2 : 1;
+std::uint32_t cost_of(const Step& step, std::uint32_t width) {
+  const std::uint32_t registers = is_wide(step.lanes) && width > 1 ? 2 : 1;
   switch (step.kind) {
     case Kind::call:
     case Kind::loop:
       return 400;
     case Kind::lookup:
+    case Kind::member:
     case Kind::per_lane:
-      return 12;
+      return width > 1 ? 8 : 1;
     case Kind::lanewise:
       for (const Simd slow : {Simd::f32_div, Simd::f64_div, Simd::f32_sqrt, Simd::f64_sqrt}) {
-        if (step.is(slow)) return 12 * registers;
+        if (step.is(slow)) return (width > 1 ? 12 : 6) * registers;
       }
       return step.is(Simd::select) ? 2 * registers : registers;
     default:
@@ -46,8 +47,9 @@ constexpr std::uint32_t unset = ~0U;
 
 class Lister {
  public:
-  explicit Lister(const Lowered& lowered)
+  Lister(const Lowered& lowered, std::uint32_t width)
       : steps_(lowered.steps),
+        width_(width),
         positions_(steps_.size(), unset),
         last_uses_(steps_.size()),
         step_guards_(steps_.size(), unset) {
@@ -69,7 +71,7 @@ class Lister {
       const Scope scope = steps_[id].scope;
       if (scope >= by_scope.size()) by_scope.resize(scope + 1);
       by_scope[scope].push_back(id);
-      if (scope != frame_scope) listing.cost += cost_of(steps_[id]);
+      if (scope != frame_scope) listing.cost += cost_of(steps_[id], width_);
     }
     for (const std::vector<StepId>& ids : by_scope) listing.lines.push_back(lines_of(ids, 0));
     listing.steps = std::move(order_);
@@ -190,7 +192,7 @@ class Lister {
       std::size_t count = 0;
       std::uint32_t cost = 0;
       for (; count < ids.size() && guard_at(ids[count], depth + 1) == guard; ++count) {
-        cost += cost_of(steps_[ids[count]]);
+        cost += cost_of(steps_[ids[count]], width_);
       }
       const auto run = ids.first(count);
       ids = ids.subspan(count);
@@ -208,6 +210,7 @@ class Lister {
   }
 
   const Steps& steps_;
+  std::uint32_t width_;
   std::vector<StepId> order_;
   /// These three are by step.
   std::vector<std::uint32_t> positions_;
@@ -218,6 +221,8 @@ class Lister {
 
 }  // namespace
 
-Listing list_steps(const Lowered& lowered) { return Lister(lowered).run(); }
+Listing list_steps(const Lowered& lowered, std::uint32_t width) {
+  return Lister(lowered, width).run();
+}
 
 }  // namespace precept::compiler

@@ -31,6 +31,6 @@ struct Listing {
 
 /// Orders the steps, and finds the branches. They are derived from which values only one arm of a
 /// `select` or one masked effect needs, so they do not depend on how the source was written.
-Listing list_steps(const Lowered& lowered);
+Listing list_steps(const Lowered& lowered, std::uint32_t width);
 
 }  // namespace precept::compiler

@@ -1,28 +1,24 @@
 #include "core/compiler/lower.hpp"
 
-#include <algorithm>
 #include <map>
-#include <set>
 
 #include "core/compiler/formulas.hpp"
+#include "core/compiler/inputs.hpp"
 #include "core/compiler/numbers.hpp"
 
 namespace precept::compiler {
 namespace {
-
-Lanes lanes_of(Storage storage) {
-  if (storage == Storage::f64) return Lanes::f64;
-  return storage == Storage::f32 ? Lanes::f32 : Lanes::i32;
-}
 
 /// The visit, or a loop.
 struct Region {
   Scope scope = visit_scope;
   /// The lanes that take part in this pass.
   StepId running = 0;
-  /// For a loop: its step, the lanes that enter it, and its carries in their order.
+  /// For a loop: its step, the lanes that enter it and that go on, and its variables.
   StepId step = 0;
   StepId entering = 0;
+  StepId continuing = 0;
+  StepId pass = 0;
   std::vector<NodeId> carries = {};
   bool closed = false;
   std::vector<StepId> effects = {};
@@ -30,33 +26,20 @@ struct Region {
 
 class Lowerer {
  public:
-  Lowerer(const Program& program, std::span<const Facts> facts, std::span<const TermShape> terms,
-          Path path, Module& module)
+  Lowerer(const Program& program, std::span<const Facts> facts, const Target& target,
+          Module& module)
       : program_(program),
-        terms_(terms),
+        target_(target),
         module_(module),
         numbers_(program, facts, steps_),
+        inputs_(program, target, steps_),
         made_(program.size()),
         next_(program.size()) {
-    visit_.running =
-        path == Path::masked
-            ? steps_.value({.kind = Kind::active, .lanes = Lanes::mask32, .scope = visit_scope})
-            : steps_.boolean(true);
-    for (const Node& node : program) {
-      if (node.op == Op::store || node.op == Op::attach || node.op == Op::detach) {
-        written_.insert(terms[node.index(0)].layouts[0]);
-      }
-    }
-    // An earlier visit may have removed a resource that the rule needs, or added one it excludes.
-    for (const Node& node : program) {
-      if (node.op != Op::attach && node.op != Op::detach) continue;
-      for (std::uint32_t term = 0; term < terms.size(); ++term) {
-        if (!is_resource(term) || terms[term].optional) continue;
-        if (terms[term].layouts != terms[node.index(0)].layouts) continue;
-        const StepId present = input(Kind::present, Lanes::mask32, term);
-        const bool excluded = terms[term].access == Access::without;
-        visit_.running = steps_.both(visit_.running, excluded ? steps_.invert(present) : present);
-      }
+    visit_.running = inputs_.resources_allow();
+    if (target.path == Path::masked) {
+      visit_.running = steps_.both(
+          steps_.value({.kind = Kind::active, .lanes = Lanes::mask32, .scope = visit_scope}),
+          visit_.running);
     }
   }
 
@@ -67,54 +50,59 @@ class Lowerer {
       if (node.type == 'b') made_[id] = lower_boolean(node, id);
       if (node.type == 'e') lower_effect(node);
       if (node.op == Op::loop) open_loop(node, id);
+      if (node.op == Op::when && target_.phase == Phase::condition) {
+        writes_ = {steps_.unique({.kind = Kind::keep,
+                                  .scope = visit_scope,
+                                  .operands = {steps_.fit(visit_.running, Lanes::mask32)}})};
+        break;
+      }
     }
     visit_.effects.insert(visit_.effects.end(), writes_.begin(), writes_.end());
     return {std::move(steps_), std::move(visit_.effects)};
   }
 
  private:
-  [[nodiscard]] bool is_resource(std::uint32_t term) const {
-    return terms_[term].subject == Subject::resource;
-  }
-
-  [[nodiscard]] Lanes field_lanes(std::uint32_t term, std::uint32_t field) const {
-    return lanes_of(terms_[term].layouts[0]->fields[field].storage);
-  }
-
   Region& region(NodeId scope) { return program_[scope].op == Op::loop ? loops_[scope] : visit_; }
 
-  StepId input(Kind kind, Lanes lanes, std::uint32_t term, std::uint32_t field = 0) {
-    const bool fixed = is_resource(term) && !written_.contains(terms_[term].layouts[0]);
-    return steps_.value({.kind = kind,
-                         .lanes = lanes,
-                         .term = term,
-                         .immediate = field,
-                         .scope = fixed ? frame_scope : visit_scope});
+  StepId index(NodeId id, std::size_t count) {
+    return steps_.confine(numbers_.in(Lanes::i32, id), count);
+  }
+
+  StepId read(const Node& node) {
+    const bool in_list = node.op == Op::item || node.op == Op::item_element;
+    const bool in_array = node.immediates.size() == 3 && node.index(2) > 1;
+    return inputs_.field(node.index(0), node.index(1),
+                         in_list ? numbers_.in(Lanes::i32, node.operands[0]) : Inputs::none,
+                         in_array ? index(node.operands.back(), node.index(2)) : Inputs::none);
   }
 
   StepId lookup(const Node& node) {
-    // The lanes of a branch that is not taken hold any index at all.
-    const StepId last = steps_.integer(static_cast<std::uint32_t>(node.immediates.size() - 1));
-    const StepId index =
-        steps_.apply(Simd::i32_min_u, {numbers_.in(Lanes::i32, node.operands[0]), last});
+    const StepId entry = index(node.operands[0], node.immediates.size());
     return steps_.value({.kind = Kind::lookup,
                          .lanes = Lanes::f64,
                          .immediate = module_.table(node.immediates),
-                         .operands = {steps_.shift(Simd::i32_shl, index, 3)}});
+                         .operands = {steps_.shift(Simd::i32_shl, entry, 3)}});
   }
 
   void lower_number(const Node& node, NodeId id) {
     switch (node.op) {
       case Op::field:
-        return numbers_.define(id, input(Kind::load, field_lanes(node.index(0), node.index(1)),
-                                         node.index(0), node.index(1)));
-      case Op::entity:
-        return numbers_.define(id, entity_formula(steps_));
+      case Op::element:
+      case Op::item:
+      case Op::item_element:
+        return numbers_.define(id, read(node));
+      case Op::length:
+        return numbers_.define(id, inputs_.length(node.index(0)));
+      case Op::spawned:
+        return numbers_.define(
+            id, inputs_.spawned(node.index(0), numbers_.in(Lanes::f64, node.operands[0])));
       case Op::random:
-        return numbers_.define(id,
-                               random_formula(steps_, numbers_.in(Lanes::i32, node.operands[0])));
+        return numbers_.define(
+            id, random_formula(steps_, inputs_.match(), numbers_.in(Lanes::i32, node.operands[0])));
       case Op::lookup:
         return numbers_.define(id, lookup(node));
+      case Op::pass:
+        return numbers_.define(id, steps_.broadcast(region(node.operands[0]).pass));
       case Op::carry:
         return numbers_.define(id, carry(id, numbers_.narrowest(id)));
       case Op::result:
@@ -132,7 +120,9 @@ class Lowerer {
       case Op::boolean:
         return steps_.boolean(node.immediates[0] != 0);
       case Op::present:
-        return input(Kind::present, Lanes::mask32, node.index(0));
+        return inputs_.present(node.index(0), Inputs::none);
+      case Op::item_present:
+        return inputs_.present(node.index(0), numbers_.in(Lanes::i32, node.operands[0]));
       case Op::select:
         return steps_.select(operand(0), operand(1), operand(2));
       case Op::both:
@@ -159,12 +149,16 @@ class Lowerer {
     Region& outer = region(node.operands[0]);
     Region loop{.scope = static_cast<Scope>(visit_scope + 1 + loops_.size())};
     loop.entering = steps_.both(outer.running, made_[node.operands[1]]);
-    loop.running =
+    loop.continuing =
         steps_.unique({.kind = Kind::carry, .lanes = Lanes::mask32, .scope = loop.scope});
-    loop.effects = {steps_.unique({.kind = Kind::spend,
-                                   .immediate = node.index(0),
-                                   .scope = loop.scope,
-                                   .operands = {loop.running}})};
+    loop.running = target_.path == Path::scalar ? steps_.boolean(true) : loop.continuing;
+    loop.pass = steps_.unique({.kind = Kind::pass, .lanes = Lanes::word, .scope = loop.scope});
+    if (node.index(0) != 0) {
+      loop.effects = {steps_.unique({.kind = Kind::spend,
+                                     .immediate = node.index(0),
+                                     .scope = loop.scope,
+                                     .operands = {loop.running}})};
+    }
     loops_[id] = std::move(loop);
   }
 
@@ -186,7 +180,7 @@ class Lowerer {
   void close_loop(NodeId id, StepId again) {
     Region& loop = region(id);
     Region& outer = region(program_[id].operands[0]);
-    std::vector<StepId> operands{loop.running, steps_.fit(loop.entering, Lanes::mask32),
+    std::vector<StepId> operands{loop.continuing, steps_.fit(loop.entering, Lanes::mask32),
                                  steps_.fit(steps_.both(loop.running, again), Lanes::mask32)};
     for (const NodeId carry : loop.carries) {
       const StepId held = made_[carry];
@@ -195,6 +189,7 @@ class Lowerer {
       operands.insert(operands.end(), {held, value_in(lanes, program_[carry].operands[1]),
                                        is_mask(lanes) ? steps_.fit(next, lanes) : next});
     }
+    operands.push_back(loop.pass);
     operands.insert(operands.end(), loop.effects.begin(), loop.effects.end());
     loop.step = steps_.unique({.kind = Kind::loop,
                                .immediate = loop.carries.size() + 1,
@@ -223,12 +218,20 @@ class Lowerer {
     add_effect(region, effect);
   }
 
-  void store(NodeId condition, std::uint32_t term, std::uint32_t field, NodeId value) {
-    add_masked(visit_, condition,
-               {.kind = Kind::store,
-                .term = term,
-                .immediate = field,
-                .operands = {numbers_.in(field_lanes(term, field), value)}});
+  void store(NodeId condition, std::uint32_t term, std::uint32_t field, NodeId value,
+             StepId element = Inputs::none) {
+    Step step{.kind = Kind::store, .term = term, .immediate = field};
+    step.operands = {numbers_.in(inputs_.lanes_of(term, field), value)};
+    if (element != Inputs::none) step.operands.push_back(element);
+    add_masked(visit_, condition, std::move(step));
+  }
+
+  void detach(NodeId condition, std::uint32_t term) {
+    if (target_.in_cell(term)) {
+      return add_masked(visit_, condition, {.kind = Kind::set_present, .term = term});
+    }
+    const bool destroys = target_.terms[term].subject == Subject::entity;
+    command(condition, destroys ? MaskCommand::destroy : MaskCommand::remove, term);
   }
 
   void command(NodeId condition, MaskCommand command, std::uint32_t term) {
@@ -247,7 +250,7 @@ class Lowerer {
   }
 
   void attach(NodeId condition, std::uint32_t term, std::span<const NodeId> fields) {
-    if (is_resource(term)) {
+    if (target_.in_cell(term)) {
       for (std::uint32_t field = 0; field < fields.size(); ++field) {
         store(condition, term, field, fields[field]);
       }
@@ -290,7 +293,8 @@ class Lowerer {
       case Op::repeat:
         return close_loop(operands[0], made_[operands[1]]);
       case Op::when:
-        return when(operands[0]);
+        if (target_.phase != Phase::body) when(operands[0]);
+        return;
       case Op::fail:
         return add_masked(region(operands[0]), operands[1],
                           {.kind = Kind::fail, .immediate = node.index(0)});
@@ -298,13 +302,11 @@ class Lowerer {
         return store(operands[0], node.index(0), node.index(1), operands[1]);
       case Op::attach:
         return attach(operands[0], node.index(0), operands.subspan(1));
+      case Op::store_element:
+        return store(operands[0], node.index(0), node.index(1), operands[2],
+                     node.index(2) > 1 ? index(operands[1], node.index(2)) : Inputs::none);
       case Op::detach:
-        if (!is_resource(node.index(0))) {
-          return command(operands[0], MaskCommand::remove, node.index(0));
-        }
-        return add_masked(visit_, operands[0], {.kind = Kind::set_present, .term = node.index(0)});
-      case Op::destroy:
-        return command(operands[0], MaskCommand::destroy, 0);
+        return detach(operands[0], node.index(0));
       case Op::spawn:
         return record(region(operands[0]), operands[1], node.index(0), {node.immediates[1]},
                       operands.subspan(2));
@@ -314,16 +316,15 @@ class Lowerer {
   }
 
   const Program& program_;
-  std::span<const TermShape> terms_;
+  const Target& target_;
   Module& module_;
   Steps steps_;
   Numbers numbers_;
+  Inputs inputs_;
   /// By node: the step of a boolean or a carry.
   std::vector<StepId> made_;
   /// By carry: its next value.
   std::vector<NodeId> next_;
-  /// Two terms may name one definition, and its layout tells.
-  std::set<const Layout*> written_;
   Region visit_;
   std::map<NodeId, Region> loops_;
   std::vector<StepId> writes_;
@@ -332,9 +333,9 @@ class Lowerer {
 
 }  // namespace
 
-Lowered lower(const Program& program, std::span<const Facts> facts,
-              std::span<const TermShape> terms, Path path, Module& module) {
-  return Lowerer(program, facts, terms, path, module).run();
+Lowered lower(const Program& program, std::span<const Facts> facts, const Target& target,
+              Module& module) {
+  return Lowerer(program, facts, target, module).run();
 }
 
 }  // namespace precept::compiler

@@ -6,19 +6,9 @@
 #include "core/compiler/facts.hpp"
 #include "core/compiler/module.hpp"
 #include "core/compiler/steps.hpp"
+#include "core/compiler/target.hpp"
 
 namespace precept::compiler {
-
-/// The ways in which a kernel walks a block.
-enum class Path : std::uint8_t {
-  /// Blocks in which every lane matches, four lanes at a time.
-  full,
-  /// The other blocks, four lanes at a time under a mask. Groups with no match are jumped over, so
-  /// a thin block costs by its matches.
-  masked,
-  /// One match at a time, in slot order. Every lane of a value holds the same.
-  scalar,
-};
 
 struct Lowered {
   Steps steps;
@@ -27,7 +17,7 @@ struct Lowered {
 };
 
 /// Turns a program, which describes one visit, into steps on a group of lanes.
-Lowered lower(const Program& program, std::span<const Facts> facts,
-              std::span<const TermShape> terms, Path path, Module& module);
+Lowered lower(const Program& program, std::span<const Facts> facts, const Target& target,
+              Module& module);
 
 }  // namespace precept::compiler

@@ -1,6 +1,7 @@
 #include "core/compiler/module.hpp"
 
 #include <algorithm>
+#include <cstddef>
 #include <string>
 #include <string_view>
 
@@ -83,8 +84,10 @@ Bytes Module::entry() const {
   Assembler code;
   const Local status = code.new_local(ValueType::i32);
   for (std::size_t path = 0; path < paths_.size(); ++path) {
+    code.get(0).access(Plain::i32_load8_u, offsetof(Frame, phase));
+    code.i32(static_cast<std::uint8_t>(paths_[path].first)).op(Plain::i32_eq).open(Plain::if_then);
     code.get(0).op(Plain::call, static_cast<std::uint32_t>(imports_.size() + path)).tee(status);
-    code.open(Plain::if_then).get(status).op(Plain::leave).end();
+    code.open(Plain::if_then).get(status).op(Plain::leave).end().end();
   }
   return code.get(status).finish();
 }
@@ -106,7 +109,7 @@ Bytes Module::encode(bool shared_memory) const {
 
   Bytes code;
   append_unsigned(code, paths_.size() + 1);
-  for (const Bytes& path : paths_) append_sized(code, path);
+  for (const auto& [phase, path] : paths_) append_sized(code, path);
   append_sized(code, entry());
   append_section(bytes, Section::code, code);
   return bytes;

@@ -3,9 +3,11 @@
 #include <cstdint>
 #include <list>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "core/compiler/assembler.hpp"
+#include "core/schedule/kernel.hpp"
 
 namespace precept::compiler {
 
@@ -32,9 +34,9 @@ class Module {
   /// The address of a lasting copy of `entries`.
   std::uintptr_t table(std::span<const double> entries);
 
-  /// Adds a function from a frame to a status. `run` calls them in this order, and stops at the
-  /// first status that is not `kernel_done`.
-  void add_path(const Assembler& body) { paths_.push_back(body.finish()); }
+  /// Adds a function from a frame to a status. `run` calls those of the frame's phase in this
+  /// order, and stops at the first status that is not `kernel_done`.
+  void add_path(Phase phase, const Assembler& body) { paths_.emplace_back(phase, body.finish()); }
 
   [[nodiscard]] Bytes encode(bool shared_memory) const;
 
@@ -51,7 +53,7 @@ class Module {
 
   std::vector<Import> imports_;
   std::list<std::vector<double>> tables_;
-  std::vector<Bytes> paths_;
+  std::vector<std::pair<Phase, Bytes>> paths_;
 };
 
 }  // namespace precept::compiler

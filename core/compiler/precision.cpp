@@ -4,6 +4,8 @@
 #include <set>
 #include <utility>
 
+#include "core/compiler/target.hpp"
+
 namespace precept::compiler {
 namespace {
 
@@ -20,10 +22,12 @@ class Grader {
   Grader(const Program& program, std::span<const TermShape> terms)
       : program_(program), terms_(terms), grades_(program.size(), Grade::constant) {
     for (const Node& node : program) {
-      if (node.op == Op::store) written_.emplace(node.index(0), node.index(1));
-      if (node.op != Op::attach) continue;
-      for (std::uint32_t field = 0; field + 1 < node.operands.size(); ++field) {
-        written_.emplace(node.index(0), field);
+      if (!writes_term(node.op) || node.op == Op::detach) continue;
+      const std::uint32_t first = node.op == Op::attach ? 0 : node.index(1);
+      auto count = static_cast<std::uint32_t>(node.operands.size() - 1);
+      if (node.op == Op::store_element) count = node.index(2);
+      for (std::uint32_t field = first; field < first + count; ++field) {
+        written_.emplace(terms[node.index(0)].layouts[0], field);
       }
     }
     while (raise_grades()) {
@@ -38,7 +42,8 @@ class Grader {
     Grade grade = Grade::constant;
     for (const NodeId operand : node.operands) grade = std::max(grade, grades_[operand]);
     if (grade == Grade::constant) return grade;
-    if (node.op == Op::lookup || node.op == Op::random) return Grade::neutral;
+    // An operation with immediates is a read, and its operands only say of what.
+    if (!node.immediates.empty() || node.op == Op::random) return Grade::neutral;
     return gives_integer(node.op) ? Grade::wide : grade;
   }
 
@@ -46,9 +51,9 @@ class Grader {
   [[nodiscard]] Grade of_field(const Node& node) const {
     const TermShape& term = terms_[node.index(0)];
     if (term.subject == Subject::resource) {
-      return written_.contains({node.index(0), node.index(1)}) ? Grade::wide : Grade::neutral;
+      return written_.contains({term.layouts[0], node.index(1)}) ? Grade::wide : Grade::neutral;
     }
-    const Storage storage = term.layouts[0]->fields[node.index(1)].storage;
+    const Storage storage = field_of(term, node.index(1)).storage;
     if (storage == Storage::f32) return Grade::single;
     return bytes_of(storage) >= 4 ? Grade::wide : Grade::neutral;
   }
@@ -56,11 +61,16 @@ class Grader {
   [[nodiscard]] Grade of_value(const Node& node) const {
     switch (node.op) {
       case Op::field:
+      case Op::element:
+      case Op::item:
+      case Op::item_element:
         return of_field(node);
-      case Op::entity:
+      case Op::spawned:
       case Op::wide:
         return Grade::wide;
       case Op::present:
+      case Op::item_present:
+      case Op::length:
       case Op::random:
       case Op::loop:
         return Grade::neutral;
@@ -86,7 +96,7 @@ class Grader {
   const Program& program_;
   std::span<const TermShape> terms_;
   std::vector<Grade> grades_;
-  std::set<std::pair<std::uint32_t, std::uint32_t>> written_;
+  std::set<std::pair<const Layout*, std::uint32_t>> written_;
 };
 
 NodeId append(Program& program, Node node) {

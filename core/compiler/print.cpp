@@ -29,7 +29,7 @@ constexpr std::array kind_names{
 #undef STEP
 };
 
-constexpr std::array lanes_names{"i32", "f32", "mask32", "f64", "mask64"};
+constexpr std::array lanes_names{"i32", "f32", "mask32", "f64", "mask64", "word"};
 
 class ListingPrinter {
  public:
@@ -74,7 +74,7 @@ class ListingPrinter {
 
   void add_step(StepId id, const std::string& indent) {
     const Step& step = steps_[id];
-    if (step.kind == Kind::constant) return;
+    if (step.kind == Kind::constant || step.kind == Kind::pass) return;
     text_ += indent;
     if (step.lanes != Lanes::none) {
       text_ += reference(id) + ":" + lanes_names[static_cast<std::size_t>(step.lanes)] + " = ";

@@ -58,7 +58,7 @@ void check_counts(const Node& node, std::size_t id) {
   for (const double immediate : node.immediates) {
     require(is_index(immediate, std::numeric_limits<KernelStatus>::max()), id, "has a bad index");
   }
-  require((node.op != Op::fail && node.op != Op::loop) || node.index(0) > 0, id, "has no fault");
+  require(node.op != Op::fail || node.index(0) > 0, id, "has no fault");
 }
 
 char infer_type(const Program& program, const Node& node) {
@@ -158,26 +158,47 @@ class ScopeChecker {
 };
 
 std::size_t count_fields(const TermShape& term) {
-  std::size_t count = 0;
+  std::size_t count = term.subject == Subject::entity ? 1 : 0;
   for (const Layout* layout : term.layouts) count += layout->fields.size();
   return count;
 }
 
+bool has_fields(const Node& node, const TermShape& term) {
+  const std::size_t count = node.immediates.size() == 3 ? node.index(2) : 1;
+  return count > 0 && node.index(1) + count <= count_fields(term) && term.layouts.size() <= 1;
+}
+
 bool fits_term(const Node& node, const TermShape& term) {
-  const bool is_data = term.subject == Subject::component || term.subject == Subject::resource;
+  const bool listed = term.holding == Holding::list;
+  const bool bound = term.holding != Holding::unbound;
+  const bool is_entity = term.subject == Subject::entity;
+  const bool writable =
+      bound && !listed && (term.subject == Subject::component || term.subject == Subject::resource);
+  const bool takes_records = term.subject == Subject::spawns || term.subject == Subject::emits;
   switch (node.op) {
     case Op::field:
+      return (bound || is_entity) && has_fields(node, term);
+    case Op::element:
+      return bound && !is_entity && has_fields(node, term);
+    case Op::present:
+      return bound || is_entity;
+    case Op::item:
+    case Op::item_element:
+      return listed && has_fields(node, term);
+    case Op::item_present:
+    case Op::length:
+      return listed;
     case Op::store:
-      return is_data && node.index(1) < count_fields(term);
+    case Op::store_element:
+      return writable && has_fields(node, term);
     case Op::attach:
-      return is_data && node.operands.size() == 1 + count_fields(term);
+      return writable && node.operands.size() == 1 + count_fields(term);
+    case Op::detach:
+      return writable || (is_entity && !listed);
     case Op::spawn:
-      return term.subject == Subject::spawns &&
-             node.operands.size() == 3 + term.layouts.size() + count_fields(term);
-    case Op::cancel:
-      return term.subject == Subject::spawns;
+      return takes_records && node.operands.size() == 3 + term.layouts.size() + count_fields(term);
     default:
-      return is_data;
+      return takes_records;
   }
 }
 
@@ -198,11 +219,10 @@ Program read_program(std::span<const double> words) {
 }
 
 void check_terms(const Program& program, std::span<const TermShape> terms) {
-  constexpr std::array with_term{Op::field,  Op::present, Op::store, Op::attach,
-                                 Op::detach, Op::spawn,   Op::cancel};
+  constexpr std::array without_term{Op::number, Op::boolean, Op::lookup, Op::loop, Op::fail};
   for (NodeId id = 0; id < program.size(); ++id) {
     const Node& node = program[id];
-    if (std::ranges::find(with_term, node.op) == with_term.end()) continue;
+    if (node.immediates.empty() || std::ranges::count(without_term, node.op) != 0) continue;
     require(node.index(0) < terms.size() && fits_term(node, terms[node.index(0)]), id,
             "does not fit the rule's query");
   }

@@ -31,6 +31,9 @@ struct OpSignature {
 
 const OpSignature& signature_of(Op op);
 
+/// Whether the operation changes the term that its first immediate names.
+constexpr bool writes_term(Op op) { return op >= Op::store && op <= Op::detach; }
+
 using NodeId = std::uint32_t;
 
 struct Node {

@@ -102,6 +102,14 @@ StepId Steps::narrow(Simd code, StepId operand) {
               {operand});
 }
 
+StepId Steps::broadcast(StepId word) {
+  return make(Kind::broadcast, Lanes::i32, Simd::i32_splat, {word});
+}
+
+StepId Steps::confine(StepId index, std::size_t count) {
+  return apply(Simd::i32_min_u, {index, integer(static_cast<std::uint32_t>(count - 1))});
+}
+
 StepId Steps::fit(StepId mask, Lanes lanes) {
   const Step& step = steps_[mask];
   if (step.lanes == mask_for(lanes)) return mask;

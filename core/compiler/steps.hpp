@@ -9,38 +9,44 @@
 
 namespace precept::compiler {
 
-/// What a step's lanes hold. A mask lane has every bit set, or none.
-enum class Lanes : std::uint8_t { i32, f32, mask32, f64, mask64, none };
+/// What a step's lanes hold. A mask lane has every bit set, or none. A `word` is no vector:
+/// it is one 32-bit integer that all lanes share.
+enum class Lanes : std::uint8_t { i32, f32, mask32, f64, mask64, word, none };
 
 constexpr bool is_wide(Lanes lanes) { return lanes == Lanes::f64 || lanes == Lanes::mask64; }
 constexpr bool is_mask(Lanes lanes) { return lanes == Lanes::mask32 || lanes == Lanes::mask64; }
 constexpr Lanes mask_for(Lanes lanes) { return is_wide(lanes) ? Lanes::mask64 : Lanes::mask32; }
 
 /// STEP(name): what its `code`, `term`, `immediate` and operands mean.
-#define PRECEPT_STEP_KINDS(STEP)                                                             \
-  STEP(constant)    /* the immediate's bits in every lane */                                 \
-  STEP(lanewise)    /* a `Simd` code */                                                      \
-  STEP(shift)       /* a `Simd` code, by the immediate */                                    \
-  STEP(per_lane)    /* a `Plain` code on 32-bit integers, one lane at a time */              \
-  STEP(widen)       /* 32 to 64 bits by a `Simd` code; `shuffle` copies the bits */          \
-  STEP(narrow)      /* 64 to 32 bits by a `Simd` code; `shuffle` keeps the low bits */       \
-  STEP(call)        /* the maths function of an `Op` code */                                 \
-  STEP(lookup)      /* the double at an index from the immediate address */                  \
-  STEP(load)        /* the term's field, numbered by the immediate; f32 may load as f64 */   \
-  STEP(present)     /* whether the term is there */                                          \
-  STEP(active)      /* the lanes being visited */                                            \
-  STEP(slot)        /* each lane's slot */                                                   \
-  STEP(generation)  /* each lane's generation */                                             \
-  STEP(random_key)  /* the word of the frame's key that the immediate numbers */             \
-  STEP(carry)       /* a loop's variable */                                                  \
-  STEP(result)      /* loop: the last value of the carry that the immediate numbers */       \
-  STEP(loop)        /* immediate triples of carry, first and next value; then its effects */ \
-  STEP(idle)        /* mask: where it is empty, the rule has nothing to do */                \
-  STEP(spend)       /* mask: counts a pass against the budget; the immediate is the fault */ \
-  STEP(fail)        /* mask; the immediate is the fault */                                   \
-  STEP(store)       /* mask, value: as `load` */                                             \
-  STEP(set_present) /* mask: adds or removes a resource, as the immediate says */            \
-  STEP(command)     /* mask: a `MaskCommand` code for the term */                            \
+#define PRECEPT_STEP_KINDS(STEP)                                                                  \
+  STEP(constant)    /* the immediate's bits in every lane */                                      \
+  STEP(lanewise)    /* a `Simd` code */                                                           \
+  STEP(shift)       /* a `Simd` code, by the immediate */                                         \
+  STEP(per_lane)    /* a `Plain` code on 32-bit integers, one lane at a time */                   \
+  STEP(widen)       /* 32 to 64 bits by a `Simd` code; `shuffle` copies the bits */               \
+  STEP(narrow)      /* 64 to 32 bits by a `Simd` code; `shuffle` keeps the low bits */            \
+  STEP(broadcast)   /* a word in every lane */                                                    \
+  STEP(call)        /* the maths function of an `Op` code */                                      \
+  STEP(lookup)      /* the double at the sum of the operand and the immediate */                  \
+  STEP(load)        /* the term's field: the immediate, plus any operand; f32 may load as f64 */  \
+  STEP(present)     /* whether the term is there */                                               \
+  STEP(length)      /* the length of the term's list */                                           \
+  STEP(member)      /* position: that member's address; the immediate is a member's size */       \
+  STEP(active)      /* the lanes being visited */                                                 \
+  STEP(slot)        /* each lane's slot */                                                        \
+  STEP(generation)  /* each lane's generation */                                                  \
+  STEP(frame_word)  /* the word of the frame at the immediate offset */                           \
+  STEP(carry)       /* a loop's variable */                                                       \
+  STEP(pass)        /* a loop's count of passes */                                                \
+  STEP(result)      /* loop: the last value of the carry that the immediate numbers */            \
+  STEP(loop)        /* immediate triples of carry, first and next value; its pass; its effects */ \
+  STEP(idle)        /* mask: where it is empty, the rule has nothing to do */                     \
+  STEP(spend)       /* mask: counts a pass against the budget; the immediate is the fault */      \
+  STEP(fail)        /* mask; the immediate is the fault */                                        \
+  STEP(store)       /* mask, value, and any index: as `load` */                                   \
+  STEP(set_present) /* mask: adds or removes a cell's value, as the immediate says */             \
+  STEP(command)     /* mask: a `MaskCommand` code for the term */                                 \
+  STEP(keep)        /* mask: the matches that pass the condition */                               \
   STEP(record)      /* mask, then the doubles of one of the term's records */
 
 enum class Kind : std::uint8_t {
@@ -100,6 +106,9 @@ class Steps {
   StepId shift(Simd code, StepId operand, std::uint32_t bits);
   StepId widen(Simd code, StepId operand);
   StepId narrow(Simd code, StepId operand);
+  StepId broadcast(StepId word);
+  /// An index that may be anything, as in lanes that do not use it, brought below `count`.
+  StepId confine(StepId index, std::size_t count);
 
   /// `mask`, at the width of `lanes`.
   StepId fit(StepId mask, Lanes lanes);

@@ -51,15 +51,17 @@ const Layout component{{{Storage::f32, 0},
                         {Storage::f64, 832}},
                        1344};
 const Layout resource{{{Storage::f64, 0}}, 8};
-const std::vector<TermShape> terms{{Subject::component, false, true, {&component}},
-                                   {Subject::resource, false, false, {&resource}}};
+const std::vector<TermShape> terms{
+    {Subject::component, false, true, {&component}, Access::write, Holding::page},
+    {Subject::resource, false, false, {&resource}, Access::write, Holding::cell},
+    {Subject::entity}};
 
 std::string listing_of(const std::string& text, Precision precision = Precision::exact) {
   Program program = read_program(encode(text));
   if (precision == Precision::fast) program = round_singles(program, terms);
   Module module;
-  const Lowered lowered = lower(program, gather_facts(program, terms), terms, Path::full, module);
-  return "\n" + print(lowered.steps, list_steps(lowered));
+  const Lowered lowered = lower(program, gather_facts(program, terms), {terms}, module);
+  return "\n" + print(lowered.steps, list_steps(lowered, 4));
 }
 
 const std::string move =
@@ -72,8 +74,8 @@ const std::string counting_loop =
 }  // namespace
 
 TEST_CASE("a program prints a node to a line") {
-  CHECK(print(read_program(encode("field 0 1; number 0.5; less %0 %1; destroy %2"))) ==
-        "%0 = field 0 1\n%1 = number 0.5\n%2 = less %0 %1\ndestroy %2\n");
+  CHECK(print(read_program(encode("field 0 1; number 0.5; less %0 %1; detach 2 %2"))) ==
+        "%0 = field 0 1\n%1 = number 0.5\n%2 = less %0 %1\ndetach 2 %2\n");
 }
 
 TEST_CASE("exact precision computes in doubles, with resources read once for each frame") {
@@ -112,7 +114,7 @@ TEST_CASE("one operation on singles that is stored as a single needs no doubles"
 }
 
 TEST_CASE("a single is compared with the nearest single on the right side of a constant") {
-  CHECK(listing_of("field 0 0; number 0.1; less_equal %0 %1; destroy %2") == R"(
+  CHECK(listing_of("field 0 0; number 0.1; less_equal %0 %1; detach 2 %2") == R"(
   %0:f32 = load 0.0
   %1:mask32 = f32_le %0 0.09999999403953552
   command %1
@@ -140,7 +142,7 @@ TEST_CASE("a costly arm is skipped when no lane takes it") {
 
 TEST_CASE("the part of a condition that reads only resources is tested before any visit") {
   CHECK(listing_of("field 0 3; truthy %0; field 1 0; truthy %2; both %1 %3; when %4; boolean 1;"
-                   "destroy %6") == R"(
+                   "detach 2 %6") == R"(
 %0:f64 = load 1.0
 %1:f64 = f64_abs %0
 %2:mask64 = f64_lt 0 %1
@@ -182,10 +184,10 @@ TEST_CASE("an unsound program is refused with the cause") {
   };
   refuses("negate %0", "names no earlier node");
   refuses("number 1; add %0", "wrong count of operands");
-  refuses("number 1; destroy %0", "wrong type");
+  refuses("number 1; detach 2 %0", "wrong type");
   refuses("field 0 0.5", "bad index");
   refuses("field 0 5", "does not fit");
-  refuses("field 2 0", "does not fit");
+  refuses("field 3 0", "does not fit");
   refuses("visit; boolean 1; loop 1 %0 %1", "never closed");
   refuses(counting_loop + "; store 0 0 %1 %6", "outside its loop");
 }
