@@ -1,0 +1,96 @@
+/** The data, query and `uses` that the compiler's tests share. Rules are given as source text. */
+import { archetype, bool, component, Entity, f32, f64, i16, i32, i8, maybe } from 'precept-ecr';
+import { oneOf, Random, read, resource, rule, spawns, Time, u16, u32, u8 } from 'precept-ecr';
+import { write, type Rule } from 'precept-ecr';
+
+export const MOODS = ['idle', 'run', 'hide'] as const;
+export const GAITS = ['crawl', 'run', 'idle', 'fly'] as const;
+
+const numbers = { x: f64, y: f64, p: f32, q: f32, i8, u8, i16, u16, i32, u32 };
+export const A = component('A', { ...numbers, on: bool, mood: oneOf(...MOODS) });
+/** `n` is always 0 to 5. */
+export const B = component('B', { ...numbers, n: u8, on: bool, gait: oneOf(...GAITS) });
+export const Opt = component('Opt', { x: f64(0.1), p: f32(2), u8: u8(7), mood: oneOf(...MOODS) });
+export const Tag = component('Tag');
+export const Pos = component('Pos', { x: f64(0.1), p: f32 });
+export const Kind = component('Kind', { id: i32(9), on: bool, mood: oneOf(...MOODS) });
+export const Shot = archetype('Shot', { pos: Pos({ p: 3 }), kind: Kind, tag: Tag });
+export const Config = resource('Config', { x: f64(1.5), p: f32(0.1), n: u8(3), on: bool(true) });
+export const Score = resource('Score', { x: f64, p: f32, i32, mood: oneOf(...MOODS) });
+export const Bonus = resource('Bonus', { x: f64(2), u8: u8(1) });
+
+export const COMPONENTS = [A, B, Opt, Tag, Pos, Kind];
+export const RESOURCES = [Config, Score, Bonus];
+
+const QUERY = {
+  a: write(A),
+  b: read(B),
+  opt: maybe(write(Opt)),
+  tag: maybe(write(Tag)),
+  self: write(Entity),
+  shots: spawns(Shot),
+  random: read(Random),
+  time: read(Time),
+  config: read(Config),
+};
+const WRITING_RESOURCES = { ...QUERY, score: write(Score), bonus: maybe(write(Bonus)) };
+
+export const USES = `{
+  GRAVITY: 9.81,
+  LIMITS: { speed: { max: 4 }, debug: false, name: 'run', none: null },
+  SHORT: [2, -0, 0.5, 7],
+  LONG: Float32Array.from({ length: 40 }, (_, at) => at * 0.3 - 2),
+  MIXED: [1, undefined, true, 'run', null],
+  GRID: [[1, 2, 3], [4], [], [5, 6]],
+  UNITS: [
+    { cost: 3, mood: 'run', size: { w: 1 } },
+    { cost: 5, mood: 'hide', size: { w: 2 }, flies: true },
+    { cost: 0.25, mood: 'idle', size: { w: 3 } },
+  ],
+  SPEEDS: { idle: 0, run: 2.5, hide: -1 },
+  NEXT: { idle: 'run', run: 'hide', hide: 'idle' },
+  BY_ID: { 1: 10, 4: 40 },
+  STOP: { x: 0, y: -0 },
+  VOLLEY: [{ pos: { x: 1 } }, false, { kind: null }],
+  M: Math,
+  root: Math.sqrt,
+  clamp: (value, low = -1, high = 1) => (value < low ? low : value > high ? high : value),
+  twice: function (change, value) { return change(change(value)); },
+  power: function power(base, times) { return times === 0 ? 1 : base * power(base, times - 1); },
+  shapes: { area({ x, y }) { return x * y; } },
+  EASINGS: [(t) => t, (t) => t * t, Math.abs],
+}`;
+
+export interface Program {
+  /** The statements of the body. */
+  readonly body: string;
+  /** An expression. */
+  readonly when?: string | undefined;
+}
+
+const INPUT = 'a, b, opt, tag, self, random, time, config';
+const USED = `GRAVITY, LIMITS, SHORT, LONG, MIXED, GRID, UNITS, SPEEDS, NEXT, BY_ID, STOP, VOLLEY,
+  M, root, clamp, twice, power, shapes, EASINGS`;
+
+const writesResources = ({ body, when = '' }: Program) => /\b(score|bonus)\b/.test(body + when);
+
+/** An expression for the rule's `when`, `body` and `uses`. */
+export function sourceOf(program: Program): string {
+  const parameters = `({ ${INPUT}${writesResources(program) ? ', score, bonus' : ''} }, { ${USED} })`;
+  const when = program.when ? `when: ${parameters} => (${program.when}),` : '';
+  return `{ ${when} body: ${parameters} => {\n${program.body}\n}, uses: ${USES} }`;
+}
+
+/** Runs statements, and gives what they return. */
+export const runSource = (source: string): unknown => new Function(`'use strict'; ${source}`)();
+
+/** @param functions the value of `sourceOf(program)`, perhaps after a build tool has had it. */
+export function ruleOf(program: Program, functions = runSource(`return ${sourceOf(program)}`)): Rule {
+  const query = writesResources(program) ? WRITING_RESOURCES : QUERY;
+  return rule('test', { query, ...(functions as object) } as never);
+}
+
+export type Cases = Record<string, string | Program>;
+
+export const programsOf = (cases: Cases) =>
+  Object.entries(cases).map(([name, it]) => [name, typeof it === 'string' ? { body: it } : it] as const);
