@@ -2,6 +2,7 @@
  * An array that a rule makes is a list of slots. A slot is `absent` on the paths that did not push
  * it, so an element's index is the count of present slots before it.
  */
+import { LIMITS } from './limits.ts';
 import { runLoop } from './loops.ts';
 import { RUN_AS_JS, type Machine } from './machine.ts';
 import { FALSE, TRUE, constantOf, type Node, type Op } from './node.ts';
@@ -34,6 +35,12 @@ export function checkChangeable(m: Machine, ref: Local): void {
 export function append(m: Machine, array: Local, slots: readonly Value[]): void {
   checkChangeable(m, array);
   const cell = new Map(m.cell(array.id));
+  if (cell.size + slots.length > LIMITS.arraySlots) {
+    m.refuse(
+      `makes an array of more than ${String(LIMITS.arraySlots)} elements while compiling`,
+      `Pass it as a table in \`uses\`, or ${RUN_AS_JS}.`,
+    );
+  }
   for (const slot of slots) cell.set(cell.size, slot);
   m.setCell(array.id, cell);
 }
@@ -142,7 +149,8 @@ export function appendAll(m: Machine, array: Local, source: Value): void {
   const { graph } = m;
   eachArray(m, source, (content) => {
     if (content.kind === 'array') {
-      append(m, array, slotsOf(m, content.ref));
+      const slots = slotsOf(m, content.ref).map((slot) => m.inspect(slot));
+      append(m, array, slots);
       return NOTHING;
     }
     const rows = rowsOf(m, content);

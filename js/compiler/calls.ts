@@ -90,8 +90,8 @@ export function syntaxOf(m: Machine, host: object): FunctionSyntax {
   syntax = parseFunction(text);
   if (!syntax) {
     m.refuse(
-      'calls a function that is built in, bound, a class or nested too deeply to read',
-      `Write it as a plain function, or ${RUN_AS_JS}.`,
+      'uses a function whose source cannot be read: it is built in, bound, a class or nested too deeply',
+      `Write a plain function instead, or ${RUN_AS_JS}.`,
     );
   }
   parsed.set(host, syntax);

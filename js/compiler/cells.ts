@@ -1,6 +1,6 @@
 import type { Graph } from './graph.ts';
 import type { Node } from './node.ts';
-import { ABSENT, merge, type Value } from './value.ts';
+import { ABSENT, merge, type Sides, type Value } from './value.ts';
 
 /** A name for a variable or property; a position, counted from 0 with no gaps, for an array. */
 export type Key = string | number;
@@ -58,10 +58,13 @@ export function mergeCell<K extends Key>(
   test: Node,
   a: ReadonlyMap<K, Value>,
   b: ReadonlyMap<K, Value>,
+  sides?: Sides,
 ): ReadonlyMap<K, Value> {
   graph.spend((a.size + b.size) / 8);
   const merged = new Map<K, Value>();
-  for (const [key, value] of a) merged.set(key, merge(graph, test, value, b.get(key) ?? ABSENT));
-  for (const [key, value] of b) if (!a.has(key)) merged.set(key, merge(graph, test, ABSENT, value));
+  for (const key of [...a.keys(), ...b.keys()]) {
+    if (merged.has(key)) continue;
+    merged.set(key, merge(graph, test, a.get(key) ?? ABSENT, b.get(key) ?? ABSENT, sides));
+  }
   return merged;
 }

@@ -104,6 +104,7 @@ export function readRecord(m: Machine, part: Part, owner: string, keys: readonly
     const here = m.decide(whereRecord(m, variant));
     if (here === FALSE) continue;
     m.site = part.site;
+    if (variant.kind === 'host') checkPlain(m, variant.items, keys);
     const properties = supposing(m, here, () => ownProperties(m, recordsOnly(variant)));
     for (const [key, value] of properties) {
       if (presenceOf(graph, value) === FALSE) continue;
@@ -116,9 +117,10 @@ export function readRecord(m: Machine, part: Part, owner: string, keys: readonly
         'invalid-command',
       );
     }
+    const sides = [here, guard] as const;
     guard = graph.either(here, guard);
     const test = graph.assume(here, graph.both(m.state.path, guard));
-    merged = merged ? mergeCell(graph, test, properties, merged) : properties;
+    merged = merged ? mergeCell(graph, test, properties, merged, sides) : properties;
   }
   const member = (key: string): Part => ({
     value: merged?.get(key) ?? [],
@@ -126,6 +128,16 @@ export function readRecord(m: Machine, part: Part, owner: string, keys: readonly
     site: sites.get(key) ?? part.site,
   });
   return { guard, member };
+}
+
+/** Commands are read through their own enumerable properties, so no others may matter. */
+function checkPlain(m: Machine, items: readonly unknown[], keys: readonly string[]): void {
+  m.graph.spend((items.length * keys.length) / 8);
+  const hides = (item: object) =>
+    keys.some((key) => key in item && !Object.prototype.propertyIsEnumerable.call(item, key));
+  if (items.filter(isRecord).some(hides)) {
+    m.refuse('returns an object from `uses` that has inherited fields', 'Use a plain object.');
+  }
 }
 
 const NO_PROPERTIES = {};

@@ -7,11 +7,13 @@ export const LIMITS = {
   /** Calls within one another. */
   callDepth: 100,
   /** Units of work: roughly one for each expression evaluated and each IR node asked for. */
-  steps: 3_000_000,
+  steps: 1_500_000,
   /** Nodes in the finished program. */
   programNodes: 100_000,
   /** Entries in one table. */
   tableLength: 1_048_576,
+  /** Slots in an array that a rule makes. */
+  arraySlots: 65_536,
   /** Passes of a loop that is unrolled. */
   unrolledPasses: 32,
   /** The same, together with the passes tried for the loops inside it. */

@@ -203,14 +203,14 @@ export class Machine {
       }
       const path = this.graph.either(other.path, this.state.path);
       const test = this.graph.assume(other.path, path);
-      this.state = { path, cells: this.#mergeCells(test, other.cells, this.state.cells) };
+      this.state = { path, cells: this.#mergeCells(test, other, this.state) };
     }
   }
 
   /** Runs the first case whose guard holds; the last needs none. */
   choose(cases: readonly Case[]): Value {
     const { graph, site, state: start } = this;
-    const outcomes: { test: Node; state: State; value: Value }[] = [];
+    const outcomes: { reached: Node; test: Node; state: State; value: Value }[] = [];
     let remaining = start.path;
     let allArrive = true;
     for (const [position, { guard, run }] of cases.entries()) {
@@ -221,20 +221,21 @@ export class Machine {
       const value = run();
       this.site = site;
       allArrive &&= this.state.path === path;
-      if (this.isLive()) outcomes.push({ test, state: this.state, value });
+      if (this.isLive()) outcomes.push({ reached: remaining, test, state: this.state, value });
       remaining = graph.both(remaining, graph.not(test));
       if (remaining === FALSE) break;
     }
 
     const last = outcomes.pop();
-    let { path, cells } = last?.state ?? { path: FALSE, cells: start.cells };
+    let state = last?.state ?? { path: FALSE, cells: start.cells };
     let value = last?.value ?? NOTHING;
     for (const outcome of outcomes.reverse()) {
-      cells = this.#mergeCells(outcome.test, outcome.state.cells, cells);
-      value = merge(graph, outcome.test, outcome.value, value);
-      if (!allArrive) path = graph.either(outcome.state.path, path);
+      const sides = [outcome.state.path, state.path] as const;
+      value = merge(graph, outcome.test, outcome.value, value, sides);
+      const path = allArrive ? outcome.reached : graph.either(...sides);
+      state = { path, cells: this.#mergeCells(outcome.test, outcome.state, state) };
     }
-    this.state = { path: allArrive && last ? start.path : path, cells };
+    this.state = state;
     return value;
   }
 
@@ -306,8 +307,9 @@ export class Machine {
     };
   }
 
-  #mergeCells(test: Node, a: Cells, b: Cells): Cells {
-    return combineCells(a, b, (left, right) => mergeCell(this.graph, test, left, right));
+  #mergeCells(test: Node, a: State, b: State): Cells {
+    const sides = [a.path, b.path] as const;
+    return combineCells(a.cells, b.cells, (x, y) => mergeCell(this.graph, test, x, y, sides));
   }
 }
 

@@ -103,10 +103,12 @@ export function namedFunction(call: CallExpression, scope: Scope): Syntax | unde
   const [target, label, descriptor, ...more] = call.arguments;
   if (!target || label?.type !== 'Literal' || typeof label.value !== 'string') return undefined;
   const helper = outsideName(call.callee, scope);
-  if (helper === undefined || more.length > 0) return undefined;
   if (descriptor) {
-    return label.value === 'name' && descriptor.type === 'ObjectExpression' ? target : undefined;
+    const defines = helper !== undefined || quote(call.callee) === '`Object.defineProperty`';
+    const names = label.value === 'name' && descriptor.type === 'ObjectExpression';
+    return defines && names && more.length === 0 ? target : undefined;
   }
+  if (helper === undefined) return undefined;
   // Where the code is not minified, the label is the name that stands just before it.
   const before = sourceOf(call).slice(Math.max(0, call.start - 100), call.start);
   const written =

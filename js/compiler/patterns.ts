@@ -78,6 +78,22 @@ function bindObject(m: Machine, pattern: ObjectPattern, value: Value, scope: Sco
   }
 }
 
+/** A new array of the elements from `start` on. */
+function elementsFrom(m: Machine, source: Value, start: number): Value {
+  const tail = newArray(m);
+  m.cases(source, (_, array) => {
+    const all = newArray(m);
+    appendAll(m, all.ref, array);
+    const slots = slotsOf(m, all.ref);
+    // A table's slots are absent only past its end, so they stand at their indices.
+    const inPlace = array.every((it) => it.kind === 'host');
+    const skipped = inPlace ? start : fixedElements(m, slots.slice(0, start)).length;
+    append(m, tail.ref, (skipped === start ? slots : fixedElements(m, slots)).slice(start));
+    return NOTHING;
+  });
+  return tail.value;
+}
+
 function bindArray(m: Machine, pattern: ArrayPattern, value: Value, scope: Scope, how: Binding) {
   m.site = pattern;
   eachArray(m, value, (array) => {
@@ -86,16 +102,7 @@ function bindArray(m: Machine, pattern: ArrayPattern, value: Value, scope: Scope
   });
   for (const [position, element] of pattern.elements.entries()) {
     if (element?.type === 'RestElement') {
-      const rest = () => {
-        const [all, tail] = [newArray(m), newArray(m)];
-        appendAll(m, all.ref, value);
-        const slots = slotsOf(m, all.ref);
-        const skipped = fixedElements(m, slots.slice(0, position)).length;
-        const complete = skipped === Math.min(position, slots.length);
-        append(m, tail.ref, (complete ? slots : fixedElements(m, slots)).slice(position));
-        return tail.value;
-      };
-      bind(m, element.argument, rest, scope, how);
+      bind(m, element.argument, () => elementsFrom(m, value, position), scope, how);
     } else if (element) {
       bind(m, element, () => getProperty(m, value, constant(m, position)), scope, how);
     }

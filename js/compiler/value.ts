@@ -140,22 +140,38 @@ function mergeContents(graph: Graph, test: Node, a: Content, b: Content): Conten
   return 'node' in a && 'node' in b ? { ...a, node: graph.select(test, a.node, b.node) } : a;
 }
 
+/** The whole conditions for reaching the two sides of a merge. */
+export type Sides = readonly [Node, Node];
+
+/** Beyond this many variants, a merge leaves guards alone where it can. */
+const FEW_VARIANTS = 8;
+
 /** `test ? a : b`. A number meets a `select` only if both sides may be numbers. */
-export function merge(graph: Graph, test: Node, a: Value, b: Value): Value {
+export function merge(graph: Graph, test: Node, a: Value, b: Value, sides?: Sides): Value {
   if (a === b || test === TRUE) return a;
   if (test === FALSE || a.length === 0) return b;
   if (b.length === 0) return a;
   graph.spend(a.length + b.length);
+
+  // A guard that includes its side's whole condition survives later merges as it is. Without that,
+  // a chain of n returns would make a guard for each of n objects n times.
+  const oneSided = (guard: Node, side: 0 | 1) => {
+    if (!sides || a.length + b.length <= FEW_VARIANTS) {
+      return graph.both(side === 0 ? test : graph.not(test), guard);
+    }
+    return graph.excludes(guard, sides[side === 0 ? 1 : 0])
+      ? guard
+      : graph.both(sides[side], guard);
+  };
   const others = new Map(b.map((it) => [identityOf(it), it]));
   const merged = a.map((variant): Variant => {
     const other = others.get(identityOf(variant));
+    if (!other) return { ...variant, guard: oneSided(variant.guard, 0) };
     others.delete(identityOf(variant));
-    const content = other ? mergeContents(graph, test, variant, other) : variant;
-    return { ...content, guard: graph.select(test, variant.guard, other?.guard ?? FALSE) };
+    const guard = graph.select(test, variant.guard, other.guard);
+    return { ...mergeContents(graph, test, variant, other), guard };
   });
-  for (const other of others.values()) {
-    merged.push({ ...other, guard: graph.select(test, FALSE, other.guard) });
-  }
+  for (const other of others.values()) merged.push({ ...other, guard: oneSided(other.guard, 1) });
   return restrict(merged, (it) => it.guard !== FALSE);
 }
 

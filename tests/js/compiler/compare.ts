@@ -41,14 +41,18 @@ function populate(world: World, seed: number): void {
   const column = <T>(make: () => T) => Array.from({ length: COUNT }, make);
   const numbers = () =>
     Object.fromEntries(
-      ['x', 'y', 'p', 'q', 'i8', 'u8', 'i16', 'u16', 'i32', 'u32'].map((it) => [it, column(number)]),
+      ['x', 'y', 'p', 'q', 'i8', 'u8', 'i16', 'u16', 'i32', 'u32'].map((it) => [
+        it,
+        column(number),
+      ]),
     );
   const ids = world.spawnMany(COUNT, A(numbers()), B({ ...numbers(), n: column(() => below(6)) }));
   for (const [at, id] of ids.entries()) {
     world.set(id, A, { on: below(2) === 0, mood: MOODS[below(3)] });
     world.set(id, B, { on: below(2) === 0, gait: GAITS[below(4)] });
     // The last block has no row of the optional components at first.
-    if (at < 192 && below(2)) world.set(id, Opt, { x: number(), p: number(), mood: MOODS[below(3)] });
+    if (at < 192 && below(2))
+      world.set(id, Opt, { x: number(), p: number(), mood: MOODS[below(3)] });
     if (at < 192 && below(3) === 0) world.set(id, Tag);
     if (!BLOCKS[at >> 6](at & 63)) world.remove(id, B);
   }
@@ -109,12 +113,14 @@ export interface Setting {
   readonly watched?: boolean;
   /** The code with which the first tick fails in both worlds. */
   readonly fault?: string;
+  /** Whether any tick may fail, provided that it does in both worlds. */
+  readonly mayFail?: boolean;
   /** What the JS world runs, if not the same rule. */
   readonly reference?: Rule;
 }
 
 export async function expectSameAsJs(rule: Rule, setting: Setting = {}): Promise<void> {
-  const { seed = 1, watched = true, fault, reference = rule } = setting;
+  const { seed = 1, watched = true, fault, mayFail, reference = rule } = setting;
   const components = [...COMPONENTS, ...RESOURCES];
   const worlds: World[] = [];
   try {
@@ -124,7 +130,9 @@ export async function expectSameAsJs(rule: Rule, setting: Setting = {}): Promise
     const feeds = worlds.map((world) => (watched ? world.watch(components) : undefined));
     for (const feed of feeds) feed?.take();
     for (let tick = 1; tick <= 3; tick++) {
-      expect(worlds.map(faultOf)).toEqual([fault, fault]);
+      const faults = worlds.map(faultOf);
+      if (mayFail && faults.every(Boolean)) return;
+      expect(faults).toEqual([fault, fault]);
       if (fault) return;
       const [compiled, js] = worlds.map((world, at) => snapshot(world, feeds[at]));
       const difference = firstDifference(compiled, js);

@@ -1,6 +1,10 @@
 import fc from 'fast-check';
-import { describe, test } from 'vitest';
+import { compileRule } from '../../../js/compiler/index.ts';
+import { rulePlan } from '../../../js/define/rule.ts';
+import { RuleError } from 'precept-ecr';
+import { describe, expect, test } from 'vitest';
 import { expectSameAsJs } from './compare.ts';
+import { loosePrograms } from './loose-programs.ts';
 import { FLAVOURS, programs } from './programs.ts';
 import { ruleOf } from './scene.ts';
 
@@ -29,3 +33,24 @@ describe.each(Object.entries(FLAVOURS))('random rules rich in %s numbers', (_, f
     numRuns * MILLISECONDS_PER_RUN,
   );
 });
+
+test(
+  'random rules that ignore types are refused, or do what JavaScript does',
+  async () => {
+    let compiled = 0;
+    const property = fc.asyncProperty(loosePrograms, async (program) => {
+      const rule = ruleOf(program);
+      try {
+        compileRule(rulePlan(rule, 'test'));
+      } catch (error) {
+        if (error instanceof RuleError) return;
+        throw error;
+      }
+      compiled++;
+      await expectSameAsJs(rule, { watched: false, mayFail: true });
+    });
+    await fc.assert(property, { seed, numRuns: 2 * numRuns, includeErrorInReport: true });
+    expect(compiled).toBeGreaterThan(numRuns / 2);
+  },
+  numRuns * MILLISECONDS_PER_RUN,
+);

@@ -1,24 +1,7 @@
 /** Random rules that are well typed, end, and use only operations whose results are fixed. */
 import fc, { type Arbitrary } from 'fast-check';
+import { byDepth, code, several, weighted, words, type Code } from './random-code.ts';
 import type { Program } from './scene.ts';
-
-type Code = Arbitrary<string>;
-
-/** A template whose holes are drawn at random. */
-const code = (texts: TemplateStringsArray, ...holes: Code[]): Code =>
-  fc.tuple(...holes).map((parts) => String.raw({ raw: texts }, ...parts));
-
-const words = (list: string): Code => fc.constantFrom(...list.trim().split(/\s+/));
-const weighted = (...choices: [number, Code][]): Code =>
-  fc.oneof(...choices.map(([weight, arbitrary]) => ({ weight, arbitrary })));
-const several = (item: Code, maxLength: number, separator: string, minLength = 0): Code =>
-  fc.array(item, { minLength, maxLength }).map((items) => items.join(separator));
-
-/** Builds each depth once. */
-function byDepth(build: (depth: number) => Code): (depth: number) => Code {
-  const built: Code[] = [];
-  return (depth) => (built[depth] ??= build(depth));
-}
 
 /** The kinds of number that a program favours. The core narrows singles and small integers. */
 export const FLAVOURS = {
@@ -31,7 +14,8 @@ export const FLAVOURS = {
     fields: 'x y p q i8 u8 i16 u16 i32 u32',
   },
   single: {
-    atoms: 'a.p a.q b.p b.q a.p b.q config.p b.u8 b.i16 0 (-0) 1 2 0.5 0.25 0.1 (-3) 16777216 1e-45',
+    atoms:
+      'a.p a.q b.p b.q a.p b.q config.p b.u8 b.i16 0 (-0) 1 2 0.5 0.25 0.1 (-3) 16777216 1e-45',
     operators: '+ - * / + - * / %',
     functions: 'fround fround fround abs sqrt floor ceil round trunc sign',
     fields: 'p q p q x i32',
@@ -48,7 +32,9 @@ export const FLAVOURS = {
 type Flavour = (typeof FLAVOURS)[keyof typeof FLAVOURS];
 
 function expressions(flavour: Flavour, resources: boolean, locals: boolean) {
-  const atoms = words(`${flavour.atoms} ${resources ? 'score.x score.p score.i32 (bonus?.u8??3)' : ''}`);
+  const atoms = words(
+    `${flavour.atoms} ${resources ? 'score.x score.p score.i32 (bonus?.u8??3)' : ''}`,
+  );
   const ifLocals = (list: string) => (locals ? list : '');
   const mood = byDepth((depth): Code => {
     const atom = words(`a.mood 'idle' 'run' 'hide' (opt?.mood??'run') ${ifLocals('s s')}`);
@@ -57,7 +43,9 @@ function expressions(flavour: Flavour, resources: boolean, locals: boolean) {
     return weighted([3, atom], [1, code`NEXT[${m}]`], [1, code`(${t} ? ${m} : ${m})`]);
   });
   const test = byDepth((depth): Code => {
-    const atom = words(`a.on b.on config.on (b.n>2) (!opt) (tag!==undefined) true false ${ifLocals('f g f')}`);
+    const atom = words(
+      `a.on b.on config.on (b.n>2) (!opt) (tag!==undefined) true false ${ifLocals('f g f')}`,
+    );
     if (depth === 0) return atom;
     const [n, t] = [number(depth - 1), test(depth - 1)];
     return weighted(
@@ -70,7 +58,9 @@ function expressions(flavour: Flavour, resources: boolean, locals: boolean) {
     );
   });
   const number = byDepth((depth): Code => {
-    const atom = locals ? weighted([3, atoms], [2, words('u v w i o.x o.y r.x r.y list[1]')]) : atoms;
+    const atom = locals
+      ? weighted([3, atoms], [2, words('u v w i o.x o.y r.x r.y list[1]')])
+      : atoms;
     if (depth === 0) return atom;
     const [n, t] = [number(depth - 1), test(depth - 1)];
     const rare = [
@@ -87,7 +77,9 @@ function expressions(flavour: Flavour, resources: boolean, locals: boolean) {
       code`clamp(${n}, ${n}, ${n})`,
       code`twice((it) => it ${words(flavour.operators)} ${atom}, ${n})`,
       code`random.next()`,
-      ...(locals ? [code`(${words('u v o.x')} ${words('= += *=')} ${n})`, words('(w++) (--u) bump()')] : []),
+      ...(locals
+        ? [code`(${words('u v o.x')} ${words('= += *=')} ${n})`, words('(w++) (--u) bump()')]
+        : []),
     ];
     return weighted(
       [3, atom],
@@ -161,7 +153,13 @@ export function programs(flavour: Flavour, resources: boolean): Arbitrary<Progra
     if (depth === 0) return several(weighted([4, simple], [1, jump]), 3, '\n', 1);
     const label = `loop${depth}`;
     const inner = block(depth - 1, jumps);
-    const body = block(depth - 1, [...jumps, 'break', 'continue', `break ${label}`, `continue ${label}`]);
+    const body = block(depth - 1, [
+      ...jumps,
+      'break',
+      'continue',
+      `break ${label}`,
+      `continue ${label}`,
+    ]);
     const count = fc.oneof(words('b.n 2 config.n'), code`(${number(1)} & 3)`);
     const labelled = fc.constant(`${label}:`);
     const loop = fc.oneof(
@@ -177,7 +175,10 @@ export function programs(flavour: Flavour, resources: boolean): Arbitrary<Progra
       [1, jump],
       [2, code`if (${t}) {\n${inner}\n}`],
       [1, code`if (${t}) {\n${inner}\n} else {\n${inner}\n}`],
-      [1, code`switch (${n} & 3) { case 0: ${simple} ${end} default: ${inner} ${end} case 2: ${simple} }`],
+      [
+        1,
+        code`switch (${n} & 3) { case 0: ${simple} ${end} default: ${inner} ${end} case 2: ${simple} }`,
+      ],
       [1, code`switch (s) { case 'run': ${simple} ${end} case 'hide': ${inner} }`],
       [3, loop],
     );

@@ -85,7 +85,10 @@ export function sourceOf(program: Program): string {
 export const runSource = (source: string): unknown => new Function(`'use strict'; ${source}`)();
 
 /** @param functions the value of `sourceOf(program)`, perhaps after a build tool has had it. */
-export function ruleOf(program: Program, functions = runSource(`return ${sourceOf(program)}`)): Rule {
+export function ruleOf(
+  program: Program,
+  functions = runSource(`return ${sourceOf(program)}`),
+): Rule {
   const query = writesResources(program) ? WRITING_RESOURCES : QUERY;
   return rule('test', { query, ...(functions as object) } as never);
 }
@@ -93,4 +96,6 @@ export function ruleOf(program: Program, functions = runSource(`return ${sourceO
 export type Cases = Record<string, string | Program>;
 
 export const programsOf = (cases: Cases) =>
-  Object.entries(cases).map(([name, it]) => [name, typeof it === 'string' ? { body: it } : it] as const);
+  Object.entries(cases).map(
+    ([name, it]) => [name, typeof it === 'string' ? { body: it } : it] as const,
+  );

@@ -28,5 +28,8 @@ export const branches: Cases = {
     if (b.on) { var v = 3, late = 4; let w = 5; v += w; }
     return { a: { x: v, y: w, p: late } };`,
   'a condition narrows the body': { when: 'opt && b.n', body: `return { a: { x: opt.x / b.n } };` },
-  'a condition on a resource': { when: 'time.tick !== 2', body: `return { a: { x: a.x + time.elapsed } };` },
+  'a condition on a resource': {
+    when: 'time.tick !== 2',
+    body: `return { a: { x: a.x + time.elapsed } };`,
+  },
 };

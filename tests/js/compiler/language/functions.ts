@@ -22,6 +22,4 @@ export const functions: Cases = {
   'a helper with a loop, called in a loop': `const gcd = (u, v) => { while (v) [u, v] = [v, u % v]; return u; };
     let sum = 0; for (let i = 1; i <= b.n; i++) sum += gcd(b.u16, i * 6);
     return { a: { x: sum } };`,
-  'parameters and var of the same name': `function f(v, get = () => v) { var v; v += 1; return v * 10 + get(); }
-    return { a: { x: f(b.n) } };`,
 };

@@ -1,0 +1,113 @@
+import { check, createWorld, not, read, rule, RuleError, write, type Rule } from 'precept-ecr';
+import { describe, expect, test } from 'vitest';
+import { A, B, MOODS, ruleOf, runSource, Tag } from './scene.ts';
+
+async function refusalOf(refused: Rule): Promise<string> {
+  const error: unknown = await createWorld({ rules: [refused] }).then(
+    (world) => world.dispose(),
+    (reason: unknown) => reason,
+  );
+  if (!(error instanceof RuleError)) throw new Error('expected a RuleError', { cause: error });
+  expect(error.rule).toBe('test');
+  return `${error.code}: ${error.message}`;
+}
+
+const withFunction = (body: string, uses = '{}') =>
+  rule('test', {
+    query: { a: write(A), b: read(B), checked: check(B), tag: not(Tag) },
+    ...(runSource(`return { body: ${body}, uses: ${uses} }`) as object),
+  } as never) as Rule;
+
+describe('a refusal shows the code and the remedy', () => {
+  test.each(
+    Object.entries({
+      'an outer variable': 'return { a: { x: a.x + b.x * SPEED } };',
+      'a global': 'console.log(a.x);',
+      'a long line': `return { a: { x: ${'b.x + '.repeat(30)}SPEED${' + b.y'.repeat(30)} } };`,
+      'assigning outside': 'total += a.x;',
+      'Math.random': 'return { a: { x: Math.random() } };',
+      'a misspelt field that is read': 'return { a: { x: b.z } };',
+      'a misspelt key': 'return b.on && { aa: { x: 1 } };',
+      'a misspelt field': 'if (b.on) return { a: { x: 1, z: undefined } };',
+      'a misspelt part': 'return { shots: [{ position: {} }] };',
+      'writing a read key': 'return { b: b.on && { x: 1 } };',
+      'a wrong type': 'return { a: { on: b.x } };',
+      'a wrong option': `return { a: { mood: 'idel' } };`,
+      'fields for an entity': 'return { self: {} };',
+      'a number as the result': 'return b.x;',
+      'changing an input': 'a.x += 1;',
+      'changing uses': 'LIMITS.speed.max = 1;',
+      'pushing onto uses': 'SHORT.push(1);',
+      'assigning a constant': 'const v = 1; if (b.on) v = 2;',
+      'a property of undefined': 'return { a: { x: LIMITS.sped.max } };',
+      'use before declaration': 'const v = w; const w = 1;',
+      'a method that does not compile': 'return { a: { x: [b.x, b.y].sort()[0] } };',
+      'a built-in function': 'return { a: { x: Object.keys(a).length } };',
+      'a number in a string': 'return { a: { mood: `m${b.n}` } };',
+      'an object as a number': 'return { a: { x: b * 2 } };',
+      new: 'const seen = new Set();',
+      try: 'try { return; } finally {}',
+      throw: `if (b.on) throw 'no';`,
+      'for...in': 'for (const key in a);',
+      'a getter': 'return { get a() { return {}; } };',
+      'an async function': '(async () => 1)();',
+      'endless recursion': 'return { a: { x: power(b.x, b.n) } };',
+      'reading what a loop pushed':
+        'const l = [];\nfor (let i = 0; i < b.n; i++) l.push(i);\nreturn { a: { x: l[0] } };',
+      'an array that is remade longer': 'let l = [];\nwhile (l.length < b.n) l = [...l, {}];',
+      'a function from an earlier pass':
+        'let f;\nfor (let i = 0; i < b.n; i++) f = () => i;\nf?.();',
+      'changing what a loop pushed':
+        'const shots = [], pos = { x: 0 };\nfor (let i = 0; i < b.n; i++) { shots.push({ pos }); pos.x++; }\nreturn { shots };',
+      'changing an object with two names':
+        'let u, v;\nfor (let i = 0; i < b.n; i++) u = v = { i };\nif (u) u.i++;',
+      'a doubtful spawn that may be dropped':
+        'const shots = [];\nfor (let i = 0; i < b.n; i++) shots.push({ kind: { mood: b.gait } });\nreturn b.on && { shots };',
+    }),
+  )('%s', async (_, body) => {
+    expect(await refusalOf(ruleOf({ body }))).toMatchSnapshot();
+  });
+
+  test.each([
+    ['a key that is not in the query', '({ c }) => {}'],
+    ['a check key', '({ checked }) => {}'],
+    ['a filter key', '(input) => input.tag'],
+    ['this', 'function () { return this.x; }'],
+    ['a bound function', '(() => {}).bind(null)'],
+    ['a helper that is not closed', '(_, { f }) => f()', '{ f: () => g() }'],
+    ['a getter in uses', '(_, { o }) => o.now', '{ o: { get now() { return 1; } } }'],
+    ['a Map in uses', '(_, { map }) => map.get(1)', '{ map: new Map() }'],
+    ['a command with inherited fields', '(_, { a }) => ({ a })', '{ a: Object.create({ x: 1 }) }'],
+    ['a table with holes', '({ b }, { t }) => t[b.n]', '{ t: [1, , 2] }'],
+  ])('%s', async (_, body, uses?: string) => {
+    expect(await refusalOf(withFunction(body, uses))).toMatchSnapshot();
+  });
+
+  test('an import goes by its own name, however the test runner rewrites it', async () => {
+    const imports = rule('test', {
+      query: { a: write(A) },
+      body: () => ({ a: { x: MOODS.length } }),
+    });
+    expect(await refusalOf(imports)).toContain('uses `MOODS`, which is outside its body');
+  });
+});
+
+describe('a rule past a limit is refused', () => {
+  const doubling = Array.from({ length: 40 }, (_, n) => `f${n + 1} = (v) => f${n}(f${n}(v))`);
+  test.each([
+    ['a long chain', `return { a: { x: ${'b.x + '.repeat(2000)}1 } };`, /nest/],
+    ['deep blocks', `${'{'.repeat(700)}${'}'.repeat(700)}`, /nest/],
+    ['calls that double', `const f0 = (v) => v + 1, ${doubling.join()}; f40(b.x);`, /too large/],
+    ['an array that feeds itself', 'const l = [1]; for (const it of l) l.push(it);', /too large/],
+    ['a string that doubles', `let s = 'ab'; ${'s += s;'.repeat(40)}`, /too large/],
+    ['an array that doubles', `let l = [1]; ${'l = [...l, ...l];'.repeat(40)}`, /65536 elements/],
+    ['a long source', `/*${' '.repeat(1_000_000)}*/`, /characters/],
+  ])('%s', async (_, body, message) => {
+    expect(await refusalOf(ruleOf({ body }))).toMatch(message);
+  });
+
+  test('a long table', async () => {
+    const refused = withFunction('({ b }, { t }) => t[b.n]', '{ t: new Uint8Array(2 ** 20 + 1) }');
+    expect(await refusalOf(refused)).toContain('more than 1048576 entries');
+  });
+});
