@@ -2,18 +2,14 @@
 import { copyFileSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
-import { announce, root, run, runPackage, which } from './commands.js';
+import { deflateSync } from 'node:zlib';
+import { announce, Failure, root, run, runPackage, which } from './commands.js';
 import { nativeTools, wasmTools } from './toolchain.js';
 
 /** @import { Env } from './commands.js' */
 
-/** The files that linking each core makes. */
-const CORE_FILES = {
-  plain: ['core-plain.js'],
-  threaded: ['core-threaded.js', 'core-threaded.wasm'],
-};
-
-/** @typedef {keyof typeof CORE_FILES} CoreName */
+/** The files that the package has of the cores. */
+const CORE_FILES = ['core-plain.js', 'core-threaded.js', 'core-threaded.wasm'];
 
 /**
  * Configures a build folder, afresh if it was last configured for another compiler or place.
@@ -44,29 +40,40 @@ function compile(folder, targets, env) {
 }
 
 /**
- * @param {CoreName[]} cores
- * @param {boolean} dev
+ * The plain core's glue with the WebAssembly inside, so that loading it takes no URL. Emscripten's
+ * SINGLE_FILE would cost a third more to download, as base64 hides a binary's repeats from gzip.
+ * @param {string} linked The folder of the linker's output.
  */
-export async function buildCores(cores, dev) {
+function embeddedPlainCore(linked) {
+  const glue = readFileSync(join(linked, 'core-plain.js'), 'utf8');
+  const url = /new URL\(["']core-plain\.wasm["'], ?import\.meta\.url\)\.href/;
+  if (!url.test(glue)) throw new Failure('This Emscripten names the .wasm file in an unknown way.');
+  const deflated = deflateSync(readFileSync(join(linked, 'core-plain.wasm')), { level: 9 });
+  return `${glue.replace(url, '""')}\nexport const deflated = "${deflated.toString('base64')}";\n`;
+}
+
+/** @param {{ threads: boolean, dev: boolean }} options */
+export async function buildCores({ threads, dev }) {
   const env = await wasmTools();
   const folder = dev ? 'build/wasm-dev' : 'build/wasm';
-  await announce(`Building the WebAssembly core (${cores.join(', ')})`, async () => {
+  await announce('Building the WebAssembly', async () => {
     await configure(folder, ['emcmake', 'cmake', `-DPRECEPT_DEV=${dev}`], env);
-    const targets = cores.map((core) => `core-${core}`);
-    await compile(folder, targets, env);
+    await compile(folder, threads ? ['core-plain', 'core-threaded'] : ['core-plain'], env);
   });
-  for (const file of cores.flatMap((core) => CORE_FILES[core])) {
-    copyFileSync(join(root, folder, 'wasm', file), join(root, 'js/generated', file));
+  const linked = join(root, folder, 'wasm');
+  writeFileSync(join(root, 'js/generated/core-plain.js'), embeddedPlainCore(linked));
+  for (const file of threads ? ['core-threaded.js', 'core-threaded.wasm'] : []) {
+    copyFileSync(join(linked, file), join(root, 'js/generated', file));
   }
 }
 
 /** Builds everything that is published. PRECEPT_DEV=1 trades the cores' speed for the build's. */
 export async function buildPackage() {
-  await buildCores(['plain', 'threaded'], process.env.PRECEPT_DEV === '1');
+  await buildCores({ threads: true, dev: process.env.PRECEPT_DEV === '1' });
   await announce('Building dist', async () => {
     rmSync(join(root, 'dist'), { recursive: true, force: true });
     await runPackage('typescript', ['-p', 'tsconfig.build.json'], 'tsc');
-    for (const file of Object.values(CORE_FILES).flat()) {
+    for (const file of CORE_FILES) {
       copyFileSync(join(root, 'js/generated', file), join(root, 'dist/generated', file));
     }
   });

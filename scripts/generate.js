@@ -34,6 +34,6 @@ export function generate() {
   mkdirSync(join(root, 'js/generated'), { recursive: true });
   write('ops.ts', opsModule(readFileSync(join(root, 'core/compiler/ops.def'), 'utf8')));
   const glue = 'export default function instantiate(options?: object): Promise<unknown>;\n';
-  write('core-plain.d.ts', glue);
+  write('core-plain.d.ts', `${glue}export const deflated: string;\n`);
   write('core-threaded.d.ts', glue);
 }

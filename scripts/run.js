@@ -48,7 +48,7 @@ const checks = {
 const steps = {
   ...checks,
   generate: async () => {},
-  dev: (args) => buildCores(args.includes('--threads') ? ['plain', 'threaded'] : ['plain'], true),
+  dev: (args) => buildCores({ threads: args.includes('--threads'), dev: true }),
   build: buildPackage,
   prepare: buildPackage,
   format: (files) => format('write', files),

@@ -10,7 +10,8 @@ if(PRECEPT_DEV)
   add_link_options(-O1 --profiling-funcs)
 else()
   add_compile_options(-O3 -DNDEBUG)
-  add_link_options(-O3)
+  # wasm-opt's level. At -O3 it inlines again what Clang chose to leave.
+  add_link_options(-Os)
 endif()
 
 include_directories(${PROJECT_SOURCE_DIR})
@@ -26,17 +27,26 @@ add_link_options(
   -sALLOW_TABLE_GROWTH
   -sEXPORTED_RUNTIME_METHODS=wasmMemory)
 
+file(GLOB_RECURSE compiler_sources ${PROJECT_SOURCE_DIR}/core/compiler/*.cpp)
+list(REMOVE_ITEM core_sources ${compiler_sources})
+
 foreach(core plain threaded)
   add_library(precept-${core} STATIC ${core_sources})
+  add_library(compiler-${core} STATIC ${compiler_sources})
   add_executable(core-${core} ${binding_sources})
   precept_unite(precept-${core})
+  precept_unite(compiler-${core})
   precept_unite(core-${core})
-  target_link_libraries(core-${core} PRIVATE precept-${core})
+  # At -O3 these would be most of the download. The compiler runs once per rule, and the bindings
+  # only pass calls on.
+  target_compile_options(core-${core} PRIVATE -Os)
+  target_compile_options(compiler-${core} PRIVATE -Oz)
+  target_link_libraries(compiler-${core} PUBLIC precept-${core})
+  target_link_libraries(core-${core} PRIVATE precept-${core} compiler-${core})
   set_property(TARGET core-${core} PROPERTY LINK_DEPENDS ${js_libraries})
 endforeach()
 
-# The plain core is embedded in its glue, so loading it takes no URL.
-target_link_options(core-plain PRIVATE -sSINGLE_FILE -sINCOMING_MODULE_JS_API=[])
+target_link_options(core-plain PRIVATE -sINCOMING_MODULE_JS_API=wasmBinary)
 
 set(pre_js ${CMAKE_CURRENT_SOURCE_DIR}/workers.pre.js)
 set_property(TARGET core-threaded APPEND PROPERTY LINK_DEPENDS ${pre_js})

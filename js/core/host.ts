@@ -7,8 +7,10 @@ export interface CoreWorker {
 
 export type WorkerClass = new (url: URL, options: WorkerOptions) => CoreWorker;
 
-/** What threads need of a platform. The import `#host` resolves to the right one. */
+/** What loading a core needs of a platform. The import `#host` resolves to the right one. */
 export interface Host {
+  /** Decodes base64 text of zlib data. */
+  inflate(base64: string): Promise<Uint8Array>;
   /** How many threads can run at once. */
   cores(): number;
   /** Why threads cannot run here, if that is known without trying. */

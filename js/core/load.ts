@@ -24,8 +24,8 @@ function shared<T>(load: () => Promise<T>): () => Promise<T> {
 }
 
 const plainCore = /* @__PURE__ */ shared(async () => {
-  const { default: instantiate } = await import('../generated/core-plain.js');
-  return (await instantiate()) as Core;
+  const { default: instantiate, deflated } = await import('../generated/core-plain.js');
+  return (await instantiate({ wasmBinary: await host.inflate(deflated) })) as Core;
 });
 
 const threadedCore = /* @__PURE__ */ shared(async (): Promise<ThreadedCore> => {

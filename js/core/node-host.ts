@@ -1,9 +1,13 @@
 import { readFile } from 'node:fs/promises';
 import { availableParallelism } from 'node:os';
+import { promisify } from 'node:util';
 import { Worker } from 'node:worker_threads';
+import { inflate } from 'node:zlib';
 import type { CoreWorker, Host } from './host.ts';
 
 export const host: Host = {
+  inflate: (base64) => promisify(inflate)(Buffer.from(base64, 'base64')),
+
   cores: availableParallelism,
 
   obstacle: () => undefined,

@@ -1,6 +1,12 @@
 import type { Host } from './host.ts';
 
 export const host: Host = {
+  async inflate(base64) {
+    const deflated = Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
+    const stream = new Blob([deflated]).stream().pipeThrough(new DecompressionStream('deflate'));
+    return new Uint8Array(await new Response(stream).arrayBuffer());
+  },
+
   cores: () => globalThis.navigator?.hardwareConcurrency ?? 1,
 
   obstacle() {
