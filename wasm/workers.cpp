@@ -10,7 +10,8 @@ namespace precept {
 
 Pool& shared_pool() {
   // Emscripten's std::atomic::wait polls; its futex sleeps.
-  static Pool pool({
+  // The pool is never destroyed: joining threads would link printf into the plain core.
+  static Pool& pool = *new Pool({
       .wait = [](Parking::Word& word,
                  uint32_t value) { emscripten_futex_wait(&word, value, INFINITY); },
       .wake = [](Parking::Word& word) { emscripten_futex_wake(&word, 1); },
