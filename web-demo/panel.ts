@@ -69,7 +69,7 @@ export class Meter {
 
     const mean = (total: number) => {
       const milliseconds = total / this.#frames;
-      return milliseconds.toFixed(milliseconds < 10 ? 2 : 1);
+      return milliseconds.toFixed(milliseconds < 10 ? 2 : milliseconds < 100 ? 1 : 0);
     };
     element('tick').textContent = mean(this.#tickMilliseconds);
     element('batch').textContent = mean(this.#batchMilliseconds);

@@ -75,19 +75,21 @@ const fall = rule('fall', {
   body: ({ vel, time }, { GRAVITY }) => ({ vel: { y: vel.y - GRAVITY * time.dt } }),
 });
 
-/** Pulls towards the pointer, with a swirl, and enough drag for sparks to settle into orbit. */
+/** Pulls towards the pointer but pushes out of its core, so that sparks settle into a ring. */
 const attract = rule('attract', {
   query: { vel: write(Velocity), spark: read(Spark), pointer: read(Pointer), time: read(Time) },
-  uses: { PULL: 0.7, SWIRL: 0.16, DRAG: 0.08, SOFTENING: 0.02 },
+  uses: { PULL: 0.7, SWIRL: 0.2, DRAG: 0.08, CORE: 0.003, SOFTENING: 0.02 },
   when: ({ pointer }) => pointer.active,
-  body: ({ vel, spark, pointer, time }, { PULL, SWIRL, DRAG, SOFTENING }) => {
+  body: ({ vel, spark, pointer, time }, { PULL, SWIRL, DRAG, CORE, SOFTENING }) => {
     const dx = pointer.x - spark.x;
     const dy = pointer.y - spark.y;
-    const step = time.dt / (dx * dx + dy * dy + SOFTENING);
+    const squared = dx * dx + dy * dy;
+    const pull = (PULL * (squared - CORE)) / (squared + CORE);
+    const step = time.dt / (squared + SOFTENING);
     return {
       vel: {
-        x: vel.x + (dx * PULL - dy * SWIRL - vel.x * DRAG) * step,
-        y: vel.y + (dy * PULL + dx * SWIRL - vel.y * DRAG) * step,
+        x: vel.x + (dx * pull - dy * SWIRL - vel.x * DRAG) * step,
+        y: vel.y + (dy * pull + dx * SWIRL - vel.y * DRAG) * step,
       },
     };
   },
