@@ -9,7 +9,7 @@ import { FLAVOURS, programs } from './programs.ts';
 import { ruleOf } from './scene.ts';
 
 // Vite passes variables with this prefix to tests, in the browser too.
-const { env } = import.meta as unknown as { env: Record<string, string | undefined> };
+const env = (import.meta as unknown as { env: Record<string, string | undefined> }).env;
 const numRuns = Number(env.VITE_DIFFERENTIAL_RUNS ?? 100);
 const seed = Number(env.VITE_DIFFERENTIAL_SEED ?? 1);
 const MILLISECONDS_PER_RUN = 2000;
