@@ -1,6 +1,6 @@
 /** Entities with a position and a velocity, for each engine. */
 
-import { addComponent, addEntity, asBuffer, createWorld as createBitWorld, query } from 'bitecs';
+import { addComponent, addEntity, createWorld as createBitWorld, query } from 'bitecs';
 import { component, createWorld, f32, type Rule } from 'precept-ecr';
 import { type Contestant, DT, type Mode } from '../contest.ts';
 
@@ -43,8 +43,8 @@ export async function preceptBodies(rule: Rule, entities: number, mode: Mode): P
 export interface BitBodies {
   pos: Pair;
   vel: Pair;
-  /** Runs the query, as a system does on every tick. */
-  matches: () => Readonly<Uint32Array>;
+  /** Runs the query. Its plain array is quicker to walk than the one that `asBuffer` gives. */
+  matches: () => readonly number[];
   result: Contestant['result'];
 }
 
@@ -68,7 +68,7 @@ export function bitecsBodies(entities: number): BitBodies {
   return {
     pos,
     vel,
-    matches: () => query(world, terms, asBuffer) as Readonly<Uint32Array>,
+    matches: () => query(world, terms) as readonly number[],
     result: () => [pos.x, pos.y, vel.x, vel.y].map((column) => column.subarray(1)),
   };
 }

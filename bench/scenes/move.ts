@@ -16,7 +16,7 @@ export const move: Scene = {
     const { pos, vel, matches, result } = bitecsBodies(entities);
     const { x, y } = pos;
     const { x: vx, y: vy } = vel;
-    const system = (ids: Readonly<Uint32Array>, dt: number): void => {
+    const system = (ids: readonly number[], dt: number): void => {
       for (let i = 0, count = ids.length; i < count; i++) {
         const id = ids[i];
         x[id] += vx[id] * dt;

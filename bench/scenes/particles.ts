@@ -38,7 +38,7 @@ export const particles: Scene = {
     const { x: xs, y: ys } = pos;
     const { x: vxs, y: vys } = vel;
     const [gravity, maxSpeed, size] = [GRAVITY, MAX_SPEED, SIZE];
-    const system = (ids: Readonly<Uint32Array>, dt: number): void => {
+    const system = (ids: readonly number[], dt: number): void => {
       for (let i = 0, count = ids.length; i < count; i++) {
         const id = ids[i];
         let vx = vxs[id];

@@ -1,4 +1,5 @@
 import {
+  type BodyInput,
   component,
   createWorld,
   f32,
@@ -18,6 +19,7 @@ const In = component('In', { a: f32, b: f32, wide: f64, count: i32, small: u8 })
 const Out = component('Out', { value: f64 });
 const Settings = resource('Settings', { scale: f64(0.1) });
 const query = { v: read(In), out: write(Out), settings: read(Settings), time: read(Time) };
+type Body = (input: BodyInput<typeof query>) => { out: { value: number } };
 const DT = 1 / 60;
 
 // A full block and a part of one.
@@ -30,7 +32,7 @@ const inputs = Array.from({ length: 101 }, (_, i) => ({
 }));
 
 // Each case has a body, and what fast precision means for it, written out with fround.
-test.each([
+test.each<[string, Body, (input: (typeof inputs)[number]) => number]>([
   [
     'every operation on singles is rounded',
     ({ v }) => ({ out: { value: v.a * v.b + v.a / 3 } }),
@@ -78,13 +80,13 @@ test.each([
       for (let i = 0; i < v.small; i++) sum += v.a;
       return { out: { value: sum } };
     },
-    ({ a, small }) => Array.from({ length: small }).reduce((sum) => f(sum + a), f(0.1)),
+    ({ a, small }) => Array.from({ length: small }).reduce<number>((sum) => f(sum + a), f(0.1)),
   ],
 ])('%s', async (_, body, meaning) => {
   const world = await createWorld({ rules: [rule('r', { query, body })], precision: 'fast' });
   const ids = inputs.map((input) => world.spawn(In(input), Out));
   world.tick(DT);
-  expect(ids.map((id) => world.get(id, Out).value)).toEqual(inputs.map(meaning));
+  expect(ids.map((id) => world.get(id, Out)?.value)).toEqual(inputs.map(meaning));
   world.dispose();
 });
 
@@ -98,6 +100,6 @@ test('a resource field that the rule writes is double', async () => {
   const world = await createWorld({ rules: [total] });
   for (const input of inputs) world.spawn(In(input));
   world.tick(DT);
-  expect(world.get(Total).sum).toBe(inputs.reduce((sum, { a }) => sum + a, 2 ** 30));
+  expect(world.get(Total)?.sum).toBe(inputs.reduce((sum, { a }) => sum + a, 2 ** 30));
   world.dispose();
 });
