@@ -1,0 +1,211 @@
+#include "core/combine/grid.hpp"
+
+#include <bit>
+#include <cmath>
+#include <cstring>
+
+#ifdef __wasm_simd128__
+#include <wasm_simd128.h>
+#endif
+
+namespace precept {
+namespace {
+
+/// Clearing and summing this many cells costs about as much as placing a site.
+constexpr double cells_per_site = 16;
+constexpr double widened_cells_per_site = 8;
+constexpr double spare_cells = 256;
+constexpr double max_cells = 1U << 26U;
+
+using TwoDoubles = double __attribute__((vector_size(16)));
+using FourInts = std::int32_t __attribute__((vector_size(16)));
+
+template <class Vector, class Element>
+Vector load_vector(const Element* from) {
+  Vector vector;
+  std::memcpy(&vector, from, sizeof vector);
+  return vector;
+}
+
+FourInts four_of(std::uint32_t value) { return FourInts{} + static_cast<std::int32_t>(value); }
+
+#ifdef __wasm_simd128__
+/// For each set of lanes, the bytes of those lanes, lowest first.
+constexpr auto kept_bytes = [] {
+  std::array<std::array<std::uint8_t, 16>, 16> table{};
+  for (std::uint32_t lanes = 0; lanes < 16; ++lanes) {
+    std::uint32_t count = 0;
+    for (std::uint8_t byte = 0; byte < 16; ++byte) {
+      if (((lanes >> (byte / 4U)) & 1U) != 0) table[lanes][count++] = byte;
+    }
+  }
+  return table;
+}();
+#endif
+
+/// Writes four values, of which the first are those whose `keep` is set, and steps past these.
+std::uint32_t* append_kept(std::uint32_t* out, FourInts values, FourInts keep) {
+#ifdef __wasm_simd128__
+  const std::uint32_t lanes = wasm_i32x4_bitmask(keep);
+  wasm_v128_store(out, wasm_i8x16_swizzle(values, wasm_v128_load(kept_bytes[lanes].data())));
+  return out + std::popcount(lanes);
+#else
+  for (int lane = 0; lane < 4; ++lane) {
+    *out = static_cast<std::uint32_t>(values[lane]);
+    out -= keep[lane];
+  }
+  return out;
+#endif
+}
+
+}  // namespace
+
+bool Grid::fit(const Point& low, const Point& high, double limit) {
+  for (std::uint32_t axis = 0; axis < 3; ++axis) {
+    origin_[axis] = std::floor(low[axis] / side_);
+    extent_[axis] = std::floor(high[axis] / side_) - origin_[axis] + 1;
+  }
+  // A quotient that overflows makes this infinite or NaN.
+  return extent_[0] * extent_[1] * extent_[2] <= std::min(limit + spare_cells, max_cells);
+}
+
+void Grid::build(std::span<const Site> sites, double radius, bool three_axes) {
+  Point low = sites[0].at;
+  Point high = low;
+  for (const Site& site : sites) {
+    for (std::uint32_t axis = 0; axis < 3; ++axis) {
+      low[axis] = std::min(low[axis], site.at[axis]);
+      high[axis] = std::max(high[axis], site.at[axis]);
+    }
+  }
+
+  const auto count = static_cast<std::uint32_t>(sites.size());
+  axes_ = three_axes ? 3 : 2;
+  side_ = cell_side(radius);
+  squared_radius_ = radius * radius;
+  margin_ = side_ * (1 + 0x1p-40);
+  widened_ = !fit(low, high, cells_per_site * count);
+  if (widened_) {
+    // A few cells of 2^1022 span all finite numbers, so the side stays finite.
+    do {
+      side_ *= 2;
+    } while (!fit(low, high, widened_cells_per_site * count));
+  }
+  columns_ = static_cast<std::uint32_t>(extent_[0]);
+  rows_ = static_cast<std::uint32_t>(extent_[1]);
+  const std::uint32_t cells = columns_ * rows_ * static_cast<std::uint32_t>(extent_[2]);
+
+  // Counts are kept two places on, and sums one, so that placing the sites leaves the starts.
+  starts_.assign(cells + 2, 0);
+  cell_of_site_.resize(count);
+  for (std::uint32_t index = 0; index < count; ++index) {
+    const auto place = [&](std::uint32_t axis) {
+      return static_cast<std::uint32_t>(std::floor(sites[index].at[axis] / side_) - origin_[axis]);
+    };
+    const std::uint32_t layer = three_axes ? place(2) : 0;
+    const std::uint32_t cell = (((layer * rows_) + place(1)) * columns_) + place(0);
+    cell_of_site_[index] = cell;
+    ++starts_[cell + 2];
+  }
+  std::uint32_t fullest = 0;
+  std::uint32_t sum = 0;
+  for (std::uint32_t& start : starts_) {
+    fullest = std::max(fullest, start);
+    sum += start;
+    start = sum;
+  }
+  crowding_ = fullest;
+
+  members_.resize(count + overrun);
+  for (std::uint32_t axis = 0; axis < axes_; ++axis) coordinates_[axis].resize(count + overrun);
+  for (std::uint32_t index = 0; index < count; ++index) {
+    const Site& site = sites[index];
+    const std::uint32_t place = starts_[cell_of_site_[index] + 1]++;
+    members_[place] = site.member;
+    coordinates_[0][place] = site.at[0];
+    coordinates_[1][place] = site.at[1];
+    if (three_axes) coordinates_[2][place] = site.at[2];
+  }
+}
+
+Grid::Cover Grid::cover(const Point& point) const {
+  // Rounding never reverses an order, so a coordinate between the bounds has a cell between theirs.
+  const auto edge = [&](std::uint32_t axis, double offset, double extra) {
+    const double cell = std::floor((point[axis] + offset) / side_) - origin_[axis] + extra;
+    return static_cast<std::uint32_t>(
+        static_cast<std::int32_t>(std::min(std::max(cell, 0.0), extent_[axis])));
+  };
+  Cover cover{{edge(0, -margin_, 0), edge(1, -margin_, 0), 0},
+              {edge(0, margin_, 1), edge(1, margin_, 1), 1}};
+  if (axes_ == 3) {
+    cover.low[2] = edge(2, -margin_, 0);
+    cover.high[2] = edge(2, margin_, 1);
+  }
+  return cover;
+}
+
+template <class Visit>
+void Grid::for_each_run(const Cover& cover, const Visit& visit) const {
+  const auto [low, high] = cover;
+  const std::uint32_t columns = columns_;
+  for (std::uint32_t layer = low[2]; layer < high[2]; ++layer) {
+    const std::uint32_t* row = starts_.data() + (((layer * rows_) + low[1]) * columns);
+    for (std::uint32_t left = high[1] - low[1]; left != 0; --left, row += columns) {
+      visit(row[low[0]], row[high[0]]);
+    }
+  }
+}
+
+std::uint32_t Grid::population(const Cover& cover) const {
+  std::uint32_t count = 0;
+  for_each_run(cover, [&](std::uint32_t first, std::uint32_t last) { count += last - first; });
+  return count;
+}
+
+template <bool three_axes>
+std::uint32_t Grid::collect_on(const Point& point, const Cover& cover, std::uint32_t skipped,
+                               std::uint32_t* out, std::uint64_t& work) const {
+  // Copies, as the stores to `out` might otherwise alter them for all that the compiler knows.
+  const double* const xs = coordinates_[0].data();
+  const double* const ys = coordinates_[1].data();
+  const double* const zs = coordinates_[2].data();
+  const std::uint32_t* const members = members_.data();
+  const TwoDoubles x{point[0], point[0]};
+  const TwoDoubles y{point[1], point[1]};
+  const TwoDoubles z{point[2], point[2]};
+  const TwoDoubles limit{squared_radius_, squared_radius_};
+  const FourInts self = four_of(skipped);
+
+  const auto within = [&](std::uint32_t place) {
+    const TwoDoubles dx = load_vector<TwoDoubles>(xs + place) - x;
+    const TwoDoubles dy = load_vector<TwoDoubles>(ys + place) - y;
+    TwoDoubles squared = (dx * dx) + (dy * dy);
+    if constexpr (three_axes) {
+      const TwoDoubles dz = load_vector<TwoDoubles>(zs + place) - z;
+      squared += dz * dz;
+    }
+    return reinterpret_cast<FourInts>(squared <= limit);
+  };
+
+  std::uint32_t* end = out;
+  std::uint32_t looked_at = 0;
+  for_each_run(cover, [&](std::uint32_t first, std::uint32_t last) {
+    looked_at += last - first;
+    FourInts left = four_of(last - first);
+    for (std::uint32_t place = first; place < last; place += 4, left -= 4) {
+      const auto found = load_vector<FourInts>(members + place);
+      const FourInts close = __builtin_shufflevector(within(place), within(place + 2), 0, 2, 4, 6);
+      end = append_kept(end, found, close & (left > FourInts{0, 1, 2, 3}) & ~(found == self));
+    }
+  });
+  work += looked_at;
+  return static_cast<std::uint32_t>(end - out);
+}
+
+std::uint32_t Grid::collect(const Point& point, const Cover& cover, std::uint32_t skipped,
+                            std::uint32_t* out, std::uint64_t& work) const {
+  return axes_ == 3 ? collect_on<true>(point, cover, skipped, out, work)
+                    : collect_on<false>(point, cover, skipped, out, work);
+}
+
+}  // namespace precept

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "core/combine/site.hpp"
+
+namespace precept {
+
+/// The side of the cells by which a list narrowed with a constant `radius` is ordered.
+inline double cell_side(double radius) { return std::max(radius, 0x1p-100); }
+
+/// Sites within one radius of a point. They are sorted by cell (z, y, then x) and then by member,
+/// so the cells that a query covers in one row are one run of coordinates.
+class Grid {
+ public:
+  /// `collect` may write this many members past those that it counts.
+  static constexpr std::uint32_t overrun = 4;
+
+  /// The cells from `low` up to but not including `high`, on each axis.
+  struct Cover {
+    std::array<std::uint32_t, 3> low{0, 0, 0};
+    std::array<std::uint32_t, 3> high{1, 1, 1};
+  };
+
+  /// `sites` are in member order and not empty, and `radius * radius` is finite. Cells are
+  /// `cell_side(radius)` wide if that takes few enough of them, and wider otherwise.
+  void build(std::span<const Site> sites, double radius, bool three_axes);
+
+  [[nodiscard]] bool widened() const { return widened_; }
+
+  /// The number of sites in the fullest cell.
+  [[nodiscard]] std::uint32_t crowding() const { return crowding_; }
+
+  /// The cells in which a site can be within the radius of the finite `point`.
+  [[nodiscard]] Cover cover(const Point& point) const;
+
+  [[nodiscard]] std::uint32_t population(const Cover& cover) const;
+
+  /// Writes the members within the radius but for `skipped`, in the grid's order, and counts them.
+  std::uint32_t collect(const Point& point, const Cover& cover, std::uint32_t skipped,
+                        std::uint32_t* out, std::uint64_t& work) const;
+
+ private:
+  /// Lays cells of the present side over the box, unless that takes more than `limit`.
+  bool fit(const Point& low, const Point& high, double limit);
+
+  template <class Visit>
+  void for_each_run(const Cover& cover, const Visit& visit) const;
+
+  template <bool three_axes>
+  std::uint32_t collect_on(const Point& point, const Cover& cover, std::uint32_t skipped,
+                           std::uint32_t* out, std::uint64_t& work) const;
+
+  std::uint32_t axes_ = 2;
+  double side_ = 1;
+  double squared_radius_ = 0;
+  /// No match is farther than this along an axis, whatever the distance test rounds away.
+  double margin_ = 0;
+  /// The lowest `floor(coordinate / side_)`, and the number of cells, on each axis.
+  Point origin_{};
+  Point extent_{};
+  std::uint32_t columns_ = 0;
+  std::uint32_t rows_ = 0;
+  bool widened_ = false;
+  std::uint32_t crowding_ = 0;
+  /// Cell `c` has the sites from `starts_[c]` to `starts_[c + 1]`.
+  std::vector<std::uint32_t> starts_;
+  /// By site in the grid's order, and `overrun` more.
+  std::array<std::vector<double>, 3> coordinates_;
+  std::vector<std::uint32_t> members_;
+  std::vector<std::uint32_t> cell_of_site_;
+};
+
+}  // namespace precept

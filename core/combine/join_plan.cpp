@@ -1,0 +1,262 @@
+#include "core/combine/join_plan.hpp"
+
+#include <algorithm>
+#include <atomic>
+
+#include "core/error.hpp"
+
+namespace precept {
+namespace {
+
+constexpr double flat_coordinate = 0;
+
+/// The pairs of a `nearest` that is ranked ahead are listed, if there are at most
+/// this many for each member of the two lists. Otherwise they are searched for again.
+constexpr std::uint64_t listed_pairs_per_member = 32;
+
+std::atomic<std::uint64_t> last_edition{0};
+
+void require_of_constraint(bool holds, const char* message) {
+  if (!holds) throw Error(ErrorCode::invalid_argument, message);
+}
+
+}  // namespace
+
+const NearTest* JoinPlan::Link::ranking() const {
+  const auto* near = std::get_if<NearTest>(&test);
+  return near != nullptr && near->source->nearest != 0 && outer != inner ? near : nullptr;
+}
+
+void JoinPlan::build(std::span<const Members> members, std::span<const Constraint> constraints,
+                     OperandSource& source) {
+  barren = true;
+  edition = ++last_edition;
+  scratch_.work = 0;
+  twins_.clear();
+  links_.clear();
+  place_lists(members);
+  for (const Constraint& constraint : constraints) {
+    std::visit([&](const auto& kind) { link(kind, source); }, constraint);
+  }
+  if (cutoffs_.size() < links_.size()) cutoffs_.resize(links_.size());
+  choice_.assign(lists.size(), 0);
+
+  for (const std::uint32_t list : loops) {
+    if (lists[list].members.count == 0) return;
+  }
+  for (std::uint32_t list = 0; list < lists.size(); ++list) {
+    if (lists[list].narrowed) plan_search(list);
+  }
+  barren = false;
+}
+
+void JoinPlan::place_lists(std::span<const Members> members) {
+  lists.resize(members.size() + 1);
+  loops.assign(1, resources());
+  for (std::uint32_t list = 0; list < members.size(); ++list) {
+    if (members[list].each) loops.push_back(list);
+    lists[list].members = members[list];
+  }
+  lists.back().members = {no_term, true, 1, unrelated_members, nullptr};
+  for (List& list : lists) {
+    list.depth = static_cast<std::uint32_t>(loops.size());
+    list.narrowed = false;
+    list.depends_on = 0;
+  }
+  for (std::uint32_t depth = 0; depth < loops.size(); ++depth) lists[loops[depth]].depth = depth;
+}
+
+Operand JoinPlan::resolve(FieldRef field, OperandSource& source) const {
+  const Operand operand = source.operand(field);
+  return operand.list == no_list ? Operand{operand.values, 0, resources()} : operand;
+}
+
+void JoinPlan::link(const Near& near, OperandSource& source) {
+  const std::size_t axes = near.first.size();
+  require_of_constraint((axes == 2 || axes == 3) && near.second.size() == axes,
+                        "Both sides of `near` must have two coordinates, or both three.");
+  const auto position = [&](const std::vector<FieldRef>& fields) {
+    Position result;
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+      result.axes[axis] =
+          axis < axes ? resolve(fields[axis], source) : Operand{&flat_coordinate, 0, result.list()};
+      require_of_constraint(result.axes[axis].list == result.list(),
+                            "The coordinates of one side of `near` must be in one list.");
+    }
+    return result;
+  };
+  const auto* constant = std::get_if<double>(&near.radius);
+  const NearTest test{&near, position(near.first), position(near.second),
+                      constant != nullptr ? Operand{constant, 0, resources()}
+                                          : resolve(std::get<FieldRef>(near.radius), source)};
+
+  const std::uint32_t first = test.first.list();
+  const std::uint32_t second = test.second.list();
+  const std::uint32_t radius = test.radius.list;
+  require_of_constraint(second != resources(), "The second side of `near` must be in a list.");
+  require_of_constraint(lists[first].members.each || first == second,
+                        "An `all` list can only be the second side of `near`.");
+  require_of_constraint(radius == first || radius == second || radius == resources(),
+                        "The radius of `near` must be on one of its sides, or in a resource.");
+  add_link(first, second, test);
+}
+
+void JoinPlan::link(const Same& same, OperandSource& source) {
+  const SameTest test{resolve(same.first, source), resolve(same.second, source)};
+  add_link(test.first.list, test.second.list, test);
+}
+
+void JoinPlan::link(const Distinct& distinct, OperandSource& /*source*/) {
+  const auto list_of = [&](std::uint32_t term) {
+    std::uint32_t list = 0;
+    while (list < resources() && lists[list].members.term != term) ++list;
+    return list;
+  };
+  const std::uint32_t first = list_of(distinct.first);
+  const std::uint32_t second = list_of(distinct.second);
+  require_of_constraint(first != second && first != resources() && second != resources(),
+                        "`distinct` must name two different lists.");
+
+  DistinctTest test{first, second, &lists[first].members, &lists[second].members, {}, {}};
+  const std::uint32_t kind = test.first_members->kind;
+  require_of_constraint(kind == test.second_members->kind && kind != unrelated_members,
+                        "`distinct` must name two lists of entities, or two of one event.");
+  if (kind == entity_members) {
+    test.first_as_second = twins(first, second);
+    test.second_as_first = twins(second, first);
+  }
+  add_link(first, second, test);
+}
+
+template <class Test>
+void JoinPlan::add_link(std::uint32_t first, std::uint32_t second, const Test& test) {
+  require_of_constraint(first == second || lists[first].depth != lists[second].depth,
+                        "Two `all` lists cannot be combined with each other.");
+  if (lists[first].depth > lists[second].depth) std::swap(first, second);
+  links_.push_back({first, second, test});
+  List& inner = lists[second];
+  inner.narrowed = true;
+  if (first != second) inner.depends_on = std::max(inner.depends_on, lists[first].depth);
+}
+
+Twins JoinPlan::twins(std::uint32_t from, std::uint32_t to) {
+  for (const Twins& known : twins_) {
+    if (known.from == from && known.to == to) return known;
+  }
+  if (twin_members_.size() == twins_.size()) twin_members_.emplace_back();
+  std::vector<std::uint32_t>& members = twin_members_[twins_.size()];
+  const Members& source = lists[from].members;
+  const Members& target = lists[to].members;
+  members.resize(source.count);
+
+  bool complete = true;
+  std::uint32_t twin = 0;
+  for (std::uint32_t member = 0; member < source.count; ++member) {
+    const std::uint32_t slot = source.keys[member];
+    while (twin < target.count && target.keys[twin] < slot) ++twin;
+    const bool shared = twin < target.count && target.keys[twin] == slot;
+    members[member] = shared ? twin++ : no_member;
+    complete = complete && shared;
+  }
+  return twins_.emplace_back(Twins{from, to, members.data(), complete});
+}
+
+void JoinPlan::add_test(const Link& link, std::uint32_t target, Criteria& criteria) {
+  if (const auto* near = std::get_if<NearTest>(&link.test)) criteria.nears.push_back(*near);
+  if (const auto* same = std::get_if<SameTest>(&link.test)) criteria.sames.push_back(*same);
+  if (const auto* pair = std::get_if<DistinctTest>(&link.test)) criteria.distincts.push_back(*pair);
+
+  const std::uint32_t other = link.inner == target ? link.outer : link.inner;
+  if (other != target && lists[other].members.kind == entity_members &&
+      lists[target].members.kind == entity_members &&
+      std::ranges::find(criteria.aparts, other, &Twins::from) == criteria.aparts.end()) {
+    criteria.aparts.push_back(twins(other, target));
+  }
+}
+
+void JoinPlan::plan_search(std::uint32_t list) {
+  List& inner = lists[list];
+  SearchGoal& goal = inner.search.goal;
+  goal.reset(list, inner.members.count, resources());
+  for (std::uint32_t depth = 1; depth <= inner.depends_on; ++depth) {
+    goal.expected_searches *= lists[loops[depth]].members.count;
+  }
+
+  // A lone ranking is applied by the search itself, if its first side is what changes most often.
+  const auto ranks = [&](const Link& link) {
+    return link.inner == list && link.ranking() != nullptr;
+  };
+  const Link* lone = nullptr;
+  if (std::ranges::count_if(links_, ranks) == 1) {
+    const Link& link = *std::ranges::find_if(links_, ranks);
+    if (link.ranking()->second.list() == list && lists[link.outer].depth == inner.depends_on) {
+      lone = &link;
+      goal.ranking = *link.ranking();
+    }
+  }
+
+  for (std::size_t index = 0; index < links_.size(); ++index) {
+    const Link& link = links_[index];
+    if (link.inner != list) continue;
+    if (lone == nullptr && link.ranking() != nullptr) rank_ahead(index);
+    add_test(link, list,
+             lone == nullptr || link.outer == lone->outer ? goal.criteria : goal.afterwards);
+    const auto* near = std::get_if<NearTest>(&link.test);
+    if (near != nullptr && !inner.members.each && !goal.ordering) goal.ordering = *near;
+  }
+  inner.search.prepare();
+}
+
+void JoinPlan::rank_ahead(std::size_t link_index) {
+  Link& ranked = links_[link_index];
+  auto& test = std::get<NearTest>(ranked.test);
+  const std::uint32_t first = test.first.list();
+  const std::uint32_t second = test.second.list();
+  const std::uint32_t first_count = lists[first].members.count;
+  const std::uint32_t second_count = lists[second].members.count;
+  const std::uint32_t nearest = test.source->nearest;
+  if (nearest >= second_count) return;
+
+  SearchGoal& goal = ranker_.goal;
+  goal.reset(second, second_count, resources());
+  goal.expected_searches = first_count;
+  goal.ranking = goal.ordering = test;
+  for (const Link& link : links_) {
+    if (link.inner == ranked.inner && link.outer == ranked.outer) {
+      add_test(link, second, goal.criteria);
+    }
+  }
+  for (NearTest& other : goal.criteria.nears) other.cutoffs = nullptr;
+  ranker_.prepare();
+
+  List& inner = lists[ranked.inner];
+  const bool lists_pairs =
+      inner.search.goal.shortlists == nullptr &&
+      std::uint64_t{first_count} * nearest <=
+          listed_pairs_per_member * (std::uint64_t{first_count} + second_count);
+  const bool first_is_inner = first == ranked.inner;
+  std::vector<Closeness>& cutoffs = cutoffs_[link_index];
+  cutoffs.resize(first_count);
+  pairs_.clear();
+  for (std::uint32_t member = 0; member < first_count; ++member) {
+    choice_[first] = member;
+    const std::uint32_t count = ranker_.find(choice_.data(), found_, scratch_);
+    cutoffs[member] = count == nearest ? scratch_.nearest.back() : Closeness{};
+    if (!lists_pairs) continue;
+    const std::span<std::uint32_t> kept(found_.data(), count);
+    if (!first_is_inner) std::sort(kept.begin(), kept.end());
+    for (const std::uint32_t other : kept) {
+      pairs_.push_back(first_is_inner ? Buckets::Entry{other, member}
+                                      : Buckets::Entry{member, other});
+    }
+  }
+  test.cutoffs = cutoffs.data();
+
+  if (lists_pairs) {
+    inner.shortlists.build(lists[ranked.outer].members.count, pairs_);
+    inner.search.goal.shortlists = &inner.shortlists;
+    inner.search.goal.shortlisted_by = ranked.outer;
+  }
+}
+
+}  // namespace precept

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <array>
+#include <cmath>
+#include <cstdint>
+#include <limits>
+
+#include "core/combine/lists.hpp"
+
+namespace precept {
+
+inline constexpr double unbounded = std::numeric_limits<double>::infinity();
+
+/// x, y and z. In two dimensions z is 0, which alters no distance.
+using Point = std::array<double, 3>;
+
+inline bool is_finite(const Point& point) {
+  return std::isfinite(point[0]) && std::isfinite(point[1]) && std::isfinite(point[2]);
+}
+
+inline double squared_distance(const Point& first, const Point& second) {
+  const double dx = second[0] - first[0];
+  const double dy = second[1] - first[1];
+  const double dz = second[2] - first[2];
+  return (dx * dx) + (dy * dy) + (dz * dz);
+}
+
+/// A member at a finite position.
+struct Site {
+  Point at{};
+  /// The square of its own radius, if it has one.
+  double squared_reach = unbounded;
+  std::uint32_t member = 0;
+};
+
+/// A place in the order of `nearest`: by distance, then by member. By default, after all others.
+struct Closeness {
+  double squared_distance = unbounded;
+  std::uint32_t member = no_member;
+
+  bool operator<(const Closeness& other) const {
+    return squared_distance < other.squared_distance ||
+           (squared_distance == other.squared_distance && member < other.member);
+  }
+};
+
+/// The members from `first` up to but not including `last`.
+struct MemberRange {
+  std::uint32_t first = 0;
+  std::uint32_t last = no_member;
+};
+
+}  // namespace precept
