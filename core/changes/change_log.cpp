@@ -3,37 +3,98 @@
 #include <algorithm>
 #include <utility>
 
-namespace precept {
+#include "core/store/digest.hpp"
 
-ChangeLog::SetReader::SetReader(ChangeLog& log, BlockSet& set) : log_(log), set_(set) {
+namespace precept {
+namespace {
+
+BlockMask marked_blocks(const LaneSet::Masks& marks) {
+  BlockMask blocks = 0;
+  for (std::uint32_t place = 0; place < blocks_per_page; ++place) {
+    blocks |= static_cast<BlockMask>(marks[place] != 0) << place;
+  }
+  return blocks;
+}
+
+}  // namespace
+
+ChangeLog::SetReader::SetReader(ChangeLog& log, BlockSet& set, Marks marks)
+    : log_(log), set_(set), marks_(marks) {
   set.occupied_pages().for_each(
-      [&](PageIndex page) { pending_.merge(page, set.page(page)->lanes); });
+      [&](PageIndex page) { pending_.merge(page, set.page(page)->lanes, set.page(page)->blocks); });
+  if (marks == Marks::all_apart) structural_.merge(pending_);
   // Marks from before now belong to the other readers alone.
-  if (set.watched()) collect();
+  collect();
   log.set_readers_.push_back(this);
-  set.set_watched(true);
+  update_marking();
 }
 
 ChangeLog::SetReader::~SetReader() {
   std::erase(log_.set_readers_, this);
-  set_.set_watched(std::ranges::any_of(
-      log_.set_readers_, [&](const SetReader* other) { return &other->set_ == &set_; }));
+  update_marking();
 }
 
-void ChangeLog::SetReader::collect() {
+void ChangeLog::SetReader::update_marking() noexcept {
+  bool watched = false;
+  bool marks_structure = false;
+  for (const SetReader* reader : log_.set_readers_) {
+    if (&reader->set_ != &set_) continue;
+    watched |= reader->marks_ != Marks::structure;
+    marks_structure |= reader->marks_ != Marks::all;
+  }
+  set_.set_marking(watched, marks_structure);
+}
+
+void ChangeLog::SetReader::share_marks() {
   log_.audience_.clear();
   for (SetReader* reader : log_.set_readers_) {
     if (&reader->set_ == &set_) log_.audience_.push_back(reader);
   }
-  for (PageIndex index = 0; index < set_.page_limit(); ++index) {
-    Page* page = set_.page(index);
-    if (page == nullptr) continue;
-    LaneMask touched = 0;
-    for (const LaneMask lanes : page->touched) touched |= lanes;
-    if (touched == 0) continue;
-    for (SetReader* reader : log_.audience_) reader->pending_.merge(index, page->touched);
-    page->touched = {};
-  }
+  set_.touched_pages().for_each([&](PageIndex index) {
+    if (const Page* page = set_.page(index)) {
+      const BlockMask touched = set_.watched() ? marked_blocks(page->touched) : 0;
+      const BlockMask structural = set_.marks_structure() ? marked_blocks(page->structural) : 0;
+      for (SetReader* reader : log_.audience_) {
+        if (reader->marks_ != Marks::structure) {
+          reader->pending_.merge(index, page->touched, touched);
+        }
+        if (reader->marks_ != Marks::all) {
+          LaneSet& lanes =
+              reader->marks_ == Marks::all_apart ? reader->structural_ : reader->pending_;
+          lanes.merge(index, page->structural, structural);
+        }
+      }
+    }
+    set_.clear_marks(index);
+  });
+}
+
+void ChangeLog::SetReader::clear() noexcept {
+  pending_.clear();
+  structural_.clear();
+}
+
+void ChangeLog::SetReader::forget_updates() {
+  collect();
+  // The pages for these are there, so nothing is lost to a failed allocation.
+  pending_.clear();
+  pending_.merge(structural_);
+}
+
+LaneMask ChangeLog::SetReader::peek(Block block) const {
+  const Page* page = set_.page(page_of(block));
+  if (page == nullptr) return 0;
+  const auto& marks = marks_ == Marks::structure ? page->structural : page->touched;
+  return pending_.lanes(block) | marks[place_of(block)];
+}
+
+std::uint64_t ChangeLog::SetReader::hash() const {
+  Digest digest;
+  set_.for_each_block([&](BlockLanes members) {
+    const LaneMask lanes = members.lanes & peek(members.block);
+    if (lanes != 0) digest.add(members.block).add(lanes);
+  });
+  return digest.value();
 }
 
 ChangeLog::ResourceReader::ResourceReader(ChangeLog& log, Resource& resource)

@@ -1,12 +1,16 @@
 #include "core/changes/feed.hpp"
 
+#include <algorithm>
+
 #include "core/store/values.hpp"
 
 namespace precept {
 
-Feed::Feed(Store& store, ChangeLog& log, std::span<const ComponentId> components,
-           std::span<const ResourceId> resources)
-    : entities_(store.entities()) {
+Feed::Feed(State& state, std::span<const ComponentId> components,
+           std::span<const ResourceId> resources, std::span<const EventId> events)
+    : entities_(state.store.entities()) {
+  Store& store = state.store;
+  ChangeLog& log = state.changes;
   // An entity can be destroyed after it has lost every component that the feed watches.
   if (!components.empty()) {
     alive_reader_ = std::make_unique<ChangeLog::SetReader>(log, store.entities().alive());
@@ -21,9 +25,18 @@ Feed::Feed(Store& store, ChangeLog& log, std::span<const ComponentId> components
     batch_.resources.push_back(
         {id, ResourceChange::none, std::vector<double>(resource.definition.layout.fields.size())});
   }
+  for (const EventId id : events) {
+    events_.push_back(std::make_unique<EventCursor>(state.event(id)));
+    batch_.events.emplace_back().event = id;
+  }
 }
 
 const Batch& Feed::take(double tick) {
+  for (std::size_t index = 0; index < events_.size(); ++index) {
+    std::vector<double>& values = batch_.events[index].values;
+    const std::size_t needed = events_[index]->unreported().all_values().size();
+    if (needed > values.capacity()) values.reserve(needed + (needed / 4));
+  }
   if (alive_reader_) {
     find_dead();
     for (std::size_t index = 0; index < components_.size(); ++index) {
@@ -38,12 +51,17 @@ const Batch& Feed::take(double tick) {
   for (std::size_t index = 0; index < resources_.size(); ++index) {
     report(*resources_[index], batch_.resources[index]);
   }
+  for (std::size_t index = 0; index < events_.size(); ++index) {
+    report(*events_[index], batch_.events[index]);
+  }
   batch_.tick = tick;
   return batch_;
 }
 
-std::uint32_t* Feed::known_generations(Block block) const {
-  return &(*known_generations_[page_of(block)])[slot_at(place_of(block), 0)];
+RecordSpan Feed::EventCursor::unreported() const {
+  const bool first_take = kept.position == RecordLog::Cursor::nowhere;
+  const RecordNumber from = first_take ? event.first_unexpired() : kept.position;
+  return event.records().since(std::max(from, event.records().backlog_start()));
 }
 
 Feed::BlockChanges Feed::compare(const ComponentCursor& cursor, BlockLanes pending) const {
@@ -81,9 +99,7 @@ void Feed::make_room(ComponentCursor& cursor, ComponentChanges& changes) {
     if (lanes.added == 0) return;
     cursor.reported.make_room(pending.block);
     known_.make_room(pending.block);
-    const PageIndex page = page_of(pending.block);
-    if (page >= known_generations_.size()) known_generations_.resize(page + 1);
-    if (!known_generations_[page]) known_generations_[page] = std::make_unique<GenerationPage>();
+    known_generations_.make_room(pending.block);
   });
   changes.added.reset(added, &cursor.component.definition.layout);
   changes.changed.reset(changed, &cursor.component.definition.layout);
@@ -101,15 +117,16 @@ void Feed::report(ComponentCursor& cursor, ComponentChanges& changes) noexcept {
     if (lanes.changed != 0) {
       changes.changed.append({block, lanes.changed}, entities_.generations(block), set.row(block));
     }
-    if (lanes.removed != 0)
-      changes.removed.append({block, lanes.removed}, known_generations(block));
+    if (lanes.removed != 0) {
+      changes.removed.append({block, lanes.removed}, &known_generations_[slot_at(block, 0)]);
+    }
     if ((lanes.added | lanes.removed) != 0) cursor.reported.assign({block, set.lanes(block)});
   });
 }
 
 void Feed::report_dead() noexcept {
   dead_.for_each_block([&](BlockLanes dead) {
-    batch_.destroyed.append(dead, known_generations(dead.block));
+    batch_.destroyed.append(dead, &known_generations_[slot_at(dead.block, 0)]);
     known_.assign({dead.block, known_.lanes(dead.block) & ~dead.lanes});
   });
   alive_reader_->clear();
@@ -123,7 +140,7 @@ void Feed::remember_new(ComponentCursor& cursor) noexcept {
     if (fresh == 0) return;
     known_.assign({block, known | fresh});
     const std::uint32_t* present = entities_.generations(block);
-    std::uint32_t* remembered = known_generations(block);
+    std::uint32_t* remembered = &known_generations_[slot_at(block, 0)];
     for_each_bit(fresh, [&](std::uint32_t lane) { remembered[lane] = present[lane]; });
   });
   cursor.reader.clear();
@@ -140,6 +157,13 @@ void Feed::report(ResourceCursor& cursor, ResourceChanges& changes) noexcept {
     changes.change = ResourceChange::removed;
   }
   cursor.reported_present = present;
+}
+
+void Feed::report(EventCursor& cursor, EventChanges& changes) noexcept {
+  const RecordSpan records = cursor.unreported();
+  changes.count = records.count;
+  changes.values.assign(records.all_values().begin(), records.all_values().end());
+  cursor.kept.position = cursor.event.records().end();
 }
 
 }  // namespace precept

@@ -25,21 +25,54 @@ std::span<const double> fields_of(const double* part, const Layout& layout) {
   return {part + 1, layout.fields.size()};
 }
 
+/// Whether a term's commands can put a value in an entity field.
+bool stores_entities(const State& state, const Term& term) {
+  return std::ranges::any_of(term.definitions, [&](std::uint32_t id) {
+    const auto has_entities = [](const auto& data) {
+      return !data.definition.entity_fields.empty();
+    };
+    switch (term.subject) {
+      case Subject::component:
+        return term.access == Access::write && has_entities(state.store.component(id));
+      case Subject::resource:
+        return term.access == Access::write && has_entities(state.store.resource(id));
+      case Subject::spawns:
+        return has_entities(state.store.component(id));
+      case Subject::emits:
+        return has_entities(state.event(id));
+      default:
+        return false;
+    }
+  });
+}
+
 }  // namespace
 
 void CommandApplier::apply(std::span<const Term> terms, std::span<const CommandBuffer> buffers) {
   apply_masks(MaskCommand::remove, terms, buffers);
   apply_masks(MaskCommand::add_tag, terms, buffers);
   for (std::uint32_t term = 0; term < terms.size(); ++term) {
-    if (terms[term].subject != Subject::component) continue;
+    if (terms[term].subject != Subject::component || terms[term].access != Access::write) continue;
     gather_records(term, buffers);
     add_from_records(terms[term].definitions.front());
   }
   apply_masks(MaskCommand::destroy, terms, buffers);
+
+  spawned_.clear();
+  notes_spawned_ =
+      std::ranges::any_of(terms, [&](const Term& term) { return stores_entities(state_, term); });
+  std::uint32_t spawn_terms = 0;
   for (std::uint32_t term = 0; term < terms.size(); ++term) {
     if (terms[term].subject != Subject::spawns) continue;
     gather_records(term, buffers);
-    spawn_from_records(terms[term].definitions);
+    spawn_from_records(terms[term].definitions, spawn_terms++);
+  }
+  if (notes_spawned_ && spawn_terms > 0) state_.references.resolve(spawned_);
+
+  for (std::uint32_t term = 0; term < terms.size(); ++term) {
+    if (terms[term].subject != Subject::emits) continue;
+    gather_records(term, buffers);
+    emit_from_records(state_.event(terms[term].definitions.front()));
   }
 }
 
@@ -109,7 +142,8 @@ void CommandApplier::add_from_records(ComponentId id) {
   }
 }
 
-void CommandApplier::spawn_from_records(std::span<const ComponentId> archetype) {
+void CommandApplier::spawn_from_records(std::span<const ComponentId> archetype,
+                                        std::uint32_t ordinal) {
   part_starts_.clear();
   std::size_t start = record_header_size;
   for (const ComponentId id : archetype) {
@@ -122,13 +156,21 @@ void CommandApplier::spawn_from_records(std::span<const ComponentId> archetype) 
         return is_present(record + part) != is_present(*next + part);
       });
     });
-    spawn_alike(archetype, {next, end});
+    const auto places = spawn_alike(archetype, {next, end});
+    if (notes_spawned_) {
+      for (const BlockLanes& place : places) {
+        for_each_bit(place.lanes, [&](std::uint32_t lane) {
+          spawned_.add(ordinal, static_cast<std::uint32_t>((*next++)[record_slot]),
+                       store_.entities().id(slot_at(place.block, lane)));
+        });
+      }
+    }
     next = end;
   }
 }
 
-void CommandApplier::spawn_alike(std::span<const ComponentId> archetype,
-                                 std::span<const Record> records) {
+std::span<const BlockLanes> CommandApplier::spawn_alike(std::span<const ComponentId> archetype,
+                                                        std::span<const Record> records) {
   const auto has_part = [&](std::size_t part) {
     return is_present(records.front() + part_starts_[part]);
   };
@@ -148,6 +190,18 @@ void CommandApplier::spawn_alike(std::span<const ComponentId> archetype,
       for_each_bit(place.lanes, [&](std::uint32_t lane) {
         write_fields(row, layout, lane, fields_of(*next++ + part_starts_[part], layout));
       });
+    }
+  }
+  return places;
+}
+
+void CommandApplier::emit_from_records(EventLog& event) {
+  for (const Record record : records_) {
+    const double* part = record + record_header_size;
+    if (!is_present(part)) continue;
+    const std::span<double> kept = event.emit(fields_of(part, event.definition.layout));
+    for (const std::uint32_t field : event.definition.entity_fields) {
+      if (kept[field] < 0) kept[field] = spawned_.resolve(kept[field]);
     }
   }
 }

@@ -20,6 +20,19 @@ void narrow(LaneMask* __restrict lanes, const LaneMask* __restrict other, LaneMa
   }
 }
 
+/// ANDs `lanes` with the union of the group's members, for `blocks`.
+void narrow_to_any(const Store& store, std::span<const ComponentId> group, PageIndex page,
+                   PageLanes& lanes, BlockMask blocks) {
+  PageLanes any{};
+  for (const ComponentId id : group) {
+    const Page* other = store.component(id).set.page(page);
+    if (other == nullptr) continue;
+    for_each_bit(blocks & other->blocks,
+                 [&](std::uint32_t place) { any[place] |= other->lanes[place]; });
+  }
+  narrow(lanes.data(), any.data(), 0, blocks);
+}
+
 MatchedBlocks summarise(const PageLanes& lanes, BlockMask candidates) {
   if (candidates == all_lanes) {
     LaneMask common = all_lanes;
@@ -77,11 +90,25 @@ MatchedBlocks join_page(const Store& store, const Filter& filter, PageIndex page
       narrow(lanes.data(), other->lanes.data(), all_lanes, candidates & other->blocks);
     }
   }
+  for (const auto& group : filter.any_of) narrow_to_any(store, group, page, lanes, candidates);
   return summarise(lanes, candidates);
 }
 
+LaneMask join_block(const Store& store, const Filter& filter, Block block) {
+  const auto lanes_of = [&](ComponentId id) { return store.component(id).set.lanes(block); };
+  LaneMask lanes = store.entities().alive().lanes(block);
+  for (const ComponentId id : filter.required) lanes &= lanes_of(id);
+  for (const ComponentId id : filter.excluded) lanes &= ~lanes_of(id);
+  for (const auto& group : filter.any_of) {
+    LaneMask any = 0;
+    for (const ComponentId id : group) any |= lanes_of(id);
+    lanes &= any;
+  }
+  return lanes;
+}
+
 std::uint32_t count_matches(const Store& store, const Filter& filter) {
-  if (filter.excluded.empty() && filter.required.size() <= 1) {
+  if (filter.excluded.empty() && filter.any_of.empty() && filter.required.size() <= 1) {
     return join_driver(store, filter).size();
   }
   std::uint32_t count = 0;

@@ -27,16 +27,16 @@ class References {
   /// Replaces the pending ids in components, resources and removal logs.
   void resolve(const PendingIds& spawned);
   /// Destroys the holders of cascading fields that name an entity destroyed since the last call,
-  /// and theirs in turn. Then every entity field that names no living entity becomes 0, as a change.
-  /// If it throws it has changed nothing, and the next call does its work.
+  /// and theirs in turn. Then every entity field that names no living entity becomes 0, as a
+  /// change. If it throws it has changed nothing, and the next call does its work.
   void settle() {
     if (is_needed()) settle_around({});
   }
   /// Destroys a living entity and settles, or throws and does neither.
   void destroy(Slot slot);
 
-  /// Settles, and fills `holders` with the slots whose field names `target`, in order. Throws
-  /// `invalid_argument` unless it is an entity field.
+  /// Settles, and fills `holders` with the slots in which one of `fields` names `target`, in order.
+  /// Throws `invalid_argument` unless they are entity fields.
   void find_holders(EntityId target, ComponentId component, std::span<const std::uint32_t> fields,
                     std::vector<Slot>& holders);
 

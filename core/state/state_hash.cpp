@@ -1,10 +1,11 @@
-#include "core/store/state_hash.hpp"
+#include "core/state/state_hash.hpp"
 
 #include <array>
 #include <bit>
 #include <span>
 
 #include "core/store/digest.hpp"
+#include "core/store/record_digest.hpp"
 #include "core/store/values.hpp"
 
 // Where order must not matter, digests are summed.
@@ -28,7 +29,7 @@ std::uint64_t hash_entities(const Store& store) {
   return digest.value();
 }
 
-std::uint64_t hash_component(const Component& component) {
+std::uint64_t hash_component(const Component& component, const Handles& handles) {
   if (component.set.size() == 0) return 0;
   Digest digest;
   digest.add(component.definition.fingerprint);
@@ -36,7 +37,14 @@ std::uint64_t hash_component(const Component& component) {
   component.set.for_each_block([&](BlockLanes members) {
     digest.add(members.block).add(members.lanes);
     for (const FieldLayout& field : component.definition.layout.fields) {
-      pack_field(component.set.row(members.block), field, members.lanes, packed.data());
+      const std::byte* row = component.set.row(members.block);
+      if (is_handle(field.meaning)) {
+        for_each_bit(members.lanes, [&](std::uint32_t lane) {
+          digest_value(digest, field.meaning, read_field(row, field, lane), handles);
+        });
+        continue;
+      }
+      pack_field(row, field, members.lanes, packed.data());
       digest.add(std::span(packed).first(std::size_t{count_bits(members.lanes)} *
                                          bytes_of(field.storage)));
     }
@@ -44,31 +52,46 @@ std::uint64_t hash_component(const Component& component) {
   return digest.value();
 }
 
-std::uint64_t hash_resource(const Resource& resource) {
+std::uint64_t hash_resource(const Resource& resource, const Handles& handles) {
   Digest digest;
   digest.add(resource.definition.fingerprint);
   if (resource.cell.present == 0) return digest.value();
   bool at_defaults = true;
   for (const FieldLayout& field : resource.definition.layout.fields) {
+    if (field.meaning == Meaning::object) continue;
     const double value = read_field(resource.cell.row, field, 0);
-    std::array<std::byte, sizeof(double)> scratch{};
-    const FieldLayout alone{field.storage, 0, field.initial};
-    write_field(scratch.data(), alone, 0, field.initial);
-    if (write_field(scratch.data(), alone, 0, value)) at_defaults = false;
-    digest.add(std::bit_cast<std::uint64_t>(value));
+    at_defaults &= std::bit_cast<std::uint64_t>(value) ==
+                   std::bit_cast<std::uint64_t>(as_stored(field.storage, field.initial));
+    digest_value(digest, field.meaning, value, handles);
   }
   return at_defaults ? 0 : digest.value();
 }
 
+/// Between ticks, every unexpired record has the same time left.
+std::uint64_t hash_event(const EventLog& event, const Handles& handles) {
+  const RecordSpan records = event.unexpired();
+  if (records.count == 0) return 0;
+  Digest digest;
+  digest.add(event.definition.fingerprint).add(records.count);
+  for (std::uint32_t index = 0; index < records.count; ++index) {
+    digest_record(digest, event.definition.layout, records[index], handles);
+  }
+  return digest.value();
+}
+
 }  // namespace
 
-std::uint64_t hash_state(const Store& store) {
+std::uint64_t hash_state(const State& state) {
+  const Store& store = state.store;
   std::uint64_t data = 0;
   for (ComponentId id = 0; id < store.component_count(); ++id) {
-    data += hash_component(store.component(id));
+    data += hash_component(store.component(id), state.handles);
   }
   for (ResourceId id = 0; id < store.resource_count(); ++id) {
-    data += hash_resource(store.resource(id));
+    data += hash_resource(store.resource(id), state.handles);
+  }
+  for (EventId id = 0; id < state.event_count(); ++id) {
+    data += hash_event(state.event(id), state.handles);
   }
   return Digest().add(hash_entities(store)).add(data).value();
 }

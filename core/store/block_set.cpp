@@ -10,6 +10,7 @@ namespace precept {
 Page& BlockSet::make_page(PageIndex index) {
   if (index >= pages_.size()) {
     occupied_pages_.make_room(index);
+    touched_pages_.make_room(index);
     pages_.resize(index + 1);
   }
   if (!pages_[index]) pages_[index] = std::make_unique<Page>();
@@ -30,7 +31,7 @@ void BlockSet::insert(BlockLanes added) {
   }
   members.lanes[place] |= fresh;
   size_ += count_bits(fresh);
-  touch({added.block, fresh});
+  mark_structure({added.block, fresh});
 }
 
 void BlockSet::erase(BlockLanes removed) noexcept {
@@ -40,7 +41,7 @@ void BlockSet::erase(BlockLanes removed) noexcept {
   const std::uint32_t place = place_of(removed.block);
   members.lanes[place] &= ~gone;
   size_ -= count_bits(gone);
-  touch({removed.block, gone});
+  mark_structure({removed.block, gone});
   if (members.lanes[place] != 0) return;
   if (members.rows[place] != nullptr) rows_.release(members.rows[place]);
   members.rows[place] = nullptr;
@@ -49,12 +50,36 @@ void BlockSet::erase(BlockLanes removed) noexcept {
   --block_count_;
 }
 
-void BlockSet::set_watched(bool watched) noexcept {
+void BlockSet::mark_structure(BlockLanes changed) noexcept {
+  touch(changed);
+  if (!marks_structure_) return;
+  pages_[page_of(changed.block)]->structural[place_of(changed.block)] |= changed.lanes;
+  touched_pages_.insert(page_of(changed.block));
+}
+
+void BlockSet::set_marking(bool watched, bool marks_structure) noexcept {
   watched_ = watched;
-  if (watched) return;
-  for (const auto& members : pages_) {
-    if (members) members->touched = {};
-  }
+  marks_structure_ = marks_structure;
+  touched_pages_.for_each([&](PageIndex index) {
+    Page* members = page(index);
+    if (members == nullptr) return;
+    if (!watched) members->touched = {};
+    if (!marks_structure) members->structural = {};
+  });
+}
+
+void BlockSet::clear_marks(PageIndex index) noexcept {
+  touched_pages_.erase(index);
+  Page* members = page(index);
+  if (members == nullptr) return;
+  if (watched_) members->touched = {};
+  if (marks_structure_) members->structural = {};
+}
+
+std::size_t BlockSet::bytes() const {
+  std::size_t bytes = rows_.bytes();
+  for (const auto& members : pages_) bytes += members ? sizeof(Page) : 0;
+  return bytes;
 }
 
 void BlockSet::validate() const {
@@ -73,6 +98,11 @@ void BlockSet::validate() const {
       check_invariant((members->rows[place] != nullptr) == (used && rows_.row_bytes() != 0),
                       "a block has a row exactly when it has lanes and fields");
       check_invariant(watched_ || members->touched[place] == 0, "an unwatched set is not marked");
+      check_invariant(marks_structure_ || members->structural[place] == 0,
+                      "structure is marked only on request");
+      check_invariant((members->touched[place] | members->structural[place]) == 0 ||
+                          touched_pages_.contains(index),
+                      "a page with marks has been noted");
       if (members->rows[place] != nullptr) rows.push_back(members->rows[place]);
       size += count_bits(members->lanes[place]);
     }

@@ -55,6 +55,7 @@ class BlockSet {
 
   /// While the set is watched, `insert`, `erase` and `touch` mark `Page::touched`.
   [[nodiscard]] bool watched() const { return watched_; }
+  [[nodiscard]] bool marks_structure() const { return marks_structure_; }
   /// With `marks_structure`, `insert` and `erase` mark `Page::structural`.
   void set_marking(bool watched, bool marks_structure) noexcept;
   /// Notes that members' values changed.

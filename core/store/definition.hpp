@@ -22,6 +22,13 @@ struct FieldSpec {
   Meaning meaning = Meaning::number;
 };
 
+constexpr bool is_entity(Meaning meaning) {
+  return meaning == Meaning::entity || meaning == Meaning::cascading_entity;
+}
+constexpr bool is_handle(Meaning meaning) {
+  return meaning == Meaning::string || meaning == Meaning::object;
+}
+
 /// Keeps a row's size and offsets far inside 32 bits.
 inline constexpr std::uint32_t max_fields = 65536;
 

@@ -14,7 +14,7 @@ Entities::Entities(EntityLimits limits) : limits_(limits) {
 }
 
 std::optional<Slot> Entities::find(EntityId id) const {
-  const auto slot = static_cast<Slot>((id - 1) % max_entities);
+  const Slot slot = slot_of_id(id);
   if (!alive_.contains(slot) || this->id(slot) != id) return std::nullopt;
   return slot;
 }
@@ -98,6 +98,11 @@ void Entities::release(BlockLanes dying) noexcept {
       ++retired_count_;
     }
   });
+  if (notes_deaths_) {
+    page.died[place_of(block)] |= dying.lanes;
+    page.blocks_with_deaths |= bit(place_of(block));
+    pages_with_deaths_.insert(page_of(block));
+  }
   alive_.erase(dying);
   Bitset& blocks_with_room = families_[family_index(block)].blocks_with_room;
   const bool has_room = free_lanes(block) != 0;
@@ -109,6 +114,23 @@ void Entities::release(BlockLanes dying) noexcept {
   }
 }
 
+bool Entities::died_lately(EntityId id) const {
+  const Slot slot = slot_of_id(id);
+  const Block block = block_of(slot);
+  return block < block_limit_ &&
+         (pages_[page_of(block)]->died[place_of(block)] & bit(lane_of(slot))) != 0 &&
+         id == make_id(slot, generations(block)[lane_of(slot)] - 1);
+}
+
+void Entities::forget_deaths() noexcept {
+  pages_with_deaths_.for_each([&](PageIndex index) {
+    SlotPage& page = *pages_[index];
+    for_each_bit(page.blocks_with_deaths, [&](std::uint32_t place) { page.died[place] = 0; });
+    page.blocks_with_deaths = 0;
+  });
+  pages_with_deaths_.clear();
+}
+
 LaneMask Entities::free_lanes(Block block) const {
   const LaneMask within_limit = lowest_bits(all_lanes, limits_.slots - slot_at(block, 0));
   return within_limit & ~alive_.lanes(block) & ~pages_[page_of(block)]->retired[place_of(block)];
@@ -117,6 +139,7 @@ LaneMask Entities::free_lanes(Block block) const {
 void Entities::make_room(FamilyIndex family, Block block) {
   if (page_of(block) == pages_.size()) pages_.push_back(std::make_unique<SlotPage>());
   alive_.make_page(page_of(block));
+  pages_with_deaths_.make_room(page_of(block));
   empty_blocks_.make_room(block);
   families_[family].blocks_with_room.make_room(block);
 }

@@ -15,24 +15,20 @@ Resource::Resource(Definition described)
   cell.row = row.get();
 }
 
+void Resource::reset() noexcept {
+  if (write_defaults(cell.row, definition.layout, 0) || cell.present == 0) cell.touched = 1;
+  cell.present = 1;
+}
+
 ComponentId Store::add_component(std::string name, std::span<const FieldSpec> fields) {
-  check_name_is_free(name);
   components_.push_back(
       std::make_unique<Component>(Definition(std::move(name), fields, lanes_per_block)));
   return component_count() - 1;
 }
 
 ResourceId Store::add_resource(std::string name, std::span<const FieldSpec> fields) {
-  check_name_is_free(name);
   resources_.push_back(std::make_unique<Resource>(Definition(std::move(name), fields, 1)));
   return resource_count() - 1;
-}
-
-void Store::check_name_is_free(const std::string& name) const {
-  const auto has_name = [&](const auto& known) { return known->definition.name == name; };
-  if (std::ranges::any_of(components_, has_name) || std::ranges::any_of(resources_, has_name)) {
-    throw Error(ErrorCode::duplicate_name, "two definitions are named \"" + name + "\"");
-  }
 }
 
 void Store::check_component(ComponentId id) const {
@@ -67,7 +63,7 @@ std::span<const BlockLanes> Store::spawn(std::span<const ComponentId> components
     }
   } catch (...) {
     for (const ComponentId id : components) {
-      for (const BlockLanes& place : places_) detach(id, place);
+      for (const BlockLanes& place : places_) erase(id, place);
     }
     throw;
   }
@@ -88,21 +84,58 @@ void Store::attach(ComponentId id, BlockLanes added) {
   if (arrives) residents.push_back(id);
 }
 
-void Store::detach(ComponentId id, BlockLanes removed) noexcept {
+void Store::detach(ComponentId id, BlockLanes removed) {
+  Component& from = component(id);
+  if (from.removals.has_cursors()) {
+    from.removals.make_room(count_bits(removed.lanes));
+    log_removals(from, removed);
+  }
+  erase(id, removed);
+}
+
+void Store::log_removals(Component& from, BlockLanes removed) const noexcept {
+  const Layout& layout = from.definition.layout;
+  for_each_bit(removed.lanes & from.set.lanes(removed.block), [&](std::uint32_t lane) {
+    double* record = from.removals.append();
+    *record = static_cast<double>(entities_.id(slot_at(removed.block, lane)));
+    read_fields(from.set.row(removed.block), layout, lane, {record + 1, layout.fields.size()});
+  });
+}
+
+void Store::erase(ComponentId id, BlockLanes removed) noexcept {
   BlockSet& set = component(id).set;
   if ((set.lanes(removed.block) & removed.lanes) == 0) return;
   set.erase(removed);
   if (set.lanes(removed.block) == 0) std::erase(residents_[removed.block], id);
 }
 
-void Store::destroy(BlockLanes dying) noexcept {
+void Store::destroy(BlockLanes dying) {
   dying.lanes &= entities_.alive().lanes(dying.block);
   if (dying.lanes == 0) return;
+  make_room_for_removals(dying.block, count_bits(dying.lanes));
   std::vector<ComponentId>& residents = residents_[dying.block];
-  for (const ComponentId id : residents) component(id).set.erase(dying);
+  for (const ComponentId id : residents) {
+    Component& from = component(id);
+    if (from.removals.has_cursors()) log_removals(from, dying);
+    from.set.erase(dying);
+  }
   std::erase_if(residents,
                 [&](ComponentId id) { return component(id).set.lanes(dying.block) == 0; });
   entities_.release(dying);
+}
+
+void Store::destroy_all(std::span<const BlockLanes> dying) {
+  std::uint32_t count = 0;
+  for (const BlockLanes& lanes : dying) count += count_bits(lanes.lanes);
+  for (const BlockLanes& lanes : dying) make_room_for_removals(lanes.block, count);
+  for (const BlockLanes& lanes : dying) destroy(lanes);
+}
+
+void Store::make_room_for_removals(Block block, std::uint32_t count) {
+  for (const ComponentId id : residents_[block]) {
+    Component& from = component(id);
+    if (from.removals.has_cursors()) from.removals.make_room(std::min(count, from.set.size()));
+  }
 }
 
 void Store::validate() const {

@@ -79,13 +79,15 @@ class Store {
   void detach(ComponentId id, BlockLanes removed);
   /// Lanes that are not alive are ignored. Entity fields are left as they are.
   void destroy(BlockLanes dying);
-  /// All of them or none. No block may be given twice.
+  /// All of them or none. The lanes must be alive, and no block given twice.
   void destroy_all(std::span<const BlockLanes> dying);
 
   void validate() const;
 
  private:
-  /// The lanes must have the component, and its log room for them.
+  /// In the logs of the block's components, for the destruction of up to `count` entities.
+  void make_room_for_removals(Block block, std::uint32_t count);
+  /// The log must have room. Lanes that lack the component are ignored.
   void log_removals(Component& from, BlockLanes removed) const noexcept;
   void erase(ComponentId id, BlockLanes removed) noexcept;
 

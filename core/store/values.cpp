@@ -85,6 +85,11 @@ void copy_canonical(const std::byte* __restrict from, std::byte* __restrict to,
 
 }  // namespace
 
+double as_stored(Storage storage, double value) {
+  return canonical(
+      with_type(storage, [&]<class T>(T) { return static_cast<double>(convert<T>(value)); }));
+}
+
 double read_field(const std::byte* row, const FieldLayout& field, std::uint32_t lane) {
   return canonical(with_type(field.storage, [&]<class T>(T) {
     return static_cast<double>(load<T>(row + field.offset, lane));
@@ -116,8 +121,12 @@ bool write_fields(std::byte* row, const Layout& layout, std::uint32_t lane,
   return changed;
 }
 
-void write_defaults(std::byte* row, const Layout& layout, std::uint32_t lane) {
-  for (const FieldLayout& field : layout.fields) write_field(row, field, lane, field.initial);
+bool write_defaults(std::byte* row, const Layout& layout, std::uint32_t lane) {
+  bool changed = false;
+  for (const FieldLayout& field : layout.fields) {
+    changed |= write_field(row, field, lane, field.initial);
+  }
+  return changed;
 }
 
 void fill_field(std::byte* row, const FieldLayout& field, LaneMask lanes, const FieldSource& source,

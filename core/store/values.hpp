@@ -40,6 +40,7 @@ void read_fields(const std::byte* row, const Layout& layout, std::uint32_t lane,
 bool write_fields(std::byte* row, const Layout& layout, std::uint32_t lane,
                   std::span<const double> values);
 
+/// Returns whether that was a change.
 bool write_defaults(std::byte* row, const Layout& layout, std::uint32_t lane);
 
 /// Writes `lanes`, lowest first, with the source's values from index `first` on.

@@ -1,0 +1,30 @@
+#include "core/events/event_log.hpp"
+
+#include "core/store/values.hpp"
+
+namespace precept {
+
+std::span<double> EventLog::emit(std::span<const double> values) {
+  records_.make_room(1);
+  const std::span record(records_.append(), values.size());
+  for (std::size_t field = 0; field < values.size(); ++field) {
+    record[field] = as_stored(definition.layout.fields[field].storage, values[field]);
+  }
+  return record;
+}
+
+void EventLog::end_tick() noexcept {
+  last_tick_start_ = tick_start_;
+  last_tick_end_ = records_.end();
+  first_unexpired_ = scope_ == EventScope::tick ? last_tick_end_ : last_tick_start_;
+  records_.limit_backlogs();
+  records_.forget_before(last_tick_start_);
+}
+
+RecordSpan EventLog::last_tick() const {
+  RecordSpan emitted = records_.since(last_tick_start_);
+  emitted.count = static_cast<std::uint32_t>(last_tick_end_ - last_tick_start_);
+  return emitted;
+}
+
+}  // namespace precept

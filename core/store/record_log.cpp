@@ -1,0 +1,48 @@
+#include "core/store/record_log.hpp"
+
+#include <algorithm>
+#include <new>
+#include <utility>
+
+namespace precept {
+
+RecordLog::Cursor::Cursor(RecordLog& log, RecordNumber start) : position(start), log_(log) {
+  log.cursors_.push_back(this);
+}
+
+RecordLog::Cursor::~Cursor() { std::erase(log_.cursors_, this); }
+
+RecordSpan RecordLog::since(RecordNumber from) const {
+  return {values_.data() + offset_of(from), static_cast<std::uint32_t>(end_ - from), width_};
+}
+
+void RecordLog::make_room(std::size_t count) {
+  const std::uint64_t needed = values_.size() + (std::uint64_t{count} * width_);
+  if (needed <= values_.capacity()) return;
+  const std::uint64_t capacity = std::max(needed, std::uint64_t{values_.capacity()} * 2);
+  if (capacity > values_.max_size()) throw std::bad_alloc();
+  values_.reserve(static_cast<std::size_t>(capacity));
+}
+
+double* RecordLog::append() noexcept {
+  values_.resize(values_.size() + width_);
+  return record(end_++);
+}
+
+void RecordLog::limit_backlogs() noexcept {
+  for (Cursor* cursor : cursors_) {
+    if (std::exchange(cursor->keeping_up, false)) continue;
+    cursor->position = std::max(cursor->position, backlog_start());
+  }
+}
+
+void RecordLog::forget_before(RecordNumber limit) noexcept {
+  for (const Cursor* cursor : cursors_) limit = std::min(limit, cursor->position);
+  first_ = std::max(first_, limit);
+  // Each record that moves down is paid for by one that has been forgotten.
+  if (first_ - stored_ < end_ - first_) return;
+  values_.erase(values_.begin(), values_.begin() + static_cast<std::ptrdiff_t>(offset_of(first_)));
+  stored_ = first_;
+}
+
+}  // namespace precept

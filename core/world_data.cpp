@@ -1,0 +1,244 @@
+// The world's entities, resources and records, as its host reads and changes them.
+
+#include <string>
+
+#include "core/world.hpp"
+
+namespace precept {
+namespace {
+
+[[noreturn]] void refuse(const std::string& problem) {
+  throw Error(ErrorCode::invalid_argument, problem);
+}
+
+[[noreturn]] void refuse_field_count(const Definition& definition) {
+  refuse("\"" + definition.name + "\" has " + std::to_string(definition.layout.fields.size()) +
+         " fields");
+}
+
+void check_value(const State& state, const Definition& definition, std::uint32_t field,
+                 double value) {
+  const Meaning meaning = definition.layout.fields[field].meaning;
+  if (is_handle(meaning) && !state.handles.is_live(value, meaning)) {
+    refuse("a field of \"" + definition.name + "\" takes only a live handle of its kind");
+  }
+  if (!is_entity(meaning) || value == 0) return;
+  const EntityId id = id_in_field(value);
+  if (id == 0) refuse("an entity field of \"" + definition.name + "\" takes only an id or 0");
+  if (!state.store.entities().find(id)) {
+    throw Error(ErrorCode::dead_entity, "\"" + definition.name + "\" cannot name entity " +
+                                            std::to_string(id) + ", which is not alive");
+  }
+}
+
+void check_fields(const State& state, const Definition& definition,
+                  std::span<const FieldValue> values) {
+  for (const FieldValue& value : values) {
+    if (value.field >= definition.layout.fields.size()) refuse_field_count(definition);
+    check_value(state, definition, value.field, value.value);
+  }
+}
+
+/// Calls `visit(field)` for each field that cannot take every number.
+template <class Visit>
+void for_each_checked_field(const Definition& definition, const Visit& visit) {
+  for (const std::uint32_t field : definition.entity_fields) visit(field);
+  for (const std::uint32_t field : definition.handle_fields) visit(field);
+}
+
+void check_sources(const State& state, const Definition& definition,
+                   std::span<const FieldSource> sources, std::size_t count) {
+  if (sources.size() != definition.layout.fields.size()) refuse_field_count(definition);
+  for_each_checked_field(definition, [&](std::uint32_t field) {
+    const FieldSource& source = sources[field];
+    if (source.column == nullptr) {
+      check_value(state, definition, field, source.constant);
+      return;
+    }
+    const auto* column = static_cast<const std::byte*>(source.column);
+    for (std::uint32_t index = 0; index < count; ++index) {
+      check_value(state, definition, field, read_field(column, {source.storage}, index));
+    }
+  });
+}
+
+void check_room(const Definition& definition, std::span<double> values) {
+  if (values.size() < definition.layout.fields.size()) refuse_field_count(definition);
+}
+
+/// Returns whether anything changed.
+bool update(std::byte* row, const Layout& layout, std::uint32_t lane,
+            std::span<const FieldValue> values) {
+  bool changed = false;
+  for (const FieldValue& value : values) {
+    changed |= write_field(row, layout.fields[value.field], lane, value.value);
+  }
+  return changed;
+}
+
+}  // namespace
+
+EntityId World::spawn(std::span<const ComponentId> components, std::span<const double> values) {
+  check_idle();
+  std::size_t field_count = 0;
+  for (const ComponentId id : components) {
+    state_.store.check_component(id);
+    const Definition& definition = state_.store.component(id).definition;
+    const std::size_t first = field_count;
+    field_count += definition.layout.fields.size();
+    if (field_count > values.size()) break;
+    for_each_checked_field(definition, [&](std::uint32_t field) {
+      check_value(state_, definition, field, values[first + field]);
+    });
+  }
+  if (values.size() != field_count) refuse("a spawn needs one value for each field");
+
+  const BlockLanes place = state_.store.spawn(components, 1).front();
+  const std::uint32_t lane = lowest_bit(place.lanes);
+  for (const ComponentId id : components) {
+    const Component& component = state_.store.component(id);
+    write_fields(component.set.row(place.block), component.definition.layout, lane, values);
+    values = values.subspan(component.definition.layout.fields.size());
+  }
+  return state_.store.entities().id(slot_at(place.block, lane));
+}
+
+void World::spawn_many(std::span<const SpawnPart> parts, std::span<double> ids) {
+  check_idle();
+  std::vector<ComponentId> components;
+  components.reserve(parts.size());
+  for (const SpawnPart& part : parts) {
+    state_.store.check_component(part.component);
+    const Definition& definition = state_.store.component(part.component).definition;
+    check_sources(state_, definition, part.fields, ids.size());
+    components.push_back(part.component);
+  }
+
+  std::uint32_t done = 0;
+  for (const BlockLanes& place : state_.store.spawn(components, ids.size())) {
+    for (const SpawnPart& part : parts) {
+      const Component& component = state_.store.component(part.component);
+      for (std::size_t field = 0; field < part.fields.size(); ++field) {
+        fill_field(component.set.row(place.block), component.definition.layout.fields[field],
+                   place.lanes, part.fields[field], done);
+      }
+    }
+    write_ids(place, state_.store.entities().generations(place.block), &ids[done]);
+    done += count_bits(place.lanes);
+  }
+}
+
+bool World::destroy(EntityId id) {
+  check_idle();
+  const auto slot = state_.store.entities().find(id);
+  if (slot) state_.references.destroy(*slot);
+  return slot.has_value();
+}
+
+bool World::alive(EntityId id) const { return state_.store.entities().find(id).has_value(); }
+
+bool World::has(EntityId id, ComponentId component) const {
+  return find_holder(id, component).has_value();
+}
+
+bool World::get(EntityId id, ComponentId component, std::span<double> values) const {
+  const auto slot = find_holder(id, component);
+  const Component& found = state_.store.component(component);
+  check_room(found.definition, values);
+  if (!slot) return false;
+  read_fields(found.set.row(block_of(*slot)), found.definition.layout, lane_of(*slot), values);
+  return true;
+}
+
+void World::set(EntityId id, ComponentId component, std::span<const FieldValue> values) {
+  check_idle();
+  state_.store.check_component(component);
+  Component& found = state_.store.component(component);
+  check_fields(state_, found.definition, values);
+  const auto slot = state_.store.entities().find(id);
+  if (!slot) {
+    throw Error(ErrorCode::dead_entity, "cannot set \"" + found.definition.name + "\" on entity " +
+                                            std::to_string(id) + ", which is not alive");
+  }
+  const Layout& layout = found.definition.layout;
+  if (!found.set.contains(*slot)) {
+    state_.store.attach(component, only(*slot));
+    write_defaults(found.set.row(block_of(*slot)), layout, lane_of(*slot));
+  }
+  if (update(found.set.row(block_of(*slot)), layout, lane_of(*slot), values)) {
+    found.set.touch(only(*slot));
+  }
+}
+
+bool World::remove(EntityId id, ComponentId component) {
+  check_idle();
+  const auto slot = find_holder(id, component);
+  if (slot) state_.store.detach(component, only(*slot));
+  return slot.has_value();
+}
+
+bool World::has_resource(ResourceId resource) const {
+  state_.store.check_resource(resource);
+  return state_.store.resource(resource).cell.present != 0;
+}
+
+bool World::get_resource(ResourceId resource, std::span<double> values) const {
+  if (!has_resource(resource)) return false;
+  const Resource& found = state_.store.resource(resource);
+  check_room(found.definition, values);
+  read_fields(found.cell.row, found.definition.layout, 0, values);
+  return true;
+}
+
+void World::set_resource(ResourceId resource, std::span<const FieldValue> values) {
+  Resource& found = writable_resource(resource);
+  check_fields(state_, found.definition, values);
+  if (found.cell.present == 0) found.reset();
+  if (update(found.cell.row, found.definition.layout, 0, values)) found.cell.touched = 1;
+}
+
+bool World::remove_resource(ResourceId resource) {
+  Cell& cell = writable_resource(resource).cell;
+  if (cell.present == 0) return false;
+  cell.present = 0;
+  cell.touched = 1;
+  return true;
+}
+
+void World::reset_resource(ResourceId resource) { writable_resource(resource).reset(); }
+
+void World::emit(EventId event, std::span<const double> values) {
+  check_idle();
+  state_.check_event(event);
+  EventLog& log = state_.event(event);
+  if (values.size() != log.definition.layout.fields.size()) refuse_field_count(log.definition);
+  for (const std::uint32_t field : log.definition.entity_fields) {
+    if (values[field] != 0 && id_in_field(values[field]) == 0) {
+      refuse("an entity field of \"" + log.definition.name + "\" takes only an id or 0");
+    }
+  }
+  for (const std::uint32_t field : log.definition.handle_fields) {
+    check_value(state_, log.definition, field, values[field]);
+  }
+  log.emit(values);
+}
+
+RecordSpan World::events(EventId event) const {
+  state_.check_event(event);
+  return state_.event(event).last_tick();
+}
+
+std::optional<Slot> World::find_holder(EntityId id, ComponentId component) const {
+  state_.store.check_component(component);
+  const auto slot = state_.store.entities().find(id);
+  return slot && state_.store.component(component).set.contains(*slot) ? slot : std::nullopt;
+}
+
+Resource& World::writable_resource(ResourceId resource) {
+  check_idle();
+  state_.store.check_resource(resource);
+  if (resource == time_resource) refuse("Time cannot be set or removed");
+  return state_.store.resource(resource);
+}
+
+}  // namespace precept

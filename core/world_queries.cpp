@@ -1,0 +1,56 @@
+// The world's lists of entities.
+
+#include <algorithm>
+
+#include "core/world.hpp"
+
+namespace precept {
+
+void World::check_filter(const Filter& filter) const {
+  for_each_component(filter, [&](ComponentId id) { state_.store.check_component(id); });
+}
+
+std::uint32_t World::count(const Filter& filter) const {
+  check_filter(filter);
+  return count_matches(state_.store, filter);
+}
+
+bool World::matches(const Filter& filter, EntityId id) const {
+  check_filter(filter);
+  const auto slot = state_.store.entities().find(id);
+  return slot && (join_block(state_.store, filter, block_of(*slot)) & bit(lane_of(*slot))) != 0;
+}
+
+void World::entities(const Filter& filter, Packed& out) const {
+  out.reset(count(filter));
+  for_each_match(state_.store, filter, [&](BlockLanes matches) {
+    out.append(matches, state_.store.entities().generations(matches.block));
+  });
+}
+
+void World::columns(const Filter& filter, ComponentId component, Packed& out) const {
+  state_.store.check_component(component);
+  const Component& found = state_.store.component(component);
+  if (std::ranges::count(filter.required, component) == 0) {
+    throw Error(ErrorCode::invalid_argument,
+                "the query does not require \"" + found.definition.name + "\"");
+  }
+  out.reset(count(filter), &found.definition.layout);
+  for_each_match(state_.store, filter, [&](BlockLanes matches) {
+    out.append(matches, state_.store.entities().generations(matches.block),
+               found.set.row(matches.block));
+  });
+}
+
+void World::referrers(EntityId target, ComponentId component, std::span<const std::uint32_t> fields,
+                      Packed& out) {
+  check_idle();
+  state_.store.check_component(component);
+  state_.references.find_holders(target, component, fields, holders_);
+  out.reset(static_cast<std::uint32_t>(holders_.size()));
+  for (const Slot holder : holders_) {
+    out.append(only(holder), state_.store.entities().generations(block_of(holder)));
+  }
+}
+
+}  // namespace precept

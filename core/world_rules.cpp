@@ -1,0 +1,105 @@
+// The world's rules and ticks.
+
+#include <cmath>
+#include <utility>
+
+#include "core/schedule/schedule.hpp"
+#include "core/world.hpp"
+
+namespace precept {
+namespace {
+
+class BusyScope {
+ public:
+  explicit BusyScope(bool& busy) : busy_(busy) { busy_ = true; }
+  BusyScope(const BusyScope&) = delete;
+  BusyScope& operator=(const BusyScope&) = delete;
+  ~BusyScope() { busy_ = false; }
+
+ private:
+  bool& busy_;
+};
+
+class TickScope {
+ public:
+  TickScope(State& state, double dt) : state_(state) { state_.start_tick(dt); }
+  TickScope(const TickScope&) = delete;
+  TickScope& operator=(const TickScope&) = delete;
+  ~TickScope() { state_.end_tick(); }
+
+ private:
+  State& state_;
+};
+
+}  // namespace
+
+RuleId World::add_rule(RuleSpec spec, Listing listing) {
+  check_idle();
+  const BusyScope scope(busy_);
+  return schedule_->add(std::move(spec), listing);
+}
+
+RuleId World::add_rule(std::string name, std::vector<Term> terms, std::unique_ptr<Kernel> kernel,
+                       Listing listing) {
+  return add_rule({std::move(name), std::move(terms), std::move(kernel)}, listing);
+}
+
+RuleId World::add_set(SetSpec spec, Listing listing) {
+  check_idle();
+  const BusyScope scope(busy_);
+  return schedule_->add(std::move(spec), listing);
+}
+
+void World::set_rules(std::span<const RuleId> listed) {
+  check_idle();
+  const BusyScope scope(busy_);
+  schedule_->set_rules(listed);
+}
+
+void World::withdraw() {
+  check_idle();
+  schedule_->withdraw();
+}
+
+void World::enable(RuleId rule, bool enabled) {
+  check_idle();
+  schedule_->enable(rule, enabled);
+}
+
+template <class Run>
+void World::run_rules(const Run& run) {
+  // Nothing that a failed call left unsettled may pass for a rule's doing.
+  state_.references.settle();
+  try {
+    const BusyScope scope(busy_);
+    run();
+  } catch (...) {
+    state_.references.settle();
+    throw;
+  }
+  state_.handles.note_tick();
+  if (frees_handles_) free_handles();
+}
+
+void World::tick(double dt) {
+  check_idle();
+  if (!std::isfinite(dt)) throw Error(ErrorCode::invalid_argument, "dt must be a finite number");
+  run_rules([&] {
+    const TickScope scope(state_, dt);
+    schedule_->run_tick(state_.tick_number());
+  });
+}
+
+void World::run(RuleId rule) {
+  check_idle();
+  run_rules([&] { schedule_->run(rule, state_.tick_number()); });
+}
+
+std::vector<RuleReport> World::explain() const { return schedule_->explain(); }
+
+std::vector<RuleStats> World::stats() {
+  check_idle();
+  return schedule_->stats();
+}
+
+}  // namespace precept
