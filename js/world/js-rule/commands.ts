@@ -1,77 +1,149 @@
-/** Checks what a JS rule returned, and turns it into stored numbers. */
+/** Reads what a JS rule's body returned. None of it is carried out until all has been checked. */
 
-import { describe, describeChoices } from '../../define/describe.ts';
-import type { ArchetypePlan, DataPlan, FieldPlan } from '../../define/plan.ts';
-import { fieldProblem, isRecord, tryEncodeField } from '../../define/values.ts';
-import { VisitError } from './visit.ts';
+import { describe } from '../../define/describe.ts';
+import type { RulePlan, Stored } from '../../define/plan.ts';
+import { describeTerm } from '../../define/terms.ts';
+import { isRecord } from '../../define/values.ts';
+import type { Update } from '../engine.ts';
+import type { CommandSink, Member } from './match.ts';
+import { childrenOf, pathOf, termAt } from './term-tree.ts';
+import { encodeRecord, encodeSpawn, encodeUpdate, isNoCommand } from './updates.ts';
+import { badCommand, unknownName, VisitError } from './visit-error.ts';
 
-/** By field: the value as it is stored, or `undefined` to leave the field alone. */
-export type Update = readonly (number | undefined)[];
+/** `command` is neither `undefined` nor `false`. If it is not `wanted`, it is only checked. */
+type Taker = (command: unknown, member: Member, wanted: boolean) => void;
 
-export const isNoCommand = (value: unknown): value is undefined | false =>
-  value === undefined || value === false;
-
-export const badCommand = (found: unknown, path: string, wanted: string) =>
-  new VisitError(`returned ${describe(found)} under \`${path}\`, which takes ${wanted}`);
-
-export const unknownName = (path: string, owner: string, noun: string, names: readonly string[]) =>
-  new VisitError(
-    `returned \`${path}\`, but ${owner} has no such ${noun}; it has ${describeChoices(names)}`,
-  );
-
-/** @param path where `fields` stands in the rule's result. */
-export function encodeUpdate(data: DataPlan, fields: unknown, path: string): Update {
-  if (!isRecord(fields)) throw badCommand(fields, path, 'a plain object of fields, or null');
-  const plans = data.fields;
-  let position = 0;
-  for (const key in fields) {
-    // Fields usually come in their declared order, which spares the search.
-    if (key === plans[position++]?.name || plans.some((plan) => plan.name === key)) continue;
-    const names = plans.map((plan) => plan.name);
-    throw unknownName(`${path}.${key}`, data.name, 'field', names);
-  }
-
-  const update = new Array<number | undefined>(plans.length);
-  for (let index = 0; index < plans.length; index++) {
-    const plan = plans[index] as FieldPlan;
-    const value = fields[plan.name];
-    if (value === undefined) continue;
-    const stored = tryEncodeField(plan, value);
-    if (stored === undefined) {
-      throw new VisitError(
-        `returned a bad value: \`${path}.${plan.name}\` ${fieldProblem(plan, value)}`,
-      );
-    }
-    update[index] = stored;
-  }
-  return update;
+/** A term that takes commands, and the one that it has in this visit. */
+interface Outlet<Command = never> {
+  command: Command | undefined;
+  readonly send: (sink: CommandSink, command: Command) => void;
 }
 
-/** Every field: from the update where it has one, and from `initial` elsewhere. */
-export const complete = (update: Update, initial: readonly number[]) =>
-  initial.map((value, index) => update[index] ?? value);
+const given = (command: unknown): unknown[] =>
+  (Array.isArray(command) ? command : [command]).filter((entry) => !isNoCommand(entry));
 
-/** The values of a spawn's record: for each part, whether it is present, and its fields. */
-export function encodeSpawn(archetype: ArchetypePlan, overrides: unknown, path: string): number[] {
-  if (!isRecord(overrides)) {
-    throw badCommand(overrides, path, 'a plain object of overrides, or an array of them');
-  }
-  const { name, parts } = archetype;
-  for (const key in overrides) {
-    if (parts.some((part) => part.key === key)) continue;
-    const keys = parts.map((part) => part.key);
-    throw unknownName(`${path}.${key}`, name, 'part', keys);
+export class CommandReader {
+  readonly #plan: RulePlan;
+  /** In term order. */
+  readonly #outlets: Outlet[] = [];
+  readonly #take: Taker;
+
+  constructor(plan: RulePlan) {
+    this.#plan = plan;
+    this.#take = this.#group(undefined);
   }
 
-  const record: number[] = [];
-  for (const { key, component, initial } of parts) {
-    const fields = overrides[key];
-    const values =
-      fields === null || isNoCommand(fields)
-        ? initial
-        : complete(encodeUpdate(component, fields, `${path}.${key}`), initial);
-    record.push(fields === null ? 0 : 1);
-    for (const value of values) record.push(value);
+  read(result: unknown, member: Member, sink: CommandSink): void {
+    if (isNoCommand(result) || result === null) return;
+    try {
+      this.#take(result, member, true);
+      for (const { command, send } of this.#outlets) {
+        if (command !== undefined) send(sink, command);
+      }
+    } finally {
+      for (const outlet of this.#outlets) outlet.command = undefined;
+    }
   }
-  return record;
+
+  #group(parent: number | undefined): Taker {
+    const plan = this.#plan;
+    const children = childrenOf(plan, parent).filter(
+      (term) => termAt(plan, term).subject !== 'event',
+    );
+    const takers = new Map(children.map((term) => [termAt(plan, term).key, this.#taker(term)]));
+    const path = parent === undefined ? undefined : pathOf(plan, parent);
+
+    return (commands, member, wanted) => {
+      if (!isRecord(commands)) {
+        if (path !== undefined) throw badCommand(commands, path, 'a plain object of commands');
+        throw new VisitError(
+          `returned ${describe(commands)}; a body returns a plain object of commands, or undefined or false for none`,
+        );
+      }
+      for (const key in commands) {
+        const take = takers.get(key);
+        if (take === undefined) {
+          const whole = path === undefined ? key : `${path}.${key}`;
+          const owner = path === undefined ? 'its query' : `the query of \`${path}\``;
+          throw unknownName(whole, owner, 'key', [...takers.keys()]);
+        }
+        const command = commands[key];
+        if (!isNoCommand(command)) take(command, member, wanted);
+      }
+    };
+  }
+
+  #taker(index: number): Taker {
+    const term = termAt(this.#plan, index);
+    const path = pathOf(this.#plan, index);
+
+    if (term.subject === 'each') return this.#group(index);
+    if (term.subject === 'follow') {
+      const take = this.#group(index);
+      return (commands, member, wanted) => {
+        take(commands, member, wanted && member.reaches(index));
+      };
+    }
+    if (term.subject === 'spawns') {
+      return this.#outlet<(readonly Stored[] | null)[][]>(
+        (command) => given(command).map((entry) => encodeSpawn(term.archetype, entry, path)),
+        (sink, spawns) => {
+          spawns.forEach((parts, position) => {
+            sink.spawn(index, position, parts);
+          });
+        },
+      );
+    }
+    if (term.subject === 'emits') {
+      return this.#outlet<Stored[][]>(
+        (command) => given(command).map((entry) => encodeRecord(term.data, entry, path)),
+        (sink, records) => {
+          records.forEach((record, position) => {
+            sink.emit(index, position, record);
+          });
+        },
+      );
+    }
+    if (term.subject === 'entity' && term.access === 'write') {
+      return this.#outlet<null>(
+        (command) => {
+          if (command === null) return null;
+          throw badCommand(command, path, 'only null, to destroy the entity');
+        },
+        (sink) => {
+          sink.destroy(index);
+        },
+      );
+    }
+    if (term.subject === 'data' && term.access === 'write') {
+      const isLocal = term.data.purpose.scope === 'local';
+      return this.#outlet<Update | null>(
+        (command) => {
+          if (isLocal && !isRecord(command)) {
+            throw badCommand(command, path, 'a plain object of fields; a local is never removed');
+          }
+          return command === null ? null : encodeUpdate(term.data, command, path);
+        },
+        (sink, update) => {
+          if (update === null) sink.remove(index);
+          else sink.write(index, update);
+        },
+      );
+    }
+    return () => {
+      throw new VisitError(
+        `returned a command under \`${path}\`, which is ${describeTerm(term)}; ` +
+          'only write, local, spawns and emits take commands',
+      );
+    };
+  }
+
+  #outlet<Command>(encode: (command: unknown) => Command, send: Outlet<Command>['send']): Taker {
+    const outlet: Outlet<Command> = { command: undefined, send };
+    this.#outlets.push(outlet as Outlet);
+    return (command, _member, wanted) => {
+      const encoded = encode(command);
+      if (wanted) outlet.command = encoded;
+    };
+  }
 }

@@ -1,0 +1,61 @@
+/** Questions about how a rule's terms nest. Terms are named by their positions. */
+
+import type { RulePlan, TermPlan } from '../../define/plan.ts';
+
+export const termAt = (plan: RulePlan, term: number) => plan.terms[term] as TermPlan;
+
+/** The terms directly in `parent`, or at the top of the query. */
+export function childrenOf(plan: RulePlan, parent: number | undefined): number[] {
+  return plan.terms.flatMap((term, index) => (term.parent === parent ? index : []));
+}
+
+/** Whether `term` is `holder` or lies anywhere within it. */
+export function isWithin(plan: RulePlan, term: number, holder: number): boolean {
+  const { parent } = termAt(plan, term);
+  return term === holder || (parent !== undefined && isWithin(plan, parent, holder));
+}
+
+/** The keys that lead to the term, such as `enemy.health`. */
+export function pathOf(plan: RulePlan, term: number): string {
+  const { key, parent, subject } = termAt(plan, term);
+  if (parent === undefined) return key;
+  return subject === 'event' ? pathOf(plan, parent) : `${pathOf(plan, parent)}.${key}`;
+}
+
+/** Whether a constraint may give the list other members from one visit to the next. */
+export function isNarrowed(plan: RulePlan, list: number): boolean {
+  return plan.constraints.some((constraint) => {
+    const sides =
+      constraint.kind === 'distinct'
+        ? [constraint.first, constraint.second]
+        : [constraint.first, constraint.second].flat().map((side) => side.term);
+    return sides.some((term) => isWithin(plan, term, list));
+  });
+}
+
+export function onlyFilters(term: TermPlan): boolean {
+  if (term.subject === 'anyOf') return true;
+  return term.subject === 'data' && (term.access === 'has' || term.access === 'not');
+}
+
+function hidesChanges(term: TermPlan): boolean {
+  if ('data' in term && term.subject !== 'emits') {
+    return term.data.fields.some((field) => field.kind === 'object');
+  }
+  return ['random', 'view', 'all', 'follow'].includes(term.subject);
+}
+
+/**
+ * The terms on which the result of a list's `when`, or with no list the rule's own, depends; or
+ * `undefined` if it may depend on more, and so cannot be cached.
+ */
+export function conditionTerms(plan: RulePlan, list: number | undefined): number[] | undefined {
+  if (list === undefined && (plan.when === undefined || plan.combine)) return undefined;
+  const seen = [...plan.terms.keys()].filter(
+    (term) =>
+      !onlyFilters(termAt(plan, term)) &&
+      (list === undefined || (term !== list && isWithin(plan, term, list))),
+  );
+  if (seen.some((term) => hidesChanges(termAt(plan, term)))) return undefined;
+  return seen.filter((term) => !['each', 'spawns', 'emits'].includes(termAt(plan, term).subject));
+}

@@ -1,0 +1,76 @@
+/** Checks the fields that a JS rule returned, and turns them into stored values. */
+
+import type { ArchetypePlan, DataPlan, FieldPlan, Stored } from '../../define/plan.ts';
+import { isRecord, tryEncodeField, tryEncodeProperty } from '../../define/values.ts';
+import type { Update } from '../engine.ts';
+import { badCommand, unknownName, VisitError } from './visit-error.ts';
+
+export const isNoCommand = (value: unknown): value is undefined | false =>
+  value === undefined || value === false;
+
+/** @param path where `fields` stands in the rule's result. */
+export function encodeUpdate(data: DataPlan, fields: unknown, path: string): Update {
+  if (!isRecord(fields)) throw badCommand(fields, path, 'a plain object of fields, or null');
+  const { properties } = data;
+  let position = 0;
+  for (const key in fields) {
+    // Fields usually come in their declared order, which spares the search.
+    if (key === properties[position++]?.name || properties.some(({ name }) => name === key)) {
+      continue;
+    }
+    const names = properties.map(({ name }) => name);
+    throw unknownName(`${path}.${key}`, data.name, 'field', names);
+  }
+
+  const update = new Array<Stored | undefined>(data.fields.length);
+  for (const property of properties) {
+    const { name, first, length } = property;
+    const value = fields[name];
+    if (value === undefined) continue;
+    if (length === undefined) {
+      update[first] = tryEncodeField(data.fields[first] as FieldPlan, value);
+      if (update[first] !== undefined) continue;
+    }
+    const problem = tryEncodeProperty(data, property, value, (field, stored) => {
+      update[field] = stored;
+    });
+    if (problem !== undefined) {
+      throw new VisitError(`returned a bad value: \`${path}.${problem.replace(' ', '` ')}`);
+    }
+  }
+  return update;
+}
+
+/** Every field: from the update where it has one, and its default elsewhere. */
+export const withDefaults = (data: DataPlan, update: Update): Stored[] =>
+  data.fields.map((field, index) => update[index] ?? field.initial);
+
+export function encodeRecord(event: DataPlan, record: unknown, path: string): Stored[] {
+  if (isRecord(record)) return withDefaults(event, encodeUpdate(event, record, path));
+  throw badCommand(record, path, 'a plain object of fields, or an array of them');
+}
+
+/** By part: every field, or `null` if the part is left out. */
+export function encodeSpawn(
+  archetype: ArchetypePlan,
+  overrides: unknown,
+  path: string,
+): (readonly Stored[] | null)[] {
+  if (!isRecord(overrides)) {
+    throw badCommand(overrides, path, 'a plain object of overrides, or an array of them');
+  }
+  const { name, parts } = archetype;
+  for (const key in overrides) {
+    if (parts.some((part) => part.key === key)) continue;
+    const keys = parts.map((part) => part.key);
+    throw unknownName(`${path}.${key}`, name, 'part', keys);
+  }
+
+  return parts.map(({ key, component, initial }) => {
+    const fields = overrides[key];
+    if (fields === null) return null;
+    if (isNoCommand(fields)) return initial;
+    const update = encodeUpdate(component, fields, `${path}.${key}`);
+    return initial.map((value, index) => update[index] ?? value);
+  });
+}
