@@ -40,12 +40,24 @@ export async function preceptBodies(rule: Rule, entities: number, mode: Mode): P
   };
 }
 
+/** A bitECS system. A query's plain array is quicker to walk than the one that `asBuffer` gives. */
+type System = (ids: readonly number[], dt: number) => void;
+
 export interface BitBodies {
   pos: Pair;
   vel: Pair;
-  /** Runs the query. Its plain array is quicker to walk than the one that `asBuffer` gives. */
-  matches: () => readonly number[];
-  result: Contestant['result'];
+  contestant: (system: System) => Contestant;
+}
+
+/**
+ * If a function's first call is a long loop, V8 may leave it in code that is three times slower. So
+ * a system is first called many times for the unused id 0, with values that take every branch.
+ */
+function warmUp(system: System, columns: readonly Float32Array[]): void {
+  for (let call = 0; call < 20_000; call++) {
+    for (const column of columns) column[0] = [0.5, -2 * SIZE, 2 * SIZE][call % 3];
+    system([0, 0, 0, 0], DT);
+  }
 }
 
 export function bitecsBodies(entities: number): BitBodies {
@@ -65,10 +77,16 @@ export function bitecsBodies(entities: number): BitBodies {
     addComponent(world, id, vel);
   }
   const terms = [pos, vel];
+  const columns = [pos.x, pos.y, vel.x, vel.y];
   return {
     pos,
     vel,
-    matches: () => query(world, terms) as readonly number[],
-    result: () => [pos.x, pos.y, vel.x, vel.y].map((column) => column.subarray(1)),
+    contestant(system) {
+      warmUp(system, columns);
+      return {
+        tick: () => system(query(world, terms) as readonly number[], DT),
+        result: () => columns.map((column) => column.subarray(1)),
+      };
+    },
   };
 }

@@ -1,5 +1,5 @@
 import { read, rule, Time, write } from 'precept-ecr';
-import { DT, type Scene } from '../contest.ts';
+import type { Scene } from '../contest.ts';
 import { bitecsBodies, Position, preceptBodies, Velocity } from './bodies.ts';
 
 const moveRule = rule('move', {
@@ -13,7 +13,7 @@ export const move: Scene = {
   precept: (entities, mode) => preceptBodies(moveRule, entities, mode),
 
   bitecs(entities) {
-    const { pos, vel, matches, result } = bitecsBodies(entities);
+    const { pos, vel, contestant } = bitecsBodies(entities);
     const { x, y } = pos;
     const { x: vx, y: vy } = vel;
     const system = (ids: readonly number[], dt: number): void => {
@@ -23,6 +23,6 @@ export const move: Scene = {
         y[id] += vy[id] * dt;
       }
     };
-    return { tick: () => system(matches(), DT), result };
+    return contestant(system);
   },
 };

@@ -1,7 +1,7 @@
 /** Gravity, a speed limit, movement, and a bounce off the four walls. */
 
 import { read, rule, Time, write } from 'precept-ecr';
-import { DT, type Scene } from '../contest.ts';
+import type { Scene } from '../contest.ts';
 import { bitecsBodies, Position, preceptBodies, SIZE, Velocity } from './bodies.ts';
 
 const GRAVITY = 98;
@@ -34,7 +34,7 @@ export const particles: Scene = {
   precept: (entities, mode) => preceptBodies(particlesRule, entities, mode),
 
   bitecs(entities) {
-    const { pos, vel, matches, result } = bitecsBodies(entities);
+    const { pos, vel, contestant } = bitecsBodies(entities);
     const { x: xs, y: ys } = pos;
     const { x: vxs, y: vys } = vel;
     const [gravity, maxSpeed, size] = [GRAVITY, MAX_SPEED, SIZE];
@@ -66,6 +66,6 @@ export const particles: Scene = {
         vys[id] = vy;
       }
     };
-    return { tick: () => system(matches(), DT), result };
+    return contestant(system);
   },
 };
