@@ -26,11 +26,11 @@ void LineEmitter::emit_lines(const std::vector<Line>& lines) {
 void LineEmitter::emit_branch(const Line& branch) {
   values_.any(branch.step, branch.negated).open(Plain::if_then);
   emit_lines(branch.body);
-  // Left alone, the outputs would hold an earlier group's values, and registers with them.
   code_.op(Plain::otherwise);
-  for (const StepId output : branch.outputs) {
+  for (const auto& [output, otherwise] : branch.outputs) {
     for (std::uint32_t half = 0; half < values_.halves(output); ++half) {
-      code_.splat(0);
+      // Left alone, it would hold an earlier group's value, and a register with it.
+      (otherwise ? values_.get(*otherwise, half) : code_.splat(0));
       values_.set(output, half);
     }
   }

@@ -99,10 +99,11 @@ StepId real_formula(Steps& steps, Op op, std::span<const StepId> operands) {
       return plain(Simd::f32_mul, Simd::f64_mul);
     case Op::divide:
       return quotient(steps, a, b);
+    // The instructions for these two build their constant anew each time.
     case Op::negate:
-      return plain(Simd::f32_neg, Simd::f64_neg);
+      return steps.apply(Simd::bit_xor, {a, steps.real(steps[a].lanes, -0.0)});
     case Op::abs:
-      return plain(Simd::f32_abs, Simd::f64_abs);
+      return steps.apply(Simd::bit_and_not, {a, steps.real(steps[a].lanes, -0.0)});
     case Op::sqrt:
       return plain(Simd::f32_sqrt, Simd::f64_sqrt);
     case Op::floor:

@@ -1,6 +1,8 @@
 #include "core/compiler/listing.hpp"
 
 #include <algorithm>
+#include <map>
+#include <set>
 #include <span>
 
 namespace precept::compiler {
@@ -9,6 +11,8 @@ namespace {
 /// A branch around less work than this would lose more to mispredictions than it saves.
 constexpr std::uint32_t least_skipped_cost = 24;
 constexpr std::uint32_t max_guard_depth = 8;
+/// How far a branch looks ahead for steps of its own.
+constexpr std::size_t max_passed_over = 32;
 
 std::uint32_t cost_of(const Step& step) {
   const std::uint32_t registers = is_wide(step.lanes) ? 2 : 1;
@@ -49,7 +53,7 @@ class Lister {
   explicit Lister(const Lowered& lowered)
       : steps_(lowered.steps),
         positions_(steps_.size(), unset),
-        last_uses_(steps_.size()),
+        uses_(steps_.size()),
         step_guards_(steps_.size(), unset) {
     const auto writes_memory = [&](StepId id) {
       return steps_[id].kind == Kind::store || steps_[id].kind == Kind::set_present;
@@ -171,38 +175,90 @@ class Lister {
       const std::uint32_t wanted = nearby ? guard_of_operand(step, guard, i) : unguarded;
       std::uint32_t& found = step_guards_[operand];
       found = found == unset ? wanted : common(found, wanted);
-      last_uses_[operand] = std::max(last_uses_[operand], nearby ? positions_[id] : unset);
+      ++uses_[operand];
     }
   }
 
-  /// The part of the step's guard that is `depth` conditions long, if it has as many.
-  [[nodiscard]] std::uint32_t guard_at(StepId id, std::uint32_t depth) const {
-    std::uint32_t guard = step_guards_[id];
+  /// The first `depth` conditions of a guard, if it has as many.
+  [[nodiscard]] std::uint32_t prefix(std::uint32_t guard, std::uint32_t depth) const {
     while (guards_[guard].depth > depth) guard = guards_[guard].parent;
     return guards_[guard].depth == depth ? guard : unguarded;
   }
 
-  /// `ids` share the first `depth` conditions of their guards.
-  std::vector<Line> lines_of(std::span<const StepId> ids, std::uint32_t depth) {
-    std::vector<Line> lines;
-    while (!ids.empty()) {
-      const std::uint32_t guard = guard_at(ids[0], depth + 1);
-      std::size_t count = 0;
-      std::uint32_t cost = 0;
-      for (; count < ids.size() && guard_at(ids[count], depth + 1) == guard; ++count) {
-        cost += cost_of(steps_[ids[count]]);
+  /// For a `select` that takes one arm in every lane when `guard`'s branch is skipped, that arm.
+  std::optional<StepId> arm_outside(StepId id, std::uint32_t guard) {
+    const Step& step = steps_[id];
+    const std::uint32_t depth = guards_[guard].depth;
+    if (!step.is(Simd::select) || guards_[step_guards_[id]].depth >= depth) return std::nullopt;
+    for (const std::size_t arm : {0U, 1U}) {
+      if (prefix(guard_of_operand(step, step_guards_[id], arm), depth) == guard) {
+        return step.operands[1 - arm];
       }
-      const auto run = ids.first(count);
-      ids = ids.subspan(count);
-      if (guard == unguarded || cost < least_skipped_cost) {
-        for (const StepId id : run) lines.push_back({id});
+    }
+    return std::nullopt;
+  }
+
+  /// Takes the branch of `guard` that starts at `ids[0]`: the values that it guards and the selects
+  /// that end it, as far as nothing else has to come between. Returns their places in `ids`.
+  std::vector<std::size_t> gather_branch(std::span<const StepId> ids, std::uint32_t guard) {
+    std::vector<std::size_t> places;
+    std::set<StepId> taken;
+    std::set<StepId> passed_over;
+    for (std::size_t place = 0; place < ids.size() && passed_over.size() < max_passed_over;
+         ++place) {
+      const StepId id = ids[place];
+      const Step& step = steps_[id];
+      const std::optional<StepId> outside = arm_outside(id, guard);
+      const bool belongs = outside ? !taken.contains(*outside)
+                                   : prefix(step_guards_[id], guards_[guard].depth) == guard;
+      const auto is_passed_over = [&](StepId operand) { return passed_over.contains(operand); };
+      // Effects keep their order, and a step's guard may test a mask that is not its operand.
+      const bool can_move =
+          passed_over.empty() ||
+          (step.lanes != Lanes::none && std::ranges::none_of(step.operands, is_passed_over) &&
+           guards_[step_guards_[id]].ready <= positions_[ids[0]]);
+      (belongs && can_move ? taken : passed_over).insert(id);
+      if (belongs && can_move) places.push_back(place);
+    }
+    return places;
+  }
+
+  Line branch_of(const std::vector<StepId>& ids, std::uint32_t guard) {
+    Line branch{guards_[guard].mask, guards_[guard].negated, lines_of(ids, guards_[guard].depth)};
+    std::map<StepId, std::uint32_t> uses_inside;
+    for (const StepId id : ids) {
+      for (const StepId operand : steps_[id].operands) ++uses_inside[operand];
+    }
+    for (const StepId id : ids) {
+      if (uses_inside[id] < uses_[id]) branch.outputs.push_back({id, arm_outside(id, guard)});
+    }
+    return branch;
+  }
+
+  /// The guards of `ids` agree in their first `depth` conditions.
+  std::vector<Line> lines_of(std::vector<StepId> ids, std::uint32_t depth) {
+    std::vector<Line> lines;
+    for (std::span<StepId> rest = ids; !rest.empty();) {
+      const std::uint32_t guard = prefix(step_guards_[rest[0]], depth + 1);
+      std::vector<StepId> members;
+      std::uint32_t cost = 0;
+      const auto places =
+          guard == unguarded ? std::vector<std::size_t>{} : gather_branch(rest, guard);
+      for (const std::size_t place : places) {
+        members.push_back(rest[place]);
+        cost += cost_of(steps_[rest[place]]);
+      }
+      if (cost < least_skipped_cost) {
+        lines.push_back({rest[0]});
+        rest = rest.subspan(1);
         continue;
       }
-      Line branch{guards_[guard].mask, guards_[guard].negated, lines_of(run, depth + 1)};
-      for (const StepId id : run) {
-        if (last_uses_[id] > positions_[run.back()]) branch.outputs.push_back(id);
+      for (std::size_t member = 0; member < places.size(); ++member) {
+        const auto found = rest.begin() + static_cast<std::ptrdiff_t>(places[member]);
+        std::rotate(rest.begin() + static_cast<std::ptrdiff_t>(member), found, found + 1);
       }
-      lines.push_back(std::move(branch));
+      rest = rest.subspan(members.size());
+      lines.push_back(branch_of(members, guard));
     }
     return lines;
   }
@@ -211,7 +267,7 @@ class Lister {
   std::vector<StepId> order_;
   /// These three are by step.
   std::vector<std::uint32_t> positions_;
-  std::vector<std::uint32_t> last_uses_;
+  std::vector<std::uint32_t> uses_;
   std::vector<std::uint32_t> step_guards_;
   std::vector<Guard> guards_{Guard{}};
 };

@@ -1,11 +1,20 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "core/compiler/lower.hpp"
 
 namespace precept::compiler {
+
+/// A value that is used after the branch that computes it.
+struct Output {
+  StepId step = 0;
+  /// Its value where the branch is skipped: the other arm of a `select`. Otherwise no lane needs
+  /// it.
+  std::optional<StepId> otherwise;
+};
 
 /// A step, or a branch: lines that are skipped when no lane needs them.
 struct Line {
@@ -15,8 +24,7 @@ struct Line {
   bool negated = false;
   /// Empty for a step.
   std::vector<Line> body = {};
-  /// The branch's values that are used after it. Where it is skipped, they are zero.
-  std::vector<StepId> outputs = {};
+  std::vector<Output> outputs = {};
 };
 
 /// The steps that a kernel's effects need, in the order in which they run.

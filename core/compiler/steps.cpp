@@ -154,6 +154,11 @@ StepId Steps::select(StepId mask, StepId when_true, StepId when_false) {
     when_true = fit(when_true, lanes);
     when_false = fit(when_false, lanes);
   }
+  if (const Step& arm = steps_[when_true]; arm.is(Simd::bit_xor) && arm.operands[0] == when_false) {
+    // Such as a negation under a condition.
+    const StepId flipped = arm.operands[1];
+    return apply(Simd::bit_xor, {when_false, apply(Simd::bit_and, {flipped, fit(mask, lanes)})});
+  }
   return apply(Simd::select, {when_true, when_false, fit(mask, lanes)});
 }
 

@@ -133,7 +133,7 @@ TEST_CASE("a costly arm is skipped when no lane takes it") {
   %1:mask64 = f64_lt 0 %0
   if any %1
     %2:f64 = call log %0
-  %3:f64 = select %2 0 %1
+    %3:f64 = select %2 0 %1
   store 0.4 true %3
 )");
 }
@@ -142,7 +142,7 @@ TEST_CASE("the part of a condition that reads only resources is tested before an
   CHECK(listing_of("field 0 3; truthy %0; field 1 0; truthy %2; both %1 %3; when %4; boolean 1;"
                    "destroy %6") == R"(
 %0:f64 = load 1.0
-%1:f64 = f64_abs %0
+%1:f64 = bit_and_not %0 -0
 %2:mask64 = f64_lt 0 %1
 idle %2
   %3:i32 = load 0.3
