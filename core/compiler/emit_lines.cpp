@@ -26,9 +26,15 @@ void LineEmitter::emit_lines(const std::vector<Line>& lines) {
 void LineEmitter::emit_branch(const Line& branch) {
   values_.any(branch.step, branch.negated).open(Plain::if_then);
   emit_lines(branch.body);
-  // Left alone, the outputs would hold an earlier group's values, and registers with them.
   code_.op(Plain::otherwise);
-  for (const StepId output : branch.outputs) values_.zero(output);
+  for (const auto& [output, otherwise] : branch.outputs) {
+    // Left alone, it would hold an earlier group's value, and a register with it.
+    if (!otherwise) values_.zero(output);
+    for (std::uint32_t half = 0; otherwise && half < values_.halves(output); ++half) {
+      values_.get(*otherwise, half);
+      values_.set(output, half);
+    }
+  }
   code_.end();
 }
 
