@@ -1,6 +1,7 @@
 /** A rule's `combine` and `order`. They are checked against its query when the rule is defined. */
 
 import { CONSTRAINT, ORDER, seal, type TYPES } from './brand.ts';
+import type { Known } from './path-types.ts';
 
 export interface UncheckedConstraint {
   readonly kind: 'near' | 'same' | 'distinct';
@@ -46,7 +47,7 @@ export function near<A extends string, B extends string, Radius extends number |
   second: B,
   radius: Radius,
   options?: NearOptions,
-): NoInfer<Constraint<A | B, Extract<Radius, string>, never, never>> {
+): NoInfer<Constraint<Known<A> | Known<B>, Known<Extract<Radius, string>>, never, never>> {
   return constraint({ kind: 'near', first, second, radius, options });
 }
 
@@ -54,7 +55,7 @@ export function near<A extends string, B extends string, Radius extends number |
 export function same<A extends string, B extends string>(
   first: A,
   second: B,
-): NoInfer<Constraint<never, never, A | B, never>> {
+): NoInfer<Constraint<never, never, Known<A> | Known<B>, never>> {
   return constraint({ kind: 'same', first, second });
 }
 
@@ -62,11 +63,11 @@ export function same<A extends string, B extends string>(
 export function distinct<A extends string, B extends string>(
   first: A,
   second: B,
-): NoInfer<Constraint<never, never, never, A | B>> {
+): NoInfer<Constraint<never, never, never, Known<A> | Known<B>>> {
   return constraint({ kind: 'distinct', first, second });
 }
 
 /** Visits the entity that a field names before the entity that holds the field. */
-export function parentsFirst<Path extends string>(path: Path): NoInfer<Order<Path>> {
+export function parentsFirst<Path extends string>(path: Path): NoInfer<Order<Known<Path>>> {
   return seal({}, 'parentsFirst(...)', { [ORDER]: { path } });
 }

@@ -192,6 +192,12 @@ export const Time: ReadonlyResource<{
   tick: Field<number, Float64Array>;
 }> = define({}, TIME_PLAN);
 
+/** Asks for the world to be saved in `world.saves`, under `slot`, when the tick ends. */
+export const SaveGame = event('SaveGame', { slot: string }, { scope: 'tick' });
+
+/** Asks for the save under `slot` in `world.saves` to be loaded when the tick ends. */
+export const LoadGame = event('LoadGame', { slot: string }, { scope: 'tick' });
+
 /**
  * The plan of a definition; throws for any other value.
  *

@@ -4,7 +4,7 @@ export { archetype, type Archetype, type Overrides } from './archetype.ts';
 export { distinct, near, parentsFirst, same } from './combine.ts';
 export type { Constraint, NearOptions, Order } from './combine.ts';
 export type { Commands } from './command-types.ts';
-export { component, event, resource, Time } from './data.ts';
+export { component, event, LoadGame, resource, SaveGame, Time } from './data.ts';
 export type {
   Component,
   Definition,
@@ -21,7 +21,7 @@ export { string, u16, u32, u8 } from './fields.ts';
 export type { ArrayField, ArrayFieldType, EntityFieldType, ObjectField } from './fields.ts';
 export type { Columns, Field, Fields, FieldType, Update, Values } from './fields.ts';
 export type { BulkSpawnable, Spawnable } from './initial.ts';
-export type { BodyInput, RandomSource, WhenInput } from './input-types.ts';
+export type { BodyInput, NewEntities, RandomSource, WhenInput } from './input-types.ts';
 export { all, each, follow, removed, view, type Removed } from './nesting.ts';
 export type { Precision, RunMode } from './plan.ts';
 export { rule, type Rule } from './rule.ts';

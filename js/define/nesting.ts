@@ -3,7 +3,7 @@
 import { REMOVED, seal, type TYPES } from './brand.ts';
 import { dataPlan, type Component, type EventDefinition } from './data.ts';
 import type { Fields } from './fields.ts';
-import type { BodyInput } from './input-types.ts';
+import type { BodyInput, MemberInput } from './input-types.ts';
 import type { DataPlan } from './plan.ts';
 import { term, type Query, type Term } from './terms.ts';
 
@@ -20,7 +20,7 @@ export interface ListOptions<S extends Source, Uses> {
   /** Added to the rule's `uses`, for this `when` only. */
   readonly uses?: Uses;
   /** Keeps the members for which this is truthy when the rule starts. */
-  readonly when?: ((member: S, uses: Readonly<Uses>) => unknown) | undefined;
+  readonly when?: ((member: MemberInput<S>, uses: Readonly<Uses>) => unknown) | undefined;
 }
 
 /**

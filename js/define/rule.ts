@@ -1,26 +1,36 @@
 import { PreceptError } from '../errors.ts';
 import { branded, RULE, seal } from './brand.ts';
-import type { Constraint, Order } from './combine.ts';
 import type { AnyResult, Commands, Mistakes, Verdict } from './command-types.ts';
 import { describe } from './describe.ts';
-import type { BodyInput, WhenInput } from './input-types.ts';
+import type { BodyInput, Combination, CombineInput, TestInput } from './input-types.ts';
+import type { WhenInput, WithExtras } from './input-types.ts';
+import type { ConstraintOf, FollowMistakes, OrderOf } from './path-types.ts';
 import type { Precision, RulePlan, RuleSetPlan, RunMode } from './plan.ts';
 import { planRule } from './plan-rule.ts';
 import type { RuleSet } from './rule-set.ts';
 import type { Query } from './terms.ts';
 
-export interface RuleOptions<Q extends Query, Uses, Result> {
+export interface RuleOptions<Q extends Query, Uses, Result, Chosen> {
   /** Everything that the rule can see or do. */
-  readonly query: Q;
-  /** Constants, tables and helper functions: the second parameter of `when` and `body`. */
+  readonly query: Q & NoInfer<Verdict<FollowMistakes<Q>>>;
+  /** Constants, tables and helper functions: the second parameter of the rule's functions. */
   readonly uses?: Uses;
-  readonly combine?: Constraint | readonly Constraint[] | undefined;
-  readonly order?: Order | undefined;
+  /** Narrows the combinations of the lists. A JS rule may give a function that picks them. */
+  readonly combine?:
+    | NoInfer<ConstraintOf<Q> | readonly ConstraintOf<Q>[]>
+    | ((input: CombineInput<Q>, uses: Readonly<Uses>) => readonly Chosen[])
+    | undefined;
+  /** The order of visits, in place of slot order. */
+  readonly order?: NoInfer<OrderOf<Q>> | undefined;
   /** The body runs only for the matches where this is truthy. */
-  readonly when?: ((input: WhenInput<Q>, uses: Readonly<Uses>) => unknown) | undefined;
+  readonly when?:
+    ((input: WithExtras<WhenInput<Q>, Chosen, Q>, uses: Readonly<Uses>) => unknown) | undefined;
   /** Returns commands as plain data, under the query's own keys. */
   // `Commands` is here for editors' completions.
-  readonly body: ((input: BodyInput<Q>, uses: Readonly<Uses>) => Result | NoInfer<Commands<Q>>) &
+  readonly body: ((
+    input: WithExtras<BodyInput<Q>, Chosen, Q>,
+    uses: Readonly<Uses>,
+  ) => Result | NoInfer<Commands<Q>>) &
     NoInfer<Verdict<Mistakes<Result, Q>>>;
   /** `'js'` runs the functions as they are, on the main thread. The default is the world's. */
   readonly run?: RunMode | undefined;
@@ -54,10 +64,15 @@ export function rule<
   Q extends Query,
   Uses extends object = Record<never, never>,
   Result extends AnyResult = undefined,
+  Chosen extends Combination<Q> = Combination<Q>,
 >(
   name: string,
-  options: RuleOptions<Q, Uses, Result>,
-): Rule<BodyInput<Q>, Inferred<Result>, WhenInput<Q>> {
+  options: RuleOptions<Q, Uses, Result, Chosen>,
+): Rule<
+  WithExtras<TestInput<Q>, Chosen, Q>,
+  Inferred<Result>,
+  WithExtras<WhenInput<Q>, Chosen, Q>
+> {
   const plan = planRule(name, options);
   const { when, body, uses } = plan;
   return seal({}, `the rule ${name}`, {

@@ -85,6 +85,8 @@ rule('helper', {
   uses: { halve: (v: { x: number; y: number }) => ({ x: v.x / 2, y: v.y / 2 }) },
   body: ({ pos }, { halve }) => ({ pos: halve(pos), shot: [1, 2].map((x) => ({ pos: { x } })) }),
 });
+declare const axis: 'x' | 'y';
+rule('computed field', { query, body: ({ pos }) => ({ pos: { [axis]: pos[axis] + 1 } }) });
 rule('no entries', { query, body: () => ({ shot: [] }) });
 rule('throws', {
   query,
@@ -116,6 +118,8 @@ rule('bad', { query: { pos: write(Position), vel: read(Velocity) }, body: (input
 rule('bad', { query, body: ({ pos }) => ({ pos, helth: { value: 1 } }) });
 // @ts-expect-error -- a misspelt field
 rule('bad', { query, body: ({ pos }) => ({ pos: { x: pos.x, z: 1 } }) });
+// @ts-expect-error -- no field takes a string
+rule('bad', { query, body: () => ({ pos: { [axis]: 'far' } }) });
 // @ts-expect-error -- a field of a tag
 rule('bad', { query, body: () => ({ frozen: { on: true } }) });
 // @ts-expect-error -- a spread with other fields

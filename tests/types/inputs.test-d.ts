@@ -55,7 +55,7 @@ rule('no uses', {
 // @ts-expect-error -- not a term
 rule('bare component', { query: { pos: Position }, body: () => undefined });
 // @ts-expect-error -- not an option
-rule('unknown option', { query: {}, body: () => undefined, parallel: false });
+rule('unknown option', { query: {}, body: () => undefined, threads: 2 });
 // @ts-expect-error -- not a precision
 rule('bad precision', { query: {}, body: () => undefined, precision: 'half' });
 
