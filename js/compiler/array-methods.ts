@@ -1,12 +1,13 @@
-import { append, appendAll, eachArray, fixedElements, iterate, lengthOf } from './arrays.ts';
-import { newArray } from './arrays.ts';
+import { append, appendAll, copyOf, eachArray, fixedElements, lengthOf } from './arrays.ts';
+import { newArray, readElement, readFixedElement } from './arrays.ts';
 import { call, throwsNotCallable } from './calls.ts';
+import { derive, iterate, type Picker } from './iteration.ts';
 import { RUN_AS_JS, type Machine } from './machine.ts';
 import { TRUE, type Node } from './node.ts';
 import { equals, toBoolean, toNumber, typeOf } from './operators.ts';
-import { getProperty } from './properties.ts';
 import { ARRAY_METHODS, constant, isList, rowsOf } from './tables.ts';
-import { ABSENT, UNDEFINED, numberValue, presenceOf, wherePresent, type Value } from './value.ts';
+import { ABSENT, UNDEFINED, merge, numberValue, only, presenceOf, wherePresent } from './value.ts';
+import type { Value } from './value.ts';
 
 type Method = (m: Machine, array: Value, slots: readonly Value[]) => Value;
 type Visitor = (outcome: Value, element: Value, index: Value) => void;
@@ -87,8 +88,8 @@ const push: Method = (m, array, slots) =>
   eachArray(m, array, (content) => {
     if (content.kind !== 'array') {
       return m.refuse(
-        'pushes onto an array from `uses`, which is read-only',
-        'Copy it first: [...table]',
+        `pushes onto an array from ${content.kind === 'list' ? 'its input' : '`uses`'}, which is read-only`,
+        'Copy it first: [...array]',
       );
     }
     append(m, content.ref, slots);
@@ -103,7 +104,8 @@ const concat: Method = (m, array, slots) => {
       if (fromUses && !content.items.every(Array.isArray)) {
         m.refuse('passes a typed array to `concat`', 'Use spread: [...a, ...b]');
       }
-      if (fromUses || content.kind === 'array') appendAll(m, result.ref, alone);
+      if (fromUses || content.kind === 'array' || content.kind === 'list')
+        appendAll(m, result.ref, alone);
       else append(m, result.ref, [alone]);
       return UNDEFINED;
     });
@@ -111,31 +113,74 @@ const concat: Method = (m, array, slots) => {
   return result.value;
 };
 
-const at: Method = (m, array, slots) => {
+const sizeOf = (m: Machine, array: Value) =>
+  toNumber(
+    m,
+    eachArray(m, array, (it) =>
+      numberValue(it.kind === 'array' ? lengthOf(m, it.ref) : rowsOf(m, it).length),
+    ),
+  );
+
+/** An argument that is a position, which counts from the end if it is negative. */
+function positionOf(m: Machine, array: Value, argument: Value): Node {
   const { graph } = m;
   const zero = graph.number(0);
-  const given = graph.compute('trunc', toNumber(m, fixedElements(m, slots)[0] ?? UNDEFINED));
+  const given = graph.compute('trunc', toNumber(m, argument));
   const offset = graph.select(graph.isNaN(given), zero, given);
-  return eachArray(m, array, (content) => {
-    const length = content.kind === 'array' ? lengthOf(m, content.ref) : rowsOf(m, content).length;
-    const fromEnd = graph.compute('add', length, offset);
-    const index = graph.select(graph.compare('less', offset, zero), fromEnd, offset);
-    return getProperty(m, array, numberValue(index));
+  const fromEnd = graph.compute('add', sizeOf(m, array), offset);
+  return graph.select(graph.compare('less', offset, zero), fromEnd, offset);
+}
+
+const at: Method = (m, array, slots) => {
+  const index = positionOf(m, array, fixedElements(m, slots)[0] ?? UNDEFINED);
+  return eachArray(m, array, (it) =>
+    it.kind === 'array' ? readElement(m, it.ref, index) : readFixedElement(m, it, index, false),
+  );
+};
+
+/** A new array of what `pick` gives. That of an array field can be read and stored at any length. */
+function picked(m: Machine, array: Value, pick: Picker): Value {
+  const result = newArray(m);
+  eachArray(m, array, (it) => {
+    const isField = it.kind === 'list' && rowsOf(m, it).longest < Infinity;
+    derive(m, result.ref, isField ? copyOf(m, only(it)).value : only(it), pick);
+    return UNDEFINED;
   });
+  return result.value;
+}
+
+const slice: Method = (m, array, slots) => {
+  const { graph } = m;
+  const [start = UNDEFINED, end = UNDEFINED] = fixedElements(m, slots);
+  const [from, to] = [positionOf(m, array, start), positionOf(m, array, end)];
+  const endless = equals(m, end, UNDEFINED);
+  return picked(m, array, (element, position) => {
+    const index = toNumber(m, position);
+    const early = graph.either(endless, graph.compare('less', index, to));
+    return [graph.both(graph.compare('less_equal', from, index), early), element];
+  });
+};
+
+const replace: Method = (m, array, slots) => {
+  const { graph } = m;
+  const [position = UNDEFINED, value = UNDEFINED] = fixedElements(m, slots);
+  const index = positionOf(m, array, position);
+  const outside = graph.not(graph.isIndex(index, sizeOf(m, array)));
+  m.throws('calls `with` for an index outside the array', 'Test the index first.', outside);
+  return picked(m, array, (element, other) => [
+    TRUE,
+    merge(graph, equals(m, other, numberValue(index)), value, element),
+  ]);
 };
 
 /** A method that makes a new array of what `pick` gives, where its condition holds. */
 const gather =
   (pick: (m: Machine, outcome: Value, element: Value) => [Node, Value]): Method =>
   (m, array, slots) => {
-    const result = newArray(m);
-    callForEach(m, array, slots, (outcome, element) => {
-      const [condition, value] = pick(m, outcome, element);
-      m.when(condition, () => {
-        append(m, result.ref, [value]);
-      });
-    });
-    return result.value;
+    const callback = callbackOf(m, slots);
+    return picked(m, array, (element, index) =>
+      pick(m, call(m, callback, [element, index, array]), element),
+    );
   };
 
 const METHODS: Record<(typeof ARRAY_METHODS)[number], Method> = {
@@ -155,7 +200,12 @@ const METHODS: Record<(typeof ARRAY_METHODS)[number], Method> = {
   indexOf: searchFor('indexOf'),
   reduce,
   at,
+  slice,
+  with: replace,
 };
+
+/** On a typed array these make another, which converts its elements. */
+const COPYING = ['map', 'filter', 'slice', 'with'];
 
 /** What compiles a call of `host`, if that is a method of arrays or of typed arrays. */
 export function arrayMethod(host: object): Method | undefined {
@@ -163,7 +213,7 @@ export function arrayMethod(host: object): Method | undefined {
     [Array.prototype, Int8Array.prototype].some((owner) => Reflect.get(owner, it) === host),
   );
   if (name === undefined) return undefined;
-  if (Reflect.get(Array.prototype, name) === host || (name !== 'map' && name !== 'filter')) {
+  if (Reflect.get(Array.prototype, name) === host || !COPYING.includes(name)) {
     return METHODS[name];
   }
   return (m) => m.refuse(`uses \`${name}\` on a typed array`, 'Copy it first: [...table]');

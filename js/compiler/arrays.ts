@@ -2,22 +2,16 @@
  * An array that a rule makes is a list of slots. A slot is `absent` on the paths that did not push
  * it, so an element's index is the count of present slots before it.
  */
+import { derive, iterate } from './iteration.ts';
 import { LIMITS } from './limits.ts';
-import { runLoop } from './loops.ts';
 import { RUN_AS_JS, type Machine } from './machine.ts';
-import { FALSE, TRUE, constantOf, type Node, type Op } from './node.ts';
-import { toNumber } from './operators.ts';
+import { FALSE, TRUE, type Node } from './node.ts';
+import { equals } from './operators.ts';
 import { lengthOfSlot } from './runs.ts';
-import { rowsOf } from './tables.ts';
+import { rowsOf, type Fixed } from './tables.ts';
 import { ABSENT, NOTHING, UNDEFINED, firstOf, isNullish, merge, numberValue } from './value.ts';
 import { only, presenceOf, wherePresent } from './value.ts';
-import type { Choice, Content, Local, Value } from './value.ts';
-
-/** Their results are whole numbers wherever they are finite. */
-const WHOLE = new Set<Op>([
-  ...(['floor', 'ceil', 'round', 'trunc', 'bit_and', 'bit_or', 'bit_xor'] as const),
-  ...(['shift_left', 'shift_right', 'shift_right_unsigned'] as const),
-]);
+import type { Content, Local, Value } from './value.ts';
 
 export function newArray(m: Machine): { ref: Local; value: Value } {
   const ref = { id: m.newCell(), site: m.site, copied: false };
@@ -51,13 +45,20 @@ export function slotsOf(m: Machine, array: Local): Value[] {
   return [...cell.values()].map((slot) => m.narrow(slot));
 }
 
-function checkReadable(m: Machine, slot: Value): Value {
-  if (!m.inspect(slot).some((it) => it.kind === 'run')) return slot;
+export function refuseRun(m: Machine): never {
   return m.refuse(
     'uses the elements of an array that was filled by a long or variable loop',
-    `Such an array can only be pushed to, spread, measured and returned. Do the work in that loop, or ${RUN_AS_JS}.`,
+    `Such an array can only be pushed to, spread, measured, spawned and emitted. Do the work in that loop, make the array with map or filter and a function that changes nothing, or ${RUN_AS_JS}.`,
   );
 }
+
+export const hasRun = (slot: Value): boolean => slot.some((it) => it.kind === 'run');
+
+const checkReadable = (m: Machine, slot: Value) => (hasRun(m.inspect(slot)) ? refuseRun(m) : slot);
+
+/** Whether the slot holds one element on every path, or none on any. */
+export const isSteady = (m: Machine, slot: Value): boolean =>
+  !hasRun(m.inspect(slot)) && [TRUE, FALSE].includes(presenceOf(m.graph, slot));
 
 export function lengthOf(m: Machine, array: Local): Node {
   const { graph } = m;
@@ -69,11 +70,10 @@ export function lengthOf(m: Machine, array: Local): Node {
 
 /** The elements, if their count is the same on every path. */
 export function fixedElements(m: Machine, slots: readonly Value[]): Value[] {
-  const present = slots.filter((slot) => presenceOf(m.graph, checkReadable(m, slot)) !== FALSE);
-  if (present.some((slot) => presenceOf(m.graph, slot) !== TRUE)) {
+  if (!slots.every((slot) => isSteady(m, slot))) {
     m.refuse('needs the length of an array that varies', `Loop over the array, or ${RUN_AS_JS}.`);
   }
-  return present;
+  return slots.filter((slot) => presenceOf(m.graph, slot) === TRUE);
 }
 
 /** The slots that may hold the element at `index`, each with the condition that it does. */
@@ -92,6 +92,16 @@ function candidates(m: Machine, array: Local, index: Node) {
 }
 
 export function readElement(m: Machine, array: Local, index: Node): Value {
+  if (slotsOf(m, array).some(hasRun)) {
+    return m.collect((leave) => {
+      iterate(m, only({ kind: 'array', ref: array }), false, (element, position) => {
+        m.when(equals(m, position, numberValue(index)), () => {
+          leave(element);
+        });
+      });
+      return UNDEFINED;
+    });
+  }
   const found = candidates(m, array, index).map((it) => ({ ...it, value: wherePresent(it.value) }));
   return firstOf(m.graph, [...found, { guard: TRUE, value: UNDEFINED }]);
 }
@@ -114,18 +124,20 @@ export function writeElement(m: Machine, array: Local, index: Node, value: Value
   m.setCell(array.id, cell);
 }
 
-export function readTableElement(m: Machine, lists: Choice, index: Node): Value {
+/** @param strict whether an index outside an array field fails, as it does between brackets. */
+export function readFixedElement(m: Machine, array: Fixed, index: Node, strict = true): Value {
   const { graph } = m;
-  const rows = rowsOf(m, lists);
+  const rows = rowsOf(m, array);
   if (rows.longest === 0) return UNDEFINED;
-  const whole = WHOLE.has(index.op)
-    ? TRUE
-    : graph.compare('equal', graph.compute('trunc', index), index);
-  const within = graph.both(
-    graph.compare('less_equal', graph.number(0), index),
-    graph.compare('less', index, rows.length),
-  );
-  const inRange = m.decide(graph.both(within, whole));
+  const inRange = m.decide(graph.isIndex(index, rows.length));
+  if (strict && array.kind === 'list' && rows.longest < Infinity) {
+    m.throws(
+      `reads outside the array ${array.ref.name}`,
+      `Its indices are 0 to ${String(rows.longest - 1)}. Test the index first.`,
+      graph.not(inRange),
+    );
+    return m.isLive() ? rows.element(index) : NOTHING;
+  }
   return inRange === FALSE ? UNDEFINED : merge(graph, inRange, rows.element(index), UNDEFINED);
 }
 
@@ -133,15 +145,24 @@ export function readTableElement(m: Machine, lists: Choice, index: Node): Value 
 export function eachArray(
   m: Machine,
   value: Value,
-  run: (array: Choice | Extract<Content, { kind: 'array' }>) => Value,
+  run: (array: Fixed | Extract<Content, { kind: 'array' }>) => Value,
 ): Value {
   return m.cases(value, (content) => {
-    if (content.kind === 'array' || content.kind === 'host') return run(content);
+    if (content.kind === 'array' || content.kind === 'host' || content.kind === 'list') {
+      return run(content);
+    }
     if (isNullish(content)) {
       return m.throws(`takes elements from ${content.kind}`, 'Test for that first.');
     }
     return m.refuse('takes elements from something that is not an array', 'Use an array.');
   });
+}
+
+/** `[...source]`. */
+export function copyOf(m: Machine, source: Value): ReturnType<typeof newArray> {
+  const copy = newArray(m);
+  appendAll(m, copy.ref, source);
+  return copy;
 }
 
 /** `array.push(...source)`. */
@@ -154,54 +175,15 @@ export function appendAll(m: Machine, array: Local, source: Value): void {
       return NOTHING;
     }
     const rows = rowsOf(m, content);
+    if (rows.longest === Infinity) {
+      derive(m, array, only(content), (element) => [TRUE, element]);
+      return NOTHING;
+    }
     const slots = Array.from({ length: rows.longest }, (_, position) => {
       const index = graph.number(position);
       return merge(graph, graph.compare('less', index, rows.length), rows.element(index), ABSENT);
     });
     append(m, array, slots);
-    return NOTHING;
-  });
-}
-
-type Visitor = (element: Value, index: Value) => void;
-
-function iterateLocal(m: Machine, array: Local, seesPushes: boolean, visit: Visitor): void {
-  const { graph, site } = m;
-  const firstSize = m.cell(array.id).size;
-  const size = () => (seesPushes ? m.cell(array.id).size : firstSize);
-  let count = graph.number(0);
-  for (let position = 0; m.isLive() && position < size(); position++) {
-    m.site = site;
-    const slot = checkReadable(m, m.read(array.id, position));
-    const present = presenceOf(graph, slot);
-    m.when(present, () => {
-      visit(wherePresent(slot), numberValue(count));
-    });
-    count = graph.sum(count, graph.bit(present));
-  }
-}
-
-function iterateTable(m: Machine, lists: Choice, visit: Visitor): void {
-  const { graph } = m;
-  const rows = rowsOf(m, lists);
-  if (constantOf(rows.length) === 0) return;
-  const counter = m.register(numberValue(graph.number(0)));
-  runLoop(m, {
-    testsFirst: true,
-    test: () => graph.compare('less', toNumber(m, counter.get()), rows.length),
-    pass() {
-      const index = toNumber(m, counter.get());
-      visit(rows.element(index), numberValue(index));
-      counter.set(numberValue(graph.sum(index, graph.number(1))));
-    },
-  });
-}
-
-/** Visits each element. `for...of` also sees those pushed meanwhile, and methods do not. */
-export function iterate(m: Machine, source: Value, seesPushes: boolean, visit: Visitor): void {
-  eachArray(m, source, (content) => {
-    if (content.kind === 'array') iterateLocal(m, content.ref, seesPushes, visit);
-    else iterateTable(m, content, visit);
     return NOTHING;
   });
 }

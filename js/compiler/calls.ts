@@ -1,7 +1,7 @@
 import { arrayMethod } from './array-methods.ts';
 import { append, fixedElements, newArray } from './arrays.ts';
 import { evaluate } from './expressions.ts';
-import { intrinsic } from './intrinsics.ts';
+import { foldArguments, intrinsic } from './intrinsics.ts';
 import { LIMITS } from './limits.ts';
 import { RUN_AS_JS, SIMPLIFY, type Machine } from './machine.ts';
 import { bind } from './patterns.ts';
@@ -101,7 +101,7 @@ export function syntaxOf(m: Machine, host: object): FunctionSyntax {
 function callHost(m: Machine, host: object, slots: readonly Value[], receiver: Value): Value {
   const method = arrayMethod(host);
   if (method) return method(m, receiver, slots);
-  const values = fixedElements(m, slots);
+  const values = fixedElements(m, foldArguments(m, host, slots));
   const builtIn = intrinsic(host);
   if (builtIn) return builtIn(m, values);
   const syntax = syntaxOf(m, host);
@@ -129,7 +129,7 @@ export function call(
       case 'function':
         return inline(m, content.ref.syntax, fixedElements(m, slots), content.ref.scope);
       case 'native':
-        return content.ref();
+        return content.ref(fixedElements(m, slots));
       case 'host':
         return eachItem(m, content, (item) =>
           typeof item === 'function' ? callHost(m, item, slots, receiver) : throwsNotCallable(m),

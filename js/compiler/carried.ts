@@ -1,4 +1,5 @@
 import { combineCells, getCell, type Key } from './cells.ts';
+import { Counters } from './counters.ts';
 import type { Machine, State } from './machine.ts';
 import type { Node } from './node.ts';
 import { gatherPushes, lengthOfSlot, type Push, type Run } from './runs.ts';
@@ -29,6 +30,7 @@ interface Growth {
  * pass adds what that round changed, until a round adds nothing.
  */
 export class Carried {
+  readonly counters: Counters;
   readonly #m: Machine;
   readonly #before: State;
   readonly #entered: Node;
@@ -44,6 +46,7 @@ export class Carried {
     this.#entered = entered;
     this.#firstId = m.newId();
     this.#shapes = new Shapes(m, this.#firstId);
+    this.counters = new Counters(m, entered);
   }
 
   /** Goes from the state before the loop to the state as any pass begins. */
@@ -56,6 +59,7 @@ export class Carried {
     }
     this.#carries = firsts.map((first) => graph.carry(loop, first));
     this.#assign(this.#carries);
+    this.counters.beginPass(loop);
     for (const growth of this.#growths.values()) {
       growth.length = graph.carry(loop, graph.number(0));
       growth.extent = graph.carry(loop, graph.number(0));
@@ -64,16 +68,21 @@ export class Carried {
     m.state = { path: this.#entered, cells: m.state.cells };
   }
 
-  /** Takes in the state as a pass ends. Returns whether everything was already being carried. */
-  settle(): boolean {
+  /**
+   * Takes in the state as a pass ends, of which `going` is the part that goes on to another pass.
+   * Returns whether everything was already being carried.
+   */
+  settle(going: State): boolean {
     const m = this.#m;
     const known = this.#places.size + this.#growths.size;
     this.#shapes.startRound();
-    this.#findChanges();
+    const counted = this.counters.confirm(going);
+    this.#findChanges(going);
     for (const { cell, key, shape } of this.#places.values()) {
       this.#shapes.widen(shape, m.read(cell, key));
     }
-    if (this.#shapes.grew || this.#places.size + this.#growths.size > known) return false;
+    if (!counted || this.#shapes.grew || this.#places.size + this.#growths.size > known)
+      return false;
 
     const pushed = new Set<number>();
     for (const growth of this.#growths.values()) {
@@ -138,16 +147,17 @@ export class Carried {
     this.#m.write(cell, slot, only({ kind: 'run', ref }));
   }
 
-  #findChanges(): void {
+  #findChanges(going: State): void {
     const zero = this.#m.graph.number(0);
     combineCells(this.#before.cells, this.#m.state.cells, (before, after, cell) => {
       for (const [key, value] of after) {
         const name = `${String(cell)} ${String(key)}`;
         if (value === before.get(key) || this.#places.has(name)) continue;
-        if (typeof key === 'string' || key < before.size) {
+        if (typeof key === 'string' || before.has(key)) {
           const shape: Shape = new Map();
           this.#shapes.widen(shape, this.#firstValue(cell, key));
           this.#places.set(name, { cell, key, shape });
+          this.counters.consider(cell, key, this.#firstValue(cell, key), going);
         } else if (!this.#growths.has(cell)) {
           const carries = { length: zero, extent: zero, nextExtent: zero };
           this.#growths.set(cell, { cell, slot: before.size, pushes: [], ...carries });

@@ -2,7 +2,10 @@ import type { Graph } from './graph.ts';
 import type { Node } from './node.ts';
 import { ABSENT, merge, type Sides, type Value } from './value.ts';
 
-/** A name for a variable or property; a position, counted from 0 with no gaps, for an array. */
+/**
+ * A name for a variable or property. Numbers count from 0 with no gaps: an array's slots, or an
+ * object's entries (see entries.ts).
+ */
 export type Key = string | number;
 
 /** The contents of one scope, object or array. A key that is missing counts as `ABSENT`. */

@@ -1,14 +1,13 @@
 /** Takes a rule's result apart, and reports what in it is not a valid command. */
-import type { DataPlan, FieldPlan } from '../define/plan.ts';
 import { isRecord } from '../define/values.ts';
 import { mergeCell } from './cells.ts';
-import { listOf } from './inputs.ts';
+import { listOf } from './fields.ts';
 import type { Machine } from './machine.ts';
-import { FALSE, TRUE, type Node } from './node.ts';
+import { FALSE, type Node } from './node.ts';
 import { ownProperties } from './properties.ts';
 import type { Syntax } from './source.ts';
 import { testChoice } from './tables.ts';
-import { guardOf, positionIn, presenceOf, type Value, type Variant } from './value.ts';
+import { guardOf, presenceOf, type Value, type Variant } from './value.ts';
 
 /** A value within the result. */
 export interface Part {
@@ -16,12 +15,6 @@ export interface Part {
   /** The keys that lead to it. */
   readonly path: readonly string[];
   readonly site: Syntax | undefined;
-}
-
-/** A field that a command gives: the number to store, and where it is given. */
-export interface Given {
-  readonly guard: Node;
-  readonly node: Node;
 }
 
 /** Runs `run` as if only the paths on which `condition` holds led here. */
@@ -36,15 +29,22 @@ export function supposing<T>(m: Machine, condition: Node, run: () => T): T {
 export const placeOf = ({ path }: Part): string =>
   path.length > 0 ? `\`${path.join('.')}\`` : 'its result';
 
-function describe({ kind }: Variant): string {
+export function describe({ kind }: Variant): string {
   if (kind === 'host') return 'a value from `uses`';
   if (kind === 'input' || kind === 'object') return 'an object';
   if (kind === 'native') return 'a function';
-  if (kind === 'array') return 'an array';
+  if (kind === 'array' || kind === 'list') return 'an array';
+  if (kind === 'text') return 'a string';
   return kind === 'null' ? kind : `a ${kind}`;
 }
 
-function reportBad(m: Machine, part: Part, found: string, wanted: string, where: Node): void {
+export function reportBad(
+  m: Machine,
+  part: Part,
+  found: string,
+  wanted: string,
+  where: Node,
+): void {
   m.site = part.site;
   const text = `returns ${found} as ${placeOf(part)}`;
   m.report({ code: 'invalid-command', text, remedy: `It takes ${wanted}.` }, where);
@@ -76,6 +76,12 @@ export function whereRecord(m: Machine, variant: Variant): Node {
   if (variant.kind === 'object' || variant.kind === 'input') return variant.guard;
   if (variant.kind !== 'host') return FALSE;
   return m.graph.both(variant.guard, testChoice(m, variant, isRecord));
+}
+
+/** Where the variant is an array, which if it is from `uses` must pass `test`. */
+export function whereArray(m: Machine, variant: Variant, test: (item: unknown) => boolean): Node {
+  if (variant.kind === 'host') return m.graph.both(variant.guard, testChoice(m, variant, test));
+  return variant.kind === 'array' || variant.kind === 'list' ? variant.guard : FALSE;
 }
 
 export const whereNull = (m: Machine, { value }: Part): Node =>
@@ -143,67 +149,7 @@ function checkPlain(m: Machine, items: readonly unknown[], keys: readonly string
 const NO_PROPERTIES = {};
 
 /** The same choice, with the items that are not records blanked out. */
-function recordsOnly(variant: Variant): Variant {
+export function recordsOnly(variant: Variant): Variant {
   if (variant.kind !== 'host') return variant;
   return { ...variant, items: variant.items.map((it) => (isRecord(it) ? it : NO_PROPERTIES)) };
-}
-
-const WANTED = { number: 'a number', bool: 'a boolean' };
-const KINDS = { number: 'number', bool: 'boolean', oneOf: 'string' };
-
-function readField(m: Machine, part: Part, field: FieldPlan): Given | undefined {
-  const { graph } = m;
-  const options = field.options.map((it) => JSON.stringify(it));
-  const wanted = field.kind === 'oneOf' ? `one of ${listOf(options)}` : WANTED[field.kind];
-  let given: Given | undefined;
-  m.site = part.site;
-  for (const variant of m.inspect(part.value)) {
-    if (variant.kind === 'undefined' || variant.kind === 'absent') continue;
-    const { guard } = variant;
-    if (variant.kind !== KINDS[field.kind]) {
-      reportBad(m, part, describe(variant), wanted, guard);
-    } else if (variant.kind === 'string') {
-      const isOption = (item: unknown) => field.options.some((option) => option === item);
-      const valid = testChoice(m, variant, isOption);
-      const strays = variant.items.filter((it) => !isOption(it)).map((it) => JSON.stringify(it));
-      const found = strays.length === 1 ? listOf(strays) : 'a string that is not an option';
-      reportBad(m, part, found, wanted, graph.both(guard, graph.not(valid)));
-      given = { guard: graph.both(guard, valid), node: positionIn(graph, variant, field.options) };
-    } else if ('node' in variant) {
-      given = { guard, node: variant.kind === 'boolean' ? graph.bit(variant.node) : variant.node };
-    }
-  }
-  return given;
-}
-
-/** Reads a command for a component or resource: some fields, or `null`. */
-export function readFields(m: Machine, part: Part, data: DataPlan) {
-  reportOthers(m, part, 'an object of fields, or null', (it) =>
-    it.kind === 'null' ? it.guard : whereRecord(m, it),
-  );
-  const names = data.fields.map((it) => it.name);
-  const { guard, member } = readRecord(m, part, data.name, names);
-  const fields = supposing(m, guard, () =>
-    data.fields.map((field): Given | undefined => {
-      const given = readField(m, member(field.name), field);
-      return given && { ...given, guard: m.graph.both(guard, given.guard) };
-    }),
-  );
-  return { guard, fields };
-}
-
-/** A value for every field. `wide` keeps a default exact when it meets a single in fast precision. */
-export function completed(
-  m: Machine,
-  fields: readonly (Given | undefined)[],
-  defaults: readonly number[],
-): Node[] {
-  const { graph } = m;
-  return defaults.map((initial, position) => {
-    const given = fields[position];
-    const guard = given ? m.decide(given.guard) : FALSE;
-    if (given && guard === TRUE) return given.node;
-    const fallback = graph.number(initial);
-    return given ? graph.select(guard, graph.compute('wide', given.node), fallback) : fallback;
-  });
 }

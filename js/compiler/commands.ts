@@ -1,50 +1,86 @@
+import { keyPath } from '../define/paths.ts';
 import type { TermPlan } from '../define/plan.ts';
-import { completed, readFields, readRecord, reportOthers, supposing } from './command-reader.ts';
+import { readRecord, reportOthers, supposing } from './command-reader.ts';
 import { whereCommand, whereNull, whereRecord, type Part } from './command-reader.ts';
+import { termsIn } from './inputs.ts';
 import type { Machine } from './machine.ts';
 import { FALSE, TRUE, type Node, type Op } from './node.ts';
 import { Spawner } from './spawns.ts';
+import { completed, readUpdate } from './updates.ts';
 import type { Value } from './value.ts';
 
 type DataTerm = Extract<TermPlan, { subject: 'data' }>;
+
+/** A term, and where the `follow`s that hold it have targets. Elsewhere a command is only checked. */
+interface Outlet {
+  readonly term: number;
+  readonly reached: Node;
+}
 
 function emit(m: Machine, op: Op, where: Node, values: Node[], immediates: number[]): void {
   const condition = m.effectCondition(where);
   if (condition !== FALSE) m.graph.effect(op, [condition, ...values], immediates);
 }
 
-function emitData(m: Machine, part: Part, { data, optional }: DataTerm, term: number): void {
+function emitData(m: Machine, part: Part, { data, optional }: DataTerm, outlet: Outlet): void {
   const { graph } = m;
-  const present = optional ? graph.present(term) : TRUE;
-  const { guard, fields } = readFields(m, part, data);
-  for (const [field, given] of fields.entries()) {
+  const { term, reached } = outlet;
+  const present = graph.both(reached, optional ? graph.present(term) : TRUE);
+  const update = readUpdate(m, part, data);
+  for (const [field, given] of update.fields.entries()) {
     if (given) emit(m, 'store', graph.both(present, given.guard), [given.node], [term, field]);
   }
-  supposing(m, graph.both(graph.not(present), guard), () => {
-    const defaults = data.fields.map((it) => it.initial);
-    if (m.isLive()) emit(m, 'attach', TRUE, completed(m, fields, defaults), [term]);
+  for (const { guard, index, node, first, length } of update.elements) {
+    emit(m, 'store_element', graph.both(present, guard), [index, node], [term, first, length]);
+  }
+  supposing(m, graph.both(graph.both(reached, graph.not(present)), update.guard), () => {
+    if (optional && m.isLive()) emit(m, 'attach', TRUE, completed(m, update, TRUE), [term]);
   });
   emit(m, 'detach', graph.both(present, whereNull(m, part)), [], [term]);
 }
 
-function emitTerm(m: Machine, part: Part, term: TermPlan, position: number): void {
+function emitTerm(m: Machine, part: Part, terms: readonly TermPlan[], outlet: Outlet): void {
+  const { graph } = m;
+  const term = terms[outlet.term];
   m.site = part.site;
-  if (term.subject === 'spawns') {
-    new Spawner(m, position, term.archetype).emit(part);
-  } else if (term.access !== 'write') {
-    if (m.inspect(part.value).every((it) => whereCommand(m, it) === FALSE)) return;
-    m.refuse(
-      `returns a command for \`${term.key}\`, which its query does not let it write`,
-      'Only the keys of write(), maybe(write()) and spawns() take commands.',
-      'invalid-command',
-    );
-  } else if (term.subject === 'data') {
-    emitData(m, part, term, position);
-  } else {
+  if (term.subject === 'spawns' || term.subject === 'emits') {
+    new Spawner(m, outlet.term, term).emit(part);
+  } else if (term.subject === 'each' || term.subject === 'follow') {
+    const found = term.subject === 'follow' ? graph.present(outlet.term) : TRUE;
+    reportOthers(m, part, "an object with its query's keys", (it) => whereRecord(m, it));
+    emitGroup(m, part, terms, outlet.term, graph.both(outlet.reached, found));
+  } else if (term.subject === 'data' && term.access === 'write') {
+    emitData(m, part, term, outlet);
+  } else if (term.subject === 'entity' && term.access === 'write') {
     const wanted = 'only null, which destroys the entity';
     reportOthers(m, part, wanted, (it) => (it.kind === 'null' ? TRUE : FALSE));
-    emit(m, 'destroy', whereNull(m, part), [], []);
+    emit(m, 'detach', graph.both(outlet.reached, whereNull(m, part)), [], [outlet.term]);
+  } else if (m.inspect(part.value).some((it) => whereCommand(m, it) !== FALSE)) {
+    m.refuse(
+      `returns a command for \`${part.path.join('.')}\`, which its query does not let it write`,
+      term.subject === 'all'
+        ? 'An all() list is read-only. To give commands to its members, use each().'
+        : 'Only the keys of write(), maybe(write()), local(), spawns() and emits() take commands.',
+      'invalid-command',
+    );
   }
+}
+
+/** The commands for the terms directly in `parent`, or at the top of the query. */
+function emitGroup(
+  m: Machine,
+  part: Part,
+  terms: readonly TermPlan[],
+  parent: number | undefined,
+  reached: Node,
+): void {
+  const held = termsIn(terms, parent).filter(([, it]) => it.subject !== 'event');
+  const owner = parent === undefined ? 'its query' : `the query of \`${keyPath(terms, parent)}\``;
+  const keys = held.map(([, it]) => it.key);
+  const { guard, member } = readRecord(m, part, owner, keys);
+  supposing(m, guard, () => {
+    for (const [term, { key }] of held) emitTerm(m, member(key), terms, { term, reached });
+  });
 }
 
 /** Turns what the body returned into effects. `m.site` is the body. */
@@ -53,9 +89,5 @@ export function emitCommands(m: Machine, terms: readonly TermPlan[], result: Val
   reportOthers(m, whole, "an object with the query's keys, or undefined for no command", (it) =>
     it.kind === 'null' ? TRUE : whereRecord(m, it),
   );
-  const keys = terms.map((it) => it.key);
-  const { guard, member } = readRecord(m, whole, 'its query', keys);
-  supposing(m, guard, () => {
-    for (const [position, term] of terms.entries()) emitTerm(m, member(term.key), term, position);
-  });
+  emitGroup(m, whole, terms, undefined, TRUE);
 }

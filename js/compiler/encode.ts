@@ -7,8 +7,8 @@ export function liveNodes(graph: Graph): Node[] {
   const live = new Set(graph.effects);
   for (const node of live) {
     for (const operand of node.operands) live.add(operand);
-    const next = graph.nexts.get(node);
-    if (next) live.add(next);
+    const closer = graph.closers.get(node);
+    if (closer) live.add(closer);
   }
   return [...live].sort((a, b) => a.id - b.id);
 }

@@ -1,6 +1,6 @@
 import { ALWAYS, type Decision } from './decisions.ts';
 import { Logic } from './logic.ts';
-import { FALSE, TRUE, constantOf, operand, truth, type Node, type Op } from './node.ts';
+import { FALSE, TRUE, constantOf, isCount, operand, truth, type Node, type Op } from './node.ts';
 
 /** The operations whose results the language fixes, so that any host folds them alike. */
 const FOLDS: Partial<Record<Op, (a: number, b: number) => number>> = {
@@ -37,6 +37,12 @@ const COMPARISONS = {
   less_equal: (a: number, b: number) => a <= b,
 };
 
+/** Their results are whole numbers wherever they are finite. */
+const WHOLE = new Set<Op>([
+  ...(['floor', 'ceil', 'round', 'trunc', 'bit_and', 'bit_or', 'bit_xor'] as const),
+  ...(['shift_left', 'shift_right', 'shift_right_unsigned'] as const),
+]);
+
 /** A test or lookup is moved to the constants of a selection among at most this many. */
 const MAX_LEAVES = 16;
 /** The most options of a `oneOf` field for which it is known that exactly one holds. */
@@ -50,8 +56,11 @@ const isSmallSelection = (node: Node) => node.leaves > 0 && node.leaves <= MAX_L
 export class Graph extends Logic {
   /** In order. The program is these and what they depend on. */
   readonly effects: Node[] = [];
-  /** The `next` of each carry, which is part of the program only if its carry is. */
-  readonly nexts = new Map<Node, Node>();
+  /** Each carry's `next` and each loop's `repeat`, which are in the program only if that is. */
+  readonly closers = new Map<Node, Node>();
+  /** Those of the rule's `all` lists. */
+  readonly lengths = new Set<Node>();
+  readonly #bounds = new Map<Node, readonly Node[]>();
   readonly #optionMeanings = new Map<Node, Decision[]>();
   readonly #positions = new WeakMap<readonly unknown[], Map<unknown, number>>();
   readonly #tableKeys = new WeakMap<readonly number[], string>();
@@ -61,17 +70,39 @@ export class Graph extends Logic {
     return this.intern('number', [], [value]);
   }
 
-  field(term: number, field: number): Node {
-    return this.intern('field', [], [term, field]);
+  /** These three take the position of a member if the term is within an `all` list. */
+  field(term: number, field: number, member?: Node): Node {
+    return this.intern(member ? 'item' : 'field', member ? [member] : [], [term, field]);
   }
 
-  present(term: number): Node {
+  element(term: number, first: number, count: number, index: Node, member?: Node): Node {
+    const operands = member ? [member, index] : [index];
+    return this.intern(member ? 'item_element' : 'element', operands, [term, first, count]);
+  }
+
+  present(term: number, member?: Node): Node {
+    if (member) return this.condition('item_present', [member], undefined, [term]);
     return this.condition('present', [], undefined, [term]);
+  }
+
+  length(list: number): Node {
+    const length = this.intern('length', [], [list]);
+    this.lengths.add(length);
+    return length;
+  }
+
+  spawned(term: number, index: Node): Node {
+    return this.intern('spawned', [index], [term]);
+  }
+
+  /** Records that `node` is less than each of `bounds`, wherever it is used. */
+  declareBounds(node: Node, bounds: readonly Node[]): void {
+    this.#bounds.set(node, [...(this.#bounds.get(node) ?? []), ...bounds]);
   }
 
   /** Records that `node` equals at most one of 0 to `count` - 1, and just one if `exhaustive`. */
   declareOptions(node: Node, count: number, exhaustive: boolean): void {
-    if (count > MAX_TRACKED_OPTIONS) return;
+    if (count > MAX_TRACKED_OPTIONS || this.#optionMeanings.has(node)) return;
     const variables = Array.from({ length: count }, () => this.decisions.variable()).reverse();
     const meanings: Decision[] = [];
     let noEarlier: Decision | undefined = ALWAYS;
@@ -109,7 +140,10 @@ export class Graph extends Logic {
       return this.#mapLeaves(b, (leaf) => truth(holds(left, leaf)));
     }
     if (Number.isNaN(left) || Number.isNaN(right)) return FALSE;
+    if (op === 'less' && this.#bounds.get(a)?.includes(b)) return TRUE;
+    if (op === 'less_equal' && left === 0 && isCount(b)) return TRUE;
     if (op !== 'equal') return this.condition(op, [a, b]);
+    if (right === 0 && a.op === 'length') return this.not(this.truthy(a));
     if (left !== undefined || (right === undefined && a.id > b.id)) return this.compare(op, b, a);
     const meaning = right === undefined ? undefined : this.#optionMeanings.get(a)?.[right];
     return this.condition(op, [a, b], meaning);
@@ -125,7 +159,20 @@ export class Graph extends Logic {
 
   truthy(node: Node): Node {
     if (isSmallSelection(node)) return this.#mapLeaves(node, (leaf) => truth(Boolean(leaf)));
+    if (node.op === 'length') return this.compare('less', this.number(0), node);
     return this.condition('truthy', [node]);
+  }
+
+  /** Whether `index` is a whole number from 0 to `length` - 1. */
+  isIndex(index: Node, length: Node): Node {
+    const whole = WHOLE.has(index.op) || isCount(index);
+    return this.both(
+      this.both(
+        this.compare('less_equal', this.number(0), index),
+        this.compare('less', index, length),
+      ),
+      whole ? TRUE : this.compare('equal', this.compute('trunc', index), index),
+    );
   }
 
   /** 1 or 0. */
@@ -189,12 +236,19 @@ export class Graph extends Logic {
     return this.create('loop', [scope, enter], [fault]);
   }
 
+  /** A loop that spends no budget cannot fail or hang, so it is left out if nothing needs it. */
+  repeat(loop: Node, again: Node): void {
+    const repeat = this.create('repeat', [loop, again]);
+    if (loop.immediates[0] === 0) this.closers.set(loop, repeat);
+    else this.effects.push(repeat);
+  }
+
   carry(loop: Node, first: Node): Node {
     return this.#ofSameType(this.create('carry', [loop, first]), first);
   }
 
   next(carry: Node, value: Node): void {
-    this.nexts.set(carry, this.create('next', [carry, value]));
+    this.closers.set(carry, this.create('next', [carry, value]));
   }
 
   result(carry: Node): Node {

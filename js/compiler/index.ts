@@ -1,12 +1,12 @@
-import type { RuleFunction, RulePlan } from '../define/plan.ts';
+import type { RuleFunction, RulePlan, Uses } from '../define/plan.ts';
 import type { RuleError } from '../errors.ts';
 import { call, syntaxOf } from './calls.ts';
 import { emitCommands } from './commands.ts';
 import { encode, liveNodes } from './encode.ts';
-import { buildInputs } from './inputs.ts';
+import { Inputs } from './inputs.ts';
 import { LIMITS } from './limits.ts';
-import { Machine, SIMPLIFY, ruleError, type Problem } from './machine.ts';
-import { FALSE } from './node.ts';
+import { Machine, RUN_AS_JS, SIMPLIFY, ruleError, type HandleOf, type Problem } from './machine.ts';
+import { FALSE, type Node } from './node.ts';
 import { toBoolean } from './operators.ts';
 import { constant } from './tables.ts';
 import type { Value } from './value.ts';
@@ -24,40 +24,54 @@ const UNKNOWN_FAULT: Problem = {
   remedy: "Give it run: 'js' to find out where.",
 };
 
-function translate(m: Machine, plan: RulePlan): Float64Array {
-  const { graph } = m;
-  const inputs = buildInputs(m, plan.terms);
-  const run = (host: RuleFunction, input: Value) => {
-    // An error from reading the function must not point at the other one.
-    m.site = undefined;
-    m.site = syntaxOf(m, host);
-    return call(m, constant(m, host), [input, constant(m, plan.uses)]);
-  };
+function run(m: Machine, host: RuleFunction, input: Value, uses: Uses): Value {
+  // An error from reading the function must not point at another.
+  m.site = undefined;
+  m.site = syntaxOf(m, host);
+  return call(m, constant(m, host), [input, constant(m, uses)]);
+}
 
+function emitCondition(m: Machine, test: RuleFunction, input: Value, uses: Uses): Node {
+  const condition = toBoolean(m, run(m, test, input, uses));
+  m.graph.effect('when', [condition]);
+  return condition;
+}
+
+function checkCompilable(m: Machine, { terms, combine }: RulePlan): void {
+  if (combine) {
+    m.refuse(
+      'has a function as `combine`, which does not compile',
+      `Use near(), same(), distinct() or \`when\`, or ${RUN_AS_JS}.`,
+    );
+  }
+  const view = terms.find((term) => term.subject === 'view');
+  if (view) {
+    m.refuse(
+      `has the view \`${view.key}\`, which does not compile`,
+      `Put the view's own terms in the query, or ${RUN_AS_JS}.`,
+    );
+  }
+}
+
+function emitRule(m: Machine, plan: RulePlan): void {
+  const inputs = new Inputs(m, plan.terms);
   if (plan.when) {
-    const condition = toBoolean(m, run(plan.when, inputs.when));
-    graph.effect('when', [condition]);
+    const condition = emitCondition(m, plan.when, inputs.forWhen(), plan.uses);
     // The body is checked even if it can never run.
-    if (m.decide(condition) !== FALSE) m.split(graph.not(condition));
+    if (m.decide(condition) !== FALSE) m.split(m.graph.not(condition));
     m.region = { ...m.region, known: m.state.path };
   }
-  const result = run(plan.body, inputs.body);
+  const result = run(m, plan.body, inputs.forBody(), plan.uses);
   // Every other path has failed by now.
   m.region = { ...m.region, known: m.state.path };
   if (m.isLive()) emitCommands(m, plan.terms, result);
-
-  const nodes = liveNodes(graph);
-  if (nodes.length > LIMITS.programNodes) {
-    m.refuse(`compiles to more than ${String(LIMITS.programNodes)} operations`, SIMPLIFY);
-  }
-  return encode(nodes);
 }
 
 /** Firefox throws an InternalError, and other engines a RangeError. */
 const isStackOverflow = (error: unknown) =>
   error instanceof Error && /call stack|too much recursion/i.test(error.message);
 
-/** Kept apart from `compileRule`, so that the result does not hold on to the machine. */
+/** Kept apart from `compile`, so that the result does not hold on to the machine. */
 function compiled(name: string, program: Float64Array, faults: Machine['faults']): CompiledRule {
   return {
     program,
@@ -68,13 +82,38 @@ function compiled(name: string, program: Float64Array, faults: Machine['faults']
   };
 }
 
-/** Translates a rule into the IR, or throws a `RuleError` that says why it cannot be. */
-export function compileRule(plan: RulePlan): CompiledRule {
-  const m = new Machine(plan.name);
+function compile(plan: RulePlan, handleOf: HandleOf, emit: (m: Machine) => void): CompiledRule {
+  const m = new Machine(plan.name, handleOf);
   try {
-    return compiled(plan.name, translate(m, plan), m.faults);
+    checkCompilable(m, plan);
+    emit(m);
   } catch (error) {
     if (isStackOverflow(error)) m.refuse('nests code too deeply for the stack', SIMPLIFY);
     throw error;
   }
+  const nodes = liveNodes(m.graph);
+  if (nodes.length > LIMITS.programNodes) {
+    m.refuse(`compiles to more than ${String(LIMITS.programNodes)} operations`, SIMPLIFY);
+  }
+  return compiled(plan.name, encode(nodes), m.faults);
+}
+
+/**
+ * Translates a rule or a set's gate into the IR, or throws a `RuleError` that says why it cannot
+ * be. The handles that `handleOf` gives must last as long as the program.
+ */
+export function compileRule(plan: RulePlan, handleOf: HandleOf): CompiledRule {
+  return compile(plan, handleOf, (m) => {
+    emitRule(m, plan);
+  });
+}
+
+/** The same for the `when` of the term `list`. It reads one member, as the body of an `each` does. */
+export function compileCondition(plan: RulePlan, list: number, handleOf: HandleOf): CompiledRule {
+  const term = plan.terms[list];
+  const when = 'when' in term ? term.when : undefined;
+  if (!when) throw new Error(`term ${String(list)} has no condition`);
+  return compile(plan, handleOf, (m) => {
+    emitCondition(m, when.test, new Inputs(m, plan.terms).forList(list), when.uses);
+  });
 }

@@ -1,100 +1,144 @@
-import { TIME_PLAN, type DataPlan, type FieldPlan, type TermPlan } from '../define/plan.ts';
+/** Turns a query into the first parameters of its rule's functions. */
+import { keyPath } from '../define/paths.ts';
+import type { TermPlan } from '../define/plan.ts';
+import { MAX_PENDING_INDEX } from '../world/js-rule/match.ts';
+import { dataReader, listOf, record, type Reader } from './fields.ts';
 import type { Machine, Register } from './machine.ts';
-import type { Node } from './node.ts';
+import { FALSE, type Node } from './node.ts';
 import { toNumber } from './operators.ts';
-import { UNDEFINED, booleanValue, choice, merge, numberValue, only, type Value } from './value.ts';
+import { UNDEFINED, merge, numberValue, only, type Value } from './value.ts';
 
-export const listOf = (names: Iterable<string>): string => [...names].join(', ') || 'none';
-
-function record(m: Machine, owner: string, properties: ReadonlyMap<string, Value>): Value {
-  const refuseKey = (key: string) =>
-    m.refuse(
-      `reads \`${key}\`, which ${owner} does not have`,
-      `Its fields are: ${listOf(properties.keys())}.`,
-    );
-  return only({ kind: 'input', ref: { properties, refuseKey } });
+interface Sight {
+  /** Only a body goes without the `check` terms. */
+  readonly checks: boolean;
+  /** Whether the terms are read by a member's position in an `all` list. */
+  readonly listed: boolean;
 }
 
-function fieldValue(m: Machine, field: FieldPlan, node: Node, optional: boolean): Value {
-  const { graph } = m;
-  switch (field.kind) {
-    case 'number':
-      return numberValue(node);
-    case 'bool':
-      return booleanValue(graph.truthy(node));
-    case 'oneOf':
-      graph.declareOptions(node, field.options.length, !optional);
-      return only(choice(graph, 'string', field.options, node));
+/** The terms directly in `parent`, or at the top of the query, with their positions. */
+export const termsIn = (terms: readonly TermPlan[], parent: number | undefined) =>
+  [...terms.entries()].filter(([, term]) => term.parent === parent);
+
+/** Why the term's key is not in the input, and the remedy. */
+function whyHidden(term: TermPlan, { checks }: Sight): [string, string] | undefined {
+  const verb = 'access' in term ? term.access : term.subject;
+  if (verb === 'check' && !checks) {
+    return [' in its body, but check() gives the value to `when` only', 'Use read() in the query.'];
   }
+  if (verb === 'emits') {
+    return [', but emits() only takes records', 'Read events with each() or all().'];
+  }
+  if (verb !== 'has' && verb !== 'not' && verb !== 'anyOf') return undefined;
+  return [`, but ${verb}() only filters`, 'Use read() or maybe(read()) in the query.'];
 }
 
-function dataValue(m: Machine, data: DataPlan, term: number, optional: boolean): Value {
-  const { graph } = m;
-  const fields = data.fields.map((field, position) => {
-    let node = graph.field(term, position);
-    if (data === TIME_PLAN && field.name === 'elapsed') node = graph.compute('wide', node);
-    return [field.name, fieldValue(m, field, node, optional)] as const;
-  });
-  const value = record(m, data.name, new Map(fields));
-  return optional ? merge(graph, graph.present(term), value, UNDEFINED) : value;
-}
+export class Inputs {
+  readonly #m: Machine;
+  readonly #terms: readonly TermPlan[];
+  readonly #randomCalls: Register;
 
-function randomValue(m: Machine, calls: Register): Value {
-  const next = () => {
-    const earlier = toNumber(m, calls.get());
-    calls.set(numberValue(m.graph.sum(earlier, m.graph.number(1))));
-    return numberValue(m.graph.compute('random', earlier));
-  };
-  return record(m, 'Random', new Map([['next', only({ kind: 'native', ref: next })]]));
-}
+  constructor(m: Machine, terms: readonly TermPlan[]) {
+    this.#m = m;
+    this.#terms = terms;
+    this.#randomCalls = m.register(numberValue(m.graph.number(0)));
+  }
 
-const accessOf = (term: TermPlan) => (term.subject === 'spawns' ? 'write' : term.access);
+  forWhen(): Value {
+    return this.#whole(undefined, true);
+  }
 
-/** The first parameters of a rule's condition and of its body. */
-export function buildInputs(m: Machine, terms: readonly TermPlan[]): { when: Value; body: Value } {
-  const randomCalls = m.register(numberValue(m.graph.number(0)));
-  const valueOf = (term: TermPlan, position: number): Value => {
+  forBody(): Value {
+    return this.#whole(undefined, false);
+  }
+
+  /** One member, for the list's own `when`. */
+  forList(list: number): Value {
+    return this.#whole(list, true);
+  }
+
+  #whole(parent: number | undefined, checks: boolean): Value {
+    return this.#group(parent, { checks, listed: false })(this.#m.graph.number(0));
+  }
+
+  #group(parent: number | undefined, sight: Sight): Reader {
+    const m = this.#m;
+    const terms = termsIn(this.#terms, parent);
+    const properties = new Map<string, Reader>();
+    for (const [position, term] of terms) {
+      if (term.subject === 'event') return this.#term(term, position, sight);
+      if (!whyHidden(term, sight)) properties.set(term.key, this.#term(term, position, sight));
+    }
+    const refuseKey = (key: string) => {
+      const term = terms.find(([, it]) => it.key === key)?.[1];
+      const [problem, remedy] = (term && whyHidden(term, sight)) ?? [
+        ', which is not in its query',
+        `The keys with values are: ${listOf(properties.keys())}.`,
+      ];
+      const path = parent === undefined ? key : `${keyPath(this.#terms, parent)}.${key}`;
+      return m.refuse(`reads \`${path}\`${problem}`, remedy);
+    };
+    const ref = { listed: sight.listed, properties, refuseKey };
+    return (node) => only({ kind: 'input', ref, node });
+  }
+
+  #term(term: TermPlan, position: number, sight: Sight): Reader {
+    const m = this.#m;
+    const { graph } = m;
+    const { listed } = sight;
+    const optional = (read: Reader) => (member: Node) =>
+      merge(graph, graph.present(position, listed ? member : undefined), read(member), UNDEFINED);
     switch (term.subject) {
       case 'data':
-        return dataValue(m, term.data, position, term.optional);
+      case 'event':
+      case 'removed': {
+        const mayLack = term.subject === 'data' && term.optional;
+        const followed = term.parent !== undefined && this.#terms[term.parent].subject === 'follow';
+        const certain = !mayLack && !followed && !listed;
+        const read = dataReader(m, term.data, { term: position, listed, certain });
+        return mayLack ? optional(read) : read;
+      }
       case 'entity':
-        return numberValue(m.graph.compute('entity'));
+        return (member) => numberValue(graph.field(position, 0, listed ? member : undefined));
       case 'random':
-        return randomValue(m, randomCalls);
+        return this.#method('Random', 'next', () => this.#random());
       case 'spawns':
-        return record(m, `\`${term.key}\``, new Map());
+        return this.#method(`\`${term.key}\``, 'id', ([index = UNDEFINED]) =>
+          this.#spawned(position, index),
+        );
+      case 'follow':
+        return optional(this.#group(position, sight));
+      case 'all': {
+        const element = this.#group(position, { ...sight, listed: true });
+        const ref = { listed, name: term.key, length: graph.length(position), element };
+        return (node) => only({ kind: 'list', ref, node });
+      }
+      default:
+        return this.#group(position, sight);
     }
-  };
-
-  const forWhen = new Map<string, Value>();
-  const forBody = new Map<string, Value>();
-  for (const [position, term] of terms.entries()) {
-    const access = accessOf(term);
-    if (access === 'has' || access === 'not') continue;
-    const value = valueOf(term, position);
-    forWhen.set(term.key, value);
-    if (access !== 'check') forBody.set(term.key, value);
   }
 
-  const input = (properties: ReadonlyMap<string, Value>) => {
-    const refuseKey = (key: string): never => {
-      const term = terms.find((it) => it.key === key);
-      if (!term) {
-        const remedy = `The keys with values are: ${listOf(properties.keys())}.`;
-        m.refuse(`reads \`${key}\`, which is not in its query`, remedy);
-      }
-      if (accessOf(term) === 'check') {
-        m.refuse(
-          `reads \`${key}\` in its body, but check() gives the value to \`when\` only`,
-          'Use read() in the query.',
-        );
-      }
-      return m.refuse(
-        `reads \`${key}\`, but ${accessOf(term)}() only filters`,
-        'Use read() or maybe(read()) in the query.',
-      );
-    };
-    return only({ kind: 'input', ref: { properties, refuseKey } });
-  };
-  return { when: input(forWhen), body: input(forBody) };
+  #method(owner: string, name: string, ref: (values: readonly Value[]) => Value): Reader {
+    return record(this.#m, owner, false, new Map([[name, () => only({ kind: 'native', ref })]]));
+  }
+
+  #random(): Value {
+    const { graph } = this.#m;
+    const earlier = toNumber(this.#m, this.#randomCalls.get());
+    this.#randomCalls.set(numberValue(graph.sum(earlier, graph.number(1))));
+    return numberValue(graph.compute('random', earlier));
+  }
+
+  #spawned(term: number, given: Value): Value {
+    const m = this.#m;
+    const { graph } = m;
+    return m.cases(given, (it) => {
+      const index = it.kind === 'number' ? it.node : graph.number(0);
+      const fits = it.kind === 'number' || it.kind === 'undefined';
+      const valid = fits ? graph.isIndex(index, graph.number(MAX_PENDING_INDEX)) : FALSE;
+      const text = `calls \`${this.#terms[term].key}.id\` with something that is not an index`;
+      const remedy = `It takes a whole number from 0 to ${String(MAX_PENDING_INDEX - 1)}.`;
+      m.report({ code: 'invalid-command', text, remedy }, graph.not(valid));
+      return numberValue(graph.spawned(term, index));
+    });
+  }
 }

@@ -1,9 +1,10 @@
+import { append, checkChangeable, isSteady, newArray } from './arrays.ts';
 import type { Graph } from './graph.ts';
+import { iterate } from './iteration.ts';
 import { RUN_AS_JS, type Machine } from './machine.ts';
 import { FALSE, type Node, type Op } from './node.ts';
 import { toBoolean, toNumber } from './operators.ts';
 import { copyProperties } from './properties.ts';
-import { checkChangeable } from './arrays.ts';
 import { constant, mapChoice } from './tables.ts';
 import { UNDEFINED, booleanValue, numberValue, type Value } from './value.ts';
 
@@ -83,7 +84,9 @@ const convertingTest =
 
 const isArray: Intrinsic = (m, [value = UNDEFINED]) =>
   m.cases(value, (it) =>
-    it.kind === 'host' ? mapChoice(m, it, Array.isArray) : constant(m, it.kind === 'array'),
+    it.kind === 'host'
+      ? mapChoice(m, it, Array.isArray)
+      : constant(m, ['array', 'list'].includes(it.kind)),
   );
 
 const assign: Intrinsic = (m, [target = UNDEFINED, ...sources]) =>
@@ -126,5 +129,18 @@ const INTRINSICS = new Map<unknown, Intrinsic>([
   [Array.isArray, isArray],
   [Object.assign, assign],
 ]);
+
+/** `Math.min` and `Math.max` can take any count of arguments, which are first folded into one. */
+export function foldArguments(m: Machine, host: object, slots: readonly Value[]): readonly Value[] {
+  const fold = host === Math.min || host === Math.max ? INTRINSICS.get(host) : undefined;
+  if (!fold || slots.every((slot) => isSteady(m, slot))) return slots;
+  const all = newArray(m);
+  append(m, all.ref, slots);
+  const total = m.register(fold(m, []));
+  iterate(m, all.value, false, (element) => {
+    total.set(fold(m, [total.get(), element]));
+  });
+  return [total.get()];
+}
 
 export const intrinsic = (host: object): Intrinsic | undefined => INTRINSICS.get(host);

@@ -18,6 +18,8 @@ export const LIMITS = {
   unrolledPasses: 32,
   /** The same, together with the passes tried for the loops inside it. */
   unrolledNestedPasses: 256,
+  /** Elements of an array field that is indexed by selection, which unlike addressing suits SIMD. */
+  selectedElements: 8,
   /** Attempts at finding what a loop carries from one pass to the next. */
   loopRounds: 40,
   /** Objects within one another in a value that a loop makes and carries. */

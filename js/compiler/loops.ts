@@ -38,6 +38,7 @@ function evaluatePass(m: Machine, loop: Loop) {
   loop.pass();
   const test = testOf(m, loop);
   const again = m.effectCondition(test);
+  const going = { path: graph.both(m.state.path, test), cells: m.state.cells };
   const endsByTest = !graph.excludes(m.state.path, graph.not(test));
   const jumps = m.jumps.splice(earlier);
   const exits = new Map<Target, Node>();
@@ -46,7 +47,7 @@ function evaluatePass(m: Machine, loop: Loop) {
   }
   m.join(jumps.map((it) => it.state));
   m.site = site;
-  return { again, endsByTest, exits };
+  return { again, going, endsByTest, exits };
 }
 
 function emitLoop(m: Machine, loop: Loop): void {
@@ -60,11 +61,12 @@ function emitLoop(m: Machine, loop: Loop): void {
 
   for (let round = 0; round < LIMITS.loopRounds; round++) {
     const undo = m.checkpoint();
-    const scope = graph.loop(region.scope, enter, m.faultCode(OUT_OF_BUDGET));
-    m.region = { scope, known: entered };
+    const fault = carried.counters.bounded ? 0 : m.faultCode(OUT_OF_BUDGET);
+    const scope = graph.loop(region.scope, enter, fault);
+    m.region = { scope, known: entered, firstId: m.newId() };
     carried.beginPass(scope);
-    const { again, endsByTest, exits } = evaluatePass(m, loop);
-    if (!carried.settle()) {
+    const { again, going, endsByTest, exits } = evaluatePass(m, loop);
+    if (!carried.settle(going)) {
       undo();
       continue;
     }
@@ -75,7 +77,7 @@ function emitLoop(m: Machine, loop: Loop): void {
       graph.next(flag, graph.assume(path, entered));
       return { target, flag };
     });
-    graph.effect('repeat', [scope, again]);
+    graph.repeat(scope, again);
     graph.forget(remembered);
     m.region = region;
     carried.leave();

@@ -34,6 +34,9 @@ export interface Register {
   set(value: Value): void;
 }
 
+/** Gives the number that stands for a string in a world's string fields, while the rule lasts. */
+export type HandleOf = (text: string) => number;
+
 export const RUN_AS_JS = "give the rule run: 'js'";
 export const SIMPLIFY = `Split it into smaller rules, or ${RUN_AS_JS}.`;
 
@@ -43,8 +46,8 @@ export class Machine {
     this.#spend(steps);
   });
   state: State = { path: TRUE, cells: NO_CELLS };
-  /** The IR scope that effects go to, and what is known to hold throughout it. */
-  region = { scope: VISIT, known: TRUE };
+  /** The IR scope that effects go to, what holds throughout it, and the first id made in it. */
+  region = { scope: VISIT, known: TRUE, firstId: 0 };
   /** States on their way to a target that has not been reached yet. */
   readonly jumps: { readonly target: Target; readonly state: State }[] = [];
   /** The code that errors point at. */
@@ -55,12 +58,14 @@ export class Machine {
   passes = 0;
   /** By fault code, less 1. */
   readonly faults: { readonly problem: Problem; readonly site: Syntax | undefined }[] = [];
+  readonly handleOf: HandleOf;
   readonly #rule: string;
   #steps = 0;
   #nextId = 0;
 
-  constructor(rule: string) {
+  constructor(rule: string, handleOf: HandleOf) {
     this.#rule = rule;
+    this.handleOf = handleOf;
   }
 
   /** Whether any path leads here. */

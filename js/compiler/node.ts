@@ -30,6 +30,16 @@ export const truth = (value: boolean): Node => (value ? TRUE : FALSE);
 export const constantOf = (node: Node): number | undefined =>
   node.op === 'number' ? node.immediates[0] : undefined;
 
+/** Whether the node is known to be 0 or a greater whole number. */
+export function isCount(node: Node): boolean {
+  const plain = (it: Node) => {
+    const known = constantOf(it);
+    if (known === undefined) return it.op === 'pass' || it.op === 'length';
+    return Number.isSafeInteger(known) && (known > 0 || Object.is(known, 0));
+  };
+  return node.op === 'add' ? node.operands.every(plain) : plain(node);
+}
+
 export function operand(node: Node, position: number): Node {
   const found = node.operands[position];
   if (!found) throw new Error(`${node.op} has no operand ${String(position)}`);

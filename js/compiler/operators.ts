@@ -1,8 +1,10 @@
 import type { BinaryOperator } from 'acorn';
 import { RUN_AS_JS, type Machine } from './machine.ts';
 import { FALSE, TRUE, constantOf, truth, type Node, type Op } from './node.ts';
+import { handleNode, refuseText } from './strings.ts';
 import { constant, mapChoice, mapChoices, testChoice } from './tables.ts';
-import { booleanValue, firstOf, guardOf, isNullish, numberValue, positionIn } from './value.ts';
+import { booleanValue, firstOf, guardOf, isNullish, isString, numberValue } from './value.ts';
+import { positionIn } from './value.ts';
 import type { Choice, Content, Value } from './value.ts';
 
 const ARITHMETIC: Partial<Record<BinaryOperator, Op>> = {
@@ -20,7 +22,7 @@ const ARITHMETIC: Partial<Record<BinaryOperator, Op>> = {
 };
 
 const isObject = (content: Content) => content.kind === 'host' || 'ref' in content;
-const hasString = (value: Value) => value.some((it) => it.kind === 'string');
+const hasString = (value: Value) => value.some(isString);
 
 /** The node for whichever variant the value is. */
 function selectNode(m: Machine, value: Value, convert: (content: Content) => Node) {
@@ -45,6 +47,8 @@ function numberOf(m: Machine, content: Content): Node {
       return m.graph.bit(m.decide(content.node));
     case 'string':
       return m.graph.lookup(content.items.map(Number), content.node);
+    case 'text':
+      return refuseText(m);
     case 'undefined':
       return m.graph.number(NaN);
     case 'null':
@@ -63,6 +67,7 @@ export function toBoolean(m: Machine, value: Value): Node {
     if (content.kind === 'boolean') return content.node;
     if (content.kind === 'number') return m.graph.truthy(content.node);
     if (content.kind === 'string') return testChoice(m, content, Boolean);
+    if (content.kind === 'text') return m.graph.not(m.graph.is(content.node, m.handleOf('')));
     return truth(!isNullish(content));
   });
   return node ?? FALSE;
@@ -71,6 +76,7 @@ export function toBoolean(m: Machine, value: Value): Node {
 /** The strings that a primitive may convert to. */
 export function toText(m: Machine, content: Content): Choice {
   if (content.kind === 'string') return content;
+  if (content.kind === 'text') refuseText(m);
   if (isObject(content)) refuseConversion(m);
   if (content.kind === 'boolean') {
     return { kind: 'string', items: ['false', 'true'], node: m.graph.bit(content.node) };
@@ -93,6 +99,7 @@ export function typeOf(m: Machine, value: Value): Value {
     const { kind } = content;
     if (content.kind === 'host') return mapChoice(m, content, (item) => typeof item);
     if (kind === 'function' || kind === 'native') return constant(m, 'function');
+    if (kind === 'text') return constant(m, 'string');
     return constant(m, kind === 'null' || 'ref' in content ? 'object' : kind);
   };
   return firstOf(
@@ -103,6 +110,11 @@ export function typeOf(m: Machine, value: Value): Value {
 
 function strictlyEqual(m: Machine, a: Content, b: Content): Node {
   const { graph } = m;
+  if (a.kind === 'text' || b.kind === 'text') {
+    const [left, right] = [handleNode(m, a), handleNode(m, b)];
+    if (!left || !right) return FALSE;
+    return left === right ? TRUE : graph.compare('equal', left, right);
+  }
   if (a.kind !== b.kind) return FALSE;
   if ('items' in a && 'items' in b) {
     const [longer, shorter] = a.items.length >= b.items.length ? [a, b] : [b, a];
@@ -111,8 +123,10 @@ function strictlyEqual(m: Machine, a: Content, b: Content): Node {
     return constantOf(position) === -1 ? FALSE : graph.compare('equal', longer.node, position);
   }
   if ('node' in a && 'node' in b) {
-    if (a.kind === 'number') return graph.compare('equal', a.node, b.node);
-    return graph.select(a.node, b.node, graph.not(b.node));
+    if (a.kind === 'boolean') return graph.select(a.node, b.node, graph.not(b.node));
+    if ('ref' in a && 'ref' in b && (a.ref !== b.ref || a.node === b.node))
+      return truth(a.ref === b.ref);
+    return graph.compare('equal', a.node, b.node);
   }
   if (!('ref' in a && 'ref' in b) || a.ref === b.ref) return TRUE;
   if ('copied' in a.ref && 'copied' in b.ref && a.ref.copied && b.ref.copied) {
@@ -126,7 +140,8 @@ function strictlyEqual(m: Machine, a: Content, b: Content): Node {
 
 function looselyEqual(m: Machine, a: Content, b: Content): Node {
   if (isNullish(a) || isNullish(b)) return truth(isNullish(a) && isNullish(b));
-  if (a.kind === b.kind || (isObject(a) && isObject(b))) return strictlyEqual(m, a, b);
+  const alike = a.kind === b.kind || [isObject, isString].some((test) => test(a) && test(b));
+  if (alike) return strictlyEqual(m, a, b);
   return m.graph.compare('equal', numberOf(m, a), numberOf(m, b));
 }
 

@@ -1,8 +1,9 @@
 import type { ArrayPattern, AssignmentProperty, ObjectPattern, Property } from 'acorn';
-import { append, appendAll, eachArray, fixedElements, newArray, slotsOf } from './arrays.ts';
+import { append, copyOf, eachArray, fixedElements, hasRun, newArray, slotsOf } from './arrays.ts';
 import { evaluate, evaluateKey } from './expressions.ts';
+import { derive } from './iteration.ts';
 import type { Machine, Register } from './machine.ts';
-import { equals, whereNullish } from './operators.ts';
+import { equals, toNumber, whereNullish } from './operators.ts';
 import { refuseIfImported } from './outside.ts';
 import { copyProperties, getProperty, newObject, setProperty } from './properties.ts';
 import { assignVariable, readVariable, scopeOf, type Scope } from './scope.ts';
@@ -82,9 +83,14 @@ function bindObject(m: Machine, pattern: ObjectPattern, value: Value, scope: Sco
 function elementsFrom(m: Machine, source: Value, start: number): Value {
   const tail = newArray(m);
   m.cases(source, (_, array) => {
-    const all = newArray(m);
-    appendAll(m, all.ref, array);
-    const slots = slotsOf(m, all.ref);
+    const slots = slotsOf(m, copyOf(m, array).ref);
+    if (slots.some(hasRun)) {
+      derive(m, tail.ref, array, (element, index) => [
+        m.graph.compare('less_equal', m.graph.number(start), toNumber(m, index)),
+        element,
+      ]);
+      return NOTHING;
+    }
     // A table's slots are absent only past its end, so they stand at their indices.
     const inPlace = array.every((it) => it.kind === 'host');
     const skipped = inPlace ? start : fixedElements(m, slots.slice(0, start)).length;

@@ -17,8 +17,8 @@ export interface Push {
 }
 
 /**
- * The elements that an IR loop added to an array. They exist only inside the loop, so the one thing
- * to do with them is to spawn from there, once it is known that the array is returned.
+ * The elements that an IR loop added to an array. They exist only inside the loop, so they are
+ * spawned or emitted from there, once it is known that the array is returned.
  */
 export interface Run {
   readonly id: number;
@@ -29,6 +29,8 @@ export interface Run {
   readonly entered: Node;
   /** Missing while the loop is still being evaluated. */
   readonly pushes?: readonly Push[];
+  /** Makes the elements again, in a loop of its own, if that can be done: see iteration.ts. */
+  replay?: (visit: (element: Value) => void) => void;
 }
 
 export const isElement = ({ kind }: Variant): boolean => kind !== 'absent' && kind !== 'run';
@@ -41,16 +43,25 @@ export function lengthOfSlot(graph: Graph, slot: Value): Node {
   );
 }
 
-function reachedCells(m: Machine, value: Value): Set<number> {
-  const reached = new Set<number>();
-  const add = (found: Value) => {
-    m.graph.spend(found.length);
-    for (const it of found) if (it.kind === 'object' || it.kind === 'array') reached.add(it.ref.id);
-  };
-  add(value);
-  for (const id of reached) m.cell(id).forEach(add);
+/** The variants of the value, and of all that its objects and arrays hold. */
+export function reachedFrom(m: Machine, value: Value): Variant[] {
+  const reached = [...value];
+  const opened = new Set<number>();
+  for (const it of reached) {
+    m.graph.spend(1);
+    if ((it.kind !== 'object' && it.kind !== 'array') || opened.has(it.ref.id)) continue;
+    opened.add(it.ref.id);
+    for (const held of m.cell(it.ref.id).values()) reached.push(...held);
+  }
   return reached;
 }
+
+const reachedCells = (m: Machine, value: Value) =>
+  new Set(
+    reachedFrom(m, value).flatMap((it) =>
+      it.kind === 'object' || it.kind === 'array' ? it.ref.id : [],
+    ),
+  );
 
 /** An element shows later changes to its objects, which a spawn made in the loop would miss. */
 export function checkUnchanged(m: Machine, push: Push, later: Cells): void {

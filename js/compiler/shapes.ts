@@ -4,7 +4,7 @@ import type { Machine } from './machine.ts';
 import { FALSE, TRUE, type Node } from './node.ts';
 import type { Syntax } from './source.ts';
 import { ABSENT, NOTHING, choice, guardOf, identityOf, positionIn, unite } from './value.ts';
-import type { Choice, Content, Local, Value, Variant } from './value.ts';
+import type { Choice, Content, Handed, Local, Value, Variant } from './value.ts';
 
 /** Stands for whichever object or array, made in a pass, one place holds as the pass ends. */
 interface Made {
@@ -16,7 +16,8 @@ interface Made {
 }
 
 type Member =
-  | { readonly form: 'scalar'; readonly kind: 'number' | 'boolean' }
+  | { readonly form: 'scalar'; readonly kind: 'number' | 'boolean' | 'text' }
+  | { readonly form: 'listed'; readonly content: Handed }
   | { readonly form: 'choice'; readonly kind: Choice['kind']; items: readonly unknown[] }
   | { readonly form: 'fixed'; readonly content: Content }
   | Made;
@@ -83,8 +84,8 @@ export class Shapes {
       const [first] = variants;
       if (position < shape.size - 1)
         nodes.push(guardOf(graph, value, (it) => variants.includes(it)));
-      if (member.form === 'scalar') {
-        const filler = member.kind === 'number' ? graph.number(0) : FALSE;
+      if (member.form === 'scalar' || member.form === 'listed') {
+        const filler = key === 'boolean' ? FALSE : graph.number(0);
         nodes.push(first && 'node' in first ? first.node : filler);
       } else if (member.form === 'choice') {
         const chosen = first && 'items' in first;
@@ -109,6 +110,8 @@ export class Shapes {
       switch (member.form) {
         case 'scalar':
           return { kind: member.kind, node: take(), guard };
+        case 'listed':
+          return { ...member.content, node: take(), guard };
         case 'choice':
           return { ...choice(graph, member.kind, member.items, take()), guard };
         case 'fixed':
@@ -145,7 +148,10 @@ export class Shapes {
       const site = localOf(content)?.site;
       return { form: 'made', kind: key, site, shapes: new Map(), copied: false };
     }
-    if (kind === 'number' || kind === 'boolean') return { form: 'scalar', kind };
+    if (kind === 'number' || kind === 'boolean' || kind === 'text') return { form: 'scalar', kind };
+    if ((content.kind === 'input' || content.kind === 'list') && content.ref.listed) {
+      return { form: 'listed', content };
+    }
     if ('items' in content) return { form: 'choice', kind: content.kind, items: content.items };
     return { form: 'fixed', content };
   }

@@ -1,37 +1,61 @@
-import type { ArchetypePlan } from '../define/plan.ts';
-import { appendAll, newArray, slotsOf } from './arrays.ts';
-import { completed, readFields, readRecord, reportOthers } from './command-reader.ts';
-import { supposing, whereNull, whereRecord, type Part } from './command-reader.ts';
+import type { ArchetypePlan, DataPlan, TermPlan } from '../define/plan.ts';
+import { copyOf, slotsOf } from './arrays.ts';
+import { readRecord, reportOthers, supposing, whereArray } from './command-reader.ts';
+import { whereNull, whereRecord, type Part } from './command-reader.ts';
 import { RUN_AS_JS, type Machine } from './machine.ts';
-import { FALSE, type Node } from './node.ts';
+import { FALSE, TRUE, type Node } from './node.ts';
 import { checkUnchanged, isAlwaysKept, isElement, type Run } from './runs.ts';
-import { testChoice } from './tables.ts';
-import { guardOf, only, restrict, type Variant } from './value.ts';
+import { completed, readFields, readUpdate } from './updates.ts';
+import { guardOf, only, restrict } from './value.ts';
 
-const WANTED = 'an object of overrides, or an array of them';
+type RecordsTerm = Extract<TermPlan, { subject: 'spawns' | 'emits' }>;
 
-/** Emits the spawns of one term. Each element outside a loop, and each run, is a segment. */
+/** Where the part is a command, and the operands of its `spawn` after the index. */
+interface Made {
+  readonly guard: Node;
+  readonly values: () => Node[];
+}
+
+function readSpawn(m: Machine, part: Part, { name, parts }: ArchetypePlan): Made {
+  const { graph } = m;
+  reportOthers(m, part, 'an object of overrides, or an array of them', (it) => whereRecord(m, it));
+  const keys = parts.map((it) => it.key);
+  const { guard, member } = readRecord(m, part, name, keys);
+  const values = () =>
+    parts.flatMap(({ key, component, initial }) => {
+      const update = readUpdate(m, member(key), component);
+      const included = graph.not(m.decide(whereNull(m, member(key))));
+      return [graph.bit(included), ...completed(m, update, included, initial)];
+    });
+  return { guard, values };
+}
+
+function readEvent(m: Machine, part: Part, event: DataPlan): Made {
+  reportOthers(m, part, 'an object of fields, or an array of them', (it) => whereRecord(m, it));
+  const record = readFields(m, part, event);
+  return { guard: record.guard, values: () => [m.graph.number(1), ...completed(m, record, TRUE)] };
+}
+
+/** Emits the spawns or records of one term. Each element outside a loop, and each run, is a segment. */
 export class Spawner {
   readonly #m: Machine;
   readonly #term: number;
-  readonly #archetype: ArchetypePlan;
+  readonly #plan: RecordsTerm;
   #segment = 0;
 
-  constructor(m: Machine, term: number, archetype: ArchetypePlan) {
+  constructor(m: Machine, term: number, plan: RecordsTerm) {
     this.#m = m;
     this.#term = term;
-    this.#archetype = archetype;
+    this.#plan = plan;
   }
 
   emit(part: Part): void {
     const m = this.#m;
     const { graph } = m;
-    const whereArray = (it: Variant) => {
-      if (it.kind === 'host') return graph.both(it.guard, testChoice(m, it, Array.isArray));
-      return it.kind === 'array' ? it.guard : FALSE;
-    };
     m.site = part.site;
-    const arrays = m.inspect(part.value).map((variant) => ({ variant, here: whereArray(variant) }));
+    const arrays = m
+      .inspect(part.value)
+      .map((variant) => ({ variant, here: whereArray(m, variant, Array.isArray) }));
     for (const { variant, here } of arrays) {
       supposing(m, here, () => {
         if (m.isLive()) this.#emitArray({ ...part, value: only(variant) });
@@ -45,9 +69,7 @@ export class Spawner {
   #emitArray(part: Part): void {
     const m = this.#m;
     m.site = part.site;
-    const { ref } = newArray(m);
-    appendAll(m, ref, part.value);
-    for (const slot of slotsOf(m, ref)) {
+    for (const slot of slotsOf(m, copyOf(m, part.value).ref)) {
       supposing(m, guardOf(m.graph, slot, isElement), () => {
         this.#emitOne({ ...part, value: restrict(slot, isElement) }, m.graph.number(0));
       });
@@ -93,25 +115,14 @@ export class Spawner {
   }
 
   #emitOne(part: Part, index: Node): void {
-    const m = this.#m;
-    const { graph } = m;
-    const { name, parts } = this.#archetype;
-    reportOthers(m, part, WANTED, (it) => whereRecord(m, it));
-    const keys = parts.map((it) => it.key);
-    const { guard, member } = readRecord(m, part, name, keys);
+    const [m, plan] = [this.#m, this.#plan];
+    const { guard, values } =
+      plan.subject === 'spawns'
+        ? readSpawn(m, part, plan.archetype)
+        : readEvent(m, part, plan.data);
     const condition = m.effectCondition(guard);
     if (condition === FALSE) return;
-    const values = supposing(m, guard, () =>
-      parts.flatMap(({ key, component, initial }) => {
-        const { fields } = readFields(m, member(key), component);
-        const included = graph.not(m.decide(whereNull(m, member(key))));
-        return [graph.bit(included), ...completed(m, fields, initial)];
-      }),
-    );
-    graph.effect(
-      'spawn',
-      [m.region.scope, condition, index, ...values],
-      [this.#term, this.#segment],
-    );
+    const operands = [m.region.scope, condition, index, ...supposing(m, guard, values)];
+    m.graph.effect('spawn', operands, [this.#term, this.#segment]);
   }
 }

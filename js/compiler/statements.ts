@@ -1,8 +1,8 @@
 import type { DoWhileStatement, ForOfStatement, ForStatement, SwitchStatement } from 'acorn';
 import type { VariableDeclaration, WhileStatement } from 'acorn';
-import { iterate } from './arrays.ts';
 import { newClosure } from './calls.ts';
 import { evaluate, evaluateTest, refuseConstruct } from './expressions.ts';
+import { iterate } from './iteration.ts';
 import { runLoop } from './loops.ts';
 import type { Machine, Target } from './machine.ts';
 import { TRUE } from './node.ts';

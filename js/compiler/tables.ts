@@ -2,7 +2,7 @@ import { LIMITS } from './limits.ts';
 import { RUN_AS_JS, type Machine } from './machine.ts';
 import { TRUE, constantOf, truth, type Node } from './node.ts';
 import { NULL, UNDEFINED, booleanValue, choice, numberValue, only } from './value.ts';
-import type { Choice, Value, Variant } from './value.ts';
+import type { Choice, Handed, Value, Variant } from './value.ts';
 
 /** The inherited members of arrays that a rule may use; array-methods.ts defines them. */
 export const ARRAY_METHODS = [
@@ -19,6 +19,8 @@ export const ARRAY_METHODS = [
   'indexOf',
   'reduce',
   'at',
+  'slice',
+  'with',
 ] as const;
 
 type ConstantKind = 'number' | 'boolean' | 'undefined' | 'null' | Choice['kind'];
@@ -185,16 +187,25 @@ function elementsOf(m: Machine, list: unknown): readonly unknown[] {
   });
 }
 
-/** A choice among arrays from `uses`, laid end to end in one table. */
+/** An array that the rule cannot change: an input, or a choice among those of `uses`. */
+export type Fixed = Choice | Extract<Handed, { kind: 'list' }>;
+
+/** Access to one. The arrays of a choice are laid end to end in one table. */
 export interface Rows {
   readonly length: Node;
+  /** Infinite for an `all` list. */
   readonly longest: number;
   /** For an index that is in range. */
   element(index: Node): Value;
 }
 
-export function rowsOf(m: Machine, lists: Choice): Rows {
+export function rowsOf(m: Machine, lists: Fixed): Rows {
   const { graph } = m;
+  if (lists.kind === 'list') {
+    const { length, element } = lists.ref;
+    const longest = constantOf(length) ?? Infinity;
+    return { length, longest, element: (index) => element(index, lists.node) };
+  }
   graph.spend(lists.items.length / 4);
   const rows = lists.items.map((list) => elementsOf(m, list));
   const lengths = rows.map((row) => row.length);

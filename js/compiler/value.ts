@@ -8,8 +8,8 @@ import type { FunctionSyntax, Syntax } from './source.ts';
 export interface Local {
   readonly id: number;
   readonly site: Syntax | undefined;
-  /** A loop carried it under several names, each of which now has a copy of its own. */
-  readonly copied: boolean;
+  /** Several of these may stand for one object that a loop made, so none of them may change. */
+  copied: boolean;
 }
 
 export interface Closure {
@@ -20,10 +20,26 @@ export interface Closure {
 
 /** A read-only object that the engine hands to the rule. */
 export interface Input {
-  readonly properties: ReadonlyMap<string, Value>;
+  /** Whether every member of an `all` list has one of its own. */
+  readonly listed: boolean;
+  readonly properties: ReadonlyMap<string, (member: Node) => Value>;
   /** Refuses a read of any other key. */
   readonly refuseKey: (key: string) => never;
 }
+
+/** The same for an array: an `all` list, or an array field, whose length is constant. */
+export interface InputArray {
+  readonly listed: boolean;
+  readonly name: string;
+  readonly length: Node;
+  /** For an index that is in range. */
+  readonly element: (index: Node, member: Node) => Value;
+}
+
+/** In both, `node` is the position of the member that it belongs to, or 0 outside a list. */
+export type Handed =
+  | { readonly kind: 'input'; readonly ref: Input; readonly node: Node }
+  | { readonly kind: 'list'; readonly ref: InputArray; readonly node: Node };
 
 /** One of a list of distinct constants: strings, or the objects and functions of `uses`. */
 export interface Choice {
@@ -37,13 +53,15 @@ export type Content =
   | { readonly kind: 'number'; readonly node: Node }
   | { readonly kind: 'boolean'; readonly node: Node }
   | Choice
+  // The value of a string field, of which only the handle is known.
+  | { readonly kind: 'text'; readonly node: Node }
   | { readonly kind: 'undefined' }
   | { readonly kind: 'null' }
   | { readonly kind: 'object'; readonly ref: Local }
   | { readonly kind: 'array'; readonly ref: Local }
   | { readonly kind: 'function'; readonly ref: Closure }
-  | { readonly kind: 'input'; readonly ref: Input }
-  | { readonly kind: 'native'; readonly ref: () => Value }
+  | Handed
+  | { readonly kind: 'native'; readonly ref: (values: readonly Value[]) => Value }
   // A property that is not there, an array slot that is skipped, or a variable not yet declared.
   | { readonly kind: 'absent' }
   // In an array slot: all the elements that a loop pushed.
@@ -73,6 +91,8 @@ export const identityOf = (content: Content): unknown =>
   'ref' in content ? content.ref : content.kind;
 
 export const isNullish = ({ kind }: Content): boolean => kind === 'undefined' || kind === 'null';
+
+export const isString = ({ kind }: Content): boolean => kind === 'string' || kind === 'text';
 
 /** Where the value is one of the variants that pass `test`. */
 export function guardOf(graph: Graph, value: Value, test: (variant: Variant) => boolean): Node {

@@ -1,0 +1,65 @@
+/** Strings in fields. A world keeps each once, so two are equal just if their handles are. */
+import { checkNamed } from './entries.ts';
+import { RUN_AS_JS, type Machine } from './machine.ts';
+import { FALSE, type Node } from './node.ts';
+import { choice, type Content } from './value.ts';
+
+export function refuseText(m: Machine): never {
+  return m.refuse(
+    'looks into the text of a string field',
+    `A compiled rule can copy such a string, test it for equality and look it up in an object. Use a oneOf field, or ${RUN_AS_JS}.`,
+  );
+}
+
+/** The handle of the content, if it is a string. */
+export function handleNode(m: Machine, content: Content): Node | undefined {
+  if (content.kind === 'text') return content.node;
+  if (content.kind !== 'string') return undefined;
+  m.graph.spend(content.items.length / 4);
+  const handles = content.items.map((item) => m.handleOf(String(item)));
+  return m.graph.lookup(handles, content.node);
+}
+
+/** Where the string with this handle is among `texts`, and its position; elsewhere, their count. */
+export function findText(m: Machine, handle: Node, texts: readonly string[]) {
+  const { graph } = m;
+  let found = FALSE;
+  let position = graph.number(texts.length);
+  for (const [at, text] of texts.entries()) {
+    const same = graph.is(handle, m.handleOf(text));
+    found = graph.either(found, same);
+    position = graph.select(same, graph.number(at), position);
+  }
+  return { found, position };
+}
+
+function keysOf(m: Machine, holder: Content): string[] {
+  if (holder.kind === 'object') return [...m.cell(holder.ref.id).keys()].map(String);
+  if (holder.kind !== 'host') return refuseText(m);
+  return holder.items.flatMap((item) => {
+    const prototype: unknown = Object.getPrototypeOf(item);
+    if (prototype !== null && prototype !== Object.prototype) refuseText(m);
+    return Object.getOwnPropertyNames(item);
+  });
+}
+
+/** A string field as a key of `holder`: one of its keys, or one that stands for all that it lacks. */
+export function keyAmong(m: Machine, holder: Content, key: Content): Content {
+  if (key.kind !== 'text') return key;
+  if (holder.kind === 'object') checkNamed(m, holder.ref);
+  const keys = new Set(keysOf(m, holder));
+  const bare = holder.kind === 'host' && holder.items.every((it) => !(it instanceof Object));
+  const inherited = bare ? [] : Object.getOwnPropertyNames(Object.prototype);
+  const hidden = inherited.filter((name) => !keys.has(name));
+  m.report(
+    {
+      code: 'unsupported-code',
+      text: 'looks up a string that names an inherited member, such as "constructor"',
+      remedy: 'Pass an object that inherits nothing in `uses`: { __proto__: null, ... }',
+    },
+    findText(m, key.node, hidden).found,
+  );
+  let lacking = '?';
+  while (keys.has(lacking)) lacking += '?';
+  return choice(m.graph, 'string', [...keys, lacking], findText(m, key.node, [...keys]).position);
+}

@@ -1,0 +1,283 @@
+/** Reads the fields that a command gives to a component, a resource or an event's record. */
+import type { DataPlan, FieldPlan, PropertyPlan, Stored } from '../define/plan.ts';
+import { copyOf, fixedElements, isSteady, lengthOf, readElement, slotsOf } from './arrays.ts';
+import { describe, readRecord, recordsOnly, reportBad, reportOthers } from './command-reader.ts';
+import { supposing, whereArray, whereRecord, type Part } from './command-reader.ts';
+import { entriesOf, numberNamed, type Entry } from './entries.ts';
+import { listOf, refuseObjectField } from './fields.ts';
+import { LIMITS } from './limits.ts';
+import type { Machine } from './machine.ts';
+import { FALSE, TRUE, constantOf, type Node } from './node.ts';
+import { namedProperties } from './properties.ts';
+import { findText, handleNode } from './strings.ts';
+import { isList, testChoice } from './tables.ts';
+import { only, positionIn, presenceOf, type Value, type Variant } from './value.ts';
+
+/** A field that a command gives: the number to store, and where it is given. */
+export interface Given {
+  readonly guard: Node;
+  readonly node: Node;
+}
+
+/** The same for an element of a long array, whose index is in range but not constant. */
+interface GivenElement extends Given {
+  readonly first: number;
+  readonly length: number;
+  readonly index: Node;
+}
+
+/** On any path, it gives each field at most once. */
+export interface Update {
+  readonly data: DataPlan;
+  /** Where the command is an object of fields. */
+  readonly guard: Node;
+  readonly fields: (Given | undefined)[];
+  readonly elements: GivenElement[];
+}
+
+const WANTED = {
+  number: 'a number',
+  bool: 'a boolean',
+  string: 'a string',
+  entity: 'an entity id or null',
+  object: 'nothing from a compiled rule',
+};
+
+/** The handle of `undefined` in an object field. */
+const NO_OBJECT = 0;
+
+const isOmitted = ({ kind }: Variant) => kind === 'undefined' || kind === 'absent';
+
+/** Whichever of the two is given. */
+const either = (m: Machine, a: Given | undefined, b: Given): Given =>
+  a
+    ? { guard: m.graph.either(a.guard, b.guard), node: m.graph.select(b.guard, b.node, a.node) }
+    : b;
+
+/** The number that stores the variant, and where it does; `undefined` if its type is wrong. */
+function encode(m: Machine, variant: Variant, { kind, options }: FieldPlan): Given | undefined {
+  const { graph } = m;
+  const always = (node: Node | undefined) => node && { guard: TRUE, node };
+  if (kind === 'string') return always(handleNode(m, variant));
+  switch (variant.kind) {
+    case 'number':
+      return kind === 'number' || kind === 'entity' ? always(variant.node) : undefined;
+    case 'null':
+      return kind === 'entity' ? always(graph.number(0)) : undefined;
+    case 'boolean':
+      return kind === 'bool' ? always(graph.bit(variant.node)) : undefined;
+    case 'string': {
+      if (kind !== 'oneOf') return undefined;
+      const guard = testChoice(m, variant, (item) => options.includes(item as string));
+      return { guard, node: positionIn(graph, variant, options) };
+    }
+    case 'text': {
+      const { found, position } = findText(m, variant.node, options);
+      return kind === 'oneOf' ? { guard: found, node: position } : undefined;
+    }
+    default:
+      return undefined;
+  }
+}
+
+function describeStray(variant: Variant, { options }: FieldPlan): string {
+  const items = variant.kind === 'string' ? variant.items : [];
+  const strays = items.filter((item) => !options.includes(item as string));
+  return strays.length === 1 ? JSON.stringify(strays[0]) : 'a string that is not an option';
+}
+
+function readField(m: Machine, part: Part, field: FieldPlan): Given | undefined {
+  const { graph } = m;
+  const options = field.options.map((it) => JSON.stringify(it));
+  const wanted = field.kind === 'oneOf' ? `one of ${listOf(options)}` : WANTED[field.kind];
+  let given: Given | undefined;
+  m.site = part.site;
+  for (const variant of m.inspect(part.value)) {
+    if (isOmitted(variant)) continue;
+    const encoded = encode(m, variant, field);
+    const found = encoded ? describeStray(variant, field) : describe(variant);
+    const invalid = graph.not(encoded?.guard ?? FALSE);
+    reportBad(m, part, found, wanted, graph.both(variant.guard, invalid));
+    if (encoded)
+      given = either(m, given, { ...encoded, guard: graph.both(variant.guard, encoded.guard) });
+  }
+  return given;
+}
+
+/** Reads the command for one array field into an update. */
+class ArrayReader {
+  readonly #m: Machine;
+  readonly #part: Part;
+  readonly #update: Update;
+  readonly #first: number;
+  readonly #length: number;
+
+  constructor(m: Machine, part: Part, update: Update, first: number, length: number) {
+    this.#m = m;
+    this.#part = part;
+    this.#update = update;
+    this.#first = first;
+    this.#length = length;
+  }
+
+  read(): void {
+    const m = this.#m;
+    const { graph } = m;
+    for (const variant of m.inspect(this.#part.value)) {
+      if (isOmitted(variant)) continue;
+      const [whole, sparse] = [whereArray(m, variant, isList), whereRecord(m, variant)];
+      this.#report(
+        describe(variant),
+        graph.both(variant.guard, graph.not(graph.either(whole, sparse))),
+      );
+      this.#within(whole, (guard) => {
+        this.#readWhole(only(variant), guard);
+      });
+      this.#within(sparse, (guard) => {
+        this.#readSparse(recordsOnly(variant), guard);
+      });
+    }
+  }
+
+  #within(condition: Node, read: (guard: Node) => void): void {
+    const m = this.#m;
+    const guard = m.graph.both(this.#update.guard, m.decide(condition));
+    supposing(m, condition, () => {
+      if (m.isLive()) read(guard);
+    });
+  }
+
+  #report(found: string, where: Node): void {
+    const [length, last] = [String(this.#length), String(this.#length - 1)];
+    const wanted = `an array of ${length}, or { [index]: value } with indices from 0 to ${last}`;
+    reportBad(this.#m, this.#part, found, wanted, where);
+  }
+
+  #readWhole(array: Value, guard: Node): void {
+    const m = this.#m;
+    const { graph } = m;
+    const { ref } = copyOf(m, array);
+    const fits = graph.is(lengthOf(m, ref), this.#length);
+    this.#report('an array of another length', graph.not(fits));
+    supposing(m, fits, () => {
+      const slots = slotsOf(m, ref);
+      const elements = slots.every((it) => isSteady(m, it)) ? fixedElements(m, slots) : [];
+      for (let at = 0; at < this.#length && m.isLive(); at++) {
+        const index = graph.number(at);
+        this.#give({ guard, index, value: elements.at(at) ?? readElement(m, ref, index) });
+      }
+    });
+  }
+
+  #readSparse(object: Variant, guard: Node): void {
+    const m = this.#m;
+    const { graph } = m;
+    const named = [...namedProperties(m, object)].map(([key, value]) => ({
+      guard: presenceOf(graph, value),
+      index: graph.number(numberNamed(key) ?? NaN),
+      value,
+    }));
+    const computed = object.kind === 'object' ? entriesOf(m, object.ref) : [];
+    for (const [position, entry] of [...named, ...computed].entries()) {
+      const inRange = graph.isIndex(entry.index, graph.number(this.#length));
+      this.#report('an index outside the array', graph.both(entry.guard, graph.not(inRange)));
+      const replaced = computed
+        .slice(Math.max(0, position + 1 - named.length))
+        .map((it) => graph.both(it.guard, graph.compare('equal', it.index, entry.index)));
+      const stands = graph.both(graph.both(entry.guard, inRange), graph.not(graph.any(replaced)));
+      supposing(m, stands, () => {
+        if (m.isLive()) this.#give({ ...entry, guard: graph.both(guard, stands) });
+      });
+    }
+  }
+
+  #give({ guard, index, value }: Entry): void {
+    const [m, first, length] = [this.#m, this.#first, this.#length];
+    const { data, fields, elements } = this.#update;
+    const known = constantOf(index);
+    const { path, site } = this.#part;
+    const name = `${path.join('.')}[${known === undefined ? 'index' : String(known)}]`;
+    const given = readField(m, { value, path: [name], site }, data.fields[first]);
+    if (!given) return;
+    const element = {
+      node: given.node,
+      guard: m.graph.both(guard, given.guard),
+      first,
+      length,
+      index,
+    };
+    if (known === undefined && length > LIMITS.selectedElements) elements.push(element);
+    else spread(m, element, fields);
+  }
+}
+
+/** Gives the element to each of the fields that it may be. */
+function spread(m: Machine, element: GivenElement, fields: Update['fields']): void {
+  const { graph } = m;
+  const { first, length, index, node } = element;
+  const known = constantOf(index);
+  for (const at of known === undefined ? Array(length).keys() : [known]) {
+    const guard = graph.both(element.guard, graph.is(index, at));
+    if (guard !== FALSE) fields[first + at] = either(m, fields[first + at], { guard, node });
+  }
+}
+
+function readProperty(m: Machine, part: Part, update: Update, property: PropertyPlan): void {
+  const { data, fields, guard } = update;
+  const { name, first, length } = property;
+  m.site = part.site;
+  if (data.fields[first].kind === 'object') {
+    if (!m.inspect(part.value).every(isOmitted)) refuseObjectField(m, 'sets', data, name);
+  } else if (length === undefined) {
+    const given = readField(m, part, data.fields[first]);
+    fields[first] = given && { ...given, guard: m.graph.both(guard, given.guard) };
+  } else {
+    new ArrayReader(m, part, update, first, length).read();
+  }
+}
+
+/** Reads the part where it is an object of fields. */
+export function readFields(m: Machine, part: Part, data: DataPlan): Update {
+  const names = data.properties.map((it) => it.name);
+  const { guard, member } = readRecord(m, part, data.name, names);
+  const update: Update = { data, guard, fields: [], elements: [] };
+  supposing(m, guard, () => {
+    for (const property of data.properties)
+      readProperty(m, member(property.name), update, property);
+  });
+  return update;
+}
+
+/** Reads a command for a component or resource: some fields, or `null`. */
+export function readUpdate(m: Machine, part: Part, data: DataPlan): Update {
+  const removable = data.purpose.scope !== 'local';
+  const wanted = `an object of fields${removable ? ', or null' : ': a local is never removed'}`;
+  reportOthers(m, part, wanted, (it) =>
+    it.kind === 'null' && removable ? it.guard : whereRecord(m, it),
+  );
+  return readFields(m, part, data);
+}
+
+/** A value for every field, which matters only where `needed`. */
+export function completed(
+  m: Machine,
+  { data, fields, elements }: Update,
+  needed: Node,
+  defaults: readonly Stored[] = data.fields.map((it) => it.initial),
+): Node[] {
+  const { graph } = m;
+  const all = [...fields];
+  for (const element of elements) spread(m, element, all);
+  return defaults.map((initial, position) => {
+    const given = all.at(position);
+    const guard = given ? m.decide(given.guard) : FALSE;
+    if (given && guard === TRUE) return given.node;
+    if (typeof initial === 'object' && initial.object !== undefined && needed !== FALSE) {
+      refuseObjectField(m, 'gives a default to', data, data.fields[position].name);
+    }
+    const stored = typeof initial === 'string' ? m.handleOf(initial) : initial;
+    const fallback = graph.number(typeof stored === 'number' ? stored : NO_OBJECT);
+    // `wide` keeps a default exact when it meets a single in fast precision.
+    return given ? graph.select(guard, graph.compute('wide', given.node), fallback) : fallback;
+  });
+}
