@@ -1,55 +1,12 @@
 #include <catch2/catch_test_macros.hpp>
-#include <cstdlib>
 #include <new>
 
+#include "tests/core/allocations.hpp"
 #include "tests/core/kernels.hpp"
 #include "tests/core/worlds.hpp"
 
-// This file replaces the test program's allocator with one that counts, and fails on request.
-
-namespace {
-
-thread_local std::size_t allocated_bytes = 0;
-/// The allocation that takes this from 1 to 0 fails.
-thread_local std::size_t allocations_until_failure = 0;
-
-void* allocate(std::size_t size) {
-  if (allocations_until_failure != 0) {
-    --allocations_until_failure;
-    if (allocations_until_failure == 0) throw std::bad_alloc();
-  }
-  allocated_bytes += size;
-  return std::malloc(size);
-}
-
-}  // namespace
-
-void* operator new(std::size_t size) { return allocate(size); }
-void* operator new(std::size_t size, const std::nothrow_t& /*unused*/) noexcept {
-  return std::malloc(size);
-}
-void operator delete(void* memory) noexcept { std::free(memory); }
-void operator delete(void* memory, std::size_t /*size*/) noexcept { std::free(memory); }
-
-void* operator new(std::size_t size, std::align_val_t alignment) {
-  std::free(allocate(size));
-  const auto step = static_cast<std::size_t>(alignment);
-  return std::aligned_alloc(step, (size + step - 1) / step * step);
-}
-void operator delete(void* memory, std::align_val_t /*alignment*/) noexcept { std::free(memory); }
-void operator delete(void* memory, std::size_t /*size*/, std::align_val_t /*alignment*/) noexcept {
-  std::free(memory);
-}
-
 namespace precept::test {
 namespace {
-
-template <class Call>
-std::size_t bytes_allocated_by(const Call& call) {
-  const std::size_t before = allocated_bytes;
-  call();
-  return allocated_bytes - before;
-}
 
 /// Entities age, gain and lose a component, die and are replaced.
 struct Churn {
