@@ -2,13 +2,12 @@
 
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
-import { MODES } from './contest.ts';
 import { SCENES } from './scenes/index.ts';
 
 export interface Entry {
   readonly scene: string;
   readonly entities: number;
-  /** A key of `MODES`, or the baseline. */
+  /** One of the scene's contestants. */
   readonly name: string;
 }
 
@@ -41,12 +40,9 @@ export async function startLane(entry: Entry): Promise<Lane> {
 /** The other end of `startLane`. */
 export async function serveLane(reply: (message: unknown) => void): Promise<void> {
   const [{ setUp }] = (await once(process, 'message')) as [{ setUp: Entry }];
-  const scene = SCENES[setUp.scene];
-  const contestant =
-    setUp.name in MODES
-      ? await scene.precept(setUp.entities, MODES[setUp.name])
-      : scene.bitecs(setUp.entities);
+  const contestant = await SCENES[setUp.scene].contestants[setUp.name](setUp.entities);
   const timeTick = (): number => {
+    contestant.prepare?.();
     const start = performance.now();
     contestant.tick();
     return performance.now() - start;

@@ -2,12 +2,11 @@
 
 import { cpus } from 'node:os';
 import { parseArgs } from 'node:util';
-import { BASELINE, MODES } from './contest.ts';
+import { MODES } from './contest.ts';
 import { type Lane, serveLane, startLane } from './lane.ts';
 import { SCENES } from './scenes/index.ts';
 
 const WARM_UP_ROUNDS = 3;
-const ENTITY_TICKS_PER_ROUND = 20_000_000;
 /** Fast precision rounds differently. After this many ticks it must still be close. */
 const CHECKED_TICKS = 10;
 
@@ -22,10 +21,13 @@ function ratio(slower: readonly number[], quicker: readonly number[]): string {
   return `${median}x (${low}-${high})`;
 }
 
+const isExact = (name: string) => MODES[name]?.precision !== 'fast';
+
 function checkResult(name: string, got: ArrayLike<number>[], wanted: ArrayLike<number>[]): void {
-  const exact = MODES[name]?.precision !== 'fast';
+  const exact = isExact(name);
   let wrong = 0;
   wanted.forEach((column, field) => {
+    wrong += Math.max(got[field].length - column.length, 0);
     for (let i = 0; i < column.length; i++) {
       const value = got[field][i];
       if (!(exact ? Object.is(value, column[i]) : Math.abs(value - column[i]) < 0.01)) wrong++;
@@ -33,11 +35,12 @@ function checkResult(name: string, got: ArrayLike<number>[], wanted: ArrayLike<n
   });
   // In fast precision a particle that lands within a rounding error of a wall may bounce a tick late.
   const allowed = exact ? 0 : wanted[0].length / 10_000;
-  if (wrong > allowed) throw new Error(`${name} differs from ${BASELINE} in ${wrong} values`);
+  if (wrong > allowed) throw new Error(`${name} differs from the baseline in ${wrong} values`);
 }
 
 async function race(scene: string, entities: number, rounds: number): Promise<void> {
-  const names = [BASELINE, ...Object.keys(MODES)];
+  const { contestants, workPerRound } = SCENES[scene];
+  const names = Object.keys(contestants);
   const lanes: Lane[] = [];
   for (const name of names) lanes.push(await startLane({ scene, entities, name }));
   const check = async (among: (name: string) => boolean): Promise<void> => {
@@ -50,7 +53,7 @@ async function race(scene: string, entities: number, rounds: number): Promise<vo
   for (const lane of lanes) await lane.time(CHECKED_TICKS);
   await check(() => true);
 
-  const ticks = Math.ceil(ENTITY_TICKS_PER_ROUND / entities);
+  const ticks = Math.ceil(workPerRound / entities);
   const times = names.map((): number[] => []);
   for (let round = 0; round < WARM_UP_ROUNDS + rounds; round++) {
     for (let turn = 0; turn < lanes.length; turn++) {
@@ -59,7 +62,7 @@ async function race(scene: string, entities: number, rounds: number): Promise<vo
       if (round >= WARM_UP_ROUNDS) times[lane].push(median);
     }
   }
-  await check((name) => MODES[name].precision === 'exact');
+  await check(isExact);
   for (const lane of lanes) lane.stop();
 
   console.log(`\n${scene}, ${entities.toLocaleString('en')} entities`);
@@ -67,7 +70,7 @@ async function race(scene: string, entities: number, rounds: number): Promise<vo
     const alone = names.indexOf(name.replace(/, \d+ threads$/, ''));
     const row = {
       'ns an entity': Number(((quantile(times[lane], 0.5) * 1e6) / entities).toFixed(3)),
-      [`against ${BASELINE}`]: ratio(times[0], times[lane]),
+      [`against ${names[0]}`]: ratio(times[0], times[lane]),
       ...(alone !== lane && { 'against 1 thread': ratio(times[alone], times[lane]) }),
     };
     return [name, row];
@@ -85,7 +88,7 @@ async function main(): Promise<void> {
   const { values } = parseArgs({
     options: {
       scene: { type: 'string', multiple: true, default: Object.keys(SCENES) },
-      entities: { type: 'string', multiple: true, default: ['100000', '1000000'] },
+      entities: { type: 'string', multiple: true },
       rounds: { type: 'string', default: '25' },
     },
   });
@@ -95,12 +98,12 @@ async function main(): Promise<void> {
       `there is no scene "${unknown}"; choose from ${Object.keys(SCENES).join(', ')}`,
     );
   }
-  const sizes = values.entities.map((text) => positive('entities', text));
+  const sizes = values.entities?.map((text) => positive('entities', text));
   const rounds = positive('rounds', values.rounds);
   console.log(`Node ${process.version}, ${cpus().length} cores of ${cpus()[0].model}`);
   console.log(`Ratios are medians of ${rounds} interleaved rounds, with their middle half.`);
   for (const scene of values.scene) {
-    for (const entities of sizes) await race(scene, entities, rounds);
+    for (const entities of sizes ?? SCENES[scene].sizes) await race(scene, entities, rounds);
   }
 }
 

@@ -1,11 +1,17 @@
 /** Entities with a position and a velocity, for each engine. */
 
 import { addComponent, addEntity, createWorld as createBitWorld, query } from 'bitecs';
-import { component, createWorld, f32, type Rule } from 'precept-ecr';
-import { type Contestant, DT, type Mode } from '../contest.ts';
-
-export const Position = component('Position', { x: f32, y: f32 });
-export const Velocity = component('Velocity', { x: f32, y: f32 });
+import { createWorld, type Rule, type World } from 'precept-ecr';
+import { Position, Velocity } from '../../scenes/motion.ts';
+import { DT } from '../../scenes/scene.ts';
+import {
+  checkThreads,
+  type Contestant,
+  inModes,
+  type Mode,
+  MODES,
+  type Scene,
+} from '../contest.ts';
 
 /** The side of the square in which bodies start. */
 export const SIZE = 1000;
@@ -28,15 +34,30 @@ function startingState(entities: number): { pos: Pair; vel: Pair } {
   };
 }
 
-export async function preceptBodies(rule: Rule, entities: number, mode: Mode): Promise<Contestant> {
-  const world = await createWorld({ rules: [rule], ...mode });
-  if (world.info.threads !== mode.threads) throw new Error(world.info.reason);
-  const { pos, vel } = startingState(entities);
-  world.spawnMany(entities, Position(pos), Velocity(vel));
+/** Ticks a world, and gives the positions and velocities in it. */
+export function bodiesOf(world: World, mode: Mode): Contestant {
+  checkThreads(world, mode);
   const bodies = world.query(Position, Velocity);
   return {
     tick: () => world.tick(DT),
     result: () => [Position, Velocity].flatMap((part) => Object.values(bodies.columns(part))),
+  };
+}
+
+async function preceptBodies(rule: Rule, entities: number, mode: Mode): Promise<Contestant> {
+  const world = await createWorld({ rules: [rule], ...mode });
+  const { pos, vel } = startingState(entities);
+  world.spawnMany(entities, Position(pos), Velocity(vel));
+  return bodiesOf(world, mode);
+}
+
+/** One rule in every mode, against the same as a bitECS system. */
+export function againstBitecs(rule: Rule, bitECS: (entities: number) => Contestant): Scene {
+  const precept = inModes(Object.keys(MODES), (size, mode) => preceptBodies(rule, size, mode));
+  return {
+    sizes: [100_000, 1_000_000],
+    workPerRound: 20_000_000,
+    contestants: { bitECS, ...precept },
   };
 }
 

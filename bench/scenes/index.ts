@@ -1,5 +1,14 @@
 import type { Scene } from '../contest.ts';
+import { boids } from './boids.ts';
+import { condition } from './condition.ts';
 import { move } from './move.ts';
 import { particles } from './particles.ts';
+import { shooter } from './shooter.ts';
 
-export const SCENES: Readonly<Record<string, Scene>> = { move, particles };
+export const SCENES: Readonly<Record<string, Scene>> = {
+  move,
+  particles,
+  boids,
+  shooter,
+  condition,
+};

@@ -1,8 +1,8 @@
 /** Gravity, a speed limit, movement, and a bounce off the four walls. */
 
 import { read, rule, Time, write } from 'precept-ecr';
-import type { Scene } from '../contest.ts';
-import { bitecsBodies, Position, preceptBodies, SIZE, Velocity } from './bodies.ts';
+import { Position, Velocity } from '../../scenes/motion.ts';
+import { againstBitecs, bitecsBodies, SIZE } from './bodies.ts';
 
 const GRAVITY = 98;
 const MAX_SPEED = 300;
@@ -30,42 +30,38 @@ const particlesRule = rule('particles', {
   },
 });
 
-export const particles: Scene = {
-  precept: (entities, mode) => preceptBodies(particlesRule, entities, mode),
-
-  bitecs(entities) {
-    const { pos, vel, contestant } = bitecsBodies(entities);
-    const { x: xs, y: ys } = pos;
-    const { x: vxs, y: vys } = vel;
-    const [gravity, maxSpeed, size] = [GRAVITY, MAX_SPEED, SIZE];
-    const system = (ids: readonly number[], dt: number): void => {
-      for (let i = 0, count = ids.length; i < count; i++) {
-        const id = ids[i];
-        let vx = vxs[id];
-        let vy = vys[id] - gravity * dt;
-        const squared = vx * vx + vy * vy;
-        if (squared > maxSpeed * maxSpeed) {
-          const scale = maxSpeed / Math.sqrt(squared);
-          vx *= scale;
-          vy *= scale;
-        }
-        let x = xs[id] + vx * dt;
-        let y = ys[id] + vy * dt;
-        // Branches are quicker here than Math.min and Math.max.
-        if (x < 0 || x > size) {
-          vx = -vx;
-          x = x < 0 ? 0 : size;
-        }
-        if (y < 0 || y > size) {
-          vy = -vy;
-          y = y < 0 ? 0 : size;
-        }
-        xs[id] = x;
-        ys[id] = y;
-        vxs[id] = vx;
-        vys[id] = vy;
+export const particles = againstBitecs(particlesRule, (entities) => {
+  const { pos, vel, contestant } = bitecsBodies(entities);
+  const { x: xs, y: ys } = pos;
+  const { x: vxs, y: vys } = vel;
+  const [gravity, maxSpeed, size] = [GRAVITY, MAX_SPEED, SIZE];
+  const system = (ids: readonly number[], dt: number): void => {
+    for (let i = 0, count = ids.length; i < count; i++) {
+      const id = ids[i];
+      let vx = vxs[id];
+      let vy = vys[id] - gravity * dt;
+      const squared = vx * vx + vy * vy;
+      if (squared > maxSpeed * maxSpeed) {
+        const scale = maxSpeed / Math.sqrt(squared);
+        vx *= scale;
+        vy *= scale;
       }
-    };
-    return contestant(system);
-  },
-};
+      let x = xs[id] + vx * dt;
+      let y = ys[id] + vy * dt;
+      // Branches are quicker here than Math.min and Math.max.
+      if (x < 0 || x > size) {
+        vx = -vx;
+        x = x < 0 ? 0 : size;
+      }
+      if (y < 0 || y > size) {
+        vy = -vy;
+        y = y < 0 ? 0 : size;
+      }
+      xs[id] = x;
+      ys[id] = y;
+      vxs[id] = vx;
+      vys[id] = vy;
+    }
+  };
+  return contestant(system);
+});

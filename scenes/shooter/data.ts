@@ -57,13 +57,18 @@ export const Score = resource('Score', { kills: u32 });
 export const Walk = event('Walk', { x: i8, y: i8 }, { input: true });
 export const Blast = event('Blast', { x: f32, y: f32, ...payload });
 
+export const HERO_ARMS = {
+  weapon: { range: 25, reload: 0.25, cooldown: 0 },
+  payload: { damage: 25, effect: 'none' },
+} as const;
+
 export const Hero = archetype('Hero', {
   player: Player,
   pos: Position,
   vel: Velocity,
   health: Health({ value: TUNING.PLAYER_HEALTH }),
-  weapon: Weapon({ range: 25, reload: 0.25 }),
-  payload: Payload({ damage: 25 }),
+  weapon: Weapon(HERO_ARMS.weapon),
+  payload: Payload(HERO_ARMS.payload),
 });
 
 export const Tower = archetype('Tower', { pos: Position, weapon: Weapon, payload: Payload });

@@ -5,8 +5,8 @@
 
 import { createWorld, ruleSet, type World } from 'precept-ecr';
 import { move, type Point } from '../motion.ts';
-import type { SceneOptions } from '../scene.ts';
-import { Arena, Hero, Horde, Monster, Tower } from './data.ts';
+import { DT, type SceneOptions } from '../scene.ts';
+import { Arena, Hero, Horde, Monster, Tower, Walk } from './data.ts';
 import { bite, burn, chase, die, reinforce, thaw } from './enemies.ts';
 import { startingLayout } from './layout.ts';
 import { collect, fence, revive, walk } from './players.ts';
@@ -43,4 +43,11 @@ const LEGS: readonly Point[] = [
 /** Input for a game that nobody plays: the `Walk` to send before a tick, if any. */
 export function patrol(tick: number): Point | undefined {
   return tick % TICKS_PER_LEG === 0 ? LEGS[(tick / TICKS_PER_LEG) % LEGS.length] : undefined;
+}
+
+/** Runs the tick with this number, counted from 0, with the first player on patrol. */
+export function playOneTick(world: World, tick: number): void {
+  const heading = patrol(tick);
+  if (heading !== undefined) world.emit(Walk, { ...heading, sender: FIRST_PLAYER });
+  world.tick(DT);
 }
