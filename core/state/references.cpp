@@ -101,10 +101,6 @@ void References::settle_around(std::span<const Slot> victims) {
 
   for (const auto& referrer : referrers_) update_indices(*referrer);
   find_orphans();
-  Entities& entities = store_.entities();
-  for (const auto [field, holder] : dangling_) {
-    if (field->cascades() && entities.died_lately(id_in_field(field->value(holder)))) doom(holder);
-  }
   for (const Slot victim : victims) doom(victim);
   spread_doom();
   doomed_.for_each_block([&](BlockLanes doomed) { doomed_blocks_.push_back(doomed); });
@@ -112,7 +108,7 @@ void References::settle_around(std::span<const Slot> victims) {
 
   // These last changes leave marks, from which the next call brings the indices up to date.
   clear_dangling();
-  entities.forget_deaths();
+  store_.entities().forget_deaths();
   for (const auto& referrer : referrers_) {
     referrer->reader.clear();
     resolve_removals(*referrer, {});
@@ -128,7 +124,12 @@ void References::update_indices(Referrer& referrer) {
         const double value = field.value(holder);
         const auto target = store_.entities().find(id_in_field(value));
         field.index.link(holder, target.value_or(ReverseIndex::no_slot));
-        if (!target && value != 0) dangling_.push_back({&field, holder});
+        if (target || value == 0) return;
+        if (store_.entities().died_lately(id_in_field(value))) {
+          lose_target(field, holder);
+        } else {
+          dangling_.push_back({&field, holder});
+        }
       });
     }
   });
@@ -141,13 +142,19 @@ void References::find_orphans() {
       for_each_bit(dead.lanes, [&](std::uint32_t lane) {
         // A holder may name the slot's new occupant.
         field.index.for_each_holder(slot_at(dead.block, lane), [&](Slot holder) {
-          if (!entities.find(id_in_field(field.value(holder)))) {
-            dangling_.push_back({&field, holder});
-          }
+          if (!entities.find(id_in_field(field.value(holder)))) lose_target(field, holder);
         });
       });
     });
   });
+}
+
+void References::lose_target(const Field& field, Slot holder) {
+  if (field.cascades()) {
+    doom(holder);
+  } else {
+    dangling_.push_back({&field, holder});
+  }
 }
 
 void References::doom(Slot slot) {
@@ -161,13 +168,7 @@ void References::spread_doom() {
     const Slot target = doomed_queue_.back();
     doomed_queue_.pop_back();
     for_each_field([&](const Field& field) {
-      field.index.for_each_holder(target, [&](Slot holder) {
-        if (field.cascades()) {
-          doom(holder);
-        } else {
-          dangling_.push_back({&field, holder});
-        }
-      });
+      field.index.for_each_holder(target, [&](Slot holder) { lose_target(field, holder); });
     });
   }
 }

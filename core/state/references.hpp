@@ -80,6 +80,7 @@ class References {
   void settle_around(std::span<const Slot> victims);
   void update_indices(Referrer& referrer);
   void find_orphans();
+  void lose_target(const Field& field, Slot holder);
   void doom(Slot slot);
   void spread_doom();
   void clear_dangling() noexcept;

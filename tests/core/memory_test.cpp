@@ -1,7 +1,6 @@
 #include <catch2/catch_test_macros.hpp>
-#include <new>
 
-#include "tests/core/allocations.hpp"
+#include "tests/core/failures.hpp"
 #include "tests/core/kernels.hpp"
 #include "tests/core/worlds.hpp"
 
@@ -33,37 +32,6 @@ struct Churn {
   ComponentId mark = add_number(world, "Mark");
   Components both{age, mark};
 };
-
-/// Makes each of the call's allocations fail in turn, in a scene of its own. `check` gets the
-/// scene and the hash that it had before.
-template <class SetUp, class Call, class Check>
-void fail_each_allocation(const SetUp& set_up, const Call& call, const Check& check) {
-  for (std::size_t failing = 1;; ++failing) {
-    Churn scene;
-    set_up(scene);
-    const std::uint64_t before = scene.world.hash();
-    bool failed = true;
-    allocations_until_failure = failing;
-    try {
-      call(scene);
-      failed = false;
-    } catch (const RuleFailure& failure) {
-      REQUIRE(failure.code() == ErrorCode::out_of_memory);
-    } catch (const std::bad_alloc&) {
-      REQUIRE(allocations_until_failure == 0);
-    }
-    allocations_until_failure = 0;
-    if (!failed) {
-      REQUIRE(failing > 1);
-      return;
-    }
-    CAPTURE(failing);
-    scene.world.validate();
-    check(scene, before);
-  }
-}
-
-void check_unchanged(Churn& scene, std::uint64_t before) { REQUIRE(scene.world.hash() == before); }
 
 }  // namespace
 
@@ -111,21 +79,21 @@ TEST_CASE("a call that runs out of memory leaves the world unchanged") {
       scene.world.spawn_many(std::array{SpawnPart{scene.age, zero}, SpawnPart{scene.mark, zero}},
                              ids);
     };
-    fail_each_allocation(as_is, spawn_both, check_unchanged);
+    fail_each_allocation<Churn>(as_is, spawn_both, check_unchanged<Churn>);
   }
   SECTION("adding a component") {
-    fail_each_allocation(
-        as_is, [](Churn& scene) { set(scene.world, 1, scene.mark, 1); }, check_unchanged);
+    fail_each_allocation<Churn>(
+        as_is, [](Churn& scene) { set(scene.world, 1, scene.mark, 1); }, check_unchanged<Churn>);
   }
   SECTION("opening a feed") {
-    fail_each_allocation(
+    fail_each_allocation<Churn>(
         as_is, [](Churn& scene) { scene.world.watch(scene.both, std::array{time_resource}); },
         [](Churn& scene, std::uint64_t) {
           REQUIRE_FALSE(scene.world.store().component(scene.age).set.watched());
         });
   }
   SECTION("adding a rule") {
-    fail_each_allocation(
+    fail_each_allocation<Churn>(
         as_is,
         [](Churn& scene) {
           scene.world.add_rule("look", {component(Access::read, scene.age)},
@@ -139,7 +107,7 @@ TEST_CASE("a call that runs out of memory leaves the world unchanged") {
 }
 
 TEST_CASE("a take that runs out of memory loses nothing") {
-  fail_each_allocation(
+  fail_each_allocation<Churn>(
       [](Churn& scene) {
         scene.world.take(scene.world.watch(scene.both, {}));
         scene.world.tick(1);
@@ -156,7 +124,7 @@ TEST_CASE("a take that runs out of memory loses nothing") {
 }
 
 TEST_CASE("a tick that runs out of memory leaves the world usable") {
-  fail_each_allocation(
+  fail_each_allocation<Churn>(
       [](Churn& scene) {
         spawn_many(scene.world, 100, {scene.age}, 5);
         scene.world.watch(scene.both, {});

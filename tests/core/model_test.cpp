@@ -10,11 +10,22 @@
 namespace precept::test {
 namespace {
 
-constexpr std::array storages{Storage::f32, Storage::f64, Storage::u8, Storage::i16};
+constexpr std::array storages{Storage::f32, Storage::f64, Storage::u8, Storage::i16,
+                              Storage::f64, Storage::f64, Storage::u32};
+constexpr ComponentId link = 4;
+constexpr ComponentId owner = 5;
+/// The model has the number that its string spells.
+constexpr ComponentId label = 6;
 /// Components past those of `storages` are tags.
-constexpr ComponentId component_count = 6;
+constexpr ComponentId component_count = 9;
 
 bool is_tag(ComponentId component) { return component >= storages.size(); }
+
+Meaning meaning_of(ComponentId component) {
+  if (component == link) return Meaning::entity;
+  if (component == owner) return Meaning::cascading_entity;
+  return component == label ? Meaning::string : Meaning::number;
+}
 
 struct BySlot {
   bool operator()(EntityId first, EntityId second) const {
@@ -32,7 +43,21 @@ struct ModelFeed {
   std::array<Holders, component_count> at_last_take;
   std::array<IdSet, component_count> written;
   IdSet reported;
+  Numbers unreported_records;
+  bool taken = false;
 };
+
+struct ModelSubscription {
+  SubscriptionId id = 0;
+  Filter filter;
+  Ids at_last_take;
+};
+
+Ids without(const Ids& ids, const Ids& others) {
+  Ids rest;
+  std::ranges::set_difference(ids, others, std::back_inserter(rest), BySlot{});
+  return rest;
+}
 
 /// Does everything both to a world and to plain maps, and compares them.
 class Trial {
@@ -42,16 +67,18 @@ class Trial {
       if (is_tag(id)) {
         add_tag(world_, std::to_string(id));
       } else {
-        add_number(world_, std::to_string(id), storages[id]);
+        world_.add_component(std::to_string(id),
+                             std::array{FieldSpec{"value", storages[id], 0, meaning_of(id)}});
       }
     }
+    event_ = world_.add_event("Said", std::array{field_of(Meaning::string)});
     // The trial's entities then lie on both sides of a page's edge.
     filler_ = add_tag(world_, "Filler");
     spawn_many(world_, slots_per_page - (3 * lanes_per_block), {filler_});
   }
 
   void step() {
-    const std::uint32_t choice = below(100);
+    const std::uint32_t choice = below(125);
     if (choice < 15) {
       spawn_some(1);
     } else if (choice < 18) {
@@ -68,17 +95,30 @@ class Trial {
       open_or_close_feed();
     } else if (choice < 94) {
       if (!feeds_.empty()) check_batch(feeds_[below(feeds_.size())]);
-    } else {
+    } else if (choice < 100) {
       check_query();
+    } else if (choice < 106) {
+      write(any_id(), link + below(2));
+    } else if (choice < 110) {
+      check_referrers();
+    } else if (choice < 117) {
+      check_subscription();
+    } else if (choice < 121) {
+      emit();
+    } else if (choice < 123) {
+      world_.tick(1);
+      unexpired_.clear();
+    } else {
+      world_.free_handles(Sweep::now);
     }
-    world_.validate();
+    if (below(10) == 0) world_.validate();
   }
 
  private:
   std::uint32_t below(std::size_t limit) { return static_cast<std::uint32_t>(random_() % limit); }
 
   Components some_components(std::uint32_t most) {
-    Components chosen{0, 1, 2, 3, 4, 5};
+    Components chosen{0, 1, 2, 3, 4, 5, 6, 7, 8};
     std::shuffle(chosen.begin(), chosen.end(), random_);
     chosen.resize(below(most + 1));
     return chosen;
@@ -90,22 +130,70 @@ class Trial {
     return recent_;
   }
 
+  double some_value(ComponentId component) {
+    if (!is_entity(meaning_of(component))) return below(component == label ? 30 : 4);
+    const EntityId target = spawned_.empty() ? 0 : spawned_[below(spawned_.size())];
+    return alive_.contains(target) ? static_cast<double>(target) : 0;
+  }
+
+  double to_world(ComponentId component, double value) {
+    return component == label ? world_.intern(numeral(static_cast<std::size_t>(value))) : value;
+  }
+
+  Numbers to_model(ComponentId component, Numbers values) const {
+    if (component != label) return values;
+    for (double& value : values) {
+      const std::u16string_view text = world_.text(static_cast<Handle>(value));
+      value = std::stod(std::string(text.begin(), text.end()));
+    }
+    return values;
+  }
+
   void spawn_some(std::size_t count) {
     const Components components = some_components(3);
-    const double value = below(4);
-    for (const EntityId id : count == 1 ? Ids{spawn(world_, components, value)}
-                                        : spawn_many(world_, count, components, value)) {
+    std::array<double, component_count> values{};
+    std::array<FieldSource, component_count> sources{};
+    std::vector<SpawnPart> parts;
+    Numbers fields;
+    for (const ComponentId id : components) {
+      values[id] = some_value(id);
+      sources[id].constant = to_world(id, values[id]);
+      parts.push_back({id, {&sources[id], field_count(world_, id)}});
+      if (!is_tag(id)) fields.push_back(sources[id].constant);
+    }
+    Numbers ids(count);
+    if (count == 1) {
+      ids[0] = static_cast<double>(world_.spawn(components, fields));
+    } else {
+      world_.spawn_many(parts, ids);
+    }
+    for (const EntityId id : Ids(ids.begin(), ids.end())) {
       if (!ever_.insert(id).second) FAIL("an id was given out twice");
       spawned_.push_back(id);
       alive_.insert(id);
-      for (const ComponentId component : components) holders_[component][id] = value;
+      for (const ComponentId component : components) holders_[component][id] = values[component];
       recent_ = id;
     }
   }
 
+  Ids holders_of(EntityId target, ComponentId component) const {
+    Ids found;
+    for (const auto& [id, value] : holders_[component]) {
+      if (value == static_cast<double>(target)) found.push_back(id);
+    }
+    return found;
+  }
+
   void destroy(EntityId id) {
-    REQUIRE(world_.destroy(id) == (alive_.erase(id) == 1));
+    REQUIRE(world_.destroy(id) == alive_.contains(id));
+    destroy_in_model(id);
+  }
+
+  void destroy_in_model(EntityId id) {
+    if (alive_.erase(id) == 0) return;
     for (Holders& holders : holders_) holders.erase(id);
+    for (const EntityId holder : holders_of(id, link)) write_in_model(holder, link, 0);
+    for (const EntityId holder : holders_of(id, owner)) destroy_in_model(holder);
   }
 
   void destroy_stretch() {
@@ -115,21 +203,33 @@ class Trial {
   }
 
   void write(EntityId id, ComponentId component) {
-    const double value = below(4);
+    const double value = some_value(component);
+    const double stored = to_world(component, value);
     const auto call = [&] {
-      is_tag(component) ? world_.set(id, component, {}) : set(world_, id, component, value);
+      is_tag(component) ? world_.set(id, component, {}) : set(world_, id, component, stored);
     };
     if (!alive_.contains(id)) {
       REQUIRE(refuses(ErrorCode::dead_entity, call));
       return;
     }
     call();
+    write_in_model(id, component, value);
+    if (!is_tag(component)) REQUIRE(get(world_, id, component) == stored);
+  }
+
+  void write_in_model(EntityId id, ComponentId component, double value) {
     const auto [held, added] = holders_[component].try_emplace(id, value);
     if (added || (!is_tag(component) && held->second != value)) {
       for (ModelFeed& feed : feeds_) feed.written[component].insert(id);
     }
     held->second = value;
-    if (!is_tag(component)) REQUIRE(get(world_, id, component) == value);
+  }
+
+  void emit() {
+    const double value = some_value(label);
+    world_.emit(event_, std::array{to_world(label, value)});
+    unexpired_.push_back(value);
+    for (ModelFeed& feed : feeds_) feed.unreported_records.push_back(value);
   }
 
   void remove(EntityId id, ComponentId component) {
@@ -145,7 +245,7 @@ class Trial {
       feeds_.erase(closing);
     } else {
       const Components components = some_components(component_count);
-      feeds_.push_back({world_.watch(components, {}), components});
+      feeds_.push_back({world_.watch(components, {}, std::array{event_}), components});
     }
   }
 
@@ -155,11 +255,15 @@ class Trial {
     std::vector<double> values;
     values.reserve(expected.size());
     for (const EntityId id : expected) values.push_back(holders_[component].at(id));
-    REQUIRE(values_of(list, storages[component]) == values);
+    REQUIRE(to_model(component, values_of(list, storages[component])) == values);
   }
 
   void check_batch(ModelFeed& feed) {
     const Batch& batch = world_.take(feed.id);
+    REQUIRE(to_model(label, batch.events[0].values) ==
+            (std::exchange(feed.taken, true) ? feed.unreported_records : unexpired_));
+    feed.unreported_records.clear();
+
     Ids destroyed;
     for (const EntityId id : feed.reported) {
       if (!alive_.contains(id)) destroyed.push_back(id);
@@ -192,17 +296,61 @@ class Trial {
     }
   }
 
-  void check_query() {
+  Filter some_filter() {
     Filter filter{some_components(2), some_components(2)};
-    Ids expected;
+    filter.any_of.resize(below(3));
+    for (Components& group : filter.any_of) group = some_components(5);
+    if (filter.required.empty()) filter.excluded.push_back(filler_);
+    return filter;
+  }
+
+  Ids model_matches(const Filter& filter) const {
+    Ids found;
     for (const EntityId id : alive_) {
-      const auto holds = [&](ComponentId component) { return holders_[component].contains(id); };
-      if (std::ranges::all_of(filter.required, holds) &&
-          std::ranges::none_of(filter.excluded, holds)) {
-        expected.push_back(id);
+      const auto holds = [&](ComponentId component) {
+        return component != filler_ && holders_[component].contains(id);
+      };
+      const auto holds_any = [&](const Components& group) {
+        return std::ranges::any_of(group, holds);
+      };
+      if (std::ranges::all_of(filter.required, holds) && !holds_any(filter.excluded) &&
+          std::ranges::all_of(filter.any_of, holds_any)) {
+        found.push_back(id);
       }
     }
-    if (filter.required.empty()) filter.excluded.push_back(filler_);
+    return found;
+  }
+
+  void check_referrers() {
+    const ComponentId component = link + below(2);
+    for (const auto& [id, value] : holders_[component]) {
+      if (value == 0 || below(8) != 0) continue;
+      const auto target = static_cast<EntityId>(value);
+      REQUIRE(referrers(world_, target, component) == holders_of(target, component));
+    }
+  }
+
+  void check_subscription() {
+    if (subscriptions_.size() < 3) {
+      const Filter filter = some_filter();
+      subscriptions_.push_back({world_.subscribe(filter), filter, model_matches(filter)});
+      return;
+    }
+    const auto chosen = subscriptions_.begin() + below(subscriptions_.size());
+    const MatchChanges& changes = world_.take_matches(chosen->id);
+    const Ids now = model_matches(chosen->filter);
+    REQUIRE(ids_of(changes.entered) == without(now, chosen->at_last_take));
+    REQUIRE(ids_of(changes.exited) == without(chosen->at_last_take, now));
+    chosen->at_last_take = now;
+    if (below(6) != 0) return;
+    world_.unsubscribe(chosen->id);
+    subscriptions_.erase(chosen);
+  }
+
+  void check_query() {
+    const Filter filter = some_filter();
+    const Ids expected = model_matches(filter);
+    REQUIRE(world_.matches(filter, recent_) == (std::ranges::count(expected, recent_) == 1));
     REQUIRE(world_.count(filter) == expected.size());
     REQUIRE(matches(world_, filter) == expected);
     for (const ComponentId component : filter.required) {
@@ -215,6 +363,7 @@ class Trial {
   /// Slots retire within a trial.
   World world_{{.limits = {.final_generation = 2}}};
   ComponentId filler_ = 0;
+  EventId event_ = 0;
   Packed columns_;
 
   Ids spawned_;
@@ -222,13 +371,16 @@ class Trial {
   IdSet ever_;
   IdSet alive_;
   std::array<Holders, component_count> holders_;
+  Numbers unexpired_;
   std::vector<ModelFeed> feeds_;
+  std::vector<ModelSubscription> subscriptions_;
 };
 
 }  // namespace
 
-TEST_CASE("random operations leave the store, queries and feeds as a plain model has them") {
-  const std::uint32_t seed = GENERATE(range(0U, 8U));
+TEST_CASE("random operations leave the state and its readers as a plain model has them",
+          "[state]") {
+  const std::uint32_t seed = GENERATE(range(0U, seed_count(4)));
   CAPTURE(seed);
   Trial trial(seed);
   for (int step = 0; step < 600; ++step) trial.step();

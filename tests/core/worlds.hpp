@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <cstdlib>
 #include <optional>
 #include <string>
 #include <utility>
@@ -15,6 +16,13 @@ namespace precept::test {
 
 using Ids = std::vector<EntityId>;
 using Components = std::vector<ComponentId>;
+using Numbers = std::vector<double>;
+
+/// How many seeds a random test tries: `usual`, or what PRECEPT_SEEDS says.
+inline std::uint32_t seed_count(std::uint32_t usual) {
+  const char* wanted = std::getenv("PRECEPT_SEEDS");
+  return wanted != nullptr ? static_cast<std::uint32_t>(std::stoul(wanted)) : usual;
+}
 
 inline ComponentId add_number(World& world, std::string name, Storage storage = Storage::f64,
                               double initial = 0) {
@@ -23,6 +31,15 @@ inline ComponentId add_number(World& world, std::string name, Storage storage = 
 
 inline ComponentId add_tag(World& world, std::string name) {
   return world.add_component(std::move(name), {});
+}
+
+/// A field that holds an entity, a string or an object.
+inline FieldSpec field_of(Meaning meaning, std::string name = "value") {
+  return {std::move(name), is_handle(meaning) ? Storage::u32 : Storage::f64, 0, meaning};
+}
+
+inline ComponentId add_holder(World& world, std::string name, Meaning meaning) {
+  return world.add_component(std::move(name), std::array{field_of(meaning)});
 }
 
 inline ResourceId add_setting(World& world, std::string name, double initial = 0) {
@@ -81,6 +98,22 @@ inline std::vector<double> values_of(const Packed& list, Storage storage = Stora
     values[index] = read_field(list.column(0), {storage}, index);
   }
   return values;
+}
+
+inline std::vector<double> values_of(RecordSpan records) {
+  return {records.all_values().begin(), records.all_values().end()};
+}
+
+inline Ids referrers(World& world, EntityId target, ComponentId component,
+                     const std::vector<std::uint32_t>& fields = {0}) {
+  Packed list;
+  world.referrers(target, component, fields, list);
+  return ids_of(list);
+}
+
+inline std::u16string numeral(std::size_t number) {
+  const std::string digits = std::to_string(number);
+  return {digits.begin(), digits.end()};
 }
 
 inline Ids matches(const World& world, const Filter& filter) {
