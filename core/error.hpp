@@ -15,6 +15,12 @@ enum class ErrorCode : std::uint8_t {
   world_busy,
   invalid_program,
   rule_failed,
+  damaged_bytes,
+  too_large,
+  schema_mismatch,
+  batch_gap,
+  batch_repeat,
+  id_collision,
 };
 
 /// A caller's mistake or a limit. Outside a rule, running out of memory is `std::bad_alloc`.

@@ -14,6 +14,12 @@ export type ErrorCode =
   | 'unsupported-code'
   | 'invalid-command'
   | 'loop-budget'
+  | 'damaged-bytes'
+  | 'too-large'
+  | 'schema-mismatch'
+  | 'batch-gap'
+  | 'batch-repeat'
+  | 'id-collision'
   | 'rule-failed';
 
 /** Every error that Precept throws. Branch on `code`; the message is for people. */

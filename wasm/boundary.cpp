@@ -30,6 +30,18 @@ const char* public_code(ErrorCode code) {
       return "duplicate-name";
     case ErrorCode::dead_entity:
       return "dead-entity";
+    case ErrorCode::damaged_bytes:
+      return "damaged-bytes";
+    case ErrorCode::too_large:
+      return "too-large";
+    case ErrorCode::schema_mismatch:
+      return "schema-mismatch";
+    case ErrorCode::batch_gap:
+      return "batch-gap";
+    case ErrorCode::batch_repeat:
+      return "batch-repeat";
+    case ErrorCode::id_collision:
+      return "id-collision";
     case ErrorCode::entity_limit:
       return "entity-limit";
     case ErrorCode::out_of_memory:
