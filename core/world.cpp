@@ -10,12 +10,14 @@
 #include "core/state/held_handles.hpp"
 #include "core/state/state_hash.hpp"
 #include "core/store/digest.hpp"
+#include "core/wire/encoder.hpp"
+#include "core/wire/receiver.hpp"
 
 namespace precept {
 
 World::World(const WorldOptions& options)
     : frees_handles_(options.frees_handles),
-      state_(options.limits),
+      state_(options.limits, options.origin),
       schedule_(std::make_unique<Schedule>(state_, options.seed, options.pool, options.threads)) {}
 
 World::~World() = default;
@@ -44,6 +46,9 @@ std::span<const Handle> World::free_handles(Sweep sweep) {
   for_each_held_handle(state_, mark);
   for (const auto& feed : feeds_) {
     if (feed) for_each_held_handle(state_, feed->last_batch(), mark);
+  }
+  for (const auto& encoder : encoders_) {
+    if (encoder) encoder->for_each_handle(mark);
   }
   return handles.sweep();
 }

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "core/changes/batch.hpp"
+#include "core/changes/where.hpp"
 #include "core/error.hpp"
 #include "core/query/join.hpp"
 #include "core/query/packed.hpp"
@@ -20,11 +21,15 @@
 #include "core/state/state.hpp"
 #include "core/store/time.hpp"
 #include "core/store/values.hpp"
+#include "core/wire/header.hpp"
 
 namespace precept {
 
+class Encoder;
 class Feed;
+struct Patch;
 class Pool;
+class Receiver;
 class Schedule;
 class Subscription;
 
@@ -34,6 +39,8 @@ struct WorldOptions {
   std::uint32_t threads = 1;
   Pool* pool = nullptr;
   EntityLimits limits{};
+  /// 0 to 15. Worlds of different origins spawn different ids.
+  std::uint32_t origin = 0;
   /// Whether `tick` and `run` end with `free_handles`. A host that keeps anything by handle turns
   /// this off and makes that call itself, to learn which were freed.
   bool frees_handles = true;
@@ -44,6 +51,15 @@ struct SpawnPart {
   ComponentId component = 0;
   std::span<const FieldSource> fields;
 };
+
+struct FeedOptions {
+  std::optional<Where> where = {};
+  /// Whether it keeps a copy of the values that it has reported, without which it cannot encode.
+  bool encodes = true;
+};
+
+/// The memory that reading and applying one batch may take, unless the caller says otherwise.
+inline constexpr std::uint64_t default_batch_budget = std::uint64_t{512} << 20U;
 
 /// A closed feed's or subscription's number is given out again.
 using FeedId = std::uint32_t;
@@ -166,11 +182,25 @@ class World {
 
   /// Opens a feed, whose first take has the whole of these definitions' state as added.
   FeedId watch(std::span<const ComponentId> components, std::span<const ResourceId> resources,
-               std::span<const EventId> events = {});
+               std::span<const EventId> events = {}, const FeedOptions& options = {});
   /// Everything since the feed's last take, valid until it is next taken or closed. If this
   /// throws, the next take has those changes.
   const Batch& take(FeedId feed);
+  /// Gives a feed's region other bounds, as of its next take.
+  void move_region(FeedId feed, const Bounds& bounds);
+  /// The feed's last batch, for `apply`. The bytes are valid as long as the batch is.
+  std::span<const std::byte> encode(FeedId feed);
+  /// All that the feed's batches so far add up to, apart from records. A replica that applies this
+  /// can follow from the next batch on. The bytes are valid until the next take.
+  std::span<const std::byte> encode_state(FeedId feed);
   void close(FeedId feed);
+
+  /// Applies all of another world's batch or state, or none. Throws `damaged_bytes`, `too_large`,
+  /// `schema_mismatch`, `batch_gap`, `batch_repeat` or `id_collision`.
+  BatchHeader apply(std::span<const std::byte> bytes,
+                    std::uint64_t budget_bytes = default_batch_budget);
+  /// The same for a patch, which it does not check.
+  void apply(const Patch& patch);
 
   /// Follows a filter's matches, starting from the present ones.
   SubscriptionId subscribe(Filter filter);
@@ -197,6 +227,7 @@ class World {
   [[nodiscard]] std::optional<Slot> find_holder(EntityId id, ComponentId component) const;
   [[nodiscard]] Resource& writable_resource(ResourceId resource);
   void check_filter(const Filter& filter) const;
+  [[nodiscard]] Encoder& encoder_of(FeedId feed);
   /// Runs rules, and leaves the state settled even if one fails.
   template <class Run>
   void run_rules(const Run& run);
@@ -206,6 +237,11 @@ class World {
   State state_;
   std::unique_ptr<Schedule> schedule_;
   std::vector<std::unique_ptr<Feed>> feeds_;
+  /// By feed, and null for one that does not encode.
+  std::vector<std::unique_ptr<Encoder>> encoders_;
+  std::uint64_t feeds_opened_ = 0;
+  /// Null until something is applied.
+  std::unique_ptr<Receiver> receiver_;
   std::vector<std::unique_ptr<Subscription>> subscriptions_;
   /// During `referrers`.
   std::vector<Slot> holders_;

@@ -1,4 +1,4 @@
-// The world's feeds and subscriptions.
+// The world's feeds and subscriptions, and the batches that it applies.
 
 #include <algorithm>
 #include <utility>
@@ -6,6 +6,8 @@
 #include "core/changes/feed.hpp"
 #include "core/changes/subscription.hpp"
 #include "core/schedule/schedule.hpp"
+#include "core/wire/encoder.hpp"
+#include "core/wire/receiver.hpp"
 #include "core/world.hpp"
 
 namespace precept {
@@ -34,25 +36,72 @@ constexpr const char* ended_subscription = "the subscription has ended";
 }  // namespace
 
 FeedId World::watch(std::span<const ComponentId> components, std::span<const ResourceId> resources,
-                    std::span<const EventId> events) {
+                    std::span<const EventId> events, const FeedOptions& options) {
   check_idle();
   for (const ComponentId id : components) state_.store.check_component(id);
   for (const ResourceId id : resources) state_.store.check_resource(id);
   for (const EventId id : events) state_.check_event(id);
-  const FeedId id = open_in(feeds_, std::make_unique<Feed>(state_, components, resources, events));
+  if (options.where) {
+    check_filter(options.where->filter);
+    if (const auto& region = options.where->region) {
+      state_.store.check_component(region->component);
+      if (region->always) check_filter(*region->always);
+    }
+  }
+  auto feed = std::make_unique<Feed>(state_, components, resources, events, options.where);
+  auto encoder =
+      options.encodes ? std::make_unique<Encoder>(state_, *feed, feeds_opened_) : nullptr;
+  encoders_.resize(feeds_.size() + 1);
+  const FeedId id = open_in(feeds_, std::move(feed));
+  encoders_[id] = std::move(encoder);
+  ++feeds_opened_;
   schedule_->note_watching_changed();
   return id;
 }
 
 const Batch& World::take(FeedId feed) {
   check_idle();
-  return find_open(feeds_, feed, closed_feed)->take(static_cast<double>(state_.tick_number()));
+  Feed& found = *find_open(feeds_, feed, closed_feed);
+  state_.references.settle();
+  if (encoders_[feed]) encoders_[feed]->let_go_of_batch();
+  return found.take(static_cast<double>(state_.tick_number()));
+}
+
+void World::move_region(FeedId feed, const Bounds& bounds) {
+  check_idle();
+  find_open(feeds_, feed, closed_feed)->move(bounds);
+}
+
+Encoder& World::encoder_of(FeedId feed) {
+  check_idle();
+  find_open(feeds_, feed, closed_feed);
+  return *find_open(encoders_, feed, "the feed was opened with encoding turned off");
+}
+
+std::span<const std::byte> World::encode(FeedId feed) { return encoder_of(feed).encode(); }
+
+std::span<const std::byte> World::encode_state(FeedId feed) {
+  return encoder_of(feed).encode_state();
 }
 
 void World::close(FeedId feed) {
   check_idle();
   find_open(feeds_, feed, closed_feed).reset();
+  encoders_[feed].reset();
   schedule_->note_watching_changed();
+}
+
+BatchHeader World::apply(std::span<const std::byte> bytes, std::uint64_t budget_bytes) {
+  check_idle();
+  if (!receiver_) receiver_ = std::make_unique<Receiver>(state_);
+  // A replica that never ticks gets its strings from here alone.
+  if (frees_handles_) free_handles();
+  return receiver_->apply(bytes, budget_bytes);
+}
+
+void World::apply(const Patch& patch) {
+  check_idle();
+  apply_patch(state_, patch);
 }
 
 SubscriptionId World::subscribe(Filter filter) {

@@ -39,10 +39,15 @@ struct EventChanges {
 /// What happened between two takes of a feed. Definitions are in the order given to `World::watch`.
 struct Batch {
   double tick = 0;
+  /// Counts the feed's takes, from 1.
+  std::uint64_t number = 0;
   std::vector<ComponentChanges> components;
   std::vector<ResourceChanges> resources;
   std::vector<EventChanges> events;
-  /// Ids only: the newly dead among the entities that this feed has ever reported.
+  /// Ids only: the entities that the feed reports, or that a reported field of a component or
+  /// resource names, for the first time.
+  Packed introduced;
+  /// Ids only: the newly dead among the entities that it has introduced.
   Packed destroyed;
 };
 

@@ -39,6 +39,8 @@ class ChangeLog {
     /// The slots that were marked between the last `clear` and `collect`, members or not.
     [[nodiscard]] const LaneSet& pending() const { return pending_; }
     void clear() noexcept;
+    /// Makes these pending too.
+    void add(const LaneSet& slots) { pending_.merge(slots); }
     /// For `Marks::all_apart`: collects, and keeps pending only what has been added or removed
     /// since the last `clear`. This is how a rule leaves out its own writes.
     void forget_updates();

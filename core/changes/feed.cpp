@@ -2,17 +2,23 @@
 
 #include <algorithm>
 
+#include "core/error.hpp"
 #include "core/store/values.hpp"
 
 namespace precept {
 
 Feed::Feed(State& state, std::span<const ComponentId> components,
-           std::span<const ResourceId> resources, std::span<const EventId> events)
+           std::span<const ResourceId> resources, std::span<const EventId> events,
+           const std::optional<Where>& where)
     : entities_(state.store.entities()) {
   Store& store = state.store;
   ChangeLog& log = state.changes;
+  if (where) view_ = std::make_unique<View>(store, log, *where);
+  const auto names_entities = [&](ResourceId id) {
+    return !store.resource(id).definition.entity_fields.empty();
+  };
   // An entity can be destroyed after it has lost every component that the feed watches.
-  if (!components.empty()) {
+  if (!components.empty() || std::ranges::any_of(resources, names_entities)) {
     alive_reader_ = std::make_unique<ChangeLog::SetReader>(log, store.entities().alive());
   }
   for (const ComponentId id : components) {
@@ -31,6 +37,11 @@ Feed::Feed(State& state, std::span<const ComponentId> components,
   }
 }
 
+void Feed::move(const Bounds& bounds) {
+  if (!view_) throw Error(ErrorCode::invalid_argument, "the feed has no region to move");
+  view_->move(bounds);
+}
+
 const Batch& Feed::take(double tick) {
   for (std::size_t index = 0; index < events_.size(); ++index) {
     std::vector<double>& values = batch_.events[index].values;
@@ -38,15 +49,18 @@ const Batch& Feed::take(double tick) {
     if (needed > values.capacity()) values.reserve(needed + (needed / 4));
   }
   if (alive_reader_) {
+    if (view_) update_view();
     find_dead();
+    new_.clear();
     for (std::size_t index = 0; index < components_.size(); ++index) {
       make_room(*components_[index], batch_.components[index]);
     }
+    make_room_for_new();
     for (std::size_t index = 0; index < components_.size(); ++index) {
       report(*components_[index], batch_.components[index]);
     }
     report_dead();
-    for (const auto& cursor : components_) remember_new(*cursor);
+    report_new();
   }
   for (std::size_t index = 0; index < resources_.size(); ++index) {
     report(*resources_[index], batch_.resources[index]);
@@ -55,6 +69,7 @@ const Batch& Feed::take(double tick) {
     report(*events_[index], batch_.events[index]);
   }
   batch_.tick = tick;
+  ++batch_.number;
   return batch_;
 }
 
@@ -66,9 +81,16 @@ RecordSpan Feed::EventCursor::unreported() const {
 
 Feed::BlockChanges Feed::compare(const ComponentCursor& cursor, BlockLanes pending) const {
   const LaneMask before = cursor.reported.lanes(pending.block);
-  const LaneMask now = cursor.component.set.lanes(pending.block);
+  const LaneMask in_view = view_ ? view_->lanes(pending.block) : all_lanes;
+  const LaneMask now = cursor.component.set.lanes(pending.block) & in_view;
   const LaneMask kept = before & now & ~dead_.lanes(pending.block);
   return {.added = now & ~kept, .changed = kept & pending.lanes, .removed = before & ~kept};
+}
+
+void Feed::update_view() {
+  view_->update();
+  for (const auto& cursor : components_) cursor->reader.add(view_->crossings());
+  view_->forget_crossings();
 }
 
 void Feed::find_dead() {
@@ -86,6 +108,34 @@ void Feed::find_dead() {
   batch_.destroyed.reset(count);
 }
 
+void Feed::introduce(BlockLanes entities) {
+  const LaneMask known = known_.lanes(entities.block) & ~dead_.lanes(entities.block);
+  if ((entities.lanes & ~known) != 0) new_.insert({entities.block, entities.lanes & ~known});
+}
+
+void Feed::introduce_named(const Definition& definition, const std::byte* row, LaneMask lanes) {
+  for (const std::uint32_t field : definition.entity_fields) {
+    for_each_bit(lanes, [&](std::uint32_t lane) {
+      const EntityId id = id_in_field(read_field(row, definition.layout.fields[field], lane));
+      if (id != 0) introduce(only(slot_of_id(id)));
+    });
+  }
+}
+
+void Feed::make_room_for_new() {
+  for (const auto& cursor : resources_) {
+    const Cell& cell = cursor->resource.cell;
+    if (cell.present != 0) introduce_named(cursor->resource.definition, cell.row, 1);
+  }
+  std::uint32_t count = 0;
+  new_.for_each_block([&](BlockLanes fresh) {
+    known_.make_room(fresh.block);
+    known_generations_.make_room(fresh.block);
+    count += count_bits(fresh.lanes);
+  });
+  batch_.introduced.reset(count);
+}
+
 void Feed::make_room(ComponentCursor& cursor, ComponentChanges& changes) {
   cursor.reader.collect();
   std::uint32_t added = 0;
@@ -96,10 +146,14 @@ void Feed::make_room(ComponentCursor& cursor, ComponentChanges& changes) {
     added += count_bits(lanes.added);
     changed += count_bits(lanes.changed);
     removed += count_bits(lanes.removed);
+    const Definition& definition = cursor.component.definition;
+    if (!definition.entity_fields.empty() && (lanes.added | lanes.changed) != 0) {
+      introduce_named(definition, cursor.component.set.row(pending.block),
+                      lanes.added | lanes.changed);
+    }
     if (lanes.added == 0) return;
     cursor.reported.make_room(pending.block);
-    known_.make_room(pending.block);
-    known_generations_.make_room(pending.block);
+    introduce({pending.block, lanes.added});
   });
   changes.added.reset(added, &cursor.component.definition.layout);
   changes.changed.reset(changed, &cursor.component.definition.layout);
@@ -120,8 +174,10 @@ void Feed::report(ComponentCursor& cursor, ComponentChanges& changes) noexcept {
     if (lanes.removed != 0) {
       changes.removed.append({block, lanes.removed}, &known_generations_[slot_at(block, 0)]);
     }
-    if ((lanes.added | lanes.removed) != 0) cursor.reported.assign({block, set.lanes(block)});
+    if ((lanes.added | lanes.removed) == 0) return;
+    cursor.reported.assign({block, (cursor.reported.lanes(block) & ~lanes.removed) | lanes.added});
   });
+  cursor.reader.clear();
 }
 
 void Feed::report_dead() noexcept {
@@ -132,18 +188,14 @@ void Feed::report_dead() noexcept {
   alive_reader_->clear();
 }
 
-void Feed::remember_new(ComponentCursor& cursor) noexcept {
-  cursor.reader.pending().for_each_block([&](BlockLanes pending) {
-    const Block block = pending.block;
-    const LaneMask known = known_.lanes(block);
-    const LaneMask fresh = cursor.reported.lanes(block) & ~known;
-    if (fresh == 0) return;
-    known_.assign({block, known | fresh});
-    const std::uint32_t* present = entities_.generations(block);
-    std::uint32_t* remembered = &known_generations_[slot_at(block, 0)];
-    for_each_bit(fresh, [&](std::uint32_t lane) { remembered[lane] = present[lane]; });
+void Feed::report_new() noexcept {
+  new_.for_each_block([&](BlockLanes fresh) {
+    known_.assign({fresh.block, known_.lanes(fresh.block) | fresh.lanes});
+    const std::uint32_t* present = entities_.generations(fresh.block);
+    std::uint32_t* remembered = &known_generations_[slot_at(fresh.block, 0)];
+    for_each_bit(fresh.lanes, [&](std::uint32_t lane) { remembered[lane] = present[lane]; });
+    batch_.introduced.append(fresh, present);
   });
-  cursor.reader.clear();
 }
 
 void Feed::report(ResourceCursor& cursor, ResourceChanges& changes) noexcept {

@@ -2,12 +2,14 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "core/changes/batch.hpp"
 #include "core/changes/change_log.hpp"
 #include "core/changes/lane_set.hpp"
+#include "core/changes/view.hpp"
 #include "core/state/state.hpp"
 #include "core/store/slot_table.hpp"
 
@@ -19,11 +21,24 @@ namespace precept {
 class Feed {
  public:
   Feed(State& state, std::span<const ComponentId> components, std::span<const ResourceId> resources,
-       std::span<const EventId> events);
+       std::span<const EventId> events, const std::optional<Where>& where);
 
-  /// If it throws, no cursor has moved.
+  /// Moves the region, as of the next take.
+  void move(const Bounds& bounds);
+
+  /// Entity fields must be settled. If it throws, no cursor has moved.
   const Batch& take(double tick);
   [[nodiscard]] const Batch& last_batch() const { return batch_; }
+  /// Calls `visit(id)`, in slot order, for those introduced and not destroyed as of the last take.
+  template <class Visit>
+  void for_each_known(const Visit& visit) const {
+    known_.for_each_block([&](BlockLanes known) {
+      for_each_bit(known.lanes, [&](std::uint32_t lane) {
+        const Slot slot = slot_at(known.block, lane);
+        visit(make_id(slot, known_generations_[slot]));
+      });
+    });
+  }
 
  private:
   struct ComponentCursor {
@@ -32,7 +47,7 @@ class Feed {
 
     const Component& component;
     ChangeLog::SetReader reader;
-    /// The slots that had the component at the last take.
+    /// The slots that had the component, within the view, at the last take.
     LaneSet reported;
   };
 
@@ -64,26 +79,33 @@ class Feed {
   [[nodiscard]] BlockChanges compare(const ComponentCursor& cursor, BlockLanes pending) const;
 
   // A take first does all that can throw, and only then moves the cursors.
+  void update_view();
   void find_dead();
+  void introduce(BlockLanes entities);
+  void introduce_named(const Definition& definition, const std::byte* row, LaneMask lanes);
+  void make_room_for_new();
   void make_room(ComponentCursor& cursor, ComponentChanges& changes);
   void report(ComponentCursor& cursor, ComponentChanges& changes) noexcept;
   void report_dead() noexcept;
-  void remember_new(ComponentCursor& cursor) noexcept;
+  void report_new() noexcept;
   static void report(ResourceCursor& cursor, ResourceChanges& changes) noexcept;
   static void report(EventCursor& cursor, EventChanges& changes) noexcept;
 
   const Entities& entities_;
-  /// Null for a feed of resources alone.
+  /// Null for a feed of all entities.
+  std::unique_ptr<View> view_;
+  /// Null for a feed that can introduce no entity.
   std::unique_ptr<ChangeLog::SetReader> alive_reader_;
   std::vector<std::unique_ptr<ComponentCursor>> components_;
   std::vector<std::unique_ptr<ResourceCursor>> resources_;
   std::vector<std::unique_ptr<EventCursor>> events_;
 
-  /// The entities that have been reported, and not yet as destroyed, with their generations.
+  /// The entities that have been introduced, and not yet reported as destroyed, with their generations.
   LaneSet known_;
   SlotTable<std::uint32_t> known_generations_;
-  /// During a take: the known entities that have died.
+  /// During a take: the known entities that have died, and the entities to introduce.
   LaneSet dead_;
+  LaneSet new_;
   Batch batch_;
 };
 

@@ -5,13 +5,9 @@
 namespace precept {
 
 Subscription::Subscription(Store& store, ChangeLog& log, Filter filter)
-    : store_(store), filter_(std::move(filter)) {
-  const auto follow = [&](BlockSet& set) {
-    readers_.push_back(std::make_unique<ChangeLog::SetReader>(log, set, Marks::structure));
-    readers_.back()->clear();
-  };
-  follow(store.entities().alive());
-  for_each_component(filter_, [&](ComponentId id) { follow(store.component(id).set); });
+    : store_(store), filter_(std::move(filter)), readers_(store, log) {
+  readers_.follow(filter_);
+  readers_.clear();
   for_each_match(store, filter_, [&](BlockLanes matches) {
     reported_.insert(matches);
     generations_.make_room(matches.block);
@@ -20,14 +16,10 @@ Subscription::Subscription(Store& store, ChangeLog& log, Filter filter)
 }
 
 const MatchChanges& Subscription::take() {
-  unsure_.clear();
-  for (const auto& reader : readers_) {
-    reader->collect();
-    unsure_.merge(reader->pending());
-  }
+  const LaneSet& pending = readers_.collect();
   std::uint32_t entered = 0;
   std::uint32_t exited = 0;
-  unsure_.for_each_block([&](BlockLanes unsure) {
+  pending.for_each_block([&](BlockLanes unsure) {
     const Difference lanes = compare(unsure.block);
     entered += count_bits(lanes.entered);
     exited += count_bits(lanes.exited);
@@ -39,7 +31,7 @@ const MatchChanges& Subscription::take() {
   changes_.exited.reset(exited);
 
   // Nothing below throws.
-  unsure_.for_each_block([&](BlockLanes unsure) {
+  pending.for_each_block([&](BlockLanes unsure) {
     const Block block = unsure.block;
     const Difference lanes = compare(block);
     if ((lanes.entered | lanes.exited) == 0) return;
@@ -48,7 +40,7 @@ const MatchChanges& Subscription::take() {
     reported_.assign({block, (reported_.lanes(block) & ~lanes.exited) | lanes.entered});
     remember({block, lanes.entered});
   });
-  for (const auto& reader : readers_) reader->clear();
+  readers_.clear();
   return changes_;
 }
 
@@ -56,7 +48,7 @@ Subscription::Difference Subscription::compare(Block block) const {
   const LaneMask before = reported_.lanes(block);
   const LaneMask now = join_block(store_, filter_, block);
   // A match was alive at the last take, so only its death can have marked it among the living.
-  const LaneMask kept = before & now & ~readers_.front()->pending().lanes(block);
+  const LaneMask kept = before & now & ~readers_.turnover().lanes(block);
   return {.entered = now & ~kept, .exited = before & ~kept};
 }
 

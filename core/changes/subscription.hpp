@@ -1,12 +1,9 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
-#include <vector>
 
 #include "core/changes/batch.hpp"
-#include "core/changes/change_log.hpp"
-#include "core/query/join.hpp"
+#include "core/changes/reader_group.hpp"
 #include "core/store/slot_table.hpp"
 
 namespace precept {
@@ -31,13 +28,10 @@ class Subscription {
 
   const Store& store_;
   Filter filter_;
-  /// Of the living, and then of each component that the filter names.
-  std::vector<std::unique_ptr<ChangeLog::SetReader>> readers_;
+  ReaderGroup readers_;
   /// The matches at the last take, with their generations.
   LaneSet reported_;
   SlotTable<std::uint32_t> generations_;
-  /// During a take: what is pending for any reader.
-  LaneSet unsure_;
   MatchChanges changes_;
 };
 

@@ -21,6 +21,15 @@ void EventLog::end_tick() noexcept {
   records_.forget_before(last_tick_start_);
 }
 
+void EventLog::keep_latest(std::uint32_t count) noexcept {
+  if (records_.end() - first_unexpired_ <= count) return;
+  first_unexpired_ = records_.end() - count;
+  last_tick_start_ = std::max(last_tick_start_, first_unexpired_);
+  last_tick_end_ = std::max(last_tick_end_, first_unexpired_);
+  records_.limit_backlogs();
+  records_.forget_before(std::min(first_unexpired_, last_tick_start_));
+}
+
 RecordSpan EventLog::last_tick() const {
   RecordSpan emitted = records_.since(last_tick_start_);
   emitted.count = static_cast<std::uint32_t>(last_tick_end_ - last_tick_start_);

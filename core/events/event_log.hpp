@@ -27,6 +27,8 @@ class EventLog {
 
   void start_tick() noexcept { tick_start_ = records_.end(); }
   void end_tick() noexcept;
+  /// For a replica that never ticks: expires all but the latest `count` records.
+  void keep_latest(std::uint32_t count) noexcept;
 
   [[nodiscard]] RecordNumber first_unexpired() const { return first_unexpired_; }
   /// These two are valid until the next record is emitted or a tick ends.

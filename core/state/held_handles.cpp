@@ -1,15 +1,9 @@
 #include "core/state/held_handles.hpp"
 
-#include <cstring>
+#include "core/store/unaligned.hpp"
 
 namespace precept {
 namespace {
-
-Handle handle_at(const std::byte* handles, std::uint32_t index) {
-  Handle handle = 0;
-  std::memcpy(&handle, handles + (index * sizeof handle), sizeof handle);
-  return handle;
-}
 
 /// Calls `visit(number, FieldLayout)`.
 template <class Visit>
@@ -29,7 +23,7 @@ void visit_row(const Definition& definition, const std::byte* row, LaneMask lane
                const HandleVisitor& visit) {
   for_each_handle_field(definition, [&](std::uint32_t, const FieldLayout& field) {
     for_each_bit(lanes, [&](std::uint32_t lane) {
-      visit(handle_at(row + field.offset, lane), field.meaning);
+      visit(load<Handle>(row + field.offset, lane), field.meaning);
     });
   });
 }
@@ -47,7 +41,7 @@ void visit_records(const Definition& definition, RecordSpan records, const Handl
 void visit_packed(const Definition& definition, const Packed& list, const HandleVisitor& visit) {
   for_each_handle_field(definition, [&](std::uint32_t number, const FieldLayout& field) {
     for (std::uint32_t index = 0; index < list.size(); ++index) {
-      visit(handle_at(list.column(number), index), field.meaning);
+      visit(load<Handle>(list.column(number), index), field.meaning);
     }
   });
 }
@@ -58,15 +52,21 @@ std::uint32_t record_width(const Definition& definition) {
 
 }  // namespace
 
+void for_each_held_handle(const Definition& definition, const BlockSet& set,
+                          const HandleVisitor& visit) {
+  if (definition.handle_fields.empty()) return;
+  set.for_each_block([&](BlockLanes members) {
+    visit_row(definition, set.row(members.block), members.lanes, visit);
+  });
+}
+
 void for_each_held_handle(const State& state, const HandleVisitor& visit) {
   for (ComponentId id = 0; id < state.store.component_count(); ++id) {
     const Component& component = state.store.component(id);
     const Definition& definition = component.definition;
     if (definition.handle_fields.empty()) continue;
     visit_defaults(definition, visit);
-    component.set.for_each_block([&](BlockLanes members) {
-      visit_row(definition, component.set.row(members.block), members.lanes, visit);
-    });
+    for_each_held_handle(definition, component.set, visit);
     visit_records(definition, component.removals.since(component.removals.first()), visit);
   }
   for (ResourceId id = 0; id < state.store.resource_count(); ++id) {

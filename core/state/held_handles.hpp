@@ -9,6 +9,9 @@ namespace precept {
 
 using HandleVisitor = std::function<void(Handle, Meaning)>;
 
+/// Visits every handle in a set whose rows are laid out as the definition says.
+void for_each_held_handle(const Definition& definition, const BlockSet& set,
+                          const HandleVisitor& visit);
 /// Visits every handle in defaults, components, resources, events and removal logs.
 void for_each_held_handle(const State& state, const HandleVisitor& visit);
 /// Visits every handle in a batch of this state's.

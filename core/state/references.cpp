@@ -225,7 +225,7 @@ void References::validate() const {
   for (const auto& referrer : referrers_) {
     for (const Field& field : referrer->fields) {
       field.index.validate();
-      for (Block block = 0; block < entities.block_limit(); ++block) {
+      entities.for_each_block([&](Block block) {
         for_each_bit(~referrer->reader.peek(block), [&](std::uint32_t lane) {
           const Slot holder = slot_at(block, lane);
           const EntityId id = id_in_field(field.value(holder));
@@ -235,7 +235,7 @@ void References::validate() const {
               field.index.target_of(holder) == (id == 0 ? ReverseIndex::no_slot : slot_of_id(id)),
               "an unmarked holder is listed under its target");
         });
-      }
+      });
     }
   }
 }

@@ -24,10 +24,8 @@ void ReverseIndex::link(Slot holder, Slot target) {
 
 void ReverseIndex::validate() const {
   std::size_t unlisted = 0;
-  for (Slot holder = 0; holder < links_.limit(); ++holder) {
-    unlisted += target_of(holder) != no_slot ? 1 : 0;
-  }
-  for (Slot target = 0; target < lists_.limit(); ++target) {
+  links_.for_each_index([&](Slot holder) { unlisted += target_of(holder) != no_slot ? 1 : 0; });
+  lists_.for_each_index([&](Slot target) {
     Slot previous = no_slot;
     for_each_holder(target, [&](Slot holder) {
       check_invariant(links_[holder].target == target && links_[holder].previous == previous,
@@ -35,7 +33,7 @@ void ReverseIndex::validate() const {
       previous = holder;
       --unlisted;
     });
-  }
+  });
   check_invariant(unlisted == 0, "every linked holder is in its target's list");
 }
 

@@ -28,7 +28,7 @@ void check_no_cascade(const std::string& name, std::span<const FieldSpec> fields
 
 }  // namespace
 
-State::State(EntityLimits limits) : store(limits) {
+State::State(EntityLimits limits, std::uint32_t origin) : store(limits, origin) {
   const std::array<FieldSpec, time_field_count> time_fields{
       {{"dt", Storage::f64}, {"elapsed", Storage::f64}, {"tick", Storage::f64}}};
   add_resource("Time", time_fields, ResourceScope::world);

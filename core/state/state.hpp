@@ -27,7 +27,7 @@ enum class ResourceScope : std::uint8_t {
 class State {
  public:
   /// It starts with `Time`.
-  explicit State(EntityLimits limits);
+  explicit State(EntityLimits limits, std::uint32_t origin = 0);
 
   /// The three kinds share one set of names. A call that throws adds nothing.
   ComponentId add_component(std::string name, std::span<const FieldSpec> fields);
@@ -42,6 +42,8 @@ class State {
   /// An event never moves.
   [[nodiscard]] const EventLog& event(EventId id) const { return *events_[id]; }
   [[nodiscard]] EventLog& event(EventId id) { return *events_[id]; }
+
+  [[nodiscard]] ResourceScope scope(ResourceId id) const { return scopes_[id]; }
 
   /// Advances `Time` and resets the shared resources.
   void start_tick(double dt) noexcept;

@@ -16,16 +16,22 @@ namespace {
 std::uint64_t hash_entities(const Store& store) {
   const Entities& entities = store.entities();
   Digest digest;
-  for (Block block = 0; block < entities.block_limit(); ++block) {
+  if (entities.origin() != 0) digest.add(entities.origin());
+  entities.for_each_block([&](Block block) {
     const LaneMask living = entities.alive().lanes(block);
-    digest.add(living).add(std::as_bytes(std::span(entities.generations(block), lanes_per_block)));
-    if (living == 0) continue;
+    if (entities.adopted(block) != 0) digest.add(block).add(entities.adopted(block));
+    // Replicas that have come to one state by different batches differ in their dead.
+    std::array<std::uint32_t, lanes_per_block> generations{};
+    for_each_bit(entities.is_reached(block) ? all_lanes : living,
+                 [&](std::uint32_t lane) { generations[lane] = entities.generations(block)[lane]; });
+    digest.add(living).add(std::as_bytes(std::span(generations)));
+    if (living == 0) return;
     std::uint64_t family = 0;
     for (const ComponentId id : entities.family_of(block)) {
       family += store.component(id).definition.fingerprint;
     }
     digest.add(family);
-  }
+  });
   return digest.value();
 }
 

@@ -18,7 +18,7 @@ class Bitset {
     if (index / word_bits >= words_.size()) words_.resize((index / word_bits) + 1);
   }
 
-  /// `insert` and `erase` need room for `index`.
+  /// These three need room for `index`.
   void insert(std::uint32_t index) noexcept {
     words_[index / word_bits] |= bit(index % word_bits);
     first_word_ = std::min(first_word_, index / word_bits);
@@ -27,6 +27,10 @@ class Bitset {
   void erase(std::uint32_t index) noexcept {
     words_[index / word_bits] &= ~bit(index % word_bits);
     while (first_word_ < words_.size() && words_[first_word_] == 0) ++first_word_;
+  }
+
+  void assign(std::uint32_t index, bool member) noexcept {
+    if (contains(index) != member) member ? insert(index) : erase(index);
   }
 
   /// Inserts those of the other's members for which there is room.

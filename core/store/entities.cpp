@@ -7,10 +7,13 @@
 
 namespace precept {
 
-Entities::Entities(EntityLimits limits) : limits_(limits) {
+Entities::Entities(EntityLimits limits, std::uint32_t origin)
+    : limits_(limits), first_block_(block_of(origin * slots_per_origin)), block_limit_(first_block_) {
   if (limits.slots > max_entities || limits.final_generation > last_generation) {
     throw Error(ErrorCode::invalid_argument, "the entity limits are more than an id can hold");
   }
+  if (origin >= origin_count) throw Error(ErrorCode::invalid_argument, "an origin is 0 to 15");
+  if (origin != 0) limits_.slots = std::min(limits.slots, slots_per_origin);
 }
 
 std::optional<Slot> Entities::find(EntityId id) const {
@@ -20,6 +23,7 @@ std::optional<Slot> Entities::find(EntityId id) const {
 }
 
 std::span<const ComponentId> Entities::family_of(Block block) const {
+  if (family_index(block) == no_family) return {};
   return families_[family_index(block)].components;
 }
 
@@ -40,12 +44,11 @@ Entities::FamilyIndex Entities::family(std::span<const ComponentId> components) 
 }
 
 void Entities::plan(FamilyIndex family, std::size_t count, std::vector<BlockLanes>& places) {
-  const std::uint32_t available = limits_.slots - alive_.size() - retired_count_;
-  if (count > available) {
+  if (count > room()) {
     throw Error(ErrorCode::entity_limit,
                 "cannot spawn " + std::to_string(count) + " more: a world holds at most " +
                     std::to_string(limits_.slots) + " entities, and this one has room for " +
-                    std::to_string(available));
+                    std::to_string(room()));
   }
   places.clear();
   const auto take = [&](Block block) {
@@ -53,22 +56,22 @@ void Entities::plan(FamilyIndex family, std::size_t count, std::vector<BlockLane
     places.push_back({block, lanes});
     return count_bits(lanes);
   };
-  for (Block block = 0; count > 0; ++block) {
-    block = families_[family].blocks_with_room.next(block);
-    if (block == Bitset::none) break;
-    count -= take(block);
+  for (Block index = 0; count > 0; ++index) {
+    index = families_[family].blocks_with_room.next(index);
+    if (index == Bitset::none) break;
+    count -= take(first_block_ + index);
   }
-  for (Block block = 0; count > 0; ++block) {
-    block = empty_blocks_.next(block);
-    if (block == Bitset::none) break;
+  for (Block index = 0; count > 0; ++index) {
+    index = empty_blocks_.next(index);
+    if (index == Bitset::none) break;
+    make_room(family, first_block_ + index);
+    count -= take(first_block_ + index);
+  }
+  for (Block block = block_limit_; count > 0 && own_lanes(block) != 0; ++block) {
     make_room(family, block);
-    count -= take(block);
+    if (alive_.lanes(block) == 0 && free_lanes(block) != 0) count -= take(block);
   }
-  for (Block block = block_limit_; count > 0 && slot_at(block, 0) < limits_.slots; ++block) {
-    make_room(family, block);
-    count -= take(block);
-  }
-  for (Block block = 0; count > 0; ++block) {
+  for (Block block = first_block_; count > 0; ++block) {
     if (alive_.lanes(block) != 0 && family_index(block) != family && free_lanes(block) != 0) {
       count -= take(block);
     }
@@ -78,46 +81,59 @@ void Entities::plan(FamilyIndex family, std::size_t count, std::vector<BlockLane
 void Entities::occupy(FamilyIndex family, std::span<const BlockLanes> places) noexcept {
   for (const BlockLanes& place : places) {
     const Block block = place.block;
-    if (alive_.lanes(block) == 0) {
-      pages_[page_of(block)]->families[place_of(block)] = family;
-      families_[family].blocks_with_room.insert(block);
-      empty_blocks_.erase(block);
-      block_limit_ = std::max(block_limit_, block + 1);
-    }
+    if (alive_.lanes(block) == 0) pages_[page_of(block)]->families[place_of(block)] = family;
+    block_limit_ = std::max(block_limit_, block + 1);
     alive_.insert(place);
-    if (free_lanes(block) == 0) families_[family_index(block)].blocks_with_room.erase(block);
+    used_count_ += count_bits(place.lanes);
+    relist(block);
   }
+}
+
+void Entities::adopt(EntityId id) noexcept {
+  const Slot slot = slot_of_id(id);
+  const auto [block, lane] = only(slot);
+  SlotPage& page = *pages_[page_of(block)];
+  if (alive_.lanes(block) == 0) page.families[place_of(block)] = no_family;
+  used_count_ += count_bits(lane & free_lanes(block));
+  page.generations[slot % slots_per_page] = generation_of_id(id);
+  page.retired[place_of(block)] &= ~lane;
+  page.adopted[place_of(block)] |= lane;
+  alive_.insert({block, lane});
+  relist(block);
 }
 
 void Entities::release(BlockLanes dying) noexcept {
   const Block block = dying.block;
   SlotPage& page = *pages_[page_of(block)];
   for_each_bit(dying.lanes, [&](std::uint32_t lane) {
-    if (page.generations[slot_at(place_of(block), lane)]++ == limits_.final_generation) {
+    if (page.generations[slot_at(place_of(block), lane)]++ >= limits_.final_generation) {
       page.retired[place_of(block)] |= bit(lane);
-      ++retired_count_;
     }
   });
+  page.adopted[place_of(block)] &= ~dying.lanes;
   if (notes_deaths_) {
     page.died[place_of(block)] |= dying.lanes;
     page.blocks_with_deaths |= bit(place_of(block));
     pages_with_deaths_.insert(page_of(block));
   }
   alive_.erase(dying);
-  Bitset& blocks_with_room = families_[family_index(block)].blocks_with_room;
+  used_count_ -= count_bits(dying.lanes & free_lanes(block));
+  relist(block);
+}
+
+void Entities::relist(Block block) noexcept {
+  if (!is_reached(block)) return;
   const bool has_room = free_lanes(block) != 0;
-  if (alive_.lanes(block) == 0) {
-    blocks_with_room.erase(block);
-    if (has_room) empty_blocks_.insert(block);
-  } else if (has_room) {
-    blocks_with_room.insert(block);
-  }
+  const bool empty = alive_.lanes(block) == 0;
+  empty_blocks_.assign(block - first_block_, has_room && empty);
+  if (family_index(block) == no_family) return;
+  families_[family_index(block)].blocks_with_room.assign(block - first_block_, has_room && !empty);
 }
 
 bool Entities::died_lately(EntityId id) const {
   const Slot slot = slot_of_id(id);
   const Block block = block_of(slot);
-  return block < block_limit_ &&
+  return pages_with_deaths_.contains(page_of(block)) &&
          (pages_[page_of(block)]->died[place_of(block)] & bit(lane_of(slot))) != 0 &&
          id == make_id(slot, generations(block)[lane_of(slot)] - 1);
 }
@@ -131,45 +147,69 @@ void Entities::forget_deaths() noexcept {
   pages_with_deaths_.clear();
 }
 
+LaneMask Entities::own_lanes(Block block) const {
+  // A block before the first wraps around to a great offset.
+  const Slot offset = slot_at(block - first_block_, 0);
+  return offset < limits_.slots ? lowest_bits(all_lanes, limits_.slots - offset) : 0;
+}
+
 LaneMask Entities::free_lanes(Block block) const {
-  const LaneMask within_limit = lowest_bits(all_lanes, limits_.slots - slot_at(block, 0));
-  return within_limit & ~alive_.lanes(block) & ~pages_[page_of(block)]->retired[place_of(block)];
+  return own_lanes(block) & ~alive_.lanes(block) & ~pages_[page_of(block)]->retired[place_of(block)];
+}
+
+void Entities::make_page(Block block) {
+  const PageIndex index = page_of(block);
+  if (index >= pages_.size()) pages_.resize(index + 1);
+  if (!pages_[index]) pages_[index] = std::make_unique<SlotPage>();
+  alive_.make_page(index);
+  pages_with_deaths_.make_room(index);
 }
 
 void Entities::make_room(FamilyIndex family, Block block) {
-  if (page_of(block) == pages_.size()) pages_.push_back(std::make_unique<SlotPage>());
-  alive_.make_page(page_of(block));
-  pages_with_deaths_.make_room(page_of(block));
-  empty_blocks_.make_room(block);
-  families_[family].blocks_with_room.make_room(block);
+  make_page(block);
+  empty_blocks_.make_room(block - first_block_);
+  families_[family].blocks_with_room.make_room(block - first_block_);
+}
+
+std::size_t Entities::bytes() const {
+  std::size_t bytes = alive_.bytes();
+  for (const auto& page : pages_) bytes += page ? sizeof(SlotPage) : 0;
+  return bytes;
 }
 
 void Entities::validate() const {
   alive_.validate();
-  alive_.for_each_block([&](BlockLanes living) {
-    check_invariant(living.block < block_limit_, "the living are below the block limit");
-  });
-  std::uint32_t retired_count = 0;
-  for (Block block = 0; block < block_limit_; ++block) {
-    LaneMask spent = 0;
-    for (std::uint32_t lane = 0; lane < lanes_per_block; ++lane) {
-      if (generations(block)[lane] > limits_.final_generation) spent |= bit(lane);
+  std::uint32_t used_count = 0;
+  for (Block block = 0; page_of(block) < pages_.size(); ++block) {
+    if (!pages_[page_of(block)]) {
+      block += blocks_per_page - 1;
+      continue;
     }
     const LaneMask living = alive_.lanes(block);
-    const bool has_room = free_lanes(block) != 0;
+    LaneMask spent = 0;
+    for (std::uint32_t lane = 0; lane < lanes_per_block; ++lane) {
+      if (generations(block)[lane] > limits_.final_generation) spent |= bit(lane) & ~adopted(block);
+    }
     check_invariant(spent == pages_[page_of(block)]->retired[place_of(block)],
                     "a slot is retired exactly when its generations are spent");
     check_invariant((spent & living) == 0, "no retired slot is alive");
-    check_invariant(empty_blocks_.contains(block) == (living == 0 && has_room),
+    check_invariant((adopted(block) & ~living) == 0, "only the living count as adopted");
+    used_count += count_bits(own_lanes(block) & (living | spent));
+    if (!is_reached(block)) {
+      check_invariant(living == adopted(block), "the world's own entities are in reached blocks");
+      continue;
+    }
+    const bool has_room = free_lanes(block) != 0;
+    check_invariant(empty_blocks_.contains(block - first_block_) == (living == 0 && has_room),
                     "the empty blocks are listed");
-    check_invariant(
-        living == 0 || !has_room || families_[family_index(block)].blocks_with_room.contains(block),
-        "a family lists its blocks with room");
-    retired_count += count_bits(spent);
+    check_invariant(living == 0 || !has_room || family_index(block) == no_family ||
+                        families_[family_index(block)].blocks_with_room.contains(block - first_block_),
+                    "a family lists its blocks with room");
   }
-  check_invariant(retired_count == retired_count_, "the count of retired slots is right");
+  check_invariant(used_count == used_count_, "the count of used slots is right");
   for (FamilyIndex family = 0; family < families_.size(); ++family) {
-    families_[family].blocks_with_room.for_each([&](Block block) {
+    families_[family].blocks_with_room.for_each([&](Block index) {
+      const Block block = first_block_ + index;
       check_invariant(
           alive_.lanes(block) != 0 && family_index(block) == family && free_lanes(block) != 0,
           "a family lists only its own blocks with room");

@@ -26,11 +26,16 @@ struct EntityLimits {
 /// entity was spawned with. A spawn takes the lowest free lane of the family's lowest block with
 /// room, else of the lowest empty block, else of a new block, and at the limit of any block. Ids
 /// are therefore a function of the state, and like entities fill blocks together.
+///
+/// A replica also **adopts** another world's entities, in whatever slots they have there. A block
+/// whose first entity was adopted has no family.
 class Entities {
  public:
   using FamilyIndex = std::uint32_t;
 
-  explicit Entities(EntityLimits limits);
+  Entities(EntityLimits limits, std::uint32_t origin);
+
+  [[nodiscard]] std::uint32_t origin() const { return slot_at(first_block_, 0) / slots_per_origin; }
 
   [[nodiscard]] const BlockSet& alive() const { return alive_; }
   /// For watching and for reading changes; members come and go through `occupy` and `release`.
@@ -42,8 +47,21 @@ class Entities {
     return make_id(slot, generations(block_of(slot))[lane_of(slot)]);
   }
 
-  /// Every block below this has held an entity.
-  [[nodiscard]] Block block_limit() const { return block_limit_; }
+  /// Whether spawning has reached this block, which has then held an entity.
+  [[nodiscard]] bool is_reached(Block block) const {
+    return block >= first_block_ && block < block_limit_;
+  }
+  /// Calls `visit(Block)` for each that is reached or has a living entity, lowest first.
+  template <class Visit>
+  void for_each_block(const Visit& visit) const {
+    alive_.for_each_block([&](BlockLanes living) {
+      if (living.block < first_block_) visit(living.block);
+    });
+    for (Block block = first_block_; block < block_limit_; ++block) visit(block);
+    alive_.for_each_block([&](BlockLanes living) {
+      if (living.block >= block_limit_) visit(living.block);
+    });
+  }
   /// From the block's first slot to the end of its page. A generation goes up on destruction.
   [[nodiscard]] const std::uint32_t* generations(Block block) const {
     return &pages_[page_of(block)]->generations[slot_at(place_of(block), 0)];
@@ -58,6 +76,18 @@ class Entities {
   void plan(FamilyIndex family, std::size_t count, std::vector<BlockLanes>& places);
   /// Carries out the latest plan.
   void occupy(FamilyIndex family, std::span<const BlockLanes> places) noexcept;
+  /// How many more entities can be spawned.
+  [[nodiscard]] std::uint32_t room() const { return limits_.slots - used_count_; }
+
+  /// Allocates all that `adopt` needs in this block.
+  void make_page(Block block);
+  /// Brings another world's entity to life. Nothing may be living in its slot.
+  void adopt(EntityId id) noexcept;
+  /// Those of the living that were adopted, for a block that has held an entity.
+  [[nodiscard]] LaneMask adopted(Block block) const {
+    return pages_[page_of(block)]->adopted[place_of(block)];
+  }
+
   /// The lanes must be alive.
   void release(BlockLanes dying) noexcept;
 
@@ -77,15 +107,16 @@ class Entities {
   }
   void forget_deaths() noexcept;
 
-  [[nodiscard]] std::size_t bytes() const {
-    return alive_.bytes() + (pages_.size() * sizeof(SlotPage));
-  }
+  [[nodiscard]] std::size_t bytes() const;
   void validate() const;
 
  private:
+  static constexpr FamilyIndex no_family = ~FamilyIndex{0};
+
   struct SlotPage {
     alignas(16) std::array<std::uint32_t, slots_per_page> generations{};
     std::array<LaneMask, blocks_per_page> retired{};
+    std::array<LaneMask, blocks_per_page> adopted{};
     std::array<FamilyIndex, blocks_per_page> families{};
     std::array<LaneMask, blocks_per_page> died{};
     BlockMask blocks_with_deaths = 0;
@@ -93,21 +124,28 @@ class Entities {
 
   struct Family {
     std::vector<ComponentId> components;
+    /// Counted from `first_block_`.
     Bitset blocks_with_room;
   };
 
+  /// Those in which this world may spawn.
+  [[nodiscard]] LaneMask own_lanes(Block block) const;
   [[nodiscard]] LaneMask free_lanes(Block block) const;
   [[nodiscard]] FamilyIndex family_index(Block block) const {
     return pages_[page_of(block)]->families[place_of(block)];
   }
   void make_room(FamilyIndex family, Block block);
+  /// Lists the block as empty, as having room, or not at all.
+  void relist(Block block) noexcept;
 
   EntityLimits limits_;
   BlockSet alive_{0};
   std::vector<std::unique_ptr<SlotPage>> pages_;
-  Block block_limit_ = 0;
-  std::uint32_t retired_count_ = 0;
-  /// Blocks below `block_limit_` with a free lane and no living entity.
+  Block first_block_;
+  Block block_limit_;
+  /// The world's own slots that are living or retired.
+  std::uint32_t used_count_ = 0;
+  /// Reached blocks with a free lane and no living entity, counted from `first_block_`.
   Bitset empty_blocks_;
   std::vector<Family> families_;
   /// Indices into `families_`, ordered by their components.

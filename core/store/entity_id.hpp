@@ -6,8 +6,7 @@
 
 namespace precept {
 
-/// `1 + slot + origin * 2^26 + generation * 2^30`: positive, and exact in a JavaScript number.
-/// The four origin bits are kept for worlds that hold another world's entities, and are 0.
+/// `1 + slot + generation * 2^30`: positive, and exact in a JavaScript number.
 using EntityId = std::uint64_t;
 
 inline constexpr std::uint32_t slot_bits = 26;
@@ -16,11 +15,18 @@ inline constexpr std::uint32_t max_entities = 1U << slot_bits;
 /// A slot is retired for good when an entity of this generation is destroyed.
 inline constexpr std::uint32_t last_generation = (1U << 23U) - 2;
 
+/// A world spawns from slot `origin * slots_per_origin` on. Only origin 0 may outgrow its share.
+inline constexpr std::uint32_t origin_count = 16;
+inline constexpr std::uint32_t slots_per_origin = max_entities / origin_count;
+
 constexpr EntityId make_id(Slot slot, std::uint32_t generation) {
   return (EntityId{generation} << generation_shift) + slot + 1;
 }
 
 constexpr Slot slot_of_id(EntityId id) { return static_cast<Slot>((id - 1) % max_entities); }
+constexpr std::uint32_t generation_of_id(EntityId id) {
+  return static_cast<std::uint32_t>(id >> generation_shift);
+}
 
 /// The id in an entity field, or 0 for a value that cannot be one.
 constexpr EntityId id_in_field(double value) {

@@ -9,9 +9,9 @@
 
 namespace precept {
 
-/// A value for each slot, in pages made on demand. Values start as `T{}` and never move.
-template <class T>
-class SlotTable {
+/// `PerPage` values for each page, made on demand. Values start as `T{}` and never move.
+template <class T, std::uint32_t PerPage>
+class PagedTable {
  public:
   [[nodiscard]] bool has_room(Block block) const {
     return page_of(block) < pages_.size() && pages_[page_of(block)];
@@ -23,15 +23,21 @@ class SlotTable {
     if (!pages_[page]) pages_[page] = std::make_unique<Values>();
   }
 
-  /// Every slot with room is below this.
-  [[nodiscard]] Slot limit() const { return static_cast<Slot>(pages_.size()) * slots_per_page; }
-
-  /// There must be room for the slot. A block's values lie side by side.
-  [[nodiscard]] T& operator[](Slot slot) {
-    return (*pages_[slot / slots_per_page])[slot % slots_per_page];
+  /// There must be room for the index. A page's values lie side by side.
+  [[nodiscard]] T& operator[](std::uint32_t index) {
+    return (*pages_[index / PerPage])[index % PerPage];
   }
-  [[nodiscard]] const T& operator[](Slot slot) const {
-    return (*pages_[slot / slots_per_page])[slot % slots_per_page];
+  [[nodiscard]] const T& operator[](std::uint32_t index) const {
+    return (*pages_[index / PerPage])[index % PerPage];
+  }
+
+  /// Calls `visit(index)` for each that has room, lowest first.
+  template <class Visit>
+  void for_each_index(const Visit& visit) const {
+    for (PageIndex page = 0; page < pages_.size(); ++page) {
+      if (!pages_[page]) continue;
+      for (std::uint32_t place = 0; place < PerPage; ++place) visit((page * PerPage) + place);
+    }
   }
 
   [[nodiscard]] std::size_t bytes() const {
@@ -41,9 +47,14 @@ class SlotTable {
   }
 
  private:
-  using Values = std::array<T, slots_per_page>;
+  using Values = std::array<T, PerPage>;
 
   std::vector<std::unique_ptr<Values>> pages_;
 };
+
+template <class T>
+using SlotTable = PagedTable<T, slots_per_page>;
+template <class T>
+using BlockTable = PagedTable<T, blocks_per_page>;
 
 }  // namespace precept

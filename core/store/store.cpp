@@ -54,9 +54,7 @@ std::span<const BlockLanes> Store::spawn(std::span<const ComponentId> components
   }
   const Entities::FamilyIndex family = entities_.family(sorted_components_);
   entities_.plan(family, count, places_);
-  for (const BlockLanes& place : places_) {
-    if (place.block >= residents_.size()) residents_.resize(place.block + 1);
-  }
+  for (const BlockLanes& place : places_) residents_.make_room(place.block);
   try {
     for (const ComponentId id : components) {
       for (const BlockLanes& place : places_) attach(id, place);
@@ -69,6 +67,12 @@ std::span<const BlockLanes> Store::spawn(std::span<const ComponentId> components
   }
   entities_.occupy(family, places_);
   return places_;
+}
+
+void Store::make_room(Block block, std::uint32_t components) {
+  entities_.make_page(block);
+  residents_.make_room(block);
+  residents_[block].reserve(residents_[block].size() + components);
 }
 
 void Store::attach(ComponentId id, BlockLanes added) {
@@ -152,7 +156,7 @@ void Store::validate() const {
     });
     blocks += set.block_count();
   }
-  for (const auto& residents : residents_) blocks -= residents.size();
+  residents_.for_each_index([&](Block block) { blocks -= residents_[block].size(); });
   check_invariant(blocks == 0, "a block lists only its own components");
 }
 

@@ -12,6 +12,7 @@
 #include "core/store/definition.hpp"
 #include "core/store/entities.hpp"
 #include "core/store/record_log.hpp"
+#include "core/store/slot_table.hpp"
 
 namespace precept {
 
@@ -45,7 +46,7 @@ struct Resource {
 /// nothing, and removing allocates only for removal logs. Components and resources never move.
 class Store {
  public:
-  explicit Store(EntityLimits limits) : entities_(limits) {}
+  explicit Store(EntityLimits limits, std::uint32_t origin = 0) : entities_(limits, origin) {}
 
   ComponentId add_component(std::string name, std::span<const FieldSpec> fields);
   ResourceId add_resource(std::string name, std::span<const FieldSpec> fields);
@@ -73,6 +74,9 @@ class Store {
   /// Makes `count` entities with `components`, whose every field the caller must then write.
   /// Returns their places in order, valid until the next spawn.
   std::span<const BlockLanes> spawn(std::span<const ComponentId> components, std::size_t count);
+  /// After this, `Entities::adopt` allocates nothing in the block, and `attach` nothing for
+  /// `components` more components but what their own sets need.
+  void make_room(Block block, std::uint32_t components);
   /// The lanes must be alive. The caller must write every field of those that lacked it.
   void attach(ComponentId id, BlockLanes added);
   /// Lanes that lack the component are ignored.
@@ -94,8 +98,8 @@ class Store {
   Entities entities_;
   std::vector<std::unique_ptr<Component>> components_;
   std::vector<std::unique_ptr<Resource>> resources_;
-  /// By block: the components that have a member in it, in no order.
-  std::vector<std::vector<ComponentId>> residents_;
+  /// The components that have a member in the block, in no order.
+  BlockTable<std::vector<ComponentId>> residents_;
 
   std::vector<ComponentId> sorted_components_;
   std::vector<BlockLanes> places_;

@@ -8,6 +8,7 @@
 #include <type_traits>
 
 #include "core/store/lanes.hpp"
+#include "core/store/unaligned.hpp"
 
 namespace precept {
 namespace {
@@ -39,18 +40,6 @@ auto with_type(Storage storage, const Visit& visit) {
 }
 
 template <class T>
-T load(const std::byte* values, std::size_t index) {
-  T value;
-  std::memcpy(&value, values + (index * sizeof(T)), sizeof(T));
-  return value;
-}
-
-template <class T>
-void store(std::byte* values, std::size_t index, T value) {
-  std::memcpy(values + (index * sizeof(T)), &value, sizeof(T));
-}
-
-template <class T>
 T convert(double value) {
   if constexpr (std::is_floating_point_v<T>) {
     return static_cast<T>(value);
@@ -79,7 +68,7 @@ template <class T>
 void copy_canonical(const std::byte* __restrict from, std::byte* __restrict to,
                     std::uint32_t count) {
   for (std::size_t index = 0; index < count; ++index) {
-    store(to, index, canonical(load<T>(from, index)));
+    put(to, index, canonical(load<T>(from, index)));
   }
 }
 
@@ -96,11 +85,19 @@ double read_field(const std::byte* row, const FieldLayout& field, std::uint32_t 
   }));
 }
 
+void read_lanes(const std::byte* row, const FieldLayout& field, double* out) {
+  with_type(field.storage, [&]<class T>(T) {
+    for (std::size_t lane = 0; lane < lanes_per_block; ++lane) {
+      out[lane] = static_cast<double>(load<T>(row + field.offset, lane));
+    }
+  });
+}
+
 bool write_field(std::byte* row, const FieldLayout& field, std::uint32_t lane, double value) {
   return with_type(field.storage, [&]<class T>(T) {
     const T before = load<T>(row + field.offset, lane);
     const T after = convert<T>(value);
-    store(row + field.offset, lane, after);
+    put(row + field.offset, lane, after);
     return bits_of(before) != bits_of(after);
   });
 }
@@ -146,7 +143,7 @@ void fill_field(std::byte* row, const FieldLayout& field, LaneMask lanes, const 
   with_type(field.storage, [&]<class T>(T) {
     std::byte* out = row + field.offset;
     std::size_t next = 0;
-    for_each_bit(lanes, [&](std::uint32_t lane) { store(out, lane, convert<T>(values[next++])); });
+    for_each_bit(lanes, [&](std::uint32_t lane) { put(out, lane, convert<T>(values[next++])); });
   });
 }
 

@@ -31,6 +31,9 @@ struct FieldSource {
 
 [[nodiscard]] double read_field(const std::byte* row, const FieldLayout& field, std::uint32_t lane);
 
+/// Converts all 64 of a row's lanes, in use or not. NaNs keep their bits.
+void read_lanes(const std::byte* row, const FieldLayout& field, double* out);
+
 /// Returns whether that was a change: the same bits, or a NaN over a NaN, are none.
 bool write_field(std::byte* row, const FieldLayout& field, std::uint32_t lane, double value);
 

@@ -1,0 +1,109 @@
+#include "core/wire/column_reader.hpp"
+
+#include "core/store/values.hpp"
+#include "core/wire/quantiser.hpp"
+
+namespace precept {
+namespace {
+
+constexpr const char* impossible_value = "a field has a value that it cannot have";
+
+}  // namespace
+
+void ColumnReader::begin(ByteReader& in, const Stream& stream) noexcept {
+  in_ = &in;
+  stream_ = &stream;
+  units_.clear();
+  strings_.clear();
+  string_columns_.clear();
+}
+
+std::size_t ColumnReader::read(const Definition& definition, std::uint32_t field,
+                               std::uint32_t count, EntityForm form, const StepBases& bases) {
+  const std::size_t first = patch_.values.size();
+  in_->spend(std::uint64_t{count} * sizeof(double));
+  patch_.values.resize(first + count);
+  const std::span values = std::span(patch_.values).last(count);
+  const FieldLayout& layout = definition.layout.fields[field];
+  const FieldCoding& coding = definition.codings[field];
+  numbers_.clear();
+  if (layout.meaning == Meaning::string) {
+    read_strings(values);
+    string_columns_.push_back({first, count});
+  } else if (is_entity(layout.meaning) && form == EntityForm::slot) {
+    read_slots(values);
+  } else if (coding.step != 0) {
+    read_steps(coding, values, bases);
+  } else if (layout.meaning != Meaning::object) {
+    read_numbers(layout, coding.choices, values);
+  }
+  return first;
+}
+
+void ColumnReader::read_strings(std::span<double> values) {
+  // About what the world's table takes for a string, besides its code units.
+  constexpr std::uint64_t string_bytes = 128;
+  for (double& value : values) {
+    value = in_->count(static_cast<std::uint32_t>(strings_.size()));
+    if (value != 0) continue;
+    const std::size_t first = units_.size();
+    in_->text(units_);
+    strings_.push_back({first, units_.size() - first});
+    in_->spend(string_bytes + (strings_.back().count * sizeof(char16_t)));
+    value = static_cast<double>(strings_.size());
+  }
+}
+
+void ColumnReader::read_slots(std::span<double> values) {
+  in_->packed(static_cast<std::uint32_t>(values.size()), numbers_);
+  for (std::size_t index = 0; index < values.size(); ++index) {
+    if (numbers_[index] == 0) continue;
+    const Slot slot = numbers_[index] - 1;
+    const EntityId id = stream_->id_at(slot);
+    in_->require(id != 0, "a field names an entity that has not been introduced");
+    if (roster_.will_live(slot)) values[index] = static_cast<double>(id);
+  }
+}
+
+void ColumnReader::read_steps(const FieldCoding& coding, std::span<double> values,
+                              const StepBases& bases) {
+  const Quantiser quantiser(coding);
+  in_->packed(static_cast<std::uint32_t>(values.size()), numbers_);
+  in_->spend(std::uint64_t{bases.slots.size()} * StreamEdits::edit_bytes);
+  for (std::size_t index = 0; index < values.size(); ++index) {
+    std::uint32_t steps = unzigzag(numbers_[index]);
+    if (bases.table != nullptr) {
+      std::uint32_t& base = StreamEdits::entry(*bases.table, bases.slots[index], *in_);
+      if (bases.relative) steps += base;
+      edits_.set(base, steps);
+    }
+    in_->require(quantiser.in_range(steps), impossible_value);
+    values[index] = quantiser.value(steps);
+  }
+}
+
+void ColumnReader::read_numbers(const FieldLayout& field, std::uint32_t choices,
+                                std::span<double> values) {
+  const std::byte* column = in_->raw(std::uint64_t{values.size()} * bytes_of(field.storage)).data();
+  for (std::uint32_t index = 0; index < values.size(); ++index) {
+    const double value = read_field(column, {field.storage}, index);
+    in_->require(choices == 0 || value < choices, impossible_value);
+    in_->require(!is_entity(field.meaning) || value == 0 || id_in_field(value) != 0,
+                 impossible_value);
+    values[index] = value;
+  }
+}
+
+void ColumnReader::intern(Handles& handles) {
+  numbers_.clear();
+  for (const auto [first, count] : strings_) {
+    numbers_.push_back(handles.intern(std::u16string_view(units_).substr(first, count)));
+  }
+  for (const auto [first, count] : string_columns_) {
+    for (double& value : std::span(patch_.values).subspan(first, count)) {
+      value = numbers_[static_cast<std::size_t>(value) - 1];
+    }
+  }
+}
+
+}  // namespace precept

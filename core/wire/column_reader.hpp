@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/wire/column_writer.hpp"
+#include "core/wire/roster.hpp"
+
+namespace precept {
+
+/// What a quantised column of a component is measured from, and leaves for the next batch.
+struct StepBases {
+  SlotTable<std::uint32_t>* table = nullptr;
+  /// One for each value.
+  std::span<const Slot> slots;
+  /// Whether the values are moves from those in the table.
+  bool relative = false;
+};
+
+/// Reads what `ColumnWriter` wrote, checks each value, and appends it to a patch's values.
+class ColumnReader {
+ public:
+  ColumnReader(Patch& patch, const Roster& roster, StreamEdits& edits)
+      : patch_(patch), roster_(roster), edits_(edits) {}
+
+  void begin(ByteReader& in, const Stream& stream) noexcept;
+  /// Returns where its values start. An object's are 0, and a string's stand in until `intern`.
+  std::size_t read(const Definition& definition, std::uint32_t field, std::uint32_t count,
+                   EntityForm form, const StepBases& bases = {});
+  /// For a batch that has been found sound: gives its strings their handles.
+  void intern(Handles& handles);
+
+ private:
+  struct Range {
+    std::size_t first = 0;
+    std::size_t count = 0;
+  };
+
+  void read_strings(std::span<double> values);
+  void read_slots(std::span<double> values);
+  void read_steps(const FieldCoding& coding, std::span<double> values, const StepBases& bases);
+  void read_numbers(const FieldLayout& field, std::uint32_t choices, std::span<double> values);
+
+  Patch& patch_;
+  const Roster& roster_;
+  StreamEdits& edits_;
+  ByteReader* in_ = nullptr;
+  const Stream* stream_ = nullptr;
+
+  /// The batch's strings end to end, where each is, and the values that are positions among them.
+  std::u16string units_;
+  std::vector<Range> strings_;
+  std::vector<Range> string_columns_;
+  std::vector<std::uint32_t> numbers_;
+};
+
+}  // namespace precept

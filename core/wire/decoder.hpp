@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "core/wire/column_reader.hpp"
+
+namespace precept {
+
+/// Reads the body of a batch into a patch. It changes nothing of the state but its strings, and
+/// those only once the whole batch has been found sound.
+class Decoder {
+ public:
+  explicit Decoder(State& state) : state_(state) {}
+
+  /// `stream` is new for a full state, and otherwise one of `streams`, which this edits.
+  const Patch& decode(ByteReader& in, Stream& stream, bool full,
+                      std::span<const std::unique_ptr<Stream>> streams);
+  /// Takes back the edits of the last `decode`, finished or not.
+  void undo() noexcept { edits_.undo(); }
+
+ private:
+  /// Calls `read(position, id)` for each definition that the section lists.
+  template <class Read>
+  void read_section(Schema::Kind kind, const Read& read);
+  void read_destroyed();
+  void read_introduced();
+  /// Reads the slots of known entities into `slots_`, and appends them to the patch's.
+  Patch::Step read_slots(Patch::Action action, ComponentId id);
+  void read_added(std::uint32_t position, ComponentId id);
+  void read_changed(std::uint32_t position, ComponentId id);
+  void read_resource(ResourceId id);
+  void read_event(EventId id);
+  /// For a full state: removes the component from the survivors, apart from those in `kept`.
+  void remove_stale(ComponentId id, std::span<const Slot> kept);
+  void add_step(const Patch::Step& step);
+
+  State& state_;
+  ByteReader* in_ = nullptr;
+  Stream* stream_ = nullptr;
+  Patch patch_;
+  StreamEdits edits_;
+  Roster roster_{state_.store.entities(), patch_};
+  ColumnReader columns_{patch_, roster_, edits_};
+
+  std::vector<Slot> slots_;
+  std::vector<std::uint32_t> fields_;
+  std::vector<std::uint32_t> numbers_;
+};
+
+}  // namespace precept

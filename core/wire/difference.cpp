@@ -1,0 +1,146 @@
+#include "core/wire/difference.hpp"
+
+#include <numeric>
+
+#include "core/store/unaligned.hpp"
+#include "core/wire/quantiser.hpp"
+
+namespace precept {
+namespace {
+
+template <class T>
+void flag_unequal(const std::byte* __restrict before, const std::byte* __restrict after,
+                  std::uint8_t* __restrict flags, std::size_t count) {
+  for (std::size_t index = 0; index < count; ++index) {
+    flags[index] = load<T>(before, index) != load<T>(after, index) ? 1 : 0;
+  }
+}
+
+/// Returns how many of `flags` are set.
+std::uint32_t merge_flags(const std::uint8_t* __restrict flags, std::uint8_t* __restrict any,
+                          std::size_t count) {
+  std::uint32_t set = 0;
+  for (std::size_t index = 0; index < count; ++index) {
+    any[index] |= flags[index];
+    set += flags[index];
+  }
+  return set;
+}
+
+/// Copies the values whose flags are set. `out` has room for all, and may be `values`.
+template <class T>
+void compact(const void* values, const std::uint8_t* flags, std::size_t count, void* out) {
+  std::size_t kept = 0;
+  for (std::size_t index = 0; index < count; ++index) {
+    put(static_cast<std::byte*>(out), kept, load<T>(static_cast<const std::byte*>(values), index));
+    kept += flags[index];
+  }
+}
+
+}  // namespace
+
+void list_slots(std::span<const BlockLanes> places, std::vector<Slot>& slots) {
+  std::size_t count = 0;
+  for (const BlockLanes& place : places) count += count_bits(place.lanes);
+  slots.resize(count);
+  Slot* next = slots.data();
+  for (const BlockLanes& place : places) {
+    for_each_stretch(place.lanes, [&](std::uint32_t first, std::uint32_t length) {
+      std::iota(next, next + length, slot_at(place.block, first));
+      next += length;
+    });
+  }
+}
+
+void Difference::find(const Mirror& mirror, const Packed& changed) {
+  fields_.clear();
+  counts_.clear();
+  const std::size_t count = changed.size();
+  if (count == 0) return;
+  find_places(changed, places_);
+  any_.assign(count, 0);
+  const Definition& definition = mirror.definition;
+  std::size_t used_steps = 0;
+  for (std::uint32_t field = 0; field < definition.layout.fields.size(); ++field) {
+    const FieldLayout& layout = definition.layout.fields[field];
+    if (layout.meaning == Meaning::object) continue;
+    const std::size_t used_flags = fields_.size() * count;
+    const std::size_t new_steps = definition.codings[field].step != 0 ? count : 0;
+    std::uint8_t* flags = scratch_room(flags_, used_flags + count) + used_flags;
+    mirror.gather(places_, field, scratch_room(values_, count * bytes_of(layout.storage)));
+    compare(definition, field, changed, flags,
+            scratch_room(steps_, used_steps + new_steps) + used_steps);
+    const std::uint32_t differing = merge_flags(flags, any_.data(), count);
+    if (differing == 0) continue;
+    fields_.push_back(field);
+    counts_.push_back(differing);
+    used_steps += new_steps;
+  }
+}
+
+void Difference::compare(const Definition& definition, std::uint32_t field, const Packed& changed,
+                         std::uint8_t* __restrict flags, std::uint32_t* __restrict steps) {
+  const std::uint32_t count = changed.size();
+  if (definition.codings[field].step == 0) {
+    with_width(definition.layout.fields[field].storage, [&]<class T>(T) {
+      flag_unequal<T>(values_.data(), changed.column(field), flags, count);
+    });
+    return;
+  }
+  // Both values are rounded, not their difference, so one that creeps crosses a step in the end.
+  std::uint32_t* before = scratch_room(numbers_, count);
+  quantise(definition, field, values_.data(), count, before);
+  quantise(definition, field, changed.column(field), count, steps);
+  for (std::size_t index = 0; index < count; ++index) {
+    steps[index] = zigzag(steps[index] - before[index]);
+    flags[index] = steps[index] != 0 ? 1 : 0;
+  }
+}
+
+void Difference::write(ColumnWriter& out, const Definition& definition, const Packed& changed) {
+  out.ascending(fields_);
+  if (empty()) return;
+  const std::uint32_t count = changed.size();
+  const std::uint32_t listed = std::accumulate(any_.begin(), any_.end(), 0U);
+  list_slots(places_, numbers_);
+  if (listed != count) compact<Slot>(numbers_.data(), any_.data(), count, numbers_.data());
+  out.ascending({numbers_.data(), listed});
+
+  std::uint32_t* steps = steps_.data();
+  for (std::size_t index = 0; index < fields_.size(); ++index) {
+    const std::uint32_t field = fields_[index];
+    const std::uint32_t differing = counts_[index];
+    const std::uint8_t* flags = &flags_[index * count];
+    // No positions stand for all.
+    out.ascending(differing == listed ? std::span<const std::uint32_t>() : list_positions(flags));
+
+    if (definition.codings[field].step != 0) {
+      if (differing != count) compact<std::uint32_t>(steps, flags, count, steps);
+      out.packed({steps, differing});
+      steps += count;
+      continue;
+    }
+    const std::byte* values = changed.column(field);
+    if (differing != count) {
+      with_width(definition.layout.fields[field].storage,
+                 [&]<class T>(T) { compact<T>(values, flags, count, values_.data()); });
+      values = values_.data();
+    }
+    out.column(definition, field, values, differing);
+  }
+}
+
+std::span<const std::uint32_t> Difference::list_positions(const std::uint8_t* flags) {
+  std::uint32_t* positions = numbers_.data();
+  const std::uint8_t* any = any_.data();
+  std::uint32_t position = 0;
+  std::size_t kept = 0;
+  for (std::size_t index = 0, count = any_.size(); index < count; ++index) {
+    positions[kept] = position;
+    kept += flags[index];
+    position += any[index];
+  }
+  return {positions, kept};
+}
+
+}  // namespace precept

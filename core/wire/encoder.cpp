@@ -1,0 +1,238 @@
+#include "core/wire/encoder.hpp"
+
+#include <bit>
+
+#include "core/error.hpp"
+#include "core/wire/quantiser.hpp"
+
+namespace precept {
+namespace {
+
+/// A section lists its definitions by position, from 1, and ends with a 0.
+void begin_definition(ByteWriter& out, std::uint32_t index) { out.varint(index + 1); }
+void end_section(ByteWriter& out) { out.varint(0); }
+
+bool looks_different(const Definition& definition, std::uint32_t field, double before, double now) {
+  if (definition.layout.fields[field].meaning == Meaning::object) return false;
+  if (definition.codings[field].step == 0) {
+    return std::bit_cast<std::uint64_t>(before) != std::bit_cast<std::uint64_t>(now);
+  }
+  const Quantiser quantiser(definition.codings[field]);
+  return quantiser.steps(before) != quantiser.steps(now);
+}
+
+std::uint32_t count_fields(const Definition& definition) {
+  return static_cast<std::uint32_t>(definition.layout.fields.size());
+}
+
+}  // namespace
+
+Encoder::Encoder(const State& state, const Feed& feed, std::uint64_t feed_number)
+    : state_(state),
+      feed_(feed),
+      batch_(feed.last_batch()),
+      batch_bytes_(state.handles),
+      state_bytes_(state.handles) {
+  components_.reserve(batch_.components.size());
+  for (const ComponentChanges& changes : batch_.components) {
+    schema_.ids[Schema::components].push_back(changes.component);
+    components_.emplace_back(state.store.component(changes.component).definition);
+  }
+  for (const ResourceChanges& changes : batch_.resources) {
+    schema_.ids[Schema::resources].push_back(changes.resource);
+    resources_.push_back({&state.store.resource(changes.resource).definition, false, changes.values});
+  }
+  for (const EventChanges& changes : batch_.events) {
+    schema_.ids[Schema::events].push_back(changes.event);
+  }
+  header_ = {.origin = state.store.entities().origin(),
+             .schema_hash = schema_.hash(state),
+             .feed = feed_number};
+}
+
+std::span<const std::byte> Encoder::encode() {
+  if (batch_.number == released_) {
+    throw Error(ErrorCode::invalid_argument, "the feed has no batch to encode; take one");
+  }
+  if (encoded_ != batch_.number) {
+    batch_.number == 1 ? write_full(batch_bytes_, BatchKind::first) : write_delta(batch_bytes_);
+    encoded_ = batch_.number;
+  }
+  return batch_bytes_.bytes();
+}
+
+std::span<const std::byte> Encoder::encode_state() {
+  if (encoded_state_ != batch_.number) {
+    // A delta needs the mirrors as they were, and a state as they will be.
+    if (batch_.number > 1 && batch_.number != released_) encode();
+    write_full(state_bytes_, BatchKind::state);
+    encoded_state_ = batch_.number;
+  }
+  return state_bytes_.bytes();
+}
+
+void Encoder::let_go_of_batch() {
+  released_ = batch_.number;
+  update_mirrors();
+}
+
+void Encoder::update_mirrors() {
+  if (mirrored_ == batch_.number) return;
+  for (std::size_t index = 0; index < components_.size(); ++index) {
+    components_[index].update(batch_.components[index], places_);
+  }
+  for (std::size_t index = 0; index < resources_.size(); ++index) {
+    const ResourceChanges& changes = batch_.resources[index];
+    if (changes.change == ResourceChange::none) continue;
+    resources_[index].present = changes.change == ResourceChange::changed;
+    resources_[index].values = changes.values;
+  }
+  mirrored_ = batch_.number;
+}
+
+void Encoder::for_each_handle(const HandleVisitor& visit) const {
+  for (const Mirror& mirror : components_) {
+    for_each_held_handle(mirror.definition, mirror.set(), visit);
+  }
+  for (const ResourceMirror& mirror : resources_) {
+    if (!mirror.present) continue;
+    for (const std::uint32_t field : mirror.definition->handle_fields) {
+      visit(static_cast<Handle>(mirror.values[field]),
+            mirror.definition->layout.fields[field].meaning);
+    }
+  }
+}
+
+void Encoder::begin(ColumnWriter& out, BatchKind kind) const {
+  BatchHeader header = header_;
+  header.kind = kind;
+  header.number = batch_.number;
+  header.tick = static_cast<std::uint64_t>(batch_.tick);
+  out.restart();
+  write_header(out, header);
+}
+
+void Encoder::write_full(ColumnWriter& out, BatchKind kind) {
+  update_mirrors();
+  begin(out, kind);
+  schema_.write(out, state_);
+  numbers_.clear();
+  generations_.clear();
+  feed_.for_each_known([&](EntityId id) { introduce(id); });
+  write_introduced(out);
+
+  for (std::uint32_t index = 0; index < components_.size(); ++index) write_members(out, index);
+  end_section(out);
+  for (std::uint32_t index = 0; index < resources_.size(); ++index) {
+    const ResourceMirror& mirror = resources_[index];
+    // Before the first take, nothing is known of a resource.
+    if (batch_.number > 0) write_resource(out, index, nullptr, mirror.present ? &mirror.values : nullptr);
+  }
+  end_section(out);
+  if (kind == BatchKind::first) write_events(out);
+  end_section(out);
+  out.seal();
+}
+
+void Encoder::write_delta(ColumnWriter& out) {
+  begin(out, BatchKind::delta);
+  write_slots(out, batch_.destroyed);
+  numbers_.clear();
+  generations_.clear();
+  for (const double id : batch_.introduced.ids()) introduce(static_cast<EntityId>(id));
+  write_introduced(out);
+
+  for (std::uint32_t index = 0; index < components_.size(); ++index) write_changes(out, index);
+  end_section(out);
+  for (std::uint32_t index = 0; index < resources_.size(); ++index) {
+    const ResourceChanges& changes = batch_.resources[index];
+    if (changes.change == ResourceChange::none) continue;
+    write_resource(out, index, resources_[index].present ? &resources_[index].values : nullptr,
+                   changes.change == ResourceChange::changed ? &changes.values : nullptr);
+  }
+  end_section(out);
+  write_events(out);
+  end_section(out);
+  out.seal();
+}
+
+void Encoder::write_slots(ColumnWriter& out, const Packed& list) {
+  find_places(list, places_);
+  list_slots(places_, numbers_);
+  out.ascending(numbers_);
+}
+
+void Encoder::introduce(EntityId id) {
+  numbers_.push_back(slot_of_id(id));
+  generations_.push_back(generation_of_id(id));
+}
+
+void Encoder::write_introduced(ColumnWriter& out) {
+  out.ascending(numbers_);
+  out.packed(generations_);
+}
+
+void Encoder::write_members(ColumnWriter& out, std::uint32_t index) {
+  const Mirror& mirror = components_[index];
+  const std::uint32_t count = mirror.set().size();
+  if (count == 0) return;
+  begin_definition(out, index);
+  places_.clear();
+  mirror.set().for_each_block([&](BlockLanes members) { places_.push_back(members); });
+  list_slots(places_, numbers_);
+  out.ascending(numbers_);
+  for (std::uint32_t field = 0; field < count_fields(mirror.definition); ++field) {
+    const std::size_t bytes = bytes_of(mirror.definition.layout.fields[field].storage);
+    mirror.gather(places_, field, scratch_room(values_, count * bytes));
+    out.column(mirror.definition, field, values_.data(), count);
+  }
+}
+
+void Encoder::write_changes(ColumnWriter& out, std::uint32_t index) {
+  const Definition& definition = components_[index].definition;
+  const ComponentChanges& changes = batch_.components[index];
+  difference_.find(components_[index], changes.changed);
+  if (changes.removed.size() == 0 && changes.added.size() == 0 && difference_.empty()) return;
+  begin_definition(out, index);
+  write_slots(out, changes.removed);
+  write_slots(out, changes.added);
+  for (std::uint32_t field = 0; field < count_fields(definition); ++field) {
+    out.column(definition, field, changes.added.column(field), changes.added.size());
+  }
+  difference_.write(out, definition, changes.changed);
+}
+
+void Encoder::write_resource(ColumnWriter& out, std::uint32_t index,
+                             const std::vector<double>* before, const std::vector<double>* now) {
+  const Definition& definition = *resources_[index].definition;
+  numbers_.clear();
+  for (std::uint32_t field = 0; now != nullptr && field < now->size(); ++field) {
+    if (before == nullptr || looks_different(definition, field, (*before)[field], (*now)[field])) {
+      numbers_.push_back(field);
+    }
+  }
+  if (before != nullptr && now != nullptr && numbers_.empty()) return;
+  begin_definition(out, index);
+  out.varint(now != nullptr ? 1 : 0);
+  if (now == nullptr) return;
+  out.ascending(numbers_);
+  for (const std::uint32_t field : numbers_) {
+    out.column(definition, field, {now->data(), 1, count_fields(definition)}, EntityForm::slot);
+  }
+}
+
+void Encoder::write_events(ColumnWriter& out) {
+  for (std::uint32_t index = 0; index < batch_.events.size(); ++index) {
+    const EventChanges& changes = batch_.events[index];
+    if (changes.count == 0) continue;
+    const Definition& definition = state_.event(changes.event).definition;
+    const RecordSpan records{changes.values.data(), changes.count, count_fields(definition)};
+    begin_definition(out, index);
+    out.varint(records.count);
+    for (std::uint32_t field = 0; field < records.width; ++field) {
+      out.column(definition, field, records, EntityForm::id);
+    }
+  }
+}
+
+}  // namespace precept

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "core/changes/feed.hpp"
+#include "core/state/held_handles.hpp"
+#include "core/wire/difference.hpp"
+#include "core/wire/header.hpp"
+#include "core/wire/schema.hpp"
+
+namespace precept {
+
+/// Turns a feed's batches into bytes. It mirrors what the feed has reported, which gives it both
+/// the fields that a batch changes and the whole state as of a take. It never reads the world's
+/// values, so the world may move on between a take and its encoding.
+class Encoder {
+ public:
+  /// The feed must not have been taken.
+  Encoder(const State& state, const Feed& feed, std::uint64_t feed_number);
+
+  /// Each of these is worked out once for a take.
+  std::span<const std::byte> encode();
+  std::span<const std::byte> encode_state();
+  /// Call before each take. If it throws, the call can be repeated.
+  void let_go_of_batch();
+
+  void for_each_handle(const HandleVisitor& visit) const;
+
+ private:
+  static constexpr std::uint64_t no_batch = ~std::uint64_t{0};
+
+  struct ResourceMirror {
+    const Definition* definition = nullptr;
+    bool present = false;
+    std::vector<double> values;
+  };
+
+  void update_mirrors();
+  void begin(ColumnWriter& out, BatchKind kind) const;
+  void write_full(ColumnWriter& out, BatchKind kind);
+  void write_delta(ColumnWriter& out);
+  void write_slots(ColumnWriter& out, const Packed& list);
+  /// Adds to the list that `write_introduced` writes.
+  void introduce(EntityId id);
+  void write_introduced(ColumnWriter& out);
+  void write_members(ColumnWriter& out, std::uint32_t index);
+  void write_changes(ColumnWriter& out, std::uint32_t index);
+  /// Without `before`, every field is written.
+  void write_resource(ColumnWriter& out, std::uint32_t index, const std::vector<double>* before,
+                      const std::vector<double>* now);
+  void write_events(ColumnWriter& out);
+
+  const State& state_;
+  const Feed& feed_;
+  const Batch& batch_;
+  Schema schema_;
+  BatchHeader header_;
+  std::vector<Mirror> components_;
+  std::vector<ResourceMirror> resources_;
+
+  /// The numbers of the batches that are in the mirrors, let go of, and in the two writers.
+  std::uint64_t mirrored_ = 0;
+  std::uint64_t released_ = 0;
+  std::uint64_t encoded_ = no_batch;
+  std::uint64_t encoded_state_ = no_batch;
+  ColumnWriter batch_bytes_;
+  ColumnWriter state_bytes_;
+
+  Difference difference_;
+  std::vector<BlockLanes> places_;
+  std::vector<std::uint32_t> numbers_;
+  std::vector<std::uint32_t> generations_;
+  std::vector<std::byte> values_;
+};
+
+}  // namespace precept

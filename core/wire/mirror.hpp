@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "core/changes/batch.hpp"
+#include "core/store/block_set.hpp"
+
+namespace precept {
+
+/// Calls `visit` with a zero of the unsigned type that is as wide as the storage.
+template <class Visit>
+void with_width(Storage storage, const Visit& visit) {
+  switch (bytes_of(storage)) {
+    case 1:
+      return visit(std::uint8_t{});
+    case 2:
+      return visit(std::uint16_t{});
+    case 4:
+      return visit(std::uint32_t{});
+    default:
+      return visit(std::uint64_t{});
+  }
+}
+
+/// Replaces `places` with those of a list's entities.
+void find_places(const Packed& list, std::vector<BlockLanes>& places);
+
+/// A copy of one component as a feed has reported it.
+class Mirror {
+ public:
+  explicit Mirror(const Definition& mirrored)
+      : definition(mirrored), set_(mirrored.layout.row_bytes) {}
+
+  [[nodiscard]] const BlockSet& set() const { return set_; }
+  /// Copies one field of these members side by side to `out`.
+  void gather(std::span<const BlockLanes> places, std::uint32_t field, std::byte* out) const;
+  /// Takes in the next batch. If it throws, the call can be repeated.
+  void update(const ComponentChanges& changes, std::vector<BlockLanes>& scratch);
+
+  const Definition& definition;
+
+ private:
+  void scatter(std::span<const BlockLanes> places, const Packed& list) noexcept;
+
+  BlockSet set_;
+};
+
+}  // namespace precept

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "core/state/state.hpp"
+
+namespace precept {
+
+/// Checked changes that take effect together: destructions, adoptions, the steps in order, and
+/// only then cascades and nulling.
+struct Patch {
+  /// In a step's slots: one to pass over.
+  static constexpr Slot skipped = ~Slot{0};
+
+  enum class Action : std::uint8_t {
+    /// Gives the component, with its defaults, to those of the slots that lack it.
+    add,
+    /// Stores a value for each slot in one field, where the slot has the component.
+    write,
+    remove,
+    /// These three do the same to a resource, and have no slots.
+    add_resource,
+    write_resource,
+    remove_resource,
+    /// The values are the first field of every record, then the second, and so on.
+    emit,
+  };
+
+  struct Step {
+    Action action = Action::add;
+    std::uint32_t definition = 0;
+    std::uint32_t field = 0;
+    /// Of slots, or of records.
+    std::uint32_t count = 0;
+    std::size_t first_slot = 0;
+    std::size_t first_value = 0;
+  };
+
+  [[nodiscard]] std::span<const Slot> slots_of(const Step& step) const {
+    return std::span(slots).subspan(step.first_slot, step.count);
+  }
+
+  /// Keeps the memory.
+  void clear() noexcept {
+    destroyed.clear();
+    adopted.clear();
+    steps.clear();
+    slots.clear();
+    values.clear();
+  }
+
+  std::vector<Slot> destroyed;
+  /// Their slots are free once those have been destroyed.
+  std::vector<EntityId> adopted;
+  std::vector<Step> steps;
+  /// Those of entities that are alive by then.
+  std::vector<Slot> slots;
+  std::vector<double> values;
+};
+
+/// A replica that does not tick keeps this many earlier records of an event, besides a patch's own.
+inline constexpr std::uint32_t max_waiting_records = 1U << 16U;
+
+/// Applies all of it, or throws `std::bad_alloc` and applies none.
+void apply_patch(State& state, const Patch& patch);
+
+}  // namespace precept

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+
+#include "core/store/definition.hpp"
+
+namespace precept {
+
+/// Between a quantised field's values and their steps from 0. Steps are signed, but held unsigned
+/// so that their differences wrap.
+class Quantiser {
+ public:
+  explicit Quantiser(const FieldCoding& coding)
+      : min_(coding.min), max_(coding.max), steps_per_unit_(1 / coding.step) {}
+
+  /// Of the nearest value in the range. A NaN counts as the minimum.
+  [[nodiscard]] std::uint32_t steps(double value) const {
+    // The sum's last bits are the rounded number, and this form vectorises.
+    constexpr double rounder = 0x1.8p52;
+    const double scaled = std::min(std::max(min_, value), max_) * steps_per_unit_;
+    return static_cast<std::uint32_t>(std::bit_cast<std::uint64_t>(scaled + rounder));
+  }
+
+  [[nodiscard]] bool in_range(std::uint32_t count) const {
+    return count - steps(min_) <= steps(max_) - steps(min_);
+  }
+
+  [[nodiscard]] double value(std::uint32_t count) const {
+    return std::clamp(static_cast<std::int32_t>(count) / steps_per_unit_, min_, max_);
+  }
+
+ private:
+  double min_;
+  double max_;
+  double steps_per_unit_;
+};
+
+/// 0, -1, 1, -2 and so on become 0, 1, 2, 3, so that small differences have few bits.
+constexpr std::uint32_t zigzag(std::uint32_t difference) {
+  return (difference << 1U) ^ (0 - (difference >> 31U));
+}
+
+constexpr std::uint32_t unzigzag(std::uint32_t code) { return (code >> 1U) ^ (0 - (code & 1U)); }
+
+}  // namespace precept

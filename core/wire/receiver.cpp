@@ -1,0 +1,87 @@
+#include "core/wire/receiver.hpp"
+
+#include <string>
+#include <utility>
+
+#include "core/error.hpp"
+
+namespace precept {
+namespace {
+
+[[noreturn]] void refuse_batch(ErrorCode code, const BatchHeader& header, const std::string& problem) {
+  throw Error(code, "batch " + std::to_string(header.number) + " " + problem);
+}
+
+constexpr const char* catch_up = "; apply the feed's `encodeState()` first";
+
+void check_is_new(const BatchHeader& header, const Stream& stream) {
+  if (header.number > stream.header.number) return;
+  refuse_batch(ErrorCode::batch_repeat, header,
+               "is a repeat: this world is at batch " + std::to_string(stream.header.number));
+}
+
+}  // namespace
+
+BatchHeader Receiver::apply(std::span<const std::byte> bytes, std::uint64_t budget_bytes) {
+  ByteReader in(bytes, "the batch", budget_bytes);
+  const BatchHeader header = read_header(in);
+  header.is_full() ? apply_full(in, header) : apply_delta(in, header);
+  return header;
+}
+
+Stream* Receiver::find(const BatchHeader& header) const {
+  Stream* found = nullptr;
+  for (const auto& stream : streams_) {
+    if (stream->header.origin != header.origin || stream->header.feed != header.feed) continue;
+    found = stream.get();
+    if (found->header.schema_hash == header.schema_hash) break;
+  }
+  return found;
+}
+
+void Receiver::apply_full(ByteReader& in, const BatchHeader& header) {
+  auto stream = std::make_unique<Stream>();
+  stream->header = header;
+  stream->schema = Schema::read(in, state_);
+  in.require(stream->schema.hash(state_) == header.schema_hash, "its schema's hash is wrong");
+  const Stream* old = find(header);
+  if (header.kind == BatchKind::first && old != nullptr &&
+      old->header.schema_hash == header.schema_hash) {
+    check_is_new(header, *old);
+  }
+  for (const ComponentId id : stream->schema.ids[Schema::components]) {
+    stream->steps.emplace_back(state_.store.component(id).definition.layout.fields.size());
+  }
+  streams_.reserve(streams_.size() + 1);
+  Decoder decoder(state_);
+  apply_patch(state_, decoder.decode(in, *stream, true, streams_));
+  std::erase_if(streams_, [&](const auto& other) { return Roster::replaces(*stream, *other); });
+  streams_.push_back(std::move(stream));
+}
+
+void Receiver::apply_delta(ByteReader& in, const BatchHeader& header) {
+  Stream* stream = find(header);
+  if (stream == nullptr) {
+    refuse_batch(ErrorCode::batch_gap, header,
+                 std::string("is from a feed that this world does not follow") + catch_up);
+  }
+  if (stream->header.schema_hash != header.schema_hash) {
+    refuse_batch(ErrorCode::schema_mismatch, header, "has other definitions than the one before");
+  }
+  check_is_new(header, *stream);
+  if (header.number != stream->header.number + 1) {
+    refuse_batch(ErrorCode::batch_gap, header,
+                 "cannot follow batch " + std::to_string(stream->header.number) + catch_up);
+  }
+  if (!decoder_) decoder_ = std::make_unique<Decoder>(state_);
+  try {
+    apply_patch(state_, decoder_->decode(in, *stream, false, streams_));
+  } catch (...) {
+    decoder_->undo();
+    decoder_.reset();
+    throw;
+  }
+  stream->header = header;
+}
+
+}  // namespace precept
