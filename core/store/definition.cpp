@@ -6,6 +6,33 @@
 #include "core/store/digest.hpp"
 
 namespace precept {
+namespace {
+
+[[noreturn]] void refuse_spec(const std::string& name, const FieldSpec& field, const char* problem) {
+  throw Error(ErrorCode::invalid_argument,
+              "field \"" + field.name + "\" of \"" + name + "\" " + problem);
+}
+
+std::vector<Property> gather_properties(const std::string& name,
+                                        std::span<const FieldSpec> fields) {
+  std::vector<Property> properties;
+  for (std::uint32_t first = 0; first < fields.size();) {
+    const FieldSpec& field = fields[first];
+    const std::size_t name_end = field.length != 0 ? field.name.rfind('[') : std::string::npos;
+    properties.push_back(
+        {field.name.substr(0, name_end), first, field.length, field.boolean, field.options});
+    for (std::uint32_t element = 1; element < field.length; ++element) {
+      if (++first == fields.size() || fields[first].storage != field.storage ||
+          fields[first].meaning != field.meaning) {
+        refuse_spec(name, field, "must be followed by the other elements of its array");
+      }
+    }
+    ++first;
+  }
+  return properties;
+}
+
+}  // namespace
 
 Definition::Definition(std::string definition_name, std::span<const FieldSpec> fields,
                        std::uint32_t lanes)
@@ -14,14 +41,18 @@ Definition::Definition(std::string definition_name, std::span<const FieldSpec> f
     throw Error(ErrorCode::invalid_argument,
                 "\"" + name + "\" has more than " + std::to_string(max_fields) + " fields");
   }
+  properties = gather_properties(name, fields);
   Digest digest;
   digest.add(name);
   for (const FieldSpec& field : fields) {
-    if ((is_entity(field.meaning) && field.storage != Storage::f64) ||
-        (is_handle(field.meaning) && field.storage != Storage::u32)) {
-      throw Error(ErrorCode::invalid_argument, "field \"" + field.name + "\" of \"" + name +
-                                                   "\" must be stored as " +
-                                                   (is_entity(field.meaning) ? "f64" : "u32"));
+    if (is_entity(field.meaning) && field.storage != Storage::f64) {
+      refuse_spec(name, field, "must be stored as f64");
+    }
+    if (is_handle(field.meaning) && field.storage != Storage::u32) {
+      refuse_spec(name, field, "must be stored as u32");
+    }
+    if ((field.boolean || !field.options.empty()) && field.storage != Storage::u8) {
+      refuse_spec(name, field, "must be stored as u8");
     }
     const auto number = static_cast<std::uint32_t>(layout.fields.size());
     if (is_entity(field.meaning)) entity_fields.push_back(number);

@@ -20,6 +20,23 @@ struct FieldSpec {
   /// 0 for an entity, and a handle for a string or an object.
   double initial = 0;
   Meaning meaning = Meaning::number;
+  /// For a `u8` that holds only 0 and 1.
+  bool boolean = false;
+  /// For a `u8` that holds only positions in this list.
+  std::vector<std::u16string> options = {};
+  /// On the first element of an array: how many it has. They are named `name[0]` and so on.
+  std::uint32_t length = 0;
+};
+
+/// A field or a whole array, as its user named it.
+struct Property {
+  std::string name;
+  /// The number of its field, or of its first element.
+  std::uint32_t first = 0;
+  /// 0 unless it is an array.
+  std::uint32_t length = 0;
+  bool boolean = false;
+  std::vector<std::u16string> options;
 };
 
 constexpr bool is_entity(Meaning meaning) {
@@ -35,11 +52,12 @@ inline constexpr std::uint32_t max_fields = 65536;
 /// What a component, resource or event is, apart from its values.
 struct Definition {
   /// Lays the fields out in their order, with `lanes` values of each. Throws `invalid_argument` for
-  /// a field whose storage does not suit its meaning.
+  /// a field whose storage does not suit its meaning, or an array whose elements differ in type.
   Definition(std::string definition_name, std::span<const FieldSpec> fields, std::uint32_t lanes);
 
   std::string name;
   Layout layout;
+  std::vector<Property> properties;
   /// The numbers of the fields that hold entities, and of those that hold handles, in order.
   std::vector<std::uint32_t> entity_fields;
   std::vector<std::uint32_t> handle_fields;
