@@ -9,11 +9,40 @@
 namespace precept {
 namespace {
 
-bool can_be_quantised(const FieldSpec& field) {
-  const auto [min, max, step, choices] = field.coding;
-  return field.meaning == Meaning::number &&
-         (field.storage == Storage::f32 || field.storage == Storage::f64) && step >= 1e-30 &&
-         step <= 1e30 && min < max && min / step >= -max_steps && max / step <= max_steps;
+[[noreturn]] void refuse_spec(const std::string& name, const FieldSpec& field, const char* problem) {
+  throw Error(ErrorCode::invalid_argument,
+              "field \"" + field.name + "\" of \"" + name + "\" " + problem);
+}
+
+std::vector<Property> gather_properties(const std::string& name,
+                                        std::span<const FieldSpec> fields) {
+  std::vector<Property> properties;
+  for (std::uint32_t first = 0; first < fields.size();) {
+    const FieldSpec& field = fields[first];
+    const std::size_t name_end = field.length != 0 ? field.name.rfind('[') : std::string::npos;
+    properties.push_back(
+        {field.name.substr(0, name_end), first, field.length, field.boolean, field.options});
+    for (std::uint32_t element = 1; element < field.length; ++element) {
+      if (++first == fields.size() || fields[first].storage != field.storage ||
+          fields[first].meaning != field.meaning) {
+        refuse_spec(name, field, "must be followed by the other elements of its array");
+      }
+    }
+    ++first;
+  }
+  return properties;
+}
+
+FieldCoding coding_of(const std::string& name, const FieldSpec& field) {
+  constexpr double max_steps = 0x1p30;
+  const auto [min, max, step] = field.quantising;
+  const bool is_float = field.meaning == Meaning::number &&
+                        (field.storage == Storage::f32 || field.storage == Storage::f64);
+  if (step != 0 && !(is_float && step >= 1e-30 && step <= 1e30 && min < max &&
+                     min / step >= -max_steps && max / step <= max_steps)) {
+    refuse_spec(name, field, "can be quantised only as a float, within 2^30 steps of 0");
+  }
+  return {field.quantising, field.boolean ? 2 : static_cast<std::uint32_t>(field.options.size())};
 }
 
 }  // namespace
@@ -25,26 +54,26 @@ Definition::Definition(std::string definition_name, std::span<const FieldSpec> f
     throw Error(ErrorCode::invalid_argument,
                 "\"" + name + "\" has more than " + std::to_string(max_fields) + " fields");
   }
+  properties = gather_properties(name, fields);
   Digest digest;
-  Digest coding_digest;
+  Digest wire_digest;
   digest.add(name);
   for (const FieldSpec& field : fields) {
-    if ((is_entity(field.meaning) && field.storage != Storage::f64) ||
-        (is_handle(field.meaning) && field.storage != Storage::u32)) {
-      throw Error(ErrorCode::invalid_argument, "field \"" + field.name + "\" of \"" + name +
-                                                   "\" must be stored as " +
-                                                   (is_entity(field.meaning) ? "f64" : "u32"));
+    if (is_entity(field.meaning) && field.storage != Storage::f64) {
+      refuse_spec(name, field, "must be stored as f64");
     }
-    if (field.coding.step != 0 && !can_be_quantised(field)) {
-      throw Error(ErrorCode::invalid_argument,
-                  "field \"" + field.name + "\" of \"" + name +
-                      "\" cannot be quantised: it takes a float, and a range within 2^30 steps of 0");
+    if (is_handle(field.meaning) && field.storage != Storage::u32) {
+      refuse_spec(name, field, "must be stored as u32");
     }
-    codings.push_back(field.coding);
-    for (const double part : {field.coding.min, field.coding.max, field.coding.step}) {
-      coding_digest.add(std::bit_cast<std::uint64_t>(part));
+    if ((field.boolean || !field.options.empty()) && field.storage != Storage::u8) {
+      refuse_spec(name, field, "must be stored as u8");
     }
-    coding_digest.add(field.coding.choices).add(field.choice_names);
+    const FieldCoding& coding = codings.emplace_back(coding_of(name, field));
+    for (const double part : {coding.min, coding.max, coding.step}) {
+      wire_digest.add(std::bit_cast<std::uint64_t>(part + 0.0));
+    }
+    wire_digest.add(coding.choices);
+    for (const auto& option : field.options) wire_digest.add(std::as_bytes(std::span(option)));
 
     const auto number = static_cast<std::uint32_t>(layout.fields.size());
     if (is_entity(field.meaning)) entity_fields.push_back(number);
@@ -58,7 +87,7 @@ Definition::Definition(std::string definition_name, std::span<const FieldSpec> f
              (static_cast<std::uint64_t>(field.meaning) << 8U));
   }
   fingerprint = digest.value();
-  wire_fingerprint = static_cast<std::uint32_t>(coding_digest.add(fingerprint).value());
+  wire_fingerprint = static_cast<std::uint32_t>(wire_digest.add(fingerprint).value());
 }
 
 }  // namespace precept

@@ -14,18 +14,18 @@ using ComponentId = std::uint32_t;
 using ResourceId = std::uint32_t;
 using EventId = std::uint32_t;
 
-/// What batches need to know of a field, besides its type.
-struct FieldCoding {
-  /// With a step, an `f32` or `f64` travels as the nearest multiple of that within the range.
+/// With a step, an `f32` or `f64` travels in batches as the nearest multiple of that in the range.
+struct Quantising {
   double min = 0;
   double max = 0;
   double step = 0;
+};
+
+/// What batches need to know of a field, besides its layout.
+struct FieldCoding : Quantising {
   /// For a boolean or an enumeration: its values are below this.
   std::uint32_t choices = 0;
 };
-
-/// How many steps from 0 a quantised field's range may reach.
-inline constexpr double max_steps = 0x1p30;
 
 struct FieldSpec {
   std::string name;
@@ -33,9 +33,24 @@ struct FieldSpec {
   /// 0 for an entity, and a handle for a string or an object.
   double initial = 0;
   Meaning meaning = Meaning::number;
-  FieldCoding coding = {};
-  /// The names of its choices, in any form that tells one list from another.
-  std::string choice_names = {};
+  /// For a `u8` that holds only 0 and 1.
+  bool boolean = false;
+  /// For a `u8` that holds only positions in this list.
+  std::vector<std::u16string> options = {};
+  /// On the first element of an array: how many it has. They are named `name[0]` and so on.
+  std::uint32_t length = 0;
+  Quantising quantising = {};
+};
+
+/// A field or a whole array, as its user named it.
+struct Property {
+  std::string name;
+  /// The number of its field, or of its first element.
+  std::uint32_t first = 0;
+  /// 0 unless it is an array.
+  std::uint32_t length = 0;
+  bool boolean = false;
+  std::vector<std::u16string> options;
 };
 
 constexpr bool is_entity(Meaning meaning) {
@@ -51,11 +66,12 @@ inline constexpr std::uint32_t max_fields = 65536;
 /// What a component, resource or event is, apart from its values.
 struct Definition {
   /// Lays the fields out in their order, with `lanes` values of each. Throws `invalid_argument` for
-  /// a field whose storage does not suit its meaning or its coding.
+  /// a field whose storage does not suit its meaning or its quantising, or an array whose elements differ in type.
   Definition(std::string definition_name, std::span<const FieldSpec> fields, std::uint32_t lanes);
 
   std::string name;
   Layout layout;
+  std::vector<Property> properties;
   /// The numbers of the fields that hold entities, and of those that hold handles, in order.
   std::vector<std::uint32_t> entity_fields;
   std::vector<std::uint32_t> handle_fields;
@@ -63,7 +79,7 @@ struct Definition {
   std::uint64_t fingerprint = 0;
   /// By field.
   std::vector<FieldCoding> codings;
-  /// The same with the fields' codings and choices.
+  /// As `fingerprint`, with the fields' codings and options.
   std::uint32_t wire_fingerprint = 0;
 };
 
