@@ -14,7 +14,8 @@ export type ErrorCode =
   | 'unsupported-code'
   | 'invalid-command'
   | 'loop-budget'
-  | 'rule-failed';
+  | 'rule-failed'
+  | 'callback-failed';
 
 /** Every error that Precept throws. Branch on `code`; the message is for people. */
 export class PreceptError extends Error {

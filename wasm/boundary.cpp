@@ -9,15 +9,22 @@
 
 #include "core/error.hpp"
 #include "core/schedule/rule_failure.hpp"
+#include "wasm/memory_account.hpp"
 
 namespace precept {
 namespace {
 
 using emscripten::val;
 
+struct KeptFailure {
+  std::exception_ptr exception;
+  /// Whether a lack of memory was due to `maxMemory`.
+  bool capped = false;
+};
+
 /// Only the main thread calls in. Keeping the exception itself allocates nothing.
-std::exception_ptr& kept_failure() {
-  static std::exception_ptr failure;
+KeptFailure& kept_failure() {
+  static KeptFailure failure;
   return failure;
 }
 
@@ -45,6 +52,9 @@ const char* public_code(ErrorCode code) {
 }
 
 val describe(ErrorCode code, const char* message) {
+  if (code == ErrorCode::out_of_memory && kept_failure().capped) {
+    message = "the world needs more memory than its maxMemory";
+  }
   val failure = val::object();
   failure.set("code", val::u8string(public_code(code)));
   failure.set("message", val::u8string(message));
@@ -53,7 +63,7 @@ val describe(ErrorCode code, const char* message) {
 
 val last_failure() {
   try {
-    std::rethrow_exception(kept_failure());
+    std::rethrow_exception(kept_failure().exception);
   } catch (const RuleFailure& error) {
     val failure = describe(error.code(), error.what());
     failure.set("rule", error.rule());
@@ -72,7 +82,7 @@ val last_failure() {
 
 }  // namespace
 
-void record_failure() noexcept { kept_failure() = std::current_exception(); }
+void record_failure() noexcept { kept_failure() = {std::current_exception(), Charge::was_refused()}; }
 
 EMSCRIPTEN_BINDINGS(boundary) { emscripten::function("lastFailure", &last_failure); }
 

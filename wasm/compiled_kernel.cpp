@@ -66,8 +66,8 @@ Links& links_of(std::uint32_t thread) {
 
 class CompiledKernel final : public Kernel {
  public:
-  CompiledKernel(compiler::Program program, compiler::Precision precision)
-      : program_(std::move(program)), precision_(precision) {}
+  CompiledKernel(compiler::Program program, compiler::Precision precision, KernelStatus fault_base)
+      : program_(std::move(program)), precision_(precision), fault_base_(fault_base) {}
 
   KernelTraits prepare(std::span<const TermShape> terms, Visit visit) override {
     compiler::Compiled compiled = compiler::compile(program_, terms, visit, precision_);
@@ -81,21 +81,23 @@ class CompiledKernel final : public Kernel {
   KernelStatus run(Frame& frame, std::uint32_t thread) override {
     KernelEntry& entry = build_->entries[thread];
     if (entry == nullptr) entry = links_of(thread).link(build_);
-    return entry(&frame);
+    const KernelStatus status = entry(&frame);
+    return status > 0 ? status + fault_base_ : status;
   }
 
  private:
   compiler::Program program_;
   compiler::Precision precision_;
+  KernelStatus fault_base_;
   std::shared_ptr<Build> build_;
 };
 
 }  // namespace
 
-std::unique_ptr<Kernel> make_compiled_kernel(std::span<const double> program, bool fast) {
+std::unique_ptr<Kernel> make_compiled_kernel(std::span<const double> program, bool fast, KernelStatus fault_base) {
   return std::make_unique<CompiledKernel>(
       compiler::read_program(program),
-      fast ? compiler::Precision::fast : compiler::Precision::exact);
+      fast ? compiler::Precision::fast : compiler::Precision::exact, fault_base);
 }
 
 }  // namespace precept

@@ -1,13 +1,12 @@
-// Set-up and other rare calls, through embind. js/core/bindings.ts has their contracts.
+// Set-up, through embind. js/core/bindings.ts has the contracts.
 
 #include <emscripten/bind.h>
 #include <emscripten/val.h>
 
-#include <array>
 #include <cstdint>
 #include <memory>
 #include <string>
-#include <string_view>
+#include <utility>
 #include <vector>
 
 #include "wasm/boundary.hpp"
@@ -21,106 +20,107 @@ namespace {
 
 using emscripten::val;
 
-template <class Enum>
-struct Named {
-  std::string_view name;
-  Enum value;
-};
-
-constexpr auto subjects = std::to_array<Named<Subject>>({
-    {"component", Subject::component},
-    {"resource", Subject::resource},
-    {"entity", Subject::entity},
-    {"random", Subject::random},
-    {"spawns", Subject::spawns},
-});
-
-constexpr auto accesses = std::to_array<Named<Access>>({
-    {"read", Access::read},
-    {"write", Access::write},
-    {"check", Access::check},
-    {"has", Access::has},
-    {"not", Access::without},
-});
-
-template <class Table>
-auto named(const Table& table, const val& name) {
-  const auto wanted = name.as<std::string>();
-  for (const auto& entry : table) {
-    if (entry.name == wanted) return entry.value;
-  }
-  throw Error(ErrorCode::invalid_argument, "the core does not know the term \"" + wanted + "\"");
+std::uint32_t index_in(const val& spec, const char* key, std::uint32_t absent = 0) {
+  const val value = spec[key];
+  return value.isUndefined() ? absent : value.as<std::uint32_t>();
 }
 
-const char* name_of(ConflictCause cause) {
-  switch (cause) {
-    case ConflictCause::component:
-      return "component";
-    case ConflictCause::resource:
-      return "resource";
-    case ConflictCause::destroys:
-      return "destroys";
-    case ConflictCause::ids:
-      return "ids";
-    case ConflictCause::spawns:
-      return "spawns";
-  }
-  return "";
-}
+bool flag_in(const val& spec, const char* key) { return spec[key].isTrue(); }
 
-const char* name_of(Obstacle obstacle) {
-  switch (obstacle) {
-    case Obstacle::none:
-      return "none";
-    case Obstacle::main_thread_only:
-      return "mainThreadOnly";
-    case Obstacle::runs_once:
-      return "runsOnce";
-    case Obstacle::writes_resource:
-      return "writesResource";
-    case Obstacle::scalar_kernel:
-      return "scalarKernel";
-    case Obstacle::one_thread:
-      return "oneThread";
-  }
-  return "";
+std::vector<val> items_in(const val& spec, const char* key) {
+  return emscripten::vecFromJSArray<val>(spec[key]);
 }
 
 std::vector<FieldSpec> to_fields(const val& fields) {
   std::vector<FieldSpec> specs;
   for (const val& field : emscripten::vecFromJSArray<val>(fields)) {
     specs.push_back({.name = field["name"].as<std::string>(),
-                     .storage = static_cast<Storage>(field["storage"].as<std::uint8_t>()),
-                     .initial = field["initial"].as<double>()});
+                     .storage = static_cast<Storage>(index_in(field, "storage")),
+                     .initial = field["initial"].as<double>(),
+                     .meaning = static_cast<Meaning>(index_in(field, "meaning"))});
   }
   return specs;
 }
 
-std::vector<Term> to_terms(const val& specs) {
+FieldRef to_field_ref(const val& spec) {
+  if (spec.isUndefined()) return {};
+  return {.term = index_in(spec, "term"), .field = index_in(spec, "field")};
+}
+
+std::vector<FieldRef> field_refs_in(const val& spec, const char* key) {
+  std::vector<FieldRef> fields;
+  for (const val& field : items_in(spec, key)) fields.push_back(to_field_ref(field));
+  return fields;
+}
+
+std::vector<Term> terms_in(const val& owner) {
   std::vector<Term> terms;
-  for (const val& spec : emscripten::vecFromJSArray<val>(specs)) {
-    terms.push_back(
-        {.subject = named(subjects, spec["subject"]),
-         .access = named(accesses, spec["access"]),
-         .optional = spec["optional"].as<bool>(),
-         .definitions = emscripten::vecFromJSArray<std::uint32_t>(spec["definitions"])});
+  for (const val& spec : items_in(owner, "terms")) {
+    terms.push_back({.subject = static_cast<Subject>(index_in(spec, "subject")),
+                     .access = static_cast<Access>(index_in(spec, "access")),
+                     .optional = flag_in(spec, "optional"),
+                     .definitions = emscripten::vecFromJSArray<std::uint32_t>(spec["definitions"]),
+                     .parent = index_in(spec, "parent", no_term),
+                     .since = static_cast<Since>(index_in(spec, "since")),
+                     .via = to_field_ref(spec["via"])});
   }
   return terms;
 }
 
-std::unique_ptr<Kernel> to_kernel(const val& spec) {
-  if (spec["program"].isUndefined()) return make_js_kernel(spec["visitor"]);
-  return make_compiled_kernel(emscripten::vecFromJSArray<double>(spec["program"]),
-                              spec["fast"].as<bool>());
+Constraint to_constraint(const val& spec) {
+  const auto kind = spec["kind"].as<std::string>();
+  if (kind == "same") return Same{to_field_ref(spec["first"]), to_field_ref(spec["second"])};
+  if (kind == "distinct") return Distinct{index_in(spec, "first"), index_in(spec, "second")};
+  Near near{.first = field_refs_in(spec, "first"),
+            .second = field_refs_in(spec, "second"),
+            .radius = 0.0,
+            .nearest = index_in(spec, "nearest")};
+  const val radius = spec["radius"];
+  if (radius.isNumber()) {
+    near.radius = radius.as<double>();
+  } else {
+    near.radius = to_field_ref(radius);
+  }
+  return near;
 }
 
-std::unique_ptr<WorldHandle> create_world(double seed, std::uint32_t threads) {
+std::unique_ptr<Kernel> to_kernel(const val& spec) {
+  if (spec.isUndefined()) return nullptr;
+  if (spec["program"].isUndefined()) return make_js_kernel(spec["visitor"]);
+  return make_compiled_kernel(emscripten::vecFromJSArray<double>(spec["program"]),
+                              flag_in(spec, "fast"),
+                              static_cast<KernelStatus>(index_in(spec, "faultBase")));
+}
+
+RuleSpec to_rule(const std::string& name, const val& spec) {
+  RuleSpec rule{.name = name,
+                .terms = terms_in(spec),
+                .kernel = to_kernel(spec["kernel"]),
+                .custom_combine = flag_in(spec, "customCombine"),
+                .parallel = flag_in(spec, "parallel"),
+                .grain = index_in(spec, "grain")};
+  for (const val& condition : items_in(spec, "conditions")) {
+    rule.conditions.push_back({index_in(condition, "list"), to_kernel(condition["kernel"])});
+  }
+  for (const val& constraint : items_in(spec, "constraints")) {
+    rule.constraints.push_back(to_constraint(constraint));
+  }
+  if (!spec["parentsFirst"].isUndefined()) rule.parents_first = to_field_ref(spec["parentsFirst"]);
+  if (!spec["impure"].isUndefined()) rule.impure = flag_in(spec, "impure");
+  return rule;
+}
+
+Listing to_listing(bool proposed) { return proposed ? Listing::proposed : Listing::on_demand; }
+
+std::unique_ptr<WorldHandle> create_world(double seed, std::uint32_t threads, double max_bytes) {
   std::unique_ptr<WorldHandle> handle;
   guarded([&] {
     handle = std::make_unique<WorldHandle>(
         WorldOptions{.seed = static_cast<std::uint64_t>(static_cast<std::int64_t>(seed)),
                      .threads = threads,
-                     .pool = threads > 1 ? &shared_pool() : nullptr});
+                     .pool = threads > 1 ? &shared_pool() : nullptr,
+                     .frees_handles = false},
+        max_bytes);
     return 0;
   });
   return handle;
@@ -128,61 +128,35 @@ std::unique_ptr<WorldHandle> create_world(double seed, std::uint32_t threads) {
 
 double address(const WorldHandle& handle) { return address_of(&handle); }
 
-double add_component(WorldHandle& handle, const std::string& name, const val& fields) {
-  return guarded([&] { return handle.world.add_component(name, to_fields(fields)); });
-}
-
-double add_resource(WorldHandle& handle, const std::string& name, const val& fields) {
-  return guarded([&] { return handle.world.add_resource(name, to_fields(fields)); });
-}
-
-double add_rule(WorldHandle& handle, const std::string& name, const val& terms, const val& kernel,
-                bool listed) {
-  return guarded([&] {
-    return handle.world.add_rule(name, to_terms(terms), to_kernel(kernel),
-                                 listed ? Listing::listed : Listing::on_demand);
+double define(WorldHandle& handle, const std::string& kind, const std::string& name,
+              const val& fields, const std::string& scope) {
+  return handle.grow([&] {
+    World& world = handle.world;
+    const std::vector<FieldSpec> specs = to_fields(fields);
+    if (kind == "component") return world.add_component(name, specs);
+    if (kind == "event") {
+      return world.add_event(name, specs,
+                             scope == "tick" ? EventScope::tick : EventScope::two_ticks);
+    }
+    if (scope == "local") return world.add_resource(name, specs, ResourceScope::local);
+    return world.add_resource(name, specs,
+                              scope == "shared" ? ResourceScope::shared : ResourceScope::world);
   });
 }
 
-val hash(const WorldHandle& handle) {
-  val halves = val::undefined();
-  guarded([&] {
-    const std::uint64_t bits = handle.world.hash();
-    halves = val::object();
-    halves.set("high", static_cast<std::uint32_t>(bits >> 32U));
-    halves.set("low", static_cast<std::uint32_t>(bits));
-    return 0;
-  });
-  return halves;
+double add_rule(WorldHandle& handle, const std::string& name, const val& spec, bool proposed) {
+  return handle.grow(
+      [&] { return handle.world.add_rule(to_rule(name, spec), to_listing(proposed)); });
 }
 
-val to_js(const RuleReport& report) {
-  val conflicts = val::array();
-  for (const Conflict& conflict : report.conflicts) {
-    val entry = val::object();
-    entry.set("rule", conflict.rule);
-    entry.set("cause", val::u8string(name_of(conflict.cause)));
-    entry.set("definition", conflict.definition);
-    conflicts.call<void>("push", entry);
-  }
-  val result = val::object();
-  result.set("rule", report.rule);
-  result.set("stage", report.stage);
-  result.set("conflicts", conflicts);
-  result.set("notVectorised", val::u8string(name_of(report.not_vectorised)));
-  result.set("notParallel", val::u8string(name_of(report.not_parallel)));
-  return result;
-}
-
-val explain(const WorldHandle& handle) {
-  val reports = val::undefined();
-  guarded([&] {
-    const std::vector<RuleReport> rules = handle.world.explain();
-    reports = val::array();
-    for (const RuleReport& rule : rules) reports.call<void>("push", to_js(rule));
-    return 0;
+double add_set(WorldHandle& handle, const std::string& name, const val& spec, bool proposed) {
+  return handle.grow([&] {
+    return handle.world.add_set({.name = name,
+                                 .members = emscripten::vecFromJSArray<RuleId>(spec["members"]),
+                                 .terms = terms_in(spec),
+                                 .gate = to_kernel(spec["gate"])},
+                                to_listing(proposed));
   });
-  return reports;
 }
 
 }  // namespace
@@ -190,11 +164,9 @@ val explain(const WorldHandle& handle) {
 EMSCRIPTEN_BINDINGS(world) {
   emscripten::class_<WorldHandle>("WorldHandle")
       .function("address", &address)
-      .function("addComponent", &add_component)
-      .function("addResource", &add_resource)
+      .function("define", &define)
       .function("addRule", &add_rule)
-      .function("hash", &hash)
-      .function("explain", &explain);
+      .function("addSet", &add_set);
   emscripten::function("createWorld", &create_world);
 }
 

@@ -1,17 +1,72 @@
 #pragma once
 
+#include <cstddef>
+#include <cstdint>
+#include <initializer_list>
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "core/store/aligned_bytes.hpp"
 #include "core/world.hpp"
+#include "wasm/boundary.hpp"
+#include "wasm/memory_account.hpp"
 
 namespace precept {
+
+inline EntityId to_id(double id) { return static_cast<EntityId>(id); }
+
+class RequestReader {
+ public:
+  explicit RequestReader(std::span<const double> request) : next_(request.data()) {}
+
+  double number() { return *next_++; }
+  std::uint32_t index() { return static_cast<std::uint32_t>(number()); }
+
+  /// A length, then that many indices.
+  void list(std::vector<std::uint32_t>& out) {
+    out.resize(index());
+    for (std::uint32_t& item : out) item = index();
+  }
+
+ private:
+  const double* next_;
+};
 
 /// A world as JavaScript holds it. A call's lists travel as doubles: in through `request`, and out
 /// through `reply`. js/core/bindings.ts gives the format of each.
 struct WorldHandle {
-  explicit WorldHandle(const WorldOptions& options) : world(options) {}
+  WorldHandle(const WorldOptions& options, double max_bytes);
+  WorldHandle(const WorldHandle&) = delete;
+  WorldHandle& operator=(const WorldHandle&) = delete;
+  ~WorldHandle();
+
+  /// Runs a call from JavaScript, as `guarded` does, that `maxMemory` may refuse.
+  template <class Call>
+  double grow(const Call& work) noexcept {
+    const Charge charge(account, Cap::enforced);
+    return guarded(work);
+  }
+  /// The same for one that reads or removes, and so must work in a full world too.
+  template <class Call>
+  double call(const Call& work) noexcept {
+    const Charge charge(account, Cap::waived);
+    return guarded(work);
+  }
+
+  [[nodiscard]] const Layout& layout_of(ComponentId component) const {
+    return world.store().component(component).definition.layout;
+  }
+
+  void begin_reply() { reply.assign(1, 0); }
+  void reply_with(std::initializer_list<double> added);
+  void reply_with(const Packed& list, std::size_t columns = 0);
+  /// Returns the reply's address.
+  double send_reply();
+
+  MemoryAccount account;
+  /// Engaged while the members below are constructed and destroyed.
+  std::optional<Charge> lifetime_charge;
 
   World world;
   /// Moves only when JavaScript resizes it, and is not cleared then.
@@ -19,9 +74,11 @@ struct WorldHandle {
   AlignedBytes request_bytes;
   /// Its own length, then the values. Valid until the next call.
   std::vector<double> reply;
+  /// By the last `free_handles`.
+  std::span<const Handle> freed;
 
   // Kept between calls so that small ones do not allocate.
-  std::vector<ComponentId> components;
+  std::vector<std::uint32_t> numbers;
   std::vector<double> values;
   std::vector<FieldValue> updates;
   Filter filter;

@@ -5,18 +5,35 @@
  * Lists travel as doubles. A *request* is written at the address from `_precept_resize_request`. A
  * *reply* is the address of a length and that many values, valid until the next call. Within them:
  * - a *list* is a length and that many numbers;
- * - a *filter* is the list of required components, then that of excluded ones;
- * - a *packed list* is a count, the address of the ids, and that of each column if it has columns.
+ * - a *filter* is the list of required components, that of excluded ones, a count, and that many
+ *   lists of alternatives;
+ * - a *packed list* is a count, the address of the ids, and that of each column if it has columns;
+ * - *records* are a count and the address of that many records, with a double for each field.
+ *
+ * An enumeration of the core crosses as a position in its table here.
  */
 
-import type { Access } from '../define/plan.ts';
+import type { ConstraintPlan, DataPlan, FieldRef, Purpose } from '../define/plan.ts';
 import type { ErrorCode } from '../errors.ts';
 
 /** Bytes from the start of the core's memory, from 0 to 2^32. */
 export type Address = number;
 
-/** In place of an entity: the definition is a resource. */
-export const NO_ENTITY = 0;
+/** core/store/layout.hpp */
+export const MEANINGS = ['number', 'entity', 'cascadingEntity', 'string', 'object'] as const;
+
+/** core/schedule/term.hpp */
+export const SUBJECTS = [
+  'component', 'resource', 'entity', 'random', 'spawns', 'emits', 'each', 'all', 'follow', 'event', 'removed',
+] as const;
+export const ACCESSES = ['read', 'write', 'check', 'has', 'not', 'any'] as const;
+export const SINCES = [undefined, 'added', 'changed'] as const;
+
+/** core/schedule/report.hpp */
+export const CONFLICT_CAUSES = ['component', 'resource', 'destroys', 'ids', 'spawns', 'event', 'itself'] as const;
+export const OBSTACLES = [
+  undefined, 'mainThreadOnly', 'runsOnce', 'writesResource', 'scalarKernel', 'oneThread', 'combinations', 'visitsRecords', 'follows', 'narrowed', 'parentsFirst', 'hint',
+] as const;
 
 export interface Failure {
   readonly code: ErrorCode;
@@ -29,43 +46,61 @@ export interface Failure {
 
 export interface FieldSpec {
   readonly name: string;
-  /** An index into `STORAGES`. */
+  /** A position in `STORAGES`. */
   readonly storage: number;
   readonly initial: number;
+  readonly meaning: number;
 }
 
 export interface TermSpec {
-  readonly subject: 'component' | 'resource' | 'entity' | 'random' | 'spawns';
-  readonly access: Access;
+  readonly subject: number;
+  readonly access: number;
   readonly optional: boolean;
   readonly definitions: readonly number[];
+  readonly parent: number | undefined;
+  readonly since: number;
+  readonly via: FieldRef | undefined;
 }
 
+/** See core/schedule/kernel.hpp. */
 export interface TermShape {
-  /** Whether altered values must be marked as touched. */
+  readonly holding: number;
   readonly tracked: boolean;
-  /** For a component or resource: where in a row each field starts, and the row's size. */
+  readonly recordOffset: number;
+  readonly recordWidth: number;
+  /** How many fields each of the term's definitions has. */
+  readonly widths: readonly number[];
+  /** Of the first of them: where in a row each field starts, and the row's size. */
   readonly offsets: readonly number[];
   readonly rowBytes: number;
 }
 
-/** The JavaScript side of a `Kernel` (core/schedule/kernel.hpp). Neither method may throw. */
+/** The JavaScript side of a `Kernel` there. No method may throw; the last four return a status. */
 export interface FrameVisitor {
-  prepare(shapes: readonly TermShape[]): void;
+  /** Returns the terms on which the condition depends, if it has one that may be cached. */
+  prepare(shapes: readonly TermShape[], once: boolean): number[] | undefined;
+  open(frame: Address): number;
+  combine(frame: Address, shapes: readonly TermShape[], members: number[]): number;
   run(frame: Address): number;
+  close(): number;
 }
 
 export type KernelSpec =
-  { readonly program: Float64Array; readonly fast: boolean } | { readonly visitor: FrameVisitor };
+  /** `faultBase` is added to each of the program's faults. */
+  | { readonly program: Float64Array; readonly fast: boolean; readonly faultBase: number }
+  | { readonly visitor: FrameVisitor };
 
-/** The constants of core/schedule/kernel.hpp, and the offsets within `Frame`, `Page` and `Cell`. */
+/** The constants of core/schedule/kernel.hpp, and the offsets within its structures. */
 export type KernelAbi = Readonly<
   Record<
     | 'blocksPerPage'
     | 'lanesPerBlock'
-    | `frame${'Matches' | 'Blocks' | 'Bindings'}`
+    | `frame${'Matches' | 'Blocks' | 'Bindings' | 'FirstSlot' | 'Match' | 'Phase'}`
     | `page${'Lanes' | 'Touched' | 'Rows'}`
-    | `cell${'Row' | 'Present' | 'Touched'}`
+    | `cell${'Row' | 'Present' | 'Touched' | 'Lane'}`
+    | `list${'Records' | 'Order' | 'Length'}`
+    | `in${'Page' | 'Cell' | 'List'}`
+    | `${'condition' | 'body'}Phase`
     | 'destroy'
     | 'remove'
     | 'addTag'
@@ -75,31 +110,33 @@ export type KernelAbi = Readonly<
   >
 >;
 
-export type Obstacle =
-  'mainThreadOnly' | 'runsOnce' | 'writesResource' | 'scalarKernel' | 'oneThread';
-
-/** See core/schedule/report.hpp. */
-export interface RuleReport {
-  readonly rule: number;
-  readonly stage: number;
-  readonly conflicts: readonly {
-    readonly rule: number;
-    readonly cause: 'component' | 'resource' | 'destroys' | 'ids' | 'spawns';
-    readonly definition: number;
-  }[];
-  readonly notVectorised: Obstacle | 'none';
-  readonly notParallel: Obstacle | 'none';
+/** See core/schedule/rule_spec.hpp for these two. */
+export interface RuleSpec {
+  readonly terms: readonly TermSpec[];
+  readonly kernel: KernelSpec;
+  readonly conditions: readonly { readonly list: number; readonly kernel: KernelSpec }[];
+  readonly constraints: readonly ConstraintPlan[];
+  readonly customCombine: boolean;
+  readonly parentsFirst: FieldRef | undefined;
+  readonly parallel: boolean;
+  readonly grain: number;
+  readonly impure: boolean | undefined;
 }
 
-/** One world's rare calls. Components, resources and rules are each numbered from 0. */
+export interface SetSpec {
+  readonly members: readonly number[];
+  readonly terms: readonly TermSpec[];
+  readonly gate: KernelSpec | undefined;
+}
+
+/** One world's set-up. Components, resources, events, and rules with sets are numbered apart. */
 export interface WorldHandle {
   /** The `world` of the plain exports. */
   address(): Address;
-  addComponent(name: string, fields: readonly FieldSpec[]): number;
-  addResource(name: string, fields: readonly FieldSpec[]): number;
-  addRule(name: string, terms: readonly TermSpec[], kernel: KernelSpec, listed: boolean): number;
-  hash(): { high: number; low: number } | undefined;
-  explain(): RuleReport[] | undefined;
+  define(kind: DataPlan['kind'], name: string, fields: readonly FieldSpec[], scope: Purpose['scope']): number;
+  /** These two add to no list. What is `proposed` waits for `_precept_set_rules`. */
+  addRule(name: string, spec: RuleSpec, proposed: boolean): number;
+  addSet(name: string, spec: SetSpec, proposed: boolean): number;
   delete(): void;
 }
 
@@ -108,13 +145,35 @@ export interface Core {
 
   lastFailure(): Failure;
   kernelAbi(): KernelAbi;
-  createWorld(seed: number, threads: number): WorldHandle | null;
+  createWorld(seed: number, threads: number, maxMemory: number): WorldHandle | null;
 
   /** Replaces the request area with one of `length` doubles. A length of 0 cannot fail. */
   _precept_resize_request(world: Address, length: number): Address;
 
   _precept_tick(world: Address, dt: number): number;
   _precept_run(world: Address, rule: number): number;
+  _precept_enable(world: Address, rule: number, enabled: boolean): number;
+  /** Request: a list of rules and sets. */
+  _precept_set_rules(world: Address): number;
+  _precept_withdraw(world: Address): number;
+  /**
+   * Reply: a count, then for each place in the list its rule, its stage, whether it is enabled, the
+   * obstacles to lanes and to threads, the list of its sets, and a count of conflicts, each a rule,
+   * a cause and a definition.
+   */
+  _precept_explain(world: Address): Address;
+  /** Reply: the bytes, a count, then each rule with its runs, matches, evaluations and time. */
+  _precept_stats(world: Address): Address;
+  /** Reply: the high and the low 32 bits. */
+  _precept_hash(world: Address): Address;
+
+  /** Request: `length` UTF-16 code units. These two return a handle. */
+  _precept_intern(world: Address, length: number): number;
+  _precept_add_object(world: Address): number;
+  _precept_pin(world: Address, handle: number, pinned: boolean): number;
+  /** Returns how many were freed. They can be had by position until the next handle is made. */
+  _precept_free_handles(world: Address): number;
+  _precept_freed_handle(world: Address, position: number): number;
 
   /** Request: the number of components, then each with its every field. Returns the id. */
   _precept_spawn(world: Address): number;
@@ -128,6 +187,7 @@ export interface Core {
   _precept_destroy(world: Address, id: number): number;
   _precept_alive(world: Address, id: number): number;
 
+  /** These four take a resource with an id of 0. */
   _precept_has(world: Address, id: number, definition: number): number;
   /** Reply: every field. Returns 0 if the component or resource is absent. */
   _precept_get(world: Address, id: number, definition: number, fields: number): Address;
@@ -135,38 +195,40 @@ export interface Core {
   _precept_set(world: Address, id: number, definition: number, fields: number): number;
   _precept_remove(world: Address, id: number, definition: number): number;
 
+  /** Request: every field. */
+  _precept_emit(world: Address, event: number, fields: number): number;
+  /** Reply: records. */
+  _precept_events(world: Address, event: number): Address;
+
   /** The request of these four is a filter. The last two reply with a packed list. */
   _precept_count(world: Address): number;
   _precept_matches(world: Address, id: number): number;
   _precept_entities(world: Address): Address;
   _precept_columns(world: Address, component: number): Address;
 
-  /** Request: a list of components and one of resources. Returns the feed. */
+  /** Request: a list of fields. Reply: a packed list. */
+  _precept_referrers(world: Address, id: number, component: number): Address;
+
+  /** Request: a filter. Returns the subscription. */
+  _precept_subscribe(world: Address): number;
+  /** Reply: the packed lists of exits and of entries. Returns 0 if both are empty. */
+  _precept_take_matches(world: Address, subscription: number): Address;
+  _precept_unsubscribe(world: Address, subscription: number): number;
+
+  /** Request: lists of components, resources and events. Returns the feed. */
   _precept_watch(world: Address): number;
   /**
    * Reply, of at most `replyLength`: the tick and the packed list of destroyed entities; for each
    * component the packed lists added, changed (both with columns) and removed; for each resource
-   * whether it was removed, whether it changed, and if so every field.
+   * whether it was removed, whether it changed, and if so every field; for each event its records.
    */
   _precept_take(world: Address, feed: number, replyLength: number): Address;
   _precept_close(world: Address, feed: number): number;
 
-  /** These four act for a `FrameVisitor`, on one lane of one block of its frame. */
-  _precept_visit_entity(frame: Address, block: number, lane: number): number;
-  _precept_visit_random(frame: Address, block: number, lane: number, call: number): number;
-  _precept_visit_issue(
-    frame: Address,
-    block: number,
-    lane: number,
-    term: number,
-    command: number,
-  ): number;
+  /** These four act for a `FrameVisitor`. `place` is that of a lane in the frame's page. */
+  _precept_visit_entity(frame: Address, place: number): number;
+  _precept_visit_random(frame: Address, match: number, call: number): number;
+  _precept_visit_issue(frame: Address, place: number, term: number, command: number): number;
   /** Returns the address of the record's values, after its header. */
-  _precept_visit_record(
-    frame: Address,
-    block: number,
-    lane: number,
-    term: number,
-    index: number,
-  ): Address;
+  _precept_visit_record(frame: Address, place: number, term: number, index: number): Address;
 }

@@ -1,4 +1,4 @@
-import type { Component, ReadonlyResource } from '../define/data.ts';
+import type { Component, EventDefinition, ReadonlyResource } from '../define/data.ts';
 import type { Columns, Fields, Values } from '../define/fields.ts';
 
 /** Some entities, and for every field an array of their values now, in the same order. */
@@ -29,6 +29,8 @@ export interface Batch {
   of<F extends Fields>(component: Component<F>): ComponentChanges<F>;
   /** The value if it changed or was added, `null` if it was removed, and otherwise `undefined`. */
   of<F extends Fields>(resource: ReadonlyResource<F>): Values<F> | null | undefined;
+  /** The records emitted, oldest first. A first take has those that have not expired. */
+  of<F extends Fields>(event: EventDefinition<F>): Values<F>[];
 }
 
 /** A reader of changes with a cursor of its own. */

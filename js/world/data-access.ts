@@ -1,25 +1,21 @@
 /** `get`, `has`, `set` and `remove`, each of which takes an id and a component, or a resource. */
 
-import { NO_ENTITY } from '../core/bindings.ts';
 import { dataPlan, tryDataPlan } from '../define/data.ts';
 import { TIME_PLAN, type DataPlan } from '../define/plan.ts';
 import { decodeFields, encodeFields, type FieldValue } from '../define/values.ts';
 import { PreceptError } from '../errors.ts';
-import type { Channel } from './channel.ts';
+import { NO_ENTITY, type Engine } from './engine.ts';
+import type { Guard } from './guard.ts';
 import { badArgument } from './options.ts';
+import { checkTargets, isId } from './references.ts';
 import type { Registry } from './registry.ts';
-
-const isId = (value: unknown): value is number =>
-  Number.isSafeInteger(value) && (value as number) > 0;
-
-export function checkId(call: string, id: unknown): number {
-  if (isId(id)) return id;
-  throw badArgument(call, 'an entity id, which is a positive whole number', id);
-}
 
 /** The definition that a call's first two arguments name. */
 function targetPlan(call: string, first: unknown, second: unknown): DataPlan {
-  if (isId(first)) return dataPlan(second, call, 'component');
+  if (isId(first)) {
+    const plan = tryDataPlan(second);
+    return plan?.kind === 'component' ? plan : dataPlan(second, call, 'component');
+  }
   const plan = tryDataPlan(first);
   if (plan?.kind === 'resource') return plan;
   throw badArgument(call, 'an entity id and a component, or a resource', first);
@@ -32,68 +28,52 @@ function checkWritable(plan: DataPlan): void {
 }
 
 export class DataAccess {
-  readonly #channel: Channel;
+  readonly #guard: Guard;
   readonly #registry: Registry;
 
-  constructor(channel: Channel, registry: Registry) {
-    this.#channel = channel;
+  constructor(guard: Guard, registry: Registry) {
+    this.#guard = guard;
     this.#registry = registry;
   }
 
   get(first: unknown, second: unknown): Record<string, FieldValue> | undefined {
     const plan = targetPlan('get', first, second);
-    const channel = this.#channel;
-    const world = channel.enter();
-    const number = this.#registry.numberOf(plan);
-    const result = channel.core._precept_get(world, targetId(first), number, plan.fields.length);
-    if (result === 0) return undefined;
-    const start = channel.reply(result);
-    return decodeFields(plan, channel.heap.doubles, start);
+    const stored = this.#enter(plan).get(targetId(first), plan);
+    return stored && decodeFields(plan, stored);
   }
 
   has(first: unknown, second: unknown): boolean {
     const plan = targetPlan('has', first, second);
-    const channel = this.#channel;
-    const world = channel.enter();
-    const number = this.#registry.numberOf(plan);
-    return channel.check(channel.core._precept_has(world, targetId(first), number)) === 1;
+    return this.#enter(plan).has(targetId(first), plan);
   }
 
   set(first: unknown, second: unknown, third: unknown): void {
     const plan = targetPlan('set', first, second);
     checkWritable(plan);
     const id = targetId(first);
-    const stored = encodeFields(plan, id === NO_ENTITY ? second : third);
-    const channel = this.#channel;
-    const world = channel.enter();
-    // Asked here, since a refused call must not register its component.
-    if (id !== NO_ENTITY && !channel.core._precept_alive(world, id)) {
+    const update = encodeFields(plan, id === NO_ENTITY ? second : third);
+    const engine = this.#guard.enter();
+    if (id !== NO_ENTITY && !engine.alive(id)) {
       throw new PreceptError(
         'dead-entity',
         `cannot set ${plan.name}: entity ${String(id)} is dead`,
       );
     }
-    const number = this.#registry.numberOf(plan);
-
-    let index = channel.request(2 * stored.length);
-    const { doubles } = channel.heap;
-    let given = 0;
-    for (let field = 0; field < stored.length; field++) {
-      const value = stored[field];
-      if (value === undefined) continue;
-      doubles[index++] = field;
-      doubles[index++] = value;
-      given++;
-    }
-    channel.check(channel.core._precept_set(world, id, number, given));
+    checkTargets(engine, plan, update);
+    // Last, since a refused call must not claim the definition's name.
+    this.#registry.meet(plan);
+    engine.set(id, plan, update);
   }
 
   remove(first: unknown, second: unknown): boolean {
     const plan = targetPlan('remove', first, second);
     checkWritable(plan);
-    const channel = this.#channel;
-    const world = channel.enter();
-    const number = this.#registry.numberOf(plan);
-    return channel.check(channel.core._precept_remove(world, targetId(first), number)) === 1;
+    return this.#enter(plan).remove(targetId(first), plan);
+  }
+
+  #enter(plan: DataPlan): Engine {
+    const engine = this.#guard.enter();
+    this.#registry.meet(plan);
+    return engine;
   }
 }

@@ -210,10 +210,3 @@ export interface Engine {
   stats(): { readonly rules: readonly RuleStats[]; readonly bytes: number | undefined };
   dispose(): void;
 }
-
-export const ENGINE = Symbol('engine');
-
-/** What `createWorld` takes as `store`. It brings its engine, which other bundles then go without. */
-export interface EngineSource {
-  readonly [ENGINE]: (settings: EngineSettings) => Engine;
-}

@@ -1,20 +1,23 @@
-import type { Obstacle, RuleReport } from '../core/bindings.ts';
-import type { Precision, RunMode } from '../define/plan.ts';
+import type { Precision, RulePlan, RunMode } from '../define/plan.ts';
 import { describeTerm } from '../define/terms.ts';
-import type { Registry } from './registry.ts';
-import type { RuleBook } from './rule-book.ts';
+import type { ConflictCause, Obstacle, RuleReport } from './engine.ts';
+import { pathOf } from './js-rule/term-tree.ts';
 
 /** How a world runs its rules. Reasons are for people, and their wording may change. */
 export interface Explanation {
-  /** The listed rules, in order. */
+  /** The listed rules, in order, with each set's members in its place. */
   readonly rules: readonly RuleExplanation[];
 }
 
 export interface RuleExplanation {
   readonly name: string;
+  /** The names of the sets that it is in, outermost first. */
+  readonly sets: readonly string[];
+  /** Whether it and all of those sets are enabled. */
+  readonly enabled: boolean;
   readonly run: RunMode;
   readonly precision: Precision;
-  /** Each key of the query with its term, such as `{ pos: 'write(Position)' }`. */
+  /** Each term under its path in the query, such as `{ 'enemy.pos': 'write(Position)' }`. */
   readonly access: Readonly<Record<string, string>>;
   /** From 0. The rules of one stage may run side by side. */
   readonly stage: number;
@@ -34,37 +37,62 @@ const OBSTACLES: Record<Obstacle, string> = {
   writesResource: 'it writes a resource, so it visits one entity at a time',
   scalarKernel: 'its compiled code takes one entity at a time',
   oneThread: 'the world has one thread',
+  combinations: 'it visits combinations, one at a time',
+  visitsRecords: 'it visits events or removals, one at a time',
+  follows: 'it follows a reference to another entity',
+  narrowed: 'it narrows a list for each visit',
+  parentsFirst: 'it visits parents first',
+  hint: 'it has parallel: false',
 };
 
-const STRUCTURAL_CONFLICTS = {
-  destroys: 'one destroys entities that the other may visit',
-  ids: 'one spawns and the other spawns or destroys, so their order decides the ids',
-  spawns: 'one spawns entities that the other may visit',
-};
+function describeConflict(cause: ConflictCause, definition = ''): string {
+  switch (cause) {
+    case 'component':
+    case 'resource':
+      return `one writes ${definition} and the other uses it`;
+    case 'event':
+      return `one emits ${definition} and the other uses it`;
+    case 'destroys':
+      return 'one destroys entities that the other may visit';
+    case 'ids':
+      return 'one spawns and the other spawns or destroys, so their order decides the ids';
+    case 'spawns':
+      return 'one spawns entities that the other may visit';
+    case 'itself':
+      return 'they are one rule, listed twice';
+  }
+}
 
-export function explainRule(
-  report: RuleReport,
-  rules: RuleBook,
-  registry: Registry,
-): RuleExplanation {
-  const { plan, run, precision } = rules.entry(report.rule);
-  const { notVectorised, notParallel } = report;
+function describeAccess(plan: RulePlan): Record<string, string> {
+  const access: Record<string, string> = {};
+  plan.terms.forEach((term, index) => {
+    const path = pathOf(plan, index);
+    // An event has the path of its list.
+    access[path] =
+      term.subject === 'event'
+        ? `${plan.terms[index - 1].subject}(${term.data.name})`
+        : describeTerm(term);
+  });
+  return access;
+}
+
+export function explainRule(report: RuleReport): RuleExplanation {
+  const { plan, run, precision, sets, enabled, stage, notVectorised, notParallel } = report;
   return {
     name: plan.name,
+    sets: [...sets],
+    enabled,
     run,
     precision,
-    access: Object.fromEntries(plan.terms.map((term) => [term.key, describeTerm(term)])),
-    stage: report.stage,
+    access: describeAccess(plan),
+    stage,
     conflicts: report.conflicts.map(({ rule, cause, definition }) => ({
-      rule: rules.entry(rule).plan.name,
-      reason:
-        cause === 'component' || cause === 'resource'
-          ? `one writes ${registry.nameOf(cause, definition)} and the other uses it`
-          : STRUCTURAL_CONFLICTS[cause],
+      rule,
+      reason: describeConflict(cause, definition),
     })),
-    vectorised: notVectorised === 'none',
-    ...(notVectorised !== 'none' && { whyNotVectorised: OBSTACLES[notVectorised] }),
-    parallel: notParallel === 'none',
-    ...(notParallel !== 'none' && { whyNotParallel: OBSTACLES[notParallel] }),
+    vectorised: notVectorised === undefined,
+    ...(notVectorised && { whyNotVectorised: OBSTACLES[notVectorised] }),
+    parallel: notParallel === undefined,
+    ...(notParallel && { whyNotParallel: OBSTACLES[notParallel] }),
   };
 }

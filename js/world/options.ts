@@ -1,13 +1,16 @@
 import { dataPlan, type Definition } from '../define/data.ts';
 import { describe, describeChoices } from '../define/describe.ts';
-import type { DataPlan, Precision, RulePlan, RunMode } from '../define/plan.ts';
+import type { DataPlan, Precision, RunMode } from '../define/plan.ts';
 import { rulePlan, type Rule } from '../define/rule.ts';
+import type { RuleSet } from '../define/rule-set.ts';
 import { isRecord } from '../define/values.ts';
 import { PreceptError } from '../errors.ts';
+import type { EngineSettings, Runnable } from './engine.ts';
+import type { Store } from './store.ts';
 
 export interface WorldOptions {
   /** What `tick` runs. They take effect in this order. */
-  readonly rules?: readonly Rule[] | undefined;
+  readonly rules?: readonly (Rule | RuleSet)[] | undefined;
   /** Definitions to register at once. Any other is registered when it is first used. */
   readonly components?: readonly Definition[] | undefined;
   /**
@@ -21,19 +24,20 @@ export interface WorldOptions {
   readonly run?: RunMode | undefined;
   /** For compiled rules that state none of their own. The default is `'exact'`. */
   readonly precision?: Precision | undefined;
+  /** In bytes. A call or a tick that needs more throws `out-of-memory`. */
+  readonly maxMemory?: number | undefined;
+  /** Where the state is kept, such as `objectStore()`. The default is the WebAssembly store. */
+  readonly store?: Store | undefined;
 }
 
 /** Options that have been checked, with their defaults. */
-export interface Settings {
-  readonly rules: readonly RulePlan[];
+export interface Settings extends EngineSettings {
+  readonly rules: readonly Runnable[];
   readonly definitions: readonly DataPlan[];
-  readonly threads: number | 'auto';
-  readonly seed: number;
-  readonly run: RunMode;
-  readonly precision: Precision;
+  readonly store: Store | undefined;
 }
 
-const OPTIONS = ['rules', 'components', 'threads', 'seed', 'run', 'precision'];
+const OPTIONS = ['rules', 'components', 'threads', 'seed', 'run', 'precision', 'maxMemory', 'store'];
 const MOST_THREADS = 64;
 
 /** The error for an argument that is not what `call` takes. */
@@ -60,7 +64,7 @@ export function checkOptions(options: unknown): Settings {
   }
 
   const { rules = [], components = [], threads = 1, seed = 0 } = options;
-  const { run = 'wasm', precision = 'exact' } = options;
+  const { run = 'wasm', precision = 'exact', maxMemory, store } = options;
   if (!Array.isArray(rules)) throw refuse('an array as `rules`', rules);
   if (!Array.isArray(components)) throw refuse('an array as `components`', components);
   if (threads !== 'auto' && !isThreadCount(threads)) {
@@ -76,12 +80,20 @@ export function checkOptions(options: unknown): Settings {
   if (precision !== 'exact' && precision !== 'fast') {
     throw refuse('"exact" or "fast" as `precision`', precision);
   }
+  if (maxMemory !== undefined && !(typeof maxMemory === 'number' && maxMemory >= 1)) {
+    throw refuse('a positive number of bytes as `maxMemory`', maxMemory);
+  }
+  if (store !== undefined && typeof (store as Partial<Store> | null)?.simulation !== 'function') {
+    throw refuse('a store as `store`, such as objectStore() from precept-ecr/object-store', store);
+  }
   return {
     rules: Array.from(rules, (rule) => rulePlan(rule, 'createWorld')),
-    definitions: Array.from(components, (definition) => dataPlan(definition, 'createWorld')),
+    definitions: Array.from(components, (definition) => dataPlan(definition, 'createWorld', 'component', 'resource', 'event')),
     threads,
     seed,
     run,
     precision,
+    maxMemory,
+    store: store as Store | undefined,
   };
 }

@@ -1,15 +1,16 @@
-import type { Address } from '../core/bindings.ts';
 import { dataPlan, tryDataPlan, type Component } from '../define/data.ts';
 import type { Columns, Fields } from '../define/fields.ts';
 import type { DataPlan } from '../define/plan.ts';
 import { tryTermPlan, type Term } from '../define/terms.ts';
 import { PreceptError } from '../errors.ts';
-import type { Channel } from './channel.ts';
+import type { Subscriber, Subscriptions } from './callbacks.ts';
+import { decodeColumns } from './columns.ts';
+import type { Filter, Matches } from './engine.ts';
+import type { Guard } from './guard.ts';
 import { badArgument } from './options.ts';
-import { copyColumn, ReplyReader } from './packed.ts';
 import type { Registry } from './registry.ts';
 
-/** A component that entities must have, or a filter on one, such as `not(Frozen)`. */
+/** A component that entities must have, or a filter such as `not(Frozen)` or `anyOf(A, B)`. */
 export type QueryTerm = Component | Term<string, Component, false>;
 
 /**
@@ -23,79 +24,100 @@ export interface LiveQuery extends Iterable<number> {
   /** An array for every field of a component that the query requires, in `entities()` order. */
   columns<F extends Fields>(component: Component<F>): Columns<F>;
   /**
+   * After each tick, calls `exit` and then `enter` for the entities that have stopped or started
+   * matching since the last such call, or since now. Both may call the world, but not `tick`.
+   * Returns the function that ends the subscription.
+   */
+  subscribe(subscriber: Subscriber): () => void;
+  /**
    * Yields those that match when the loop starts and still do when it reaches them. The loop may
    * change the world in any way.
    */
   [Symbol.iterator](): Iterator<number>;
 }
 
-function planTerm(term: unknown): { data: DataPlan; excluded: boolean } {
-  const data = tryDataPlan(term);
-  if (data?.kind === 'component') return { data, excluded: false };
-  const plan = tryTermPlan(term);
-  if (plan?.subject === 'data' && plan.data.kind === 'component' && !plan.optional) {
-    return { data: plan.data, excluded: plan.access === 'not' };
+function planFilter(terms: readonly unknown[]): Filter {
+  const required: DataPlan[] = [];
+  const excluded: DataPlan[] = [];
+  const anyOf: (readonly DataPlan[])[] = [];
+  for (const term of terms) {
+    const data = tryDataPlan(term);
+    const plan = tryTermPlan(term);
+    const isPlain = plan?.subject === 'data' && !plan.optional && plan.since === undefined;
+    if (data?.kind === 'component') {
+      required.push(data);
+    } else if (plan?.subject === 'anyOf') {
+      anyOf.push(plan.components);
+    } else if (isPlain && plan.data.kind === 'component') {
+      (plan.access === 'not' ? excluded : required).push(plan.data);
+    } else {
+      throw badArgument('query', 'components, and has(), not() or anyOf() of them', term);
+    }
   }
-  throw badArgument('query', 'components, and has() or not() of them', term);
+  return { required, excluded, anyOf };
 }
 
-export class CoreQuery implements LiveQuery {
-  readonly #channel: Channel;
-  readonly #required = new Map<DataPlan, number>();
-  readonly #filter: readonly number[];
+export class WorldQuery implements LiveQuery {
+  readonly #guard: Guard;
+  readonly #registry: Registry;
+  readonly #subscriptions: Subscriptions;
+  readonly #required: readonly DataPlan[];
+  readonly #matches: Matches;
 
-  constructor(channel: Channel, registry: Registry, terms: readonly unknown[]) {
-    const plans = terms.map(planTerm);
-    channel.enter();
-    registry.numbersOf(plans.map((plan) => plan.data));
-    const excluded = new Set<number>();
-    for (const plan of plans) {
-      const number = registry.numberOf(plan.data);
-      if (plan.excluded) excluded.add(number);
-      else this.#required.set(plan.data, number);
-    }
-    this.#channel = channel;
-    this.#filter = [this.#required.size, ...this.#required.values(), excluded.size, ...excluded];
+  constructor(
+    guard: Guard,
+    registry: Registry,
+    subscriptions: Subscriptions,
+    terms: readonly unknown[],
+  ) {
+    const { required, excluded, anyOf } = planFilter(terms);
+    const engine = guard.enter();
+    registry.meetAll([...required, ...excluded, ...anyOf.flat()]);
+    const originals = (plans: readonly DataPlan[]) => [
+      ...new Set(plans.map((plan) => registry.original(plan))),
+    ];
+    this.#guard = guard;
+    this.#registry = registry;
+    this.#subscriptions = subscriptions;
+    this.#required = originals(required);
+    this.#matches = engine.query({
+      required: this.#required,
+      excluded: originals(excluded),
+      anyOf: anyOf.map(originals),
+    });
   }
 
   get count(): number {
-    const channel = this.#channel;
-    return channel.check(channel.core._precept_count(this.#sendFilter()));
+    return this.#enter().count();
   }
 
   entities(): Float64Array {
-    const { core, heap } = this.#channel;
-    const reply = this.#channel.reply(core._precept_entities(this.#sendFilter()));
-    return copyColumn(heap, new ReplyReader(heap, reply).list().ids) as Float64Array;
+    return this.#enter().entities();
   }
 
   columns<F extends Fields>(component: Component<F>): Columns<F> {
-    const plan = dataPlan(component, 'columns', 'component');
-    const number = this.#required.get(plan);
-    if (number === undefined) {
+    const plan = this.#registry.original(dataPlan(component, 'columns', 'component'));
+    if (!this.#required.includes(plan)) {
       throw new PreceptError(
         'invalid-argument',
         `columns() takes a component that the query requires; add ${plan.name} to the query`,
       );
     }
-    const { core, heap } = this.#channel;
-    const reply = this.#channel.reply(core._precept_columns(this.#sendFilter(), number));
-    const { fields } = new ReplyReader(heap, reply).list(plan.fields);
-    return Object.fromEntries(
-      fields.map((field) => [field.name, copyColumn(heap, field)]),
-    ) as Columns<F>;
+    return decodeColumns(plan, this.#enter().columns(plan)) as Columns<F>;
+  }
+
+  subscribe(subscriber: unknown): () => void {
+    return this.#subscriptions.add(this.#matches, subscriber);
   }
 
   *[Symbol.iterator](): Iterator<number> {
-    const channel = this.#channel;
     for (const id of this.entities()) {
-      if (channel.check(channel.core._precept_matches(this.#sendFilter(), id))) yield id;
+      if (this.#enter().includes(id)) yield id;
     }
   }
 
-  #sendFilter(): Address {
-    const world = this.#channel.enter();
-    this.#channel.send(this.#filter);
-    return world;
+  #enter(): Matches {
+    this.#guard.enter();
+    return this.#matches;
   }
 }

@@ -1,72 +1,100 @@
 import { describe } from '../define/describe.ts';
-import { STORAGES, TIME_PLAN, type DataPlan } from '../define/plan.ts';
+import { TIME_PLAN, type DataPlan, type FieldPlan } from '../define/plan.ts';
 import { PreceptError } from '../errors.ts';
-import type { Channel } from './channel.ts';
+import type { Engine } from './engine.ts';
 
-/** The core's numbers for the components and resources that a world has met. */
+const isLocal = (plan: DataPlan) => plan.purpose.scope === 'local';
+
+function sameField(a: FieldPlan, b: FieldPlan): boolean {
+  return (
+    a.name === b.name &&
+    a.kind === b.kind &&
+    a.storage === b.storage &&
+    a.cascade === b.cascade &&
+    JSON.stringify(a.options) === JSON.stringify(b.options) &&
+    (a.kind === 'object' || Object.is(a.initial, b.initial))
+  );
+}
+
+/** Whether the same source text could have made both, as it does when a module is reloaded. */
+function areTwins(a: DataPlan, b: DataPlan): boolean {
+  return (
+    a.kind === b.kind &&
+    a.purpose.scope === b.purpose.scope &&
+    a.fields.length === b.fields.length &&
+    a.fields.every((field, index) => sameField(field, b.fields[index]))
+  );
+}
+
+export const describeClash = ({ name }: DataPlan) =>
+  `two different definitions are named ${describe(name)} in this world; ` +
+  'define it once and share it, or rename one';
+
+/** The definitions that a world has met. Its callers have entered the engine. */
 export class Registry {
-  readonly #channel: Channel;
-  readonly #numbers = new Map<DataPlan, number>([[TIME_PLAN, 0]]);
+  /** By name: the latest version of each managed resource. */
+  readonly managed = new Map<string, DataPlan>();
+  /** Whether any definition is known under two plans. */
+  hasTwins = false;
+  readonly #engine: Engine;
+  readonly #originals = new Map<DataPlan, DataPlan>([[TIME_PLAN, TIME_PLAN]]);
   readonly #byName = new Map<string, DataPlan>([[TIME_PLAN.name, TIME_PLAN]]);
-  readonly #byNumber: Record<DataPlan['kind'], DataPlan[]> = {
-    component: [],
-    resource: [TIME_PLAN],
-  };
+  /** By name: one for each shape that the local has had. */
+  readonly #locals = new Map<string, DataPlan[]>();
 
-  constructor(channel: Channel) {
-    this.#channel = channel;
+  constructor(engine: Engine) {
+    this.#engine = engine;
   }
 
   knows(plan: DataPlan): boolean {
-    return this.#numbers.has(plan);
+    return this.#originals.has(plan);
   }
 
-  /** Registers the definition if this is its first use. */
-  numberOf(plan: DataPlan): number {
-    return this.#numbers.get(plan) ?? this.#add(plan);
+  /** The plan under which the world first met this definition. */
+  original(plan: DataPlan): DataPlan {
+    return this.#originals.get(plan) ?? plan;
   }
 
-  /** The same for several: if a name clashes, none of them is registered. */
-  numbersOf(plans: readonly DataPlan[]): number[] {
-    if (!plans.every((plan) => this.knows(plan))) this.#checkNames(plans);
-    return plans.map((plan) => this.numberOf(plan));
+  /** Defines it if this is its first use. */
+  meet(plan: DataPlan): void {
+    if (!this.knows(plan)) this.meetAll([plan]);
   }
 
-  nameOf(kind: DataPlan['kind'], number: number): string {
-    return (this.#byNumber[kind][number] as DataPlan).name;
-  }
-
-  #checkNames(plans: readonly DataPlan[]): void {
-    const fresh = new Map<string, DataPlan>();
+  /** The same for several: if a name clashes, none of them is defined. */
+  meetAll(plans: readonly DataPlan[], reloading = false): void {
+    const clash = this.findClash(plans, reloading);
+    if (clash) throw new PreceptError('duplicate-name', describeClash(clash));
     for (const plan of plans) {
-      const holder = this.#byName.get(plan.name) ?? fresh.get(plan.name) ?? plan;
-      if (holder !== plan) {
-        throw new PreceptError(
-          'duplicate-name',
-          `two different definitions are named ${describe(plan.name)} in this world; ` +
-            'define it once and share it, or rename one',
-        );
+      const isNew = !this.knows(plan);
+      if (isNew) this.#define(plan);
+      if (plan.purpose.scope === 'managed' && (isNew || reloading)) {
+        this.managed.set(plan.name, plan);
       }
-      fresh.set(plan.name, plan);
     }
   }
 
-  #add(plan: DataPlan): number {
-    this.#checkNames([plan]);
-    const { handle } = this.#channel;
-    const fields = plan.fields.map(({ name, storage, initial }) => ({
-      name,
-      storage: STORAGES.indexOf(storage),
-      initial,
-    }));
-    const number = this.#channel.check(
-      plan.kind === 'component'
-        ? handle.addComponent(plan.name, fields)
-        : handle.addResource(plan.name, fields),
-    );
-    this.#numbers.set(plan, number);
-    this.#byName.set(plan.name, plan);
-    this.#byNumber[plan.kind][number] = plan;
-    return number;
+  /** The first whose name is taken. While `reloading`, a twin of a known one stands for that. */
+  findClash(plans: readonly DataPlan[], reloading: boolean): DataPlan | undefined {
+    const fresh = new Map<string, DataPlan>();
+    return plans.find((plan) => {
+      if (this.knows(plan) || isLocal(plan)) return false;
+      const holder = this.#byName.get(plan.name);
+      if (holder) return !reloading || holder === TIME_PLAN || !areTwins(holder, plan);
+      if (!fresh.has(plan.name)) fresh.set(plan.name, plan);
+      return fresh.get(plan.name) !== plan;
+    });
+  }
+
+  #define(plan: DataPlan): void {
+    const { name } = plan;
+    const shapes = this.#locals.get(name) ?? [];
+    const twin = isLocal(plan)
+      ? shapes.find((local) => areTwins(local, plan))
+      : this.#byName.get(name);
+    this.#engine.define(plan, twin);
+    this.#originals.set(plan, twin ?? plan);
+    if (twin) this.hasTwins = true;
+    else if (isLocal(plan)) this.#locals.set(name, [...shapes, plan]);
+    else this.#byName.set(name, plan);
   }
 }

@@ -1,140 +1,107 @@
-import { compileRule } from '../compiler/index.ts';
-import type { KernelSpec, TermSpec } from '../core/bindings.ts';
-import type { DataPlan, Precision, RulePlan, RunMode, TermPlan } from '../define/plan.ts';
-import { RuleError, type PreceptError } from '../errors.ts';
-import { toError, type Channel } from './channel.ts';
-import { JsKernel } from './js-rule/kernel.ts';
-import type { Settings } from './options.ts';
-import type { Registry } from './registry.ts';
+import { describe } from '../define/describe.ts';
+import type { DataPlan, RulePlan } from '../define/plan.ts';
+import { PreceptError, RuleError } from '../errors.ts';
+import { NO_ENTITY, type Engine, type Runnable } from './engine.ts';
+import type { Guard } from './guard.ts';
+import { definitionsOf } from './js-rule/term-tree.ts';
+import { describeClash, type Registry } from './registry.ts';
 
-/** A rule as one world runs it. */
-export interface RuleEntry {
-  readonly plan: RulePlan;
-  readonly number: number;
-  readonly run: RunMode;
-  readonly precision: Precision;
-  readonly faultError: (status: number) => RuleError;
-}
+const usedBy = (rule: RulePlan) => rule.terms.flatMap(definitionsOf);
 
-function definitionsOf(term: TermPlan): DataPlan[] {
-  if (term.subject === 'spawns') return term.archetype.parts.map((part) => part.component);
-  return term.subject === 'data' ? [term.data] : [];
-}
+/** The rules among these, and the sets' conditions. */
+const codeOf = (runnables: Iterable<Runnable>): RulePlan[] =>
+  [...runnables].flatMap((plan) => (plan.kind === 'rule' ? plan : (plan.gate ?? [])));
 
-/** The rules that a world has met, listed or not, and the running of them. */
-export class RuleBook {
-  readonly #channel: Channel;
-  readonly #registry: Registry;
-  readonly #settings: Settings;
-  readonly #byName = new Map<string, RuleEntry>();
-  readonly #byNumber: RuleEntry[] = [];
-
-  constructor(channel: Channel, registry: Registry, settings: Settings) {
-    this.#channel = channel;
-    this.#registry = registry;
-    this.#settings = settings;
-  }
-
-  entry(number: number): RuleEntry {
-    return this.#byNumber[number] as RuleEntry;
-  }
-
-  list(plan: RulePlan): void {
-    if (this.#find(plan)) {
+/** Adds to `byName` all that `plans` lead to. */
+function gather(plans: readonly Runnable[], byName: Map<string, Runnable>): Map<string, Runnable> {
+  for (const plan of plans) {
+    const holder = byName.get(plan.name);
+    if (holder === plan) continue;
+    if (holder !== undefined) {
       throw new RuleError(
         'duplicate-name',
         plan.name,
-        'is listed twice; a tick runs each rule once',
+        `has the name of a different ${holder.kind} in this world; ` +
+          'define it once and share it, or rename one',
       );
     }
-    this.#add(plan, true);
+    byName.set(plan.name, plan);
+    if (plan.kind === 'set') gather(plan.members, byName);
+  }
+  return byName;
+}
+
+/** The rules and sets that a world has met, listed or not. */
+export class RuleBook {
+  readonly #guard: Guard;
+  readonly #registry: Registry;
+  #byName = new Map<string, Runnable>();
+
+  constructor(guard: Guard, registry: Registry) {
+    this.#guard = guard;
+    this.#registry = registry;
   }
 
-  tick(dt: number): void {
-    const channel = this.#channel;
-    const world = channel.enter();
-    channel.busy = true;
-    try {
-      if (channel.core._precept_tick(world, dt) < 0) throw this.#failure();
-    } finally {
-      channel.busy = false;
-    }
-  }
-
-  run(plan: RulePlan): void {
-    const channel = this.#channel;
-    const world = channel.enter();
+  list(listed: readonly Runnable[], reloading: boolean): void {
     // Compiling reads `uses`, whose getters are the rule's code too.
-    channel.busy = true;
-    try {
-      const { number } = this.#find(plan) ?? this.#add(plan, false);
-      if (channel.core._precept_run(world, number) < 0) throw this.#failure();
-    } finally {
-      channel.busy = false;
+    this.#guard.exclusively((engine) => {
+      const byName = gather(listed, new Map());
+      this.#admit(engine, byName, reloading);
+      engine.setRules(listed);
+      const before = this.#locals();
+      this.#byName = byName;
+      const after = this.#locals();
+      for (const local of before) {
+        const defaults = local.fields.map((field) => field.initial);
+        if (!after.has(local)) engine.set(NO_ENTITY, local, defaults);
+      }
+    });
+  }
+
+  run(plan: Runnable): void {
+    this.#guard.exclusively((engine) => {
+      if (!this.#knows(plan)) {
+        const byName = gather([plan], new Map(this.#byName));
+        this.#admit(engine, byName, false);
+        engine.add(plan);
+        this.#byName = byName;
+      }
+      engine.run(plan);
+    });
+  }
+
+  enable(plan: Runnable, enabled: boolean): void {
+    const engine = this.#guard.enter();
+    if (!this.#knows(plan)) {
+      const namesake = this.#byName.has(plan.name) ? ', which has another of that name' : '';
+      throw new PreceptError(
+        'invalid-argument',
+        `enable() got the ${plan.kind} ${describe(plan.name)}, but it is not in this world${namesake}`,
+      );
     }
+    engine.enable(plan, enabled);
   }
 
-  #find(plan: RulePlan): RuleEntry | undefined {
-    const entry = this.#byName.get(plan.name);
-    if (entry === undefined || entry.plan === plan) return entry;
-    throw new RuleError(
-      'duplicate-name',
-      plan.name,
-      'has the name of a different rule in this world; define it once and share it, or rename one',
-    );
+  #knows(plan: Runnable): boolean {
+    return this.#byName.get(plan.name) === plan;
   }
 
-  #add(plan: RulePlan, listed: boolean): RuleEntry {
-    const run = this.#settings.run === 'js' ? 'js' : (plan.run ?? 'wasm');
-    const precision = run === 'js' ? 'exact' : (plan.precision ?? this.#settings.precision);
-    const { kernel, faultError } = run === 'js' ? this.#interpret(plan) : compile(plan, precision);
-
-    this.#registry.numbersOf(plan.terms.flatMap(definitionsOf));
-    const terms = plan.terms.map((term) => this.#termSpec(term));
-    const number = this.#channel.handle.addRule(plan.name, terms, kernel, listed);
-    if (number < 0) {
-      const { code, message } = this.#channel.core.lastFailure();
-      throw new RuleError(code, plan.name, `cannot be prepared: ${message}`);
+  /** Checks the new ones, and only then defines what they use. */
+  #admit(engine: Engine, byName: ReadonlyMap<string, Runnable>, reloading: boolean): void {
+    const rules = codeOf([...byName.values()].filter((plan) => !this.#knows(plan)));
+    const definitions = rules.flatMap(usedBy);
+    const clash = this.#registry.findClash(definitions, reloading);
+    const culprit = clash && rules.find((rule) => usedBy(rule).includes(clash));
+    if (culprit) {
+      throw new RuleError('duplicate-name', culprit.name, `cannot join: ${describeClash(clash)}`);
     }
-
-    const entry: RuleEntry = { plan, number, run, precision, faultError };
-    this.#byName.set(plan.name, entry);
-    this.#byNumber[number] = entry;
-    return entry;
+    for (const rule of rules) engine.admit(rule);
+    this.#registry.meetAll(definitions, reloading);
   }
 
-  #interpret(plan: RulePlan): Runnable {
-    const visitor = new JsKernel(this.#channel.core, plan);
-    return { kernel: { visitor }, faultError: () => visitor.takeFault() };
+  #locals(): Set<DataPlan> {
+    const used = codeOf(this.#byName.values()).flatMap(usedBy);
+    const locals = used.filter((plan) => plan.purpose.scope === 'local');
+    return new Set(locals.map((plan) => this.#registry.original(plan)));
   }
-
-  #termSpec(term: TermPlan): TermSpec {
-    return {
-      subject: term.subject === 'data' ? term.data.kind : term.subject,
-      access: term.subject === 'spawns' ? 'write' : term.access,
-      optional: term.subject === 'data' && term.optional,
-      definitions: this.#registry.numbersOf(definitionsOf(term)),
-    };
-  }
-
-  #failure(): PreceptError {
-    const failure = this.#channel.core.lastFailure();
-    if (failure.rule === undefined) return toError(failure);
-    const { plan, faultError } = this.entry(failure.rule);
-    if (failure.status) return faultError(failure.status);
-    return new RuleError(failure.code, plan.name, `failed: ${failure.message}`);
-  }
-}
-
-interface Runnable {
-  readonly kernel: KernelSpec;
-  readonly faultError: RuleEntry['faultError'];
-}
-
-function compile(plan: RulePlan, precision: Precision): Runnable {
-  const compiled = compileRule(plan);
-  return {
-    kernel: { program: compiled.program, fast: precision === 'fast' },
-    faultError: (status) => compiled.faultError(status),
-  };
 }

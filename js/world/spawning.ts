@@ -1,27 +1,44 @@
+import type { Stored } from '../define/plan.ts';
 import { spawnManyParts, spawnParts } from '../define/spawn.ts';
-import { DOUBLE_BYTES, type Channel } from './channel.ts';
+import { PreceptError } from '../errors.ts';
+import type { Engine, Part, StoredColumn } from './engine.ts';
+import type { Guard } from './guard.ts';
 import { badArgument } from './options.ts';
-import { columnDoubles, copyColumn } from './packed.ts';
+import { checkTargets } from './references.ts';
 import type { Registry } from './registry.ts';
 
 /** From this count, the entity limit is checked before any memory is taken for the call. */
 const LARGE_COUNT = 1 << 20;
 
-export function spawn(channel: Channel, registry: Registry, values: readonly unknown[]): number {
+function admit(
+  guard: Guard,
+  registry: Registry,
+  parts: readonly Part<Stored | StoredColumn>[],
+): Engine {
+  const engine = guard.enter();
+  let known = true;
+  for (const { component, values } of parts) {
+    checkTargets(engine, component, values);
+    known &&= registry.knows(component);
+  }
+  if (registry.hasTwins) {
+    const originals = parts.map((part) => registry.original(part.component));
+    const twice = originals.find((plan, index) => originals.indexOf(plan) < index);
+    if (twice) {
+      throw new PreceptError('invalid-argument', `a new entity was given ${twice.name} twice`);
+    }
+  }
+  if (!known) registry.meetAll(parts.map((part) => part.component));
+  return engine;
+}
+
+export function spawn(guard: Guard, registry: Registry, values: readonly unknown[]): number {
   const parts = spawnParts(values);
-  const world = channel.enter();
-  const numbers = registry.numbersOf(parts.map((part) => part.component));
-  const request = [parts.length];
-  parts.forEach((part, index) => {
-    request.push(numbers[index] as number);
-    for (const value of part.values) request.push(value);
-  });
-  channel.send(request);
-  return channel.check(channel.core._precept_spawn(world));
+  return admit(guard, registry, parts).spawn(parts);
 }
 
 export function spawnMany(
-  channel: Channel,
+  guard: Guard,
   registry: Registry,
   count: number,
   values: readonly unknown[],
@@ -29,42 +46,7 @@ export function spawnMany(
   if (!Number.isSafeInteger(count) || count < 0) {
     throw badArgument('spawnMany', 'a whole number of entities, 0 or more, first', count);
   }
-  const { core, heap } = channel;
-  if (count >= LARGE_COUNT) channel.check(core._precept_check_room(channel.enter(), count));
+  if (count >= LARGE_COUNT) guard.enter().checkRoom(count);
   const parts = spawnManyParts(count, values);
-  const world = channel.enter();
-  const numbers = registry.numbersOf(parts.map((part) => part.component));
-
-  // The request is the header, then room for the ids, then the columns.
-  const idsOffset = parts.reduce((length, part) => length + 1 + 2 * part.values.length, 1);
-  let length = idsOffset + count;
-  const header = [parts.length];
-  const columns: { offset: number; bytes: Uint8Array }[] = [];
-  parts.forEach(({ component, values: sources }, index) => {
-    header.push(numbers[index] as number);
-    component.fields.forEach(({ storage }, field) => {
-      const source = sources[field] ?? 0;
-      if (typeof source === 'number') {
-        header.push(0, source);
-        return;
-      }
-      header.push(length, 0);
-      const bytes = new Uint8Array(source.buffer, source.byteOffset, source.byteLength);
-      columns.push({ offset: length, bytes });
-      length += columnDoubles(storage, count);
-    });
-  });
-
-  const ids = new Float64Array(count);
-  try {
-    const start = channel.request(length);
-    heap.doubles.set(header, start);
-    for (const { offset, bytes } of columns) heap.bytes.set(bytes, (start + offset) * DOUBLE_BYTES);
-    channel.check(core._precept_spawn_many(world, count, idsOffset));
-    const address = (start + idsOffset) * DOUBLE_BYTES;
-    copyColumn(heap, { storage: 'f64', address, count }, ids.buffer);
-    return ids;
-  } finally {
-    channel.trim();
-  }
+  return admit(guard, registry, parts).spawnMany(count, parts);
 }

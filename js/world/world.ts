@@ -1,10 +1,12 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 
-import type { Component, Definition, ReadonlyResource, Resource } from '../define/data.ts';
+import type { Component, Definition, EventDefinition, ReadonlyResource, Resource } from '../define/data.ts';
 import type { Fields, Update, Values } from '../define/fields.ts';
 import type { BulkSpawnable, Spawnable } from '../define/initial.ts';
 import type { Rule } from '../define/rule.ts';
+import type { RuleSet } from '../define/rule-set.ts';
 import type { Feed } from './batch.ts';
+import type { RuleStats } from './engine.ts';
 import type { Explanation } from './explain.ts';
 import type { LiveQuery, QueryTerm } from './query.ts';
 
@@ -14,6 +16,24 @@ export interface WorldInfo {
   /** Why there are fewer than were asked for. */
   readonly reason?: string;
 }
+
+export interface Stats {
+  /** How many are alive. */
+  readonly entities: number;
+  /** All that the world has allocated, as `maxMemory` counts it. Some stores cannot know. */
+  readonly bytes?: number;
+  /** Every rule that the world has, listed or not. */
+  readonly rules: readonly RuleStats[];
+}
+
+/** The names of the fields that hold entities. */
+type EntityKey<F extends Fields> = {
+  [K in keyof F & string]: null extends Values<F>[K]
+    ? K
+    : null[] extends Values<F>[K]
+      ? K
+      : never;
+}[keyof F & string];
 
 /**
  * Entities, resources and the rules that act on them. An entity is its id, a positive safe integer
@@ -26,17 +46,26 @@ export interface World {
   readonly info: WorldInfo;
 
   /**
-   * Advances `Time` by `dt`, which is finite and not negative, then runs each listed rule once.
+   * Refills the managed resources, advances `Time` by `dt`, which is finite and not negative, runs
+   * the listed rules, and then calls the queries' subscribers.
    *
    * @throws RuleError if a rule fails. The world stays usable, but the tick is not rolled back,
    * and which of its writes landed is unspecified.
    */
   tick(dt: number): void;
   /**
-   * Runs one rule once, listed or not, and leaves `Time` alone. An unlisted rule is compiled on its
-   * first run and kept. Fails as `tick` does.
+   * Runs a rule or set once, listed or not and enabled or not. `Time` and events do not age. An
+   * unlisted rule is compiled on its first run and kept. Fails as `tick` does.
    */
-  run(rule: Rule): void;
+  run(rule: Rule | RuleSet): void;
+  /** Switches one of the world's rules or sets on, which is the default, or off. */
+  enable(rule: Rule | RuleSet, enabled?: boolean): void;
+  /**
+   * Replaces the list and keeps the state; if it throws, the old list stays. A rule takes over the
+   * locals, cursors and enabled flag of the old one with its name. A definition that differs from
+   * a known one only in identity, as after a module's reload, stands for it from now on.
+   */
+  setRules(rules: readonly (Rule | RuleSet)[]): void;
 
   /** Makes an entity from components and archetypes, bare or called with values. */
   spawn(...values: readonly Spawnable[]): number;
@@ -64,15 +93,24 @@ export interface World {
   remove(id: number, component: Component): boolean;
   remove(resource: Resource): boolean;
 
+  /** Adds a record, over the event's defaults, for the next tick's rules. */
+  emit<F extends Fields>(event: EventDefinition<F>, record?: NoInfer<Update<F>>): void;
+  /** Plain copies of the records that the last tick's rules emitted, in order. */
+  events<F extends Fields>(event: EventDefinition<F>): Values<F>[];
+
+  /** The entities whose `field` names this one, in the order that rules visit them. */
+  referrers<F extends Fields>(id: number, component: Component<F>, field: NoInfer<EntityKey<F>>): Float64Array;
   /** The entities that match every term; with no terms, all of them. */
   query(...terms: readonly QueryTerm[]): LiveQuery;
-  /** Opens a feed of the changes to these components and resources. */
+  /** Opens a feed of the changes to these components, resources and events. */
   watch(definitions: readonly Definition[]): Feed;
 
   /** A digest of the whole state, the same on every platform and at any thread count. */
   hash(): string;
   /** Plain data about how the listed rules are run. */
   explain(): Explanation;
+  /** Plain data about what the rules and the state cost. */
+  stats(): Stats;
 
   /**
    * Frees the world's memory, which garbage collection does not. Later calls throw, also on its

@@ -1,6 +1,6 @@
 /** Questions about how a rule's terms nest. Terms are named by their positions. */
 
-import type { RulePlan, TermPlan } from '../../define/plan.ts';
+import type { DataPlan, RulePlan, TermPlan } from '../../define/plan.ts';
 
 export const termAt = (plan: RulePlan, term: number) => plan.terms[term] as TermPlan;
 
@@ -31,6 +31,12 @@ export function isNarrowed(plan: RulePlan, list: number): boolean {
         : [constraint.first, constraint.second].flat().map((side) => side.term);
     return sides.some((term) => isWithin(plan, term, list));
   });
+}
+
+export function definitionsOf(term: TermPlan): readonly DataPlan[] {
+  if (term.subject === 'spawns') return term.archetype.parts.map((part) => part.component);
+  if (term.subject === 'anyOf') return term.components;
+  return 'data' in term ? [term.data] : [];
 }
 
 export function onlyFilters(term: TermPlan): boolean {

@@ -10,53 +10,28 @@ const LARGEST_KEPT_REQUEST = 1 << 16;
 
 export const toError = ({ code, message }: Failure) => new PreceptError(code, message);
 
-/**
- * The way to one world in the core: its lifetime, its failures, and the memory that carries a
- * call's lists. A call checks its arguments first, since a getter among them may run any code, and
- * only then uses `enter`, `request` and the core, with nothing foreign in between.
- */
+/** The way to one world in the core: its failures, and the memory that carries a call's lists. */
 export class Channel {
   readonly core: Core;
   readonly heap: Heap;
   readonly handle: WorldHandle;
-  /** Set while rules run. */
-  busy = false;
-  #address: Address;
+  /** The first argument of the core's exports. */
+  readonly world: Address;
   #requestAddress: Address = 0;
   #requestLength = 0;
 
-  constructor(core: Core, seed: number, threads: number) {
+  constructor(core: Core, seed: number, threads: number, maxMemory: number) {
+    const handle = core.createWorld(seed, threads, maxMemory);
+    if (!handle) throw toError(core.lastFailure());
     this.core = core;
     this.heap = new Heap(core.wasmMemory);
-    this.handle = this.checkObject(core.createWorld(seed, threads));
-    this.#address = this.handle.address();
-  }
-
-  get disposed(): boolean {
-    return this.#address === 0;
-  }
-
-  /** The world's address for the core's exports. Throws if the world cannot take a call now. */
-  enter(): Address {
-    if (this.disposed) throw new PreceptError('disposed', 'the world has been disposed of');
-    if (this.busy) {
-      throw new PreceptError(
-        'world-busy',
-        'a world cannot be called from inside one of its rules; ' +
-          'read through the query, and return commands',
-      );
-    }
-    return this.#address;
+    this.handle = handle;
+    this.world = handle.address();
   }
 
   /** Passes on a result of the core, or throws the failure that it stands for. */
   check(result: number): number {
     if (result < 0) throw toError(this.core.lastFailure());
-    return result;
-  }
-
-  checkObject<T extends object>(result: T | null | undefined): T {
-    if (!result) throw toError(this.core.lastFailure());
     return result;
   }
 
@@ -86,15 +61,8 @@ export class Channel {
     return start / DOUBLE_BYTES;
   }
 
-  dispose(): void {
-    if (this.disposed) return;
-    this.enter();
-    this.#address = 0;
-    this.handle.delete();
-  }
-
   #resize(length: number): void {
-    this.#requestAddress = this.check(this.core._precept_resize_request(this.#address, length));
+    this.#requestAddress = this.check(this.core._precept_resize_request(this.world, length));
     this.#requestLength = length;
   }
 }

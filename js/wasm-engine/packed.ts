@@ -1,9 +1,12 @@
 /** Copies the core's packed lists into ordinary arrays, which no growth of its memory can affect. */
 
+import type { Address } from '../core/bindings.ts';
 import type { Heap } from '../core/heap.ts';
-import type { FieldPlan, Storage } from '../define/plan.ts';
-import { COLUMN_TYPES, type Column } from '../define/values.ts';
-import { DOUBLE_BYTES } from './channel.ts';
+import type { DataPlan, FieldPlan, Storage } from '../define/plan.ts';
+import { COLUMN_TYPES, hasHandle, type Column } from '../define/values.ts';
+import type { StoredColumn } from '../world/engine.ts';
+import { DOUBLE_BYTES, type Channel } from './channel.ts';
+import type { Handles } from './handles.ts';
 
 /** The doubles that `count` values take. Starting each column on one keeps them all aligned. */
 export function columnDoubles(storage: Storage, count: number): number {
@@ -19,7 +22,7 @@ export interface PackedColumn {
 
 export interface PackedList {
   readonly ids: PackedColumn;
-  readonly fields: readonly (PackedColumn & { readonly name: string })[];
+  readonly fields: readonly PackedColumn[];
 }
 
 /** Reads a reply from front to back. */
@@ -27,20 +30,31 @@ export class ReplyReader {
   readonly #heap: Heap;
   #index: number;
 
-  constructor(heap: Heap, index: number) {
-    this.#heap = heap;
-    this.#index = index;
+  /** Throws if `result` is a failure. */
+  constructor(channel: Channel, result: Address) {
+    this.#heap = channel.heap;
+    this.#index = channel.reply(result);
   }
 
   number(): number {
     return this.#heap.doubles[this.#index++] as number;
   }
 
+  /** Reads a count, and then that many of something. */
+  repeat<Item>(read: () => Item): Item[] {
+    return Array.from({ length: this.number() }, read);
+  }
+
+  /** Copies the ids of a packed list that has no columns. */
+  ids(): Float64Array {
+    return copyColumn(this.#heap, this.list().ids) as Float64Array;
+  }
+
   list(fields: readonly FieldPlan[] = []): PackedList {
     const count = this.number();
     return {
       ids: { storage: 'f64', address: this.number(), count },
-      fields: fields.map(({ name, storage }) => ({ name, storage, address: this.number(), count })),
+      fields: fields.map(({ storage }) => ({ storage, address: this.number(), count })),
     };
   }
 }
@@ -60,4 +74,17 @@ export function copyColumn(
     new Uint8Array(column.buffer, offset).set(heap.upTo(end).bytes.subarray(address, end));
   }
   return column;
+}
+
+/** Turns the copies of a packed list's columns into stored values, where they hold handles. */
+export function resolveColumns(
+  handles: Handles,
+  { fields }: DataPlan,
+  columns: readonly Column[],
+): StoredColumn[] {
+  return fields.map((field, index) =>
+    hasHandle(field)
+      ? Array.from(columns[index], (handle) => handles.decode(field, handle))
+      : columns[index],
+  );
 }

@@ -1,0 +1,64 @@
+import { MEANINGS, type FieldSpec } from '../core/bindings.ts';
+import { STORAGES, TIME_PLAN, type DataPlan, type FieldPlan } from '../define/plan.ts';
+import { hasHandle } from '../define/values.ts';
+import type { Channel } from './channel.ts';
+import type { Handles } from './handles.ts';
+
+/** A definition as the core knows it. */
+export interface Defined {
+  readonly number: number;
+  readonly hasHandles: boolean;
+}
+
+function meaningOf({ kind, cascade }: FieldPlan): (typeof MEANINGS)[number] {
+  if (kind === 'bool' || kind === 'oneOf') return 'number';
+  return cascade ? 'cascadingEntity' : kind;
+}
+
+/** The core's numbers for a world's components, resources and events. */
+export class Definitions {
+  readonly #channel: Channel;
+  readonly #handles: Handles;
+  readonly #byPlan = new Map<DataPlan, Defined>([[TIME_PLAN, { number: 0, hasHandles: false }]]);
+  readonly #names: Record<DataPlan['kind'], string[]> = {
+    component: [],
+    resource: [TIME_PLAN.name],
+    event: [],
+  };
+
+  constructor(channel: Channel, handles: Handles) {
+    this.#channel = channel;
+    this.#handles = handles;
+  }
+
+  of(plan: DataPlan): Defined {
+    return this.#byPlan.get(plan) as Defined;
+  }
+
+  /** A list, as a request has it. */
+  list(plans: readonly DataPlan[]): number[] {
+    return [plans.length, ...plans.map((plan) => this.of(plan).number)];
+  }
+
+  nameOf(kind: DataPlan['kind'], number: number): string {
+    return this.#names[kind][number];
+  }
+
+  define(plan: DataPlan, twin: DataPlan | undefined): void {
+    this.#byPlan.set(plan, twin ? this.of(twin) : this.#add(plan));
+  }
+
+  #add({ kind, name, fields, purpose }: DataPlan): Defined {
+    const specs = fields.map(
+      (field): FieldSpec => ({
+        name: field.name,
+        storage: STORAGES.indexOf(field.storage),
+        initial: this.#handles.encode(field.initial),
+        meaning: MEANINGS.indexOf(meaningOf(field)),
+      }),
+    );
+    const number = this.#channel.check(this.#channel.handle.define(kind, name, specs, purpose.scope));
+    this.#names[kind][number] = name;
+    return { number, hasHandles: fields.some(hasHandle) };
+  }
+}

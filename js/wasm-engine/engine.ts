@@ -1,0 +1,206 @@
+import { loadCore, type LoadedCore } from '../core/load.ts';
+import type { DataPlan, RulePlan, Stored } from '../define/plan.ts';
+import type {
+  Engine,
+  EngineSettings,
+  Filter,
+  Matches,
+  Part,
+  RuleReport,
+  Runnable,
+  StoredColumn,
+  StoredFeed,
+  Update,
+} from '../world/engine.ts';
+import type { WorldInfo } from '../world/world.ts';
+import { Channel } from './channel.ts';
+import { Definitions } from './definitions.ts';
+import { CoreFeed } from './feed.ts';
+import { Handles } from './handles.ts';
+import type { Link } from './link.ts';
+import { CoreMatches } from './matches.ts';
+import { ReplyReader } from './packed.ts';
+import { readReports, readStats } from './reports.ts';
+import { RuleTable } from './rule-table.ts';
+import { spawn, spawnMany } from './spawning.ts';
+
+export async function createWasmEngine(settings: EngineSettings): Promise<Engine> {
+  return new WasmEngine(await loadCore(settings.threads), settings);
+}
+
+const hex = (bits: number) => bits.toString(16).padStart(8, '0');
+
+/** A world in the WebAssembly core. */
+class WasmEngine implements Engine, Link {
+  readonly info: WorldInfo;
+  readonly channel: Channel;
+  readonly handles: Handles;
+  readonly definitions: Definitions;
+  readonly #rules: RuleTable;
+  /** What `get` last gave, for a definition without handles. */
+  #gotten = new Float64Array(0);
+
+  constructor({ core, threads, reason }: LoadedCore, settings: EngineSettings) {
+    this.info = reason === undefined ? { threads } : { threads, reason };
+    this.channel = new Channel(core, settings.seed, threads, settings.maxMemory ?? Infinity);
+    this.handles = new Handles(this.channel);
+    this.definitions = new Definitions(this.channel, this.handles);
+    this.#rules = new RuleTable(this, settings);
+  }
+
+  define(plan: DataPlan, twin: DataPlan | undefined): void {
+    this.definitions.define(plan, twin);
+  }
+
+  admit(rule: RulePlan): void {
+    this.#rules.admit(rule);
+  }
+
+  setRules(listed: readonly Runnable[]): void {
+    this.#rules.setRules(listed);
+  }
+
+  add(runnable: Runnable): void {
+    this.#rules.add(runnable);
+  }
+
+  enable(runnable: Runnable, enabled: boolean): void {
+    const { core, world } = this.channel;
+    this.channel.check(core._precept_enable(world, this.#rules.numberOf(runnable), enabled));
+  }
+
+  tick(dt: number): void {
+    const { core, world } = this.channel;
+    this.#endRun(core._precept_tick(world, dt));
+  }
+
+  run(runnable: Runnable): void {
+    const { core, world } = this.channel;
+    this.#endRun(core._precept_run(world, this.#rules.numberOf(runnable)));
+  }
+
+  checkRoom(count: number): void {
+    const { channel } = this;
+    channel.check(channel.core._precept_check_room(channel.world, count));
+  }
+
+  spawn(parts: readonly Part[]): number {
+    return spawn(this, parts);
+  }
+
+  spawnMany(count: number, parts: readonly Part<Stored | StoredColumn>[]): Float64Array {
+    return spawnMany(this, count, parts);
+  }
+
+  destroy(id: number): boolean {
+    const { channel } = this;
+    return channel.check(channel.core._precept_destroy(channel.world, id)) === 1;
+  }
+
+  alive(id: number): boolean {
+    const { core, world } = this.channel;
+    return core._precept_alive(world, id) === 1;
+  }
+
+  has(id: number, data: DataPlan): boolean {
+    const { core, world } = this.channel;
+    return core._precept_has(world, id, this.definitions.of(data).number) === 1;
+  }
+
+  get(id: number, data: DataPlan): ArrayLike<Stored> | undefined {
+    const { channel } = this;
+    const { number, hasHandles } = this.definitions.of(data);
+    const { length } = data.fields;
+    const result = channel.core._precept_get(channel.world, id, number, length);
+    if (result === 0) return undefined;
+    const start = channel.reply(result);
+    const { doubles } = channel.heap;
+    if (hasHandles) return this.handles.decodeAll(data, doubles, start);
+    if (this.#gotten.length < length) this.#gotten = new Float64Array(length);
+    const gotten = this.#gotten;
+    for (let field = 0; field < length; field++) gotten[field] = doubles[start + field];
+    return gotten;
+  }
+
+  set(id: number, data: DataPlan, update: Update): void {
+    const { channel } = this;
+    const { number, hasHandles } = this.definitions.of(data);
+    const values = hasHandles ? this.#encode(update) : update;
+    let index = channel.request(2 * values.length);
+    const { doubles } = channel.heap;
+    let given = 0;
+    for (let field = 0; field < values.length; field++) {
+      const value = values[field];
+      if (value === undefined) continue;
+      doubles[index++] = field;
+      doubles[index++] = value as number;
+      given++;
+    }
+    channel.check(channel.core._precept_set(channel.world, id, number, given));
+  }
+
+  remove(id: number, data: DataPlan): boolean {
+    const { channel } = this;
+    const { number } = this.definitions.of(data);
+    return channel.check(channel.core._precept_remove(channel.world, id, number)) === 1;
+  }
+
+  emit(event: DataPlan, record: readonly Stored[]): void {
+    const { channel } = this;
+    const { number, hasHandles } = this.definitions.of(event);
+    channel.send((hasHandles ? this.#encode(record) : record) as readonly number[]);
+    channel.check(channel.core._precept_emit(channel.world, number, record.length));
+  }
+
+  events(event: DataPlan): Stored[][] {
+    const { channel } = this;
+    const { number } = this.definitions.of(event);
+    const reply = new ReplyReader(channel, channel.core._precept_events(channel.world, number));
+    return this.handles.decodeRecords(event, reply.number(), reply.number());
+  }
+
+  referrers(id: number, component: DataPlan, fields: readonly number[]): Float64Array {
+    const { channel } = this;
+    const { number } = this.definitions.of(component);
+    channel.send([fields.length, ...fields]);
+    const result = channel.core._precept_referrers(channel.world, id, number);
+    return new ReplyReader(channel, result).ids();
+  }
+
+  query(filter: Filter): Matches {
+    return new CoreMatches(this, filter);
+  }
+
+  watch(...definitions: Parameters<Engine['watch']>): StoredFeed {
+    return new CoreFeed(this, ...definitions);
+  }
+
+  hash(): string {
+    const { channel } = this;
+    const reply = new ReplyReader(channel, channel.core._precept_hash(channel.world));
+    return hex(reply.number()) + hex(reply.number());
+  }
+
+  explain(): RuleReport[] {
+    return readReports(this, this.#rules);
+  }
+
+  stats(): ReturnType<Engine['stats']> {
+    return readStats(this, this.#rules);
+  }
+
+  dispose(): void {
+    this.channel.handle.delete();
+  }
+
+  #encode(update: Update): (number | undefined)[] {
+    this.handles.sweep();
+    return update.map((value) => (value === undefined ? value : this.handles.encode(value)));
+  }
+
+  #endRun(result: number): void {
+    const failure = result < 0 ? this.#rules.failure() : undefined;
+    this.handles.sweep();
+    if (failure) throw failure;
+  }
+}

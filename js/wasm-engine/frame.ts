@@ -1,0 +1,61 @@
+import type { Address, KernelAbi } from '../core/bindings.ts';
+import type { Heap } from '../core/heap.ts';
+import type { Channel } from './channel.ts';
+
+export const POINTER_BYTES = 4;
+const MASK_BYTES = 8;
+
+/**
+ * One lane of a `Frame` of core/schedule/kernel.hpp, and the memory that it leads to. A rule's own
+ * code may grow the memory at any time, through another world, so every access checks its view.
+ */
+export class FrameCursor {
+  readonly abi: KernelAbi;
+  readonly heap: Heap;
+  address: Address = 0;
+  block = 0;
+  lane = 0;
+
+  constructor({ core, heap }: Channel) {
+    this.abi = core.kernelAbi();
+    this.heap = heap;
+  }
+
+  /** The lane's place in its page. */
+  get place(): number {
+    return this.block * this.abi.lanesPerBlock + this.lane;
+  }
+
+  word(address: Address): number {
+    return this.heap.upTo(address + 4).data.getUint32(address, true);
+  }
+
+  setWord(address: Address, value: number): void {
+    this.heap.upTo(address + 4).data.setUint32(address, value, true);
+  }
+
+  double(address: Address): number {
+    return this.heap.upTo(address + 8).data.getFloat64(address, true);
+  }
+
+  /** Whether the 64-bit mask at `mask` has bit `index`. */
+  hasBit(mask: Address, index: number): boolean {
+    return ((this.word(mask + (index >> 5) * 4) >>> (index & 31)) & 1) === 1;
+  }
+
+  /** The lane's bit in an array of masks, one for each block. */
+  hasLane(masks: Address): boolean {
+    return this.hasBit(masks + this.block * MASK_BYTES, this.lane);
+  }
+
+  setLane(masks: Address, on: boolean): void {
+    const address = masks + this.block * MASK_BYTES + (this.lane >> 5) * 4;
+    const bit = 1 << (this.lane & 31);
+    this.setWord(address, on ? this.word(address) | bit : this.word(address) & ~bit);
+  }
+
+  /** The term's `Page`, `Cell` or `ListView`. */
+  binding(term: number): Address {
+    return this.word(this.word(this.address + this.abi.frameBindings) + term * POINTER_BYTES);
+  }
+}

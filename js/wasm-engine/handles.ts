@@ -1,0 +1,99 @@
+import type { Boxed, DataPlan, FieldPlan, Stored } from '../define/plan.ts';
+import { DOUBLE_BYTES, type Channel } from './channel.ts';
+
+const UNITS_PER_DOUBLE = DOUBLE_BYTES / Uint16Array.BYTES_PER_ELEMENT;
+const NO_OBJECT: Boxed = { object: undefined };
+/** A `Map` would take it for 0. */
+const MINUS_ZERO = Symbol('-0');
+
+const keyOf = ({ object }: Boxed) => (Object.is(object, -0) ? MINUS_ZERO : object);
+
+/**
+ * The strings and objects for which the core holds numbers. Equal values have one handle, so
+ * storing a value again is no change. Making a handle uses the channel's request, and may grow the
+ * memory; the handle must be stored or pinned before the next `sweep`.
+ */
+export class Handles {
+  readonly #channel: Channel;
+  readonly #strings = new Map<string, number>();
+  readonly #objects = new Map<unknown, number>();
+  /** By handle. */
+  readonly #values: (string | Boxed | undefined)[] = [undefined];
+
+  constructor(channel: Channel) {
+    this.#channel = channel;
+  }
+
+  encode(stored: Stored): number {
+    if (typeof stored === 'number') return stored;
+    if (typeof stored === 'string') {
+      return stored === '' ? 0 : (this.#strings.get(stored) ?? this.#intern(stored));
+    }
+    if (stored.object === undefined) return 0;
+    return this.#objects.get(keyOf(stored)) ?? this.#addObject(stored);
+  }
+
+  decode(field: FieldPlan, value: number): Stored {
+    if (field.kind === 'string') return this.#values[value] ?? '';
+    return field.kind === 'object' ? (this.#values[value] ?? NO_OBJECT) : value;
+  }
+
+  /** Every field of a value whose numbers lie in order from `doubles[start]`. */
+  decodeAll({ fields }: DataPlan, doubles: Float64Array, start: number): Stored[] {
+    return fields.map((field, index) => this.decode(field, doubles[start + index]));
+  }
+
+  /** `count` records that lie end to end at `address`. */
+  decodeRecords(event: DataPlan, count: number, address: number): Stored[][] {
+    const width = event.fields.length;
+    const { doubles } = this.#channel.heap.upTo(address + count * width * DOUBLE_BYTES);
+    return Array.from({ length: count }, (_, index) =>
+      this.decodeAll(event, doubles, address / DOUBLE_BYTES + index * width),
+    );
+  }
+
+  /** Pins are counted. */
+  pin(handle: number, pinned: boolean): void {
+    const { core, world } = this.#channel;
+    if (handle !== 0) this.#channel.check(core._precept_pin(world, handle, pinned));
+  }
+
+  /** Lets go of what nothing holds, if enough has happened to pay for finding it. */
+  sweep(): void {
+    if (this.#strings.size + this.#objects.size === 0) return;
+    const channel = this.#channel;
+    const count = channel.check(channel.core._precept_free_handles(channel.world));
+    for (let index = 0; index < count; index++) {
+      const handle = channel.core._precept_freed_handle(channel.world, index);
+      const value = this.#values[handle];
+      if (typeof value === 'string') this.#strings.delete(value);
+      else if (value) this.#objects.delete(keyOf(value));
+      this.#values[handle] = undefined;
+    }
+  }
+
+  #intern(text: string): number {
+    const channel = this.#channel;
+    try {
+      const address = channel.request(Math.ceil(text.length / UNITS_PER_DOUBLE)) * DOUBLE_BYTES;
+      const { data } = channel.heap;
+      for (let index = 0; index < text.length; index++) {
+        data.setUint16(address + 2 * index, text.charCodeAt(index), true);
+      }
+      const handle = channel.check(channel.core._precept_intern(channel.world, text.length));
+      this.#strings.set(text, handle);
+      this.#values[handle] = text;
+      return handle;
+    } finally {
+      channel.trim();
+    }
+  }
+
+  #addObject(boxed: Boxed): number {
+    const channel = this.#channel;
+    const handle = channel.check(channel.core._precept_add_object(channel.world));
+    this.#objects.set(keyOf(boxed), handle);
+    this.#values[handle] = boxed;
+    return handle;
+  }
+}

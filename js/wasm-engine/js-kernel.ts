@@ -1,0 +1,127 @@
+import type { Address, FrameVisitor, TermShape } from '../core/bindings.ts';
+import type { RulePlan } from '../define/plan.ts';
+import type { JsRule } from '../world/js-rule/js-rule.ts';
+import { conditionTerms } from '../world/js-rule/term-tree.ts';
+import { FrameMatch } from './frame-match.ts';
+import { FrameCursor } from './frame.ts';
+import type { Link } from './link.ts';
+
+/** What a rule's code last threw, by the status that stands for it. */
+export type Faults = Map<number, unknown>;
+
+const FAULT = 1;
+/** Apart from the other, since views are also closed after a fault. */
+const CLOSE_FAULT = 2;
+
+/** Runs a rule's own functions, or one list's condition, on a frame's matches in slot order. */
+export class JsKernel implements FrameVisitor {
+  readonly #link: Link;
+  readonly #plan: RulePlan;
+  readonly #rule: JsRule;
+  readonly #list: number | undefined;
+  readonly #faults: Faults;
+  readonly #frame: FrameCursor;
+  #match!: FrameMatch;
+  /** What the query needs of the resources that the rule itself may add or remove. */
+  #needs: { term: number; present: boolean }[] = [];
+
+  constructor(link: Link, plan: RulePlan, rule: JsRule, list: number | undefined, faults: Faults) {
+    this.#link = link;
+    this.#plan = plan;
+    this.#rule = rule;
+    this.#list = list;
+    this.#faults = faults;
+    this.#frame = new FrameCursor(link.channel);
+  }
+
+  prepare(shapes: readonly TermShape[], once: boolean): number[] | undefined {
+    const plan = this.#plan;
+    this.#match = new FrameMatch(this.#link, this.#frame, plan, shapes, once);
+    if (this.#list === undefined && !once) this.#needs = resourceNeeds(plan);
+    return conditionTerms(plan, this.#list);
+  }
+
+  open(frame: Address): number {
+    if (this.#list !== undefined) return this.#frame.abi.done;
+    return this.#attempt(frame, FAULT, () => {
+      this.#rule.open(this.#match);
+    });
+  }
+
+  close(): number {
+    if (this.#list !== undefined) return this.#frame.abi.done;
+    return this.#attempt(0, CLOSE_FAULT, () => {
+      this.#rule.close();
+    });
+  }
+
+  combine(frame: Address, shapes: readonly TermShape[], members: number[]): number {
+    return this.#attempt(frame, FAULT, () => {
+      const match = new FrameMatch(this.#link, this.#frame, this.#plan, shapes, true);
+      for (const member of this.#rule.combine(match)) members.push(member);
+    });
+  }
+
+  run(frame: Address): number {
+    const { abi } = this.#frame;
+    this.#frame.address = frame;
+    try {
+      return this.#visitFrame() ? abi.done : abi.idle;
+    } catch (thrown) {
+      this.#faults.set(FAULT, thrown);
+      return FAULT;
+    }
+  }
+
+  #attempt(address: Address, fault: number, work: () => void): number {
+    Object.assign(this.#frame, { address, block: 0, lane: 0 });
+    try {
+      work();
+      return this.#frame.abi.done;
+    } catch (thrown) {
+      this.#faults.set(fault, thrown);
+      return fault;
+    }
+  }
+
+  /** Returns `false` if the rule has ended its own run, by adding or removing a resource. */
+  #visitFrame(): boolean {
+    const frame = this.#frame;
+    const match = this.#match;
+    const { abi, address } = frame;
+    const phase = frame.word(address + abi.framePhase) & 0xff;
+    const matches = address + abi.frameMatches;
+    for (frame.block = 0; frame.block < abi.blocksPerPage; frame.block++) {
+      if (!frame.hasBit(address + abi.frameBlocks, frame.block)) continue;
+      for (frame.lane = 0; frame.lane < abi.lanesPerBlock; frame.lane++) {
+        if (!frame.hasLane(matches)) continue;
+        if (phase === abi.conditionPhase) {
+          if (!this.#holds()) frame.setLane(matches, false);
+          continue;
+        }
+        for (const { term, present } of this.#needs) {
+          if (match.isPresent(term) !== present) return false;
+        }
+        this.#rule.visit(match, match, phase === abi.bodyPhase);
+      }
+    }
+    return true;
+  }
+
+  #holds(): boolean {
+    const list = this.#list;
+    return list === undefined ? this.#rule.test(this.#match) : this.#rule.admits(list, this.#match);
+  }
+}
+
+function resourceNeeds({ terms }: RulePlan): { term: number; present: boolean }[] {
+  return terms.flatMap((written, term) => {
+    if (written.subject !== 'data' || written.data.kind !== 'resource') return [];
+    if (written.access !== 'write') return [];
+    return terms.flatMap((other) =>
+      other.subject === 'data' && other.data === written.data && !other.optional
+        ? { term, present: other.access !== 'not' }
+        : [],
+    );
+  });
+}

@@ -1,0 +1,10 @@
+import type { Channel } from './channel.ts';
+import type { Definitions } from './definitions.ts';
+import type { Handles } from './handles.ts';
+
+/** What the parts of the engine need to speak of one world to the core. */
+export interface Link {
+  readonly channel: Channel;
+  readonly handles: Handles;
+  readonly definitions: Definitions;
+}

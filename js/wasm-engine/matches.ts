@@ -1,0 +1,65 @@
+import type { Address } from '../core/bindings.ts';
+import type { DataPlan } from '../define/plan.ts';
+import type { Filter, Matches, MatchTracker, StoredColumn } from '../world/engine.ts';
+import type { Link } from './link.ts';
+import { copyColumn, ReplyReader, resolveColumns } from './packed.ts';
+
+const NO_DIFFERENCE = { exited: [], entered: [] } as const;
+
+export class CoreMatches implements Matches {
+  readonly #link: Link;
+  readonly #filter: readonly number[];
+
+  constructor(link: Link, { required, excluded, anyOf }: Filter) {
+    const list = (plans: readonly DataPlan[]) => link.definitions.list(plans);
+    this.#link = link;
+    this.#filter = [...list(required), ...list(excluded), anyOf.length, ...anyOf.flatMap(list)];
+  }
+
+  count(): number {
+    const { channel } = this.#link;
+    return channel.check(channel.core._precept_count(this.#sendFilter()));
+  }
+
+  includes(id: number): boolean {
+    const { channel } = this.#link;
+    return channel.check(channel.core._precept_matches(this.#sendFilter(), id)) === 1;
+  }
+
+  entities(): Float64Array {
+    const { channel } = this.#link;
+    return new ReplyReader(channel, channel.core._precept_entities(this.#sendFilter())).ids();
+  }
+
+  columns(component: DataPlan): StoredColumn[] {
+    const { channel, handles, definitions } = this.#link;
+    const { number } = definitions.of(component);
+    const result = channel.core._precept_columns(this.#sendFilter(), number);
+    const { fields } = new ReplyReader(channel, result).list(component.fields);
+    const copies = fields.map((field) => copyColumn(channel.heap, field));
+    return resolveColumns(handles, component, copies);
+  }
+
+  track(): MatchTracker {
+    const { channel } = this.#link;
+    const { core, world } = channel;
+    const subscription = channel.check(core._precept_subscribe(this.#sendFilter()));
+    return {
+      take() {
+        const result = core._precept_take_matches(world, subscription);
+        if (result === 0) return NO_DIFFERENCE;
+        const reply = new ReplyReader(channel, result);
+        return { exited: reply.ids(), entered: reply.ids() };
+      },
+      close() {
+        channel.check(core._precept_unsubscribe(world, subscription));
+      },
+    };
+  }
+
+  #sendFilter(): Address {
+    const { channel } = this.#link;
+    channel.send(this.#filter);
+    return channel.world;
+  }
+}

@@ -1,0 +1,72 @@
+import type { Address, TermShape } from '../core/bindings.ts';
+import type { DataPlan, RulePlan } from '../define/plan.ts';
+import { decodeFields } from '../define/values.ts';
+import type { Member, MemberList } from '../world/js-rule/match.ts';
+import { DOUBLE_BYTES } from './channel.ts';
+import type { FrameCursor } from './frame.ts';
+import type { Handles } from './handles.ts';
+
+const INDEX_BYTES = Uint32Array.BYTES_PER_ELEMENT;
+
+/** The `ListView` that the present frame binds to one list, and the member last chosen from it. */
+export class RecordList implements MemberList, Member {
+  readonly #frame: FrameCursor;
+  readonly #handles: Handles;
+  readonly #plan: RulePlan;
+  readonly #shapes: readonly TermShape[];
+  readonly #list: number;
+  #key = 0;
+
+  constructor(
+    frame: FrameCursor,
+    handles: Handles,
+    plan: RulePlan,
+    shapes: readonly TermShape[],
+    list: number,
+  ) {
+    this.#frame = frame;
+    this.#handles = handles;
+    this.#plan = plan;
+    this.#shapes = shapes;
+    this.#list = list;
+  }
+
+  get length(): number {
+    return this.#viewWord(this.#frame.abi.listLength);
+  }
+
+  keyAt(index: number): number {
+    return this.#frame.word(this.#viewWord(this.#frame.abi.listOrder) + index * INDEX_BYTES);
+  }
+
+  member(key: number): Member {
+    this.#key = key;
+    return this;
+  }
+
+  value(term: number): Record<string, unknown> | undefined {
+    if (!this.reaches(term)) return undefined;
+    const { data } = this.#plan.terms[term] as { data: DataPlan };
+    const start = this.#addressOf(term) / DOUBLE_BYTES + 1;
+    const { doubles } = this.#frame.heap.upTo((start + data.fields.length) * DOUBLE_BYTES);
+    return decodeFields(data, this.#handles.decodeAll(data, doubles, start));
+  }
+
+  entity(term: number): number {
+    return this.#frame.double(this.#addressOf(term) + DOUBLE_BYTES);
+  }
+
+  reaches(term: number): boolean {
+    return this.#frame.double(this.#addressOf(term)) !== 0;
+  }
+
+  #viewWord(offset: number): number {
+    return this.#frame.word(this.#frame.binding(this.#list) + offset);
+  }
+
+  #addressOf(term: number): Address {
+    const { recordOffset, recordWidth } = this.#shapes[term];
+    const records = this.#viewWord(this.#frame.abi.listRecords);
+    return records + (this.#key * recordWidth + recordOffset) * DOUBLE_BYTES;
+  }
+}

@@ -1,0 +1,45 @@
+/** Reads what the core says about a world's rules. */
+
+import { CONFLICT_CAUSES, OBSTACLES } from '../core/bindings.ts';
+import type { RulePlan } from '../define/plan.ts';
+import type { Engine, RuleReport } from '../world/engine.ts';
+import type { Link } from './link.ts';
+import { ReplyReader } from './packed.ts';
+import type { RuleTable } from './rule-table.ts';
+
+export function readReports({ channel, definitions }: Link, rules: RuleTable): RuleReport[] {
+  const reply = new ReplyReader(channel, channel.core._precept_explain(channel.world));
+  const readName = () => rules.planOf(reply.number()).name;
+  const readConflict = () => {
+    const [rule, cause, number] = [readName(), CONFLICT_CAUSES[reply.number()], reply.number()];
+    const isAboutData = cause === 'component' || cause === 'resource' || cause === 'event';
+    return { rule, cause, definition: isAboutData ? definitions.nameOf(cause, number) : undefined };
+  };
+  return reply.repeat(() => {
+    const plan = rules.planOf(reply.number()) as RulePlan;
+    return {
+      plan,
+      ...rules.modeOf(plan),
+      stage: reply.number(),
+      enabled: reply.number() === 1,
+      notVectorised: OBSTACLES[reply.number()],
+      notParallel: OBSTACLES[reply.number()],
+      sets: reply.repeat(readName),
+      conflicts: reply.repeat(readConflict),
+    };
+  });
+}
+
+export function readStats({ channel }: Link, rules: RuleTable): ReturnType<Engine['stats']> {
+  const reply = new ReplyReader(channel, channel.core._precept_stats(channel.world));
+  return {
+    bytes: reply.number(),
+    rules: reply.repeat(() => ({
+      name: rules.planOf(reply.number()).name,
+      runs: reply.number(),
+      matches: reply.number(),
+      evaluations: reply.number(),
+      milliseconds: reply.number(),
+    })),
+  };
+}

@@ -1,0 +1,189 @@
+import { dataPlan } from '../define/data.ts';
+import { describe } from '../define/describe.ts';
+import { rulePlan } from '../define/rule.ts';
+import { decodeFields, encodeFields } from '../define/values.ts';
+import { PreceptError } from '../errors.ts';
+import type { Feed } from './batch.ts';
+import { refill, Subscriptions } from './callbacks.ts';
+import { DataAccess } from './data-access.ts';
+import type { Engine } from './engine.ts';
+import { explainRule, type Explanation } from './explain.ts';
+import { WorldFeed } from './feed.ts';
+import { Guard } from './guard.ts';
+import { withDefaults } from './js-rule/updates.ts';
+import { badArgument, type Settings } from './options.ts';
+import { WorldQuery, type LiveQuery } from './query.ts';
+import { checkId, entityFields } from './references.ts';
+import { Registry } from './registry.ts';
+import { RuleBook } from './rule-book.ts';
+import { spawn, spawnMany } from './spawning.ts';
+import type { Stats, World, WorldInfo } from './world.ts';
+
+/** Refuses an argument that would otherwise be ignored. */
+function checkNoMore(call: string, takes: string, extra: unknown): void {
+  if (extra === undefined) return;
+  throw new PreceptError(
+    'invalid-argument',
+    `${call}() takes ${takes}, but also got ${describe(extra)}`,
+  );
+}
+
+/**
+ * The public world over any engine. Parameters are `unknown`, because callers in plain JavaScript
+ * may pass anything; results are `never` where only the overloads of `World` know the fields.
+ */
+export class Facade implements World {
+  readonly info: WorldInfo;
+  readonly #guard: Guard;
+  readonly #registry: Registry;
+  readonly #rules: RuleBook;
+  readonly #data: DataAccess;
+  readonly #subscriptions: Subscriptions;
+  /** From a tick's first provider to its last subscriber. */
+  #ticking = false;
+
+  constructor(engine: Engine, settings: Settings) {
+    this.info = Object.freeze({ ...engine.info });
+    this.#guard = new Guard(engine);
+    this.#registry = new Registry(engine);
+    this.#rules = new RuleBook(this.#guard, this.#registry);
+    this.#data = new DataAccess(this.#guard, this.#registry);
+    this.#subscriptions = new Subscriptions(this.#guard);
+    this.#registry.meetAll(settings.definitions);
+    this.#rules.list(settings.rules, false);
+  }
+
+  tick(dt: unknown): void {
+    if (typeof dt !== 'number' || !(dt >= 0 && dt < Infinity)) {
+      throw badArgument('tick', 'a finite time step, 0 or more', dt);
+    }
+    const guard = this.#guard;
+    const engine = guard.enter();
+    if (this.#ticking) {
+      throw new PreceptError('world-busy', 'a provider or a subscriber cannot start another tick');
+    }
+    this.#ticking = true;
+    try {
+      const { managed } = this.#registry;
+      if (managed.size > 0) refill(guard, [...managed.values()]);
+      // Not through `exclusively`, whose closure would be garbage.
+      guard.busy = true;
+      engine.tick(dt);
+      guard.busy = false;
+      this.#subscriptions.notify();
+    } finally {
+      guard.busy = this.#ticking = false;
+    }
+  }
+
+  run(rule: unknown, extra?: unknown): void {
+    checkNoMore('run', 'one rule or set', extra);
+    this.#rules.run(rulePlan(rule, 'run'));
+  }
+
+  enable(rule: unknown, enabled: unknown = true): void {
+    const plan = rulePlan(rule, 'enable');
+    if (typeof enabled !== 'boolean') throw badArgument('enable', 'true or false second', enabled);
+    this.#rules.enable(plan, enabled);
+  }
+
+  setRules(rules: unknown, extra?: unknown): void {
+    if (!Array.isArray(rules)) throw badArgument('setRules', 'an array of rules and sets', rules);
+    checkNoMore('setRules', 'one array', extra);
+    const plans = Array.from(rules, (rule) => rulePlan(rule, 'setRules'));
+    this.#rules.list(plans, true);
+  }
+
+  spawn(...values: readonly unknown[]): number {
+    return spawn(this.#guard, this.#registry, values);
+  }
+
+  spawnMany(count: number, ...values: readonly unknown[]): Float64Array {
+    return spawnMany(this.#guard, this.#registry, count, values);
+  }
+
+  destroy(id: unknown): boolean {
+    return this.#guard.enter().destroy(checkId('destroy', id));
+  }
+
+  alive(id: unknown): boolean {
+    return this.#guard.enter().alive(checkId('alive', id));
+  }
+
+  get(first: unknown, second?: unknown, extra?: unknown): never {
+    checkNoMore('get', 'one definition', extra);
+    return this.#data.get(first, second) as never;
+  }
+
+  has(first: unknown, second?: unknown, extra?: unknown): boolean {
+    checkNoMore('has', 'one definition', extra);
+    return this.#data.has(first, second);
+  }
+
+  set(first: unknown, second?: unknown, third?: unknown): void {
+    this.#data.set(first, second, third);
+  }
+
+  remove(first: unknown, second?: unknown, extra?: unknown): boolean {
+    checkNoMore('remove', 'one definition', extra);
+    return this.#data.remove(first, second);
+  }
+
+  emit(event: unknown, record?: unknown, extra?: unknown): void {
+    checkNoMore('emit', 'one record', extra);
+    const plan = dataPlan(event, 'emit', 'event');
+    const values = withDefaults(plan, encodeFields(plan, record));
+    const engine = this.#guard.enter();
+    this.#registry.meet(plan);
+    engine.emit(plan, values);
+  }
+
+  events(event: unknown, extra?: unknown): never {
+    checkNoMore('events', 'one event', extra);
+    const plan = dataPlan(event, 'events', 'event');
+    const engine = this.#guard.enter();
+    this.#registry.meet(plan);
+    return engine.events(plan).map((record) => decodeFields(plan, record)) as never;
+  }
+
+  referrers(id: unknown, component: unknown, field: unknown): Float64Array {
+    const target = checkId('referrers', id);
+    const plan = dataPlan(component, 'referrers', 'component');
+    const fields = entityFields(plan, field);
+    const engine = this.#guard.enter();
+    this.#registry.meet(plan);
+    return engine.referrers(target, plan, fields);
+  }
+
+  query(...terms: readonly unknown[]): LiveQuery {
+    return new WorldQuery(this.#guard, this.#registry, this.#subscriptions, terms);
+  }
+
+  watch(definitions: unknown, options?: unknown): Feed {
+    checkNoMore('watch', 'one array and no options', options);
+    return new WorldFeed(this.#guard, this.#registry, definitions);
+  }
+
+  hash(): string {
+    return this.#guard.enter().hash();
+  }
+
+  explain(): Explanation {
+    return { rules: this.#guard.enter().explain().map(explainRule) };
+  }
+
+  stats(): Stats {
+    const engine = this.#guard.enter();
+    const { rules, bytes } = engine.stats();
+    const entities = engine.query({ required: [], excluded: [], anyOf: [] }).count();
+    return { entities, ...(bytes !== undefined && { bytes }), rules };
+  }
+
+  dispose(): void {
+    this.#guard.dispose();
+  }
+
+  [Symbol.dispose](): void {
+    this.dispose();
+  }
+}

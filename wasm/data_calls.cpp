@@ -1,0 +1,198 @@
+// The calls on entities, resources, records and handles. js/core/bindings.ts has the contracts.
+
+#include <emscripten/emscripten.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <new>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "wasm/boundary.hpp"
+#include "wasm/world_handle.hpp"
+
+namespace precept {
+namespace {
+
+/// In place of an entity: the definition is a resource.
+constexpr double no_entity = 0;
+
+/// 2 GiB of doubles: the largest object that 32-bit pointers can span.
+constexpr double longest_request = 0x1p28 - 1;
+
+/// Up to this, `maxMemory` does not refuse a request: a full world can still be queried.
+constexpr double longest_free_request = 1024;
+
+}  // namespace
+
+extern "C" {
+
+EMSCRIPTEN_KEEPALIVE double precept_resize_request(WorldHandle* handle, double length) {
+  const auto resize = [&] {
+    if (length > longest_request) throw std::bad_alloc();
+    const auto count = static_cast<std::size_t>(length);
+    handle->request_bytes = count == 0 ? nullptr : allocate_aligned(count * sizeof(double));
+    handle->request = {reinterpret_cast<double*>(handle->request_bytes.get()), count};
+    return address_of(handle->request.data());
+  };
+  return length > longest_free_request ? handle->grow(resize) : handle->call(resize);
+}
+
+EMSCRIPTEN_KEEPALIVE double precept_spawn(WorldHandle* handle) {
+  return handle->grow([&] {
+    RequestReader request(handle->request);
+    handle->numbers.resize(request.index());
+    handle->values.clear();
+    for (ComponentId& component : handle->numbers) {
+      component = request.index();
+      for (std::size_t left = handle->layout_of(component).fields.size(); left > 0; --left) {
+        handle->values.push_back(request.number());
+      }
+    }
+    return handle->world.spawn(handle->numbers, handle->values);
+  });
+}
+
+EMSCRIPTEN_KEEPALIVE double precept_check_room(WorldHandle* handle, double count) {
+  return handle->call([&] {
+    const std::uint32_t room = max_entities - handle->world.count({});
+    if (count <= room) return 0;
+    throw Error(ErrorCode::entity_limit, "a world holds at most " + std::to_string(max_entities) +
+                                             " entities, and this one has room for " +
+                                             std::to_string(room) + " more");
+  });
+}
+
+EMSCRIPTEN_KEEPALIVE double precept_spawn_many(WorldHandle* handle, std::uint32_t count,
+                                               std::uint32_t ids_offset) {
+  return handle->grow([&] {
+    RequestReader request(handle->request);
+    std::vector<SpawnPart> parts(request.index());
+    std::vector<std::vector<FieldSource>> sources;
+    sources.reserve(parts.size());
+    for (SpawnPart& part : parts) {
+      part.component = request.index();
+      std::vector<FieldSource>& fields = sources.emplace_back();
+      for (const FieldLayout& field : handle->layout_of(part.component).fields) {
+        const std::uint32_t offset = request.index();
+        fields.push_back({.constant = request.number(),
+                          .column = offset == 0 ? nullptr : &handle->request[offset],
+                          .storage = field.storage});
+      }
+      part.fields = fields;
+    }
+    handle->world.spawn_many(parts, handle->request.subspan(ids_offset, count));
+    return 0;
+  });
+}
+
+EMSCRIPTEN_KEEPALIVE double precept_destroy(WorldHandle* handle, double id) {
+  return handle->call([&] { return handle->world.destroy(to_id(id)); });
+}
+
+EMSCRIPTEN_KEEPALIVE double precept_alive(WorldHandle* handle, double id) {
+  return handle->world.alive(to_id(id)) ? 1 : 0;
+}
+
+EMSCRIPTEN_KEEPALIVE double precept_has(WorldHandle* handle, double id, std::uint32_t definition) {
+  return handle->call([&] {
+    const World& world = handle->world;
+    return id == no_entity ? world.has_resource(definition) : world.has(to_id(id), definition);
+  });
+}
+
+EMSCRIPTEN_KEEPALIVE double precept_get(WorldHandle* handle, double id, std::uint32_t definition,
+                                        std::uint32_t fields) {
+  return handle->call([&] {
+    const World& world = handle->world;
+    handle->reply.resize(1 + fields);
+    const std::span<double> values = std::span(handle->reply).subspan(1);
+    const bool present = id == no_entity ? world.get_resource(definition, values)
+                                         : world.get(to_id(id), definition, values);
+    return present ? handle->send_reply() : 0;
+  });
+}
+
+EMSCRIPTEN_KEEPALIVE double precept_set(WorldHandle* handle, double id, std::uint32_t definition,
+                                        std::uint32_t fields) {
+  return handle->grow([&] {
+    RequestReader request(handle->request);
+    handle->updates.resize(fields);
+    for (FieldValue& update : handle->updates) {
+      update = {.field = request.index(), .value = request.number()};
+    }
+    if (id == no_entity) {
+      handle->world.set_resource(definition, handle->updates);
+    } else {
+      handle->world.set(to_id(id), definition, handle->updates);
+    }
+    return 0;
+  });
+}
+
+EMSCRIPTEN_KEEPALIVE double precept_remove(WorldHandle* handle, double id,
+                                           std::uint32_t definition) {
+  return handle->call([&] {
+    World& world = handle->world;
+    return id == no_entity ? world.remove_resource(definition)
+                           : world.remove(to_id(id), definition);
+  });
+}
+
+EMSCRIPTEN_KEEPALIVE double precept_emit(WorldHandle* handle, EventId event, std::uint32_t fields) {
+  return handle->grow([&] {
+    handle->world.emit(event, handle->request.first(fields));
+    return 0;
+  });
+}
+
+EMSCRIPTEN_KEEPALIVE double precept_events(WorldHandle* handle, EventId event) {
+  return handle->call([&] {
+    const RecordSpan records = handle->world.events(event);
+    handle->begin_reply();
+    handle->reply_with({static_cast<double>(records.count), address_of(records.values)});
+    return handle->send_reply();
+  });
+}
+
+EMSCRIPTEN_KEEPALIVE double precept_intern(WorldHandle* handle, std::uint32_t length) {
+  return handle->grow([&] {
+    const auto* units = reinterpret_cast<const char16_t*>(handle->request_bytes.get());
+    return handle->world.intern({units, length});
+  });
+}
+
+EMSCRIPTEN_KEEPALIVE double precept_add_object(WorldHandle* handle) {
+  return handle->grow([&] { return handle->world.add_object(); });
+}
+
+EMSCRIPTEN_KEEPALIVE double precept_pin(WorldHandle* handle, Handle held, bool pinned) {
+  return handle->call([&] {
+    pinned ? handle->world.pin(held) : handle->world.unpin(held);
+    return 0;
+  });
+}
+
+EMSCRIPTEN_KEEPALIVE double precept_free_handles(WorldHandle* handle) {
+  return handle->call([&] {
+    handle->freed = handle->world.free_handles();
+    return handle->freed.size();
+  });
+}
+
+EMSCRIPTEN_KEEPALIVE double precept_freed_handle(WorldHandle* handle, std::uint32_t position) {
+  return handle->freed[position];
+}
+
+EMSCRIPTEN_KEEPALIVE double precept_hash(WorldHandle* handle) {
+  return handle->call([&] {
+    const std::uint64_t bits = handle->world.hash();
+    handle->begin_reply();
+    handle->reply_with({static_cast<double>(bits >> 32U), static_cast<double>(bits & ~0U)});
+    return handle->send_reply();
+  });
+}
+
+}  // extern "C"
+}  // namespace precept

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+
+namespace precept {
+
+/// The bytes that one world has taken through `operator new`, which this module replaces.
+class MemoryAccount {
+ public:
+  explicit MemoryAccount(double max_bytes) : max_bytes_(max_bytes) {}
+
+  [[nodiscard]] double bytes() const {
+    return static_cast<double>(bytes_.load(std::memory_order_relaxed));
+  }
+  [[nodiscard]] bool has_room(std::size_t size) const {
+    return bytes() + static_cast<double>(size) <= max_bytes_;
+  }
+  void add(std::int64_t size) { bytes_.fetch_add(size, std::memory_order_relaxed); }
+
+ private:
+  double max_bytes_;
+  std::atomic<std::int64_t> bytes_ = 0;
+};
+
+enum class Cap : std::uint8_t { waived, enforced };
+
+/// While it lasts, what is allocated and freed goes on the account. Only the main thread makes
+/// these. They nest when a JS rule calls another world; workers stay with the outermost.
+class Charge {
+ public:
+  Charge(MemoryAccount& account, Cap cap) noexcept;
+  Charge(const Charge&) = delete;
+  Charge& operator=(const Charge&) = delete;
+  ~Charge();
+
+  /// The one that the calling thread is under, if any.
+  [[nodiscard]] static Charge* current() noexcept;
+  /// Whether the cap has refused anything under that one.
+  [[nodiscard]] static bool was_refused() noexcept;
+
+  /// Throws `std::bad_alloc` if `size` more bytes would pass the cap.
+  void check_room(std::size_t size);
+  [[nodiscard]] MemoryAccount& account() const { return account_; }
+
+ private:
+  MemoryAccount& account_;
+  Cap cap_;
+  Charge* outer_;
+  std::atomic<bool> refused_ = false;
+};
+
+}  // namespace precept

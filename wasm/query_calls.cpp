@@ -1,0 +1,137 @@
+// The calls on queries, subscriptions and feeds. js/core/bindings.ts has the contracts.
+
+#include <emscripten/emscripten.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "wasm/boundary.hpp"
+#include "wasm/world_handle.hpp"
+
+namespace precept {
+namespace {
+
+const Filter& read_filter(WorldHandle& handle) {
+  RequestReader request(handle.request);
+  request.list(handle.filter.required);
+  request.list(handle.filter.excluded);
+  handle.filter.any_of.resize(request.index());
+  for (auto& alternatives : handle.filter.any_of) request.list(alternatives);
+  return handle.filter;
+}
+
+}  // namespace
+
+extern "C" {
+
+EMSCRIPTEN_KEEPALIVE double precept_count(WorldHandle* handle) {
+  return handle->call([&] { return handle->world.count(read_filter(*handle)); });
+}
+
+EMSCRIPTEN_KEEPALIVE double precept_matches(WorldHandle* handle, double id) {
+  return handle->call([&] { return handle->world.matches(read_filter(*handle), to_id(id)); });
+}
+
+EMSCRIPTEN_KEEPALIVE double precept_entities(WorldHandle* handle) {
+  return handle->call([&] {
+    handle->world.entities(read_filter(*handle), handle->matches);
+    handle->begin_reply();
+    handle->reply_with(handle->matches);
+    return handle->send_reply();
+  });
+}
+
+EMSCRIPTEN_KEEPALIVE double precept_columns(WorldHandle* handle, ComponentId component) {
+  return handle->call([&] {
+    handle->world.columns(read_filter(*handle), component, handle->matches);
+    handle->begin_reply();
+    handle->reply_with(handle->matches, handle->layout_of(component).fields.size());
+    return handle->send_reply();
+  });
+}
+
+EMSCRIPTEN_KEEPALIVE double precept_referrers(WorldHandle* handle, double id, ComponentId component) {
+  return handle->call([&] {
+    RequestReader(handle->request).list(handle->numbers);
+    handle->world.referrers(to_id(id), component, handle->numbers, handle->matches);
+    handle->begin_reply();
+    handle->reply_with(handle->matches);
+    return handle->send_reply();
+  });
+}
+
+EMSCRIPTEN_KEEPALIVE double precept_subscribe(WorldHandle* handle) {
+  return handle->grow([&] { return handle->world.subscribe(read_filter(*handle)); });
+}
+
+EMSCRIPTEN_KEEPALIVE double precept_take_matches(WorldHandle* handle, SubscriptionId subscription) {
+  return handle->call([&] {
+    // Nothing may fail once the subscription has moved on.
+    handle->reply.reserve(5);
+    const MatchChanges& changes = handle->world.take_matches(subscription);
+    if (changes.exited.size() + changes.entered.size() == 0) return 0.0;
+    handle->begin_reply();
+    handle->reply_with(changes.exited);
+    handle->reply_with(changes.entered);
+    return handle->send_reply();
+  });
+}
+
+EMSCRIPTEN_KEEPALIVE double precept_unsubscribe(WorldHandle* handle, SubscriptionId subscription) {
+  return handle->call([&] {
+    handle->world.unsubscribe(subscription);
+    return 0;
+  });
+}
+
+EMSCRIPTEN_KEEPALIVE double precept_watch(WorldHandle* handle) {
+  return handle->grow([&] {
+    RequestReader request(handle->request);
+    std::vector<ResourceId> resources;
+    std::vector<EventId> events;
+    request.list(handle->numbers);
+    request.list(resources);
+    request.list(events);
+    return handle->world.watch(handle->numbers, resources, events);
+  });
+}
+
+EMSCRIPTEN_KEEPALIVE double precept_take(WorldHandle* handle, FeedId feed,
+                                         std::uint32_t reply_length) {
+  return handle->call([&] {
+    // Nothing may fail once the feed's cursor has moved.
+    handle->reply.reserve(1 + reply_length);
+    const Batch& batch = handle->world.take(feed);
+    handle->begin_reply();
+    handle->reply.push_back(batch.tick);
+    handle->reply_with(batch.destroyed);
+    for (const ComponentChanges& changes : batch.components) {
+      const std::size_t columns = handle->layout_of(changes.component).fields.size();
+      handle->reply_with(changes.added, columns);
+      handle->reply_with(changes.changed, columns);
+      handle->reply_with(changes.removed);
+    }
+    for (const ResourceChanges& changes : batch.resources) {
+      const bool changed = changes.change == ResourceChange::changed;
+      handle->reply.push_back(changes.change == ResourceChange::removed ? 1 : 0);
+      handle->reply.push_back(changed ? 1 : 0);
+      if (changed)
+        handle->reply.insert(handle->reply.end(), changes.values.begin(), changes.values.end());
+    }
+    for (const EventChanges& changes : batch.events) {
+      handle->reply_with({static_cast<double>(changes.count), address_of(changes.values.data())});
+    }
+    return handle->send_reply();
+  });
+}
+
+EMSCRIPTEN_KEEPALIVE double precept_close(WorldHandle* handle, FeedId feed) {
+  return handle->call([&] {
+    handle->world.close(feed);
+    return 0;
+  });
+}
+
+}  // extern "C"
+}  // namespace precept

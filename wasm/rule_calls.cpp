@@ -1,0 +1,90 @@
+// The calls that run, list and describe rules. js/core/bindings.ts has the contracts.
+
+#include <emscripten/emscripten.h>
+
+#include <vector>
+
+#include "wasm/boundary.hpp"
+#include "wasm/world_handle.hpp"
+
+namespace precept {
+namespace {
+
+template <class... Numbers>
+void add_to_reply(WorldHandle& handle, Numbers... numbers) {
+  handle.reply_with({static_cast<double>(numbers)...});
+}
+
+}  // namespace
+
+extern "C" {
+
+EMSCRIPTEN_KEEPALIVE double precept_tick(WorldHandle* handle, double dt) {
+  return handle->grow([&] {
+    handle->world.tick(dt);
+    return 0;
+  });
+}
+
+EMSCRIPTEN_KEEPALIVE double precept_run(WorldHandle* handle, RuleId rule) {
+  return handle->grow([&] {
+    handle->world.run(rule);
+    return 0;
+  });
+}
+
+EMSCRIPTEN_KEEPALIVE double precept_enable(WorldHandle* handle, RuleId rule, bool enabled) {
+  return handle->call([&] {
+    handle->world.enable(rule, enabled);
+    return 0;
+  });
+}
+
+EMSCRIPTEN_KEEPALIVE double precept_set_rules(WorldHandle* handle) {
+  return handle->grow([&] {
+    RequestReader(handle->request).list(handle->numbers);
+    handle->world.set_rules(handle->numbers);
+    return 0;
+  });
+}
+
+EMSCRIPTEN_KEEPALIVE double precept_withdraw(WorldHandle* handle) {
+  return handle->call([&] {
+    handle->world.withdraw();
+    return 0;
+  });
+}
+
+EMSCRIPTEN_KEEPALIVE double precept_explain(WorldHandle* handle) {
+  return handle->call([&] {
+    const std::vector<RuleReport> reports = handle->world.explain();
+    handle->begin_reply();
+    add_to_reply(*handle, reports.size());
+    for (const RuleReport& report : reports) {
+      add_to_reply(*handle, report.rule, report.stage, report.enabled, report.not_vectorised,
+                   report.not_parallel, report.sets.size());
+      for (const RuleId set : report.sets) add_to_reply(*handle, set);
+      add_to_reply(*handle, report.conflicts.size());
+      for (const Conflict& conflict : report.conflicts) {
+        add_to_reply(*handle, conflict.rule, conflict.cause, conflict.definition);
+      }
+    }
+    return handle->send_reply();
+  });
+}
+
+EMSCRIPTEN_KEEPALIVE double precept_stats(WorldHandle* handle) {
+  return handle->call([&] {
+    const double bytes = handle->account.bytes();
+    const std::vector<RuleStats> rules = handle->world.stats();
+    handle->begin_reply();
+    add_to_reply(*handle, bytes, rules.size());
+    for (const RuleStats& rule : rules) {
+      add_to_reply(*handle, rule.rule, rule.runs, rule.matches, rule.evaluations, rule.milliseconds);
+    }
+    return handle->send_reply();
+  });
+}
+
+}  // extern "C"
+}  // namespace precept

@@ -1,0 +1,29 @@
+#include "wasm/world_handle.hpp"
+
+namespace precept {
+
+WorldHandle::WorldHandle(const WorldOptions& options, double max_bytes)
+    : account(max_bytes), lifetime_charge(std::in_place, account, Cap::enforced), world(options) {
+  lifetime_charge.reset();
+}
+
+WorldHandle::~WorldHandle() { lifetime_charge.emplace(account, Cap::waived); }
+
+void WorldHandle::reply_with(std::initializer_list<double> added) {
+  for (const double value : added) reply.push_back(value);
+}
+
+void WorldHandle::reply_with(const Packed& list, std::size_t columns) {
+  const bool empty = list.size() == 0;
+  reply_with({static_cast<double>(list.size()), empty ? 0 : address_of(list.ids().data())});
+  for (std::uint32_t field = 0; field < columns; ++field) {
+    reply.push_back(empty ? 0 : address_of(list.column(field)));
+  }
+}
+
+double WorldHandle::send_reply() {
+  reply.front() = static_cast<double>(reply.size() - 1);
+  return address_of(reply.data());
+}
+
+}  // namespace precept
