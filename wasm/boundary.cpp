@@ -82,7 +82,9 @@ val last_failure() {
 
 }  // namespace
 
-void record_failure() noexcept { kept_failure() = {std::current_exception(), Charge::was_refused()}; }
+void record_failure() noexcept {
+  kept_failure() = {std::current_exception(), Charge::was_refused()};
+}
 
 EMSCRIPTEN_BINDINGS(boundary) { emscripten::function("lastFailure", &last_failure); }
 

@@ -94,7 +94,8 @@ class CompiledKernel final : public Kernel {
 
 }  // namespace
 
-std::unique_ptr<Kernel> make_compiled_kernel(std::span<const double> program, bool fast, KernelStatus fault_base) {
+std::unique_ptr<Kernel> make_compiled_kernel(std::span<const double> program, bool fast,
+                                             KernelStatus fault_base) {
   return std::make_unique<CompiledKernel>(
       compiler::read_program(program),
       fast ? compiler::Precision::fast : compiler::Precision::exact, fault_base);

@@ -27,7 +27,8 @@ val to_js(const TermShape& term) {
     widths.call<void>("push", static_cast<std::uint32_t>(layout->fields.size()));
   }
   if (!term.layouts.empty()) {
-    for (const FieldLayout& field : term.layouts[0]->fields) offsets.call<void>("push", field.offset);
+    for (const FieldLayout& field : term.layouts[0]->fields)
+      offsets.call<void>("push", field.offset);
   }
   val shape = val::object();
   shape.set("holding", static_cast<std::uint32_t>(term.holding));
@@ -48,7 +49,8 @@ val to_js(std::span<const TermShape> terms) {
 
 class JsKernel final : public Kernel {
  public:
-  explicit JsKernel(val visitor) : visitor_(std::move(visitor)) {}
+  explicit JsKernel(val visitor)
+      : visitor_(std::move(visitor)), opens_(visitor_["opens"].isTrue()) {}
 
   KernelTraits prepare(std::span<const TermShape> terms, Visit visit) override {
     constexpr std::uint32_t nanoseconds = nanoseconds_per_visit * lanes_per_block;
@@ -57,8 +59,8 @@ class JsKernel final : public Kernel {
     if (!inputs.isUndefined()) {
       traits.pure_condition = true;
       traits.condition_terms = emscripten::vecFromJSArray<std::uint32_t>(inputs);
-      traits.condition_nanoseconds_per_block = nanoseconds / 2;
     }
+    if (visitor_["hasCondition"].isTrue()) traits.condition_nanoseconds_per_block = nanoseconds / 2;
     return traits;
   }
 
@@ -67,10 +69,12 @@ class JsKernel final : public Kernel {
   }
 
   KernelStatus open(Frame& frame) override {
-    return visitor_.call<KernelStatus>("open", address_of(&frame));
+    return opens_ ? visitor_.call<KernelStatus>("open", address_of(&frame)) : kernel_done;
   }
 
-  KernelStatus close() override { return visitor_.call<KernelStatus>("close"); }
+  KernelStatus close() override {
+    return opens_ ? visitor_.call<KernelStatus>("close") : kernel_done;
+  }
 
   KernelStatus combine(Frame& frame, std::span<const TermShape> terms,
                        std::vector<std::uint32_t>& members) override {
@@ -85,6 +89,7 @@ class JsKernel final : public Kernel {
 
  private:
   val visitor_;
+  bool opens_;
 };
 
 val kernel_abi() {
@@ -135,18 +140,21 @@ EMSCRIPTEN_KEEPALIVE double precept_visit_entity(const Frame* frame, std::uint32
   return static_cast<double>(make_id(frame->first_slot + place, frame->generations[place]));
 }
 
-EMSCRIPTEN_KEEPALIVE double precept_visit_random(const Frame* frame, std::uint32_t match, std::uint32_t call) {
+EMSCRIPTEN_KEEPALIVE double precept_visit_random(const Frame* frame, std::uint32_t match,
+                                                 std::uint32_t call) {
   return random_bits(frame->random_key, match, call) * 0x1p-32;
 }
 
-EMSCRIPTEN_KEEPALIVE double precept_visit_issue(Frame* frame, std::uint32_t place, std::uint32_t term, std::uint32_t command) {
+EMSCRIPTEN_KEEPALIVE double precept_visit_issue(Frame* frame, std::uint32_t place,
+                                                std::uint32_t term, std::uint32_t command) {
   return guarded([&] {
     issue(frame, command, term, place / lanes_per_block, bit(place % lanes_per_block));
     return 0;
   });
 }
 
-EMSCRIPTEN_KEEPALIVE double precept_visit_record(Frame* frame, std::uint32_t place, std::uint32_t term, std::uint32_t index) {
+EMSCRIPTEN_KEEPALIVE double precept_visit_record(Frame* frame, std::uint32_t place,
+                                                 std::uint32_t term, std::uint32_t index) {
   return guarded([&] {
     double* record = reserve_record(frame, term);
     record[record_slot] = frame->first_slot + place;

@@ -51,7 +51,8 @@ EMSCRIPTEN_KEEPALIVE double precept_columns(WorldHandle* handle, ComponentId com
   });
 }
 
-EMSCRIPTEN_KEEPALIVE double precept_referrers(WorldHandle* handle, double id, ComponentId component) {
+EMSCRIPTEN_KEEPALIVE double precept_referrers(WorldHandle* handle, double id,
+                                              ComponentId component) {
   return handle->call([&] {
     RequestReader(handle->request).list(handle->numbers);
     handle->world.referrers(to_id(id), component, handle->numbers, handle->matches);

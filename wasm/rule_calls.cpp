@@ -80,7 +80,8 @@ EMSCRIPTEN_KEEPALIVE double precept_stats(WorldHandle* handle) {
     handle->begin_reply();
     add_to_reply(*handle, bytes, rules.size());
     for (const RuleStats& rule : rules) {
-      add_to_reply(*handle, rule.rule, rule.runs, rule.matches, rule.evaluations, rule.milliseconds);
+      add_to_reply(*handle, rule.rule, rule.runs, rule.matches, rule.evaluations,
+                   rule.milliseconds);
     }
     return handle->send_reply();
   });

@@ -24,15 +24,44 @@ export const MEANINGS = ['number', 'entity', 'cascadingEntity', 'string', 'objec
 
 /** core/schedule/term.hpp */
 export const SUBJECTS = [
-  'component', 'resource', 'entity', 'random', 'spawns', 'emits', 'each', 'all', 'follow', 'event', 'removed',
+  'component',
+  'resource',
+  'entity',
+  'random',
+  'spawns',
+  'emits',
+  'each',
+  'all',
+  'follow',
+  'event',
+  'removed',
 ] as const;
 export const ACCESSES = ['read', 'write', 'check', 'has', 'not', 'any'] as const;
 export const SINCES = [undefined, 'added', 'changed'] as const;
 
 /** core/schedule/report.hpp */
-export const CONFLICT_CAUSES = ['component', 'resource', 'destroys', 'ids', 'spawns', 'event', 'itself'] as const;
+export const CONFLICT_CAUSES = [
+  'component',
+  'resource',
+  'destroys',
+  'ids',
+  'spawns',
+  'event',
+  'itself',
+] as const;
 export const OBSTACLES = [
-  undefined, 'mainThreadOnly', 'runsOnce', 'writesResource', 'scalarKernel', 'oneThread', 'combinations', 'visitsRecords', 'follows', 'narrowed', 'parentsFirst', 'hint',
+  undefined,
+  'mainThreadOnly',
+  'runsOnce',
+  'writesResource',
+  'scalarKernel',
+  'oneThread',
+  'combinations',
+  'visitsRecords',
+  'follows',
+  'narrowed',
+  'parentsFirst',
+  'hint',
 ] as const;
 
 export interface Failure {
@@ -77,6 +106,9 @@ export interface TermShape {
 
 /** The JavaScript side of a `Kernel` there. No method may throw; the last four return a status. */
 export interface FrameVisitor {
+  readonly hasCondition: boolean;
+  /** Whether it keeps anything for the length of a run. If not, `open` and `close` are left out. */
+  readonly opens: boolean;
   /** Returns the terms on which the condition depends, if it has one that may be cached. */
   prepare(shapes: readonly TermShape[], once: boolean): number[] | undefined;
   open(frame: Address): number;
@@ -133,7 +165,12 @@ export interface SetSpec {
 export interface WorldHandle {
   /** The `world` of the plain exports. */
   address(): Address;
-  define(kind: DataPlan['kind'], name: string, fields: readonly FieldSpec[], scope: Purpose['scope']): number;
+  define(
+    kind: DataPlan['kind'],
+    name: string,
+    fields: readonly FieldSpec[],
+    scope: Purpose['scope'],
+  ): number;
   /** These two add to no list. What is `proposed` waits for `_precept_set_rules`. */
   addRule(name: string, spec: RuleSpec, proposed: boolean): number;
   addSet(name: string, spec: SetSpec, proposed: boolean): number;

@@ -49,15 +49,15 @@ export class Definitions {
   }
 
   #add({ kind, name, fields, purpose }: DataPlan): Defined {
-    const specs = fields.map(
-      (field): FieldSpec => ({
-        name: field.name,
-        storage: STORAGES.indexOf(field.storage),
-        initial: this.#handles.encode(field.initial),
-        meaning: MEANINGS.indexOf(meaningOf(field)),
-      }),
+    const specs = fields.map((field): FieldSpec => ({
+      name: field.name,
+      storage: STORAGES.indexOf(field.storage),
+      initial: this.#handles.encode(field.initial),
+      meaning: MEANINGS.indexOf(meaningOf(field)),
+    }));
+    const number = this.#channel.check(
+      this.#channel.handle.define(kind, name, specs, purpose.scope),
     );
-    const number = this.#channel.check(this.#channel.handle.define(kind, name, specs, purpose.scope));
     this.#names[kind][number] = name;
     return { number, hasHandles: fields.some(hasHandle) };
   }

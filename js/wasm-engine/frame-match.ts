@@ -74,7 +74,8 @@ export class FrameMatch implements Match, CommandSink {
 
   entity(term: number): number {
     const frame = this.#frame;
-    if (this.#isCell(term)) return frame.double(frame.word(frame.binding(term) + frame.abi.cellRow));
+    if (this.#isCell(term))
+      return frame.double(frame.word(frame.binding(term) + frame.abi.cellRow));
     return (
       this.#record(term)?.entity(term) ??
       this.#link.channel.core._precept_visit_entity(frame.address, frame.place)

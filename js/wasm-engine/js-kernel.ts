@@ -15,6 +15,8 @@ const CLOSE_FAULT = 2;
 
 /** Runs a rule's own functions, or one list's condition, on a frame's matches in slot order. */
 export class JsKernel implements FrameVisitor {
+  readonly hasCondition: boolean;
+  readonly opens: boolean;
   readonly #link: Link;
   readonly #plan: RulePlan;
   readonly #rule: JsRule;
@@ -26,6 +28,9 @@ export class JsKernel implements FrameVisitor {
   #needs: { term: number; present: boolean }[] = [];
 
   constructor(link: Link, plan: RulePlan, rule: JsRule, list: number | undefined, faults: Faults) {
+    const lastsForRun = plan.terms.some(({ subject }) => subject === 'view' || subject === 'all');
+    this.hasCondition = list !== undefined || plan.when !== undefined;
+    this.opens = list === undefined && (lastsForRun || plan.combine !== undefined);
     this.#link = link;
     this.#plan = plan;
     this.#rule = rule;
@@ -42,14 +47,12 @@ export class JsKernel implements FrameVisitor {
   }
 
   open(frame: Address): number {
-    if (this.#list !== undefined) return this.#frame.abi.done;
     return this.#attempt(frame, FAULT, () => {
       this.#rule.open(this.#match);
     });
   }
 
   close(): number {
-    if (this.#list !== undefined) return this.#frame.abi.done;
     return this.#attempt(0, CLOSE_FAULT, () => {
       this.#rule.close();
     });

@@ -1,12 +1,6 @@
 /** A rule's plan in the core's terms, with its definitions numbered. */
 
-import {
-  ACCESSES,
-  SINCES,
-  SUBJECTS,
-  type RuleSpec,
-  type TermSpec,
-} from '../core/bindings.ts';
+import { ACCESSES, SINCES, SUBJECTS, type RuleSpec, type TermSpec } from '../core/bindings.ts';
 import type { RulePlan, TermPlan } from '../define/plan.ts';
 import { definitionsOf } from '../world/js-rule/term-tree.ts';
 import type { Definitions } from './definitions.ts';
@@ -22,6 +16,7 @@ function subjectOf(term: TermPlan): (typeof SUBJECTS)[number] {
 function accessOf(term: TermPlan): (typeof ACCESSES)[number] {
   if ('access' in term) return term.access;
   if (term.subject === 'anyOf') return 'any';
+  if (term.subject === 'view') return 'has';
   return term.subject === 'spawns' || term.subject === 'emits' ? 'write' : 'read';
 }
 
@@ -31,7 +26,8 @@ export function termSpecs({ terms }: RulePlan, definitions: Definitions): TermSp
     access: ACCESSES.indexOf(accessOf(term)),
     optional: term.subject === 'data' && term.optional,
     definitions: definitionsOf(term).map((plan) => definitions.of(plan).number),
-    parent: term.parent !== undefined && terms[term.parent].subject === 'view' ? undefined : term.parent,
+    parent:
+      term.parent !== undefined && terms[term.parent].subject === 'view' ? undefined : term.parent,
     since: SINCES.indexOf(term.subject === 'data' ? term.since : undefined),
     via: term.subject === 'follow' ? term.via : undefined,
   }));

@@ -42,7 +42,10 @@ export class RuleTable {
 
   modeOf(plan: RulePlan): { run: RunMode; precision: Precision } {
     const run = this.#settings.run === 'js' ? 'js' : (plan.run ?? 'wasm');
-    return { run, precision: run === 'js' ? 'exact' : (plan.precision ?? this.#settings.precision) };
+    return {
+      run,
+      precision: run === 'js' ? 'exact' : (plan.precision ?? this.#settings.precision),
+    };
   }
 
   admit(plan: RulePlan): void {
@@ -122,7 +125,11 @@ export class RuleTable {
 
     const number =
       plan.kind === 'rule'
-        ? channel.handle.addRule(plan.name, ruleSpec(plan, (code as Code).kernels, definitions), proposed)
+        ? channel.handle.addRule(
+            plan.name,
+            ruleSpec(plan, (code as Code).kernels, definitions),
+            proposed,
+          )
         : channel.handle.addSet(
             plan.name,
             {

@@ -8,7 +8,9 @@ import type { StoredColumn } from './engine.ts';
 function interleave(field: FieldPlan, elements: readonly StoredColumn[]): ArrayLike<unknown> {
   const width = elements.length;
   const length = width * elements[0].length;
-  const flat = hasHandle(field) ? new Array<unknown>(length) : new COLUMN_TYPES[field.storage](length);
+  const flat = hasHandle(field)
+    ? new Array<unknown>(length)
+    : new COLUMN_TYPES[field.storage](length);
   elements.forEach((column, element) => {
     for (let row = 0; row < column.length; row++) flat[row * width + element] = column[row];
   });

@@ -37,7 +37,16 @@ export interface Settings extends EngineSettings {
   readonly store: Store | undefined;
 }
 
-const OPTIONS = ['rules', 'components', 'threads', 'seed', 'run', 'precision', 'maxMemory', 'store'];
+const OPTIONS = [
+  'rules',
+  'components',
+  'threads',
+  'seed',
+  'run',
+  'precision',
+  'maxMemory',
+  'store',
+];
 const MOST_THREADS = 64;
 
 /** The error for an argument that is not what `call` takes. */
@@ -88,7 +97,9 @@ export function checkOptions(options: unknown): Settings {
   }
   return {
     rules: Array.from(rules, (rule) => rulePlan(rule, 'createWorld')),
-    definitions: Array.from(components, (definition) => dataPlan(definition, 'createWorld', 'component', 'resource', 'event')),
+    definitions: Array.from(components, (definition) =>
+      dataPlan(definition, 'createWorld', 'component', 'resource', 'event'),
+    ),
     threads,
     seed,
     run,

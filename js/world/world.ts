@@ -1,6 +1,12 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 
-import type { Component, Definition, EventDefinition, ReadonlyResource, Resource } from '../define/data.ts';
+import type {
+  Component,
+  Definition,
+  EventDefinition,
+  ReadonlyResource,
+  Resource,
+} from '../define/data.ts';
 import type { Fields, Update, Values } from '../define/fields.ts';
 import type { BulkSpawnable, Spawnable } from '../define/initial.ts';
 import type { Rule } from '../define/rule.ts';
@@ -28,11 +34,7 @@ export interface Stats {
 
 /** The names of the fields that hold entities. */
 type EntityKey<F extends Fields> = {
-  [K in keyof F & string]: null extends Values<F>[K]
-    ? K
-    : null[] extends Values<F>[K]
-      ? K
-      : never;
+  [K in keyof F & string]: null extends Values<F>[K] ? K : null[] extends Values<F>[K] ? K : never;
 }[keyof F & string];
 
 /**
@@ -99,7 +101,11 @@ export interface World {
   events<F extends Fields>(event: EventDefinition<F>): Values<F>[];
 
   /** The entities whose `field` names this one, in the order that rules visit them. */
-  referrers<F extends Fields>(id: number, component: Component<F>, field: NoInfer<EntityKey<F>>): Float64Array;
+  referrers<F extends Fields>(
+    id: number,
+    component: Component<F>,
+    field: NoInfer<EntityKey<F>>,
+  ): Float64Array;
   /** The entities that match every term; with no terms, all of them. */
   query(...terms: readonly QueryTerm[]): LiveQuery;
   /** Opens a feed of the changes to these components, resources and events. */

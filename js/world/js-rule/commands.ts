@@ -140,7 +140,7 @@ export class CommandReader {
 
   #outlet<Command>(encode: (command: unknown) => Command, send: Outlet<Command>['send']): Taker {
     const outlet: Outlet<Command> = { command: undefined, send };
-    this.#outlets.push(outlet as Outlet);
+    this.#outlets.push(outlet as unknown as Outlet);
     return (command, _member, wanted) => {
       const encoded = encode(command);
       if (wanted) outlet.command = encoded;
