@@ -94,7 +94,10 @@ function planNear(terms: Terms, near: UncheckedConstraint, refuse: Refuse): Cons
   if (sides[1] === 'resource') throw to.refuse('but a resource can only be the first side');
 
   const plan = { kind: 'near', first, second, nearest } as const;
-  if (typeof near.radius === 'number') return { ...plan, radius: near.radius };
+  if (typeof near.radius === 'number') {
+    if (near.radius >= 0) return { ...plan, radius: near.radius };
+    throw refuse(`needs a radius of 0 or more in near(), but got ${describe(near.radius)}`);
+  }
   if (typeof near.radius !== 'string') {
     throw refuse(
       `needs a number or a path as the radius of near(), but got ${describe(near.radius)}`,

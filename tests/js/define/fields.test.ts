@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { dataPlan } from '../../../js/define/data.ts';
 import { bool, component, f32, i32, oneOf, resource, u8 } from '../../../js/define/index.ts';
+import { array, entity, event, object, SaveGame, string } from '../../../js/define/index.ts';
 import { STORAGES } from '../../../js/define/plan.ts';
 import * as values from '../../../js/define/values.ts';
 import { refusal, untyped } from './refusal.ts';
@@ -17,7 +18,7 @@ const unit = dataPlan(Unit, 'test');
 
 describe('field values', () => {
   test.each(STORAGES)('%s stores a number as its typed array does', (storage) => {
-    const field = { name: 'n', kind: 'number', storage, options: [], initial: 0 } as const;
+    const field = { ...unit.fields[0], storage };
     const numbers = fc.oneof(fc.double(), fc.maxSafeInteger(), fc.double({ min: -300, max: 300 }));
     fc.assert(
       fc.property(numbers, (value) => {
@@ -71,6 +72,48 @@ describe('field values', () => {
   });
 });
 
+describe('strings, entities, arrays and objects', () => {
+  const Bag = component('Bag', {
+    label: string('new'),
+    owner: entity,
+    weights: array(f32, 3)([1, 2, 3]),
+    mesh: object(),
+  });
+  const bag = dataPlan(Bag, 'test');
+
+  test('have defaults', () => {
+    const stored = bag.fields.map((field) => field.initial);
+    const defaults = { label: 'new', owner: null, weights: [1, 2, 3], mesh: undefined };
+    expect(values.decodeFields(bag, stored)).toEqual(defaults);
+  });
+
+  test('an array is updated whole or by index', () => {
+    const stored = (weights: unknown) => values.encodeFields(bag, { weights }).slice(2, 5);
+    expect(stored(new Float64Array([4, 5, 0.1]))).toEqual([4, 5, Math.fround(0.1)]);
+    expect(stored({ 1: 9 })).toEqual([undefined, 9, undefined]);
+  });
+
+  test.each([
+    [{ label: 1 }, 'Bag.label takes a string, but got 1'],
+    [{ owner: 0.5 }, 'Bag.owner takes an entity id or null, but got 0.5'],
+    [{ weights: [1, 2] }, 'Bag.weights has 3 elements, but got 2'],
+    [{ weights: { 3: 1 } }, 'Bag.weights has no index "3"; it has 0 to 2'],
+    [{ weights: [1, 2, '3'] }, 'Bag.weights[2] takes a number, but got "3"'],
+  ])('refuse a bad value %#', (fields, message) => {
+    expect(refusal(() => values.encodeFields(bag, fields))).toBe(`invalid-value: ${message}`);
+  });
+});
+
+describe('events', () => {
+  const names = (definition: unknown) =>
+    dataPlan(definition, 'test', 'event').fields.map(({ name, kind }) => `${name}: ${kind}`);
+
+  test('an input has a sender, and others have only their own fields', () => {
+    expect(names(event('A', { x: f32 }, { input: true }))).toEqual(['x: number', 'sender: string']);
+    expect(names(SaveGame)).toEqual(['slot: string']);
+  });
+});
+
 describe('definitions', () => {
   const strings = (count: number) => Array.from({ length: count }, (_, i) => `s${String(i)}`);
 
@@ -106,7 +149,18 @@ describe('definitions', () => {
     [() => component('A', { constructor: f32 }), 'cannot have a field named "constructor"'],
     [() => component('A', { [Symbol()]: f32 }), 'with string keys'],
     [() => resource('A', untyped(undefined)), 'needs its fields in an object'],
-    [() => Reflect.apply(resource, null, ['A', {}, { scope: 'shared' }]) as unknown, 'no options'],
+    [() => Reflect.apply(component, null, ['A', {}, { scope: 'shared' }]) as unknown, 'no options'],
+    [() => resource('A', {}, untyped({ scope: 'tick' })), 'needs "world", "shared" or "managed"'],
+    [() => resource('A', {}, untyped({ scope: 'managed' })), 'needs a function as `provide`'],
+    [() => resource('A', {}, untyped({ provide: Date.now })), "needs scope: 'managed'"],
+    [() => resource('A', { e: entity({ cascade: true }) }), 'has a cascade on "e"'],
+    [() => event('A', {}, untyped({ scope: 'shared' })), 'needs "tick" or "two-ticks"'],
+    [() => event('A', { sender: string }, { input: true }), 'adds the field "sender"'],
+    [() => entity(untyped({ cascades: true })), 'has the unknown option "cascades"'],
+    [() => array(f32, 0), 'takes a length from 1 to 1024, but got 0'],
+    [() => array(untyped(array(f32, 2)), 2), 'but got the field type array'],
+    [() => array(untyped(object()), 2), 'but got the field type object'],
+    [() => array(f32, 2)([1]), 'array has 2 elements, but got 1'],
     [() => f32(untyped('1')), 'the default of f32 takes a number, but got "1"'],
     [() => bool(untyped(0)), 'the default of bool takes a boolean, but got 0'],
     [() => oneOf('a')(untyped('b')), 'takes one of "a", but got "b"'],

@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { RULE } from '../../../js/define/brand.ts';
 import { dataPlan } from '../../../js/define/data.ts';
 import { archetype, component, Entity, f32, Random, rule, Time } from '../../../js/define/index.ts';
 import { check, has, maybe, not, read, spawns, write } from '../../../js/define/index.ts';
@@ -29,7 +30,7 @@ describe('a rule', () => {
   test('with no condition passes every match', () => {
     const always = rule('always', { query: {}, body });
     expect(always.when({})).toBe(true);
-    expect(rulePlan(always, 'test').when).toBeUndefined();
+    expect(always[RULE].when).toBeUndefined();
   });
 
   test('keeps its terms in order, its functions unwrapped, and its own copy of uses', () => {
@@ -42,7 +43,7 @@ describe('a rule', () => {
       random: read(Random),
       shot: spawns(Bullet),
     };
-    const plan = rulePlan(rule('all', { query, body, uses, run: 'js' }), 'test');
+    const plan = rule('all', { query, body, uses, run: 'js' })[RULE];
     uses.STEP = 2;
     expect(plan.terms.map((term) => `${term.key}: ${describeTerm(term)}`)).toEqual([
       'self: write(Entity)',
@@ -67,6 +68,9 @@ describe('a rule', () => {
     [{ ...query({}), run: 'gpu' }, 'needs "wasm" or "js" as `run`, but got "gpu"'],
     [{ ...query({}), precision: 32 }, 'needs "exact" or "fast" as `precision`, but got 32'],
     [{ ...query({}), wen: body }, 'has the unknown option "wen"; the options are "query", "when"'],
+    [{ ...query({}), impure: 1 }, 'needs a boolean as `impure`, but got 1'],
+    [{ ...query({}), parallel: true }, 'needs false or { grain } as `parallel`, but got true'],
+    [{ ...query({}), parallel: { grain: 0.5 } }, 'needs a positive integer as `grain`'],
     [query([read(Position)]), 'needs its query keys in an object, but got an array'],
     [query(read(Position)), 'but got read(Position)'],
     [query({ pos: Position }), 'has the component Position under the query key "pos"'],
