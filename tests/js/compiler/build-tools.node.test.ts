@@ -6,7 +6,9 @@ import { minify_sync } from 'terser';
 import { describe, expect, test } from 'vitest';
 import { expectSameAsJs } from './compare.ts';
 import { AREAS } from './language/index.ts';
+import { modelPrograms } from './model-programs.ts';
 import { FLAVOURS, programs } from './programs.ts';
+import { searchOf, TIMEOUT } from './search.ts';
 import { programsOf, ruleOf, runSource, sourceOf, type Program } from './scene.ts';
 
 const { createInstrumenter } = createRequire(import.meta.url)('istanbul-lib-instrument') as {
@@ -41,10 +43,14 @@ function builtRule(program: Program, tool: Tool) {
 }
 
 const expectUnchangedBy = (tool: Tool, program: Program) =>
-  expectSameAsJs(builtRule(program, tool), { reference: ruleOf(program), watched: false });
+  expectSameAsJs(builtRule(program, tool), {
+    scene: program.scene,
+    reference: ruleOf(program),
+    watched: false,
+  });
 
 describe.each(Object.entries(TOOLS))('%s', (_, tool) => {
-  test.each(['branches', 'loops', 'functions', 'objects', 'commands'] as const)(
+  test.each(['branches', 'loops', 'functions', 'objects', 'commands', 'lists'] as const)(
     'leaves the results of %s as they were',
     async (area) => {
       for (const [name, program] of programsOf(AREAS[area])) {
@@ -53,11 +59,18 @@ describe.each(Object.entries(TOOLS))('%s', (_, tool) => {
     },
   );
 
-  test('leaves the results of random rules as they were', () =>
-    fc.assert(
-      fc.asyncProperty(programs(FLAVOURS.integer, false), (it) => expectUnchangedBy(tool, it)),
-      { seed: 1, numRuns: 10, includeErrorInReport: true },
-    ));
+  test.each([
+    ['one entity', programs(FLAVOURS.integer, false)],
+    ['the whole model', modelPrograms],
+  ])(
+    'leaves the results of random rules about %s as they were',
+    (_, random) =>
+      fc.assert(
+        fc.asyncProperty(random, (it) => expectUnchangedBy(tool, it)),
+        searchOf(0.08),
+      ),
+    TIMEOUT,
+  );
 });
 
 test('typeof survives being minified to a comparison of strings', () =>

@@ -3,24 +3,20 @@ import { compileRule } from '../../../js/compiler/index.ts';
 import { rulePlan } from '../../../js/define/rule.ts';
 import { RuleError } from 'precept-ecr';
 import { describe, expect, test } from 'vitest';
-import { expectSameAsJs } from './compare.ts';
+import { expectAgreement, expectSameAsJs } from './compare.ts';
 import { loosePrograms } from './loose-programs.ts';
+import { modelPrograms } from './model-programs.ts';
 import { FLAVOURS, programs } from './programs.ts';
 import { ruleOf } from './scene.ts';
-
-// Vite passes variables with this prefix to tests, in the browser too.
-const env = (import.meta as unknown as { env: Record<string, string | undefined> }).env;
-const numRuns = Number(env.VITE_DIFFERENTIAL_RUNS ?? 100);
-const seed = Number(env.VITE_DIFFERENTIAL_SEED ?? 1);
-const MILLISECONDS_PER_RUN = 2000;
+import { searchOf, TIMEOUT } from './search.ts';
 
 describe.each(Object.entries(FLAVOURS))('random rules rich in %s numbers', (_, flavour) => {
   test.each([
-    ['in any order', false, numRuns],
-    ['in order, writing resources', true, Math.ceil(numRuns / 3)],
+    ['in any order', false, 1],
+    ['in order, writing resources', true, 1 / 3],
   ])(
     'give the bits that JavaScript gives, visiting %s',
-    (_, resources, numRuns) =>
+    (_, resources, share) =>
       fc.assert(
         fc.asyncProperty(
           programs(flavour, resources),
@@ -28,9 +24,9 @@ describe.each(Object.entries(FLAVOURS))('random rules rich in %s numbers', (_, f
           fc.boolean(),
           (program, seed, watched) => expectSameAsJs(ruleOf(program), { seed, watched }),
         ),
-        { seed, numRuns, includeErrorInReport: true },
+        searchOf(share),
       ),
-    numRuns * MILLISECONDS_PER_RUN,
+    TIMEOUT,
   );
 });
 
@@ -41,7 +37,7 @@ test(
     const property = fc.asyncProperty(loosePrograms, async (program) => {
       const rule = ruleOf(program);
       try {
-        compileRule(rulePlan(rule, 'test'));
+        compileRule(rulePlan(rule, 'test'), () => 0);
       } catch (error) {
         if (error instanceof RuleError) return;
         throw error;
@@ -49,8 +45,24 @@ test(
       compiled++;
       await expectSameAsJs(rule, { watched: false, mayFail: true });
     });
-    await fc.assert(property, { seed, numRuns: 2 * numRuns, includeErrorInReport: true });
-    expect(compiled).toBeGreaterThan(numRuns / 2);
+    const search = searchOf(2);
+    await fc.assert(property, search);
+    expect(compiled).toBeGreaterThan(search.numRuns / 4);
   },
-  numRuns * MILLISECONDS_PER_RUN,
+  TIMEOUT,
+);
+
+test(
+  'random rules with lists, references, events, strings and arrays give the same bits',
+  () =>
+    fc.assert(
+      fc.asyncProperty(
+        modelPrograms,
+        fc.noShrink(fc.nat()),
+        fc.boolean(),
+        (program, seed, watched) => expectAgreement(program, { seed, watched }),
+      ),
+      searchOf(1),
+    ),
+  TIMEOUT,
 );

@@ -1,10 +1,11 @@
 import { createWorld } from 'precept-ecr';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { expectSameAsJs } from './compare.ts';
-import { A, B, ruleOf } from './scene.ts';
+import { expectAgreement, expectSameAsJs } from './compare.ts';
+import { Bag, MODEL, Unit } from './model.ts';
+import { A, B, NUMBERS, ruleOf } from './scene.ts';
 
-async function worldWith(body: string) {
-  const world = await createWorld({ rules: [ruleOf({ body })] });
+async function worldWith(body: string, scene = NUMBERS) {
+  const world = await createWorld({ rules: [ruleOf({ body, scene })] });
   onTestFinished(() => world.dispose());
   return world;
 }
@@ -49,6 +50,78 @@ describe('what goes wrong on some paths fails the tick as it does in JavaScript'
     expect(world.get(id, A)?.x).toBe(1);
     world.set(id, B, { n: 4 });
     expect(() => world.tick(1)).toThrow('assigns to an element outside an array');
+  });
+});
+
+describe('so it is with lists, strings, entities and arrays', () => {
+  test.each([
+    ['a member past the end', 'return { unit: { x: close[0].unit.x } };', 'rule-failed'],
+    [
+      'a loop that goes one too far',
+      'for (let i = 0; i <= others.length; i++) others[i].id;',
+      'rule-failed',
+    ],
+    ['a follow with no target', 'return { unit: { x: boss.unit.x } };', 'rule-failed'],
+    ['reducing an empty list', 'close.reduce((u) => u);', 'rule-failed'],
+    ['replacing outside an array', 'bag.short.with(unit.n, 0);', 'rule-failed'],
+    [
+      'an update outside a short array',
+      'return { bag: { short: { [unit.n]: 1 } } };',
+      'invalid-command',
+    ],
+    [
+      'an update outside a long array',
+      'return { bag: { long: { [unit.n - 1]: undefined } } };',
+      'invalid-command',
+    ],
+    [
+      'an update between elements',
+      'return { bag: { long: { [unit.n / 2]: 1 } } };',
+      'invalid-command',
+    ],
+    [
+      'an array of another length',
+      'return { bag: { short: bag.short.filter((_, i) => i !== unit.n) } };',
+      'invalid-command',
+    ],
+    ['a bad element', 'return { bag: { long: { [unit.n]: unit.target } } };', 'invalid-command'],
+    [
+      'a string field that is no option',
+      'return { unit: { mood: unit.name } };',
+      'invalid-command',
+    ],
+    ['null as a string', 'return { unit: { name: unit.target && unit.name } };', 'invalid-command'],
+    ['false as an entity', 'return { unit: { target: unit.n > 2 && self } };', 'invalid-command'],
+    [
+      'a new entity with no index',
+      'return { unit: { target: kids.id(unit.n - 1) } };',
+      'invalid-command',
+    ],
+    ['null as a record', 'return { notes: unit.n ? {} : null };', 'invalid-command'],
+    ['removing a local', 'return { memo: unit.n ? {} : null };', 'invalid-command'],
+    [
+      'a bad command for a missing target',
+      'return { boss: { unit: { x: boss ? 1 : null } } };',
+      'invalid-command',
+    ],
+  ])('%s', (_, body, fault) => expectAgreement({ body, scene: MODEL }, { fault }));
+
+  test("a list's condition", () =>
+    expectAgreement(
+      { body: 'chosen;', listWhen: 'it.extra.x', scene: MODEL },
+      { fault: 'rule-failed' },
+    ));
+
+  test.each([
+    ['a short array field', 'return { unit: { x: bag.short[unit.n] ?? 0 } };'],
+    ['a long array field', 'return { unit: { x: bag.long[unit.n * 10] ?? 0 } };'],
+    ['the own keys of an object', 'return { unit: { x: +!SPEEDS[unit.name] } };'],
+  ])('reading outside %s fails, where JavaScript would go on', async (_, body) => {
+    const world = await worldWith(body, MODEL);
+    const id = world.spawn(Unit({ n: 3 }), Bag);
+    world.tick(1);
+    world.set(id, Unit, { n: 4, name: 'constructor' });
+    expect(() => world.tick(1)).toThrowErrorMatchingSnapshot();
   });
 });
 

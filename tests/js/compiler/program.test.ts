@@ -4,12 +4,14 @@ import { compileRule } from '../../../js/compiler/index.ts';
 import { rulePlan } from '../../../js/define/rule.ts';
 import { OPS } from '../../../js/generated/ops.ts';
 import { expectSameAsJs } from './compare.ts';
-import { ruleOf, runSource } from './scene.ts';
+import { MODEL } from './model.ts';
+import { ruleOf, runSource, type Scene } from './scene.ts';
 
 const NAMES = Object.keys(OPS);
 
-function decode(body: string, when?: string) {
-  const { program } = compileRule(rulePlan(ruleOf({ body, when }), 'test'));
+function decode(body: string, when?: string, scene?: Scene) {
+  const plan = rulePlan(ruleOf({ body, when, ...(scene && { scene }) }), 'test');
+  const { program } = compileRule(plan, (text) => text.length);
   const nodes: { op: string; operands: number[]; immediates: number[] }[] = [];
   for (let at = 0; at < program.length;) {
     const [code, operandCount, immediateCount] = program.subarray(at, (at += 3));
@@ -19,7 +21,9 @@ function decode(body: string, when?: string) {
   }
   const all = (op: string) => nodes.filter((it) => it.op === op);
   const storeConditions = all('store').map((it) => nodes[it.operands[0]].op);
-  return { count: (op: string) => all(op).length, storeConditions };
+  const budgeted = all('loop').filter((it) => it.immediates[0] !== 0).length;
+  const positions = new Set(all('item').map((it) => nodes[it.operands[0]].op));
+  return { count: (op: string) => all(op).length, storeConditions, budgeted, positions };
 }
 
 describe('a field is stored once, and unconditionally if every path gives it', () => {
@@ -75,6 +79,50 @@ test('each inexact member of Math becomes its own operation', () => {
 
 test('Time.elapsed is wide', () => {
   expect(decode('return { a: { p: b.p * time.elapsed + time.dt } };').count('wide')).toBe(1);
+});
+
+describe('a loop over a list reads by its pass, carries only its sum, and checks nothing', () => {
+  const adding = (loop: string) => `let v = 0; ${loop} return { unit: { x: v } };`;
+  test.each([
+    adding('for (const it of close) v += it.unit.x;'),
+    adding('for (const { unit: { x } } of close) { if (x < 0) continue; v += x; }'),
+    adding('for (let i = 0; i < close.length; i++) v += close[i].unit.x;'),
+    adding('let i = 0; while (close.length > i && v < 9) v += close[i++].unit.x;'),
+    adding('close.forEach((_, i, list) => { v += list[i].unit.x; });'),
+    'return { unit: { x: close.reduce((sum, it) => sum + it.unit.x, 0) } };',
+    'return { unit: { x: close.filter((it) => it.unit.x > 0).map((it) => it.unit.y).reduce((u, v) => u + v, 0) } };',
+  ])('%s', (body) => {
+    const { count, budgeted, positions } = decode(body, undefined, MODEL);
+    expect(['loop', 'carry', 'fail'].map(count)).toEqual([1, 1, 0]);
+    expect(budgeted).toBe(0);
+    expect([...positions]).toEqual(['pass']);
+  });
+});
+
+test.each([
+  'for (let i = 0; i <= close.length; i++) v += close[i]?.unit.x ?? 0;',
+  'for (let i = 0; i < close.length; i++) if (close[i].unit.x > 0) i--;',
+  'for (let i = 0; i < close.length || unit.n; i++) v++;',
+])('the budget still guards %s', (loop) => {
+  expect(decode(`let v = 0; ${loop} return { unit: { x: v } };`, undefined, MODEL).budgeted).toBe(
+    1,
+  );
+});
+
+test('a list that is not empty has a first member', () => {
+  const body = 'if (close.length !== 0) return { unit: { target: close[0].id } };';
+  expect(decode(body, undefined, MODEL).count('fail')).toBe(0);
+});
+
+test('only a long array field is addressed, since that rules out SIMD', () => {
+  const addressed = (name: string) => {
+    const body = `return { bag: { ${name}: { [unit.n & 3]: bag.${name}[unit.n >> 1] } } };`;
+    return ['element', 'store_element'].map(decode(body, undefined, MODEL).count);
+  };
+  expect(['short', 'long'].map(addressed)).toEqual([
+    [0, 0],
+    [1, 1],
+  ]);
 });
 
 describe('large rules within the limits compile', () => {

@@ -1,5 +1,7 @@
-import { check, createWorld, not, read, rule, RuleError, write, type Rule } from 'precept-ecr';
+import { all, archetype, check, component, createWorld, each, emits, f32 } from 'precept-ecr';
+import { not, object, read, rule, RuleError, spawns, view, write, type Rule } from 'precept-ecr';
 import { describe, expect, test } from 'vitest';
+import { MODEL, Note } from './model.ts';
 import { A, B, MOODS, ruleOf, runSource, Tag } from './scene.ts';
 
 async function refusalOf(refused: Rule): Promise<string> {
@@ -89,6 +91,58 @@ describe('a refusal shows the code and the remedy', () => {
       body: () => ({ a: { x: MOODS.length } }),
     });
     expect(await refusalOf(imports)).toContain('uses `MOODS`, which is outside its body');
+  });
+});
+
+describe('a refusal about lists, strings or arrays shows the code and the remedy', () => {
+  test.each(
+    Object.entries({
+      'a misspelt key of a member': 'for (const it of others) it.units;',
+      'a misspelt key in a command for a member': 'return { foe: { units: null } };',
+      'a command for a list': 'return { others: [] };',
+      'a command for a record': 'return { hit: { power: 1 } };',
+      'null for a member': 'return { foe: null };',
+      'removing a local': 'return { memo: null };',
+      'changing a member': 'for (const it of others) it.unit.x = 0;',
+      'pushing onto a list': 'others.push(others[0]);',
+      'sorting a list': '[...others].sort((u, v) => u.id - v.id);',
+      'reading what a function with effects made':
+        'let n = 0;\nfor (const it of others.map(() => n++));',
+      'changing what map made': 'for (const it of others.map(({ id }) => ({ id }))) it.id++;',
+      'joining a string field': `return { unit: { name: unit.name + '!' } };`,
+      'the length of a string field': 'return { unit: { n: unit.name.length } };',
+      'ordering string fields': `return unit.name < 'm' && { self: null };`,
+      'an index that is always outside': 'return { unit: { x: bag.short[4] } };',
+      'an update that is always outside': 'return { bag: { short: { 4: 1 } } };',
+      'too few elements': 'return { bag: { short: [1, 2] } };',
+      'a wrong element': `return { bag: { names: ['a', 2, 'c'] } };`,
+      'assigning to an array field': 'bag.short[0] = 1;',
+      'reading an update': 'const update = { [unit.n]: 1 };\nupdate[0];',
+      'an update that grows in a loop':
+        'const long = {};\nfor (let i = 0; i < unit.n; i++) long[i] = 0;',
+    }),
+  )('%s', async (_, body) => {
+    expect(await refusalOf(ruleOf({ body, scene: MODEL }))).toMatchSnapshot();
+  });
+
+  test("a list's condition", async () => {
+    const program = { body: 'chosen;', listWhen: 'it.unit.x > LIMIT', scene: MODEL };
+    expect(await refusalOf(ruleOf(program))).toMatchSnapshot();
+  });
+
+  const Look = component('Look', { size: f32, mesh: object() });
+  const Model = archetype('Model', { look: Look({ mesh: {} }) });
+  test.each([
+    ['reading an object field', { look: read(Look) }, '({ look }) => { look.mesh; }'],
+    ['setting an object field', { look: write(Look) }, '() => ({ look: { mesh: null } })'],
+    ['spawning with an object', { models: spawns(Model) }, '() => ({ models: {} })'],
+    ['a view', { mine: view({ query: {}, open: () => 1 }) }, '() => {}'],
+    ['an emits key', { notes: emits(Note) }, '({ notes }) => {}'],
+    ['a check key in a list', { list: all({ a: check(A) }) }, '({ list }) => { list[0]?.a; }'],
+    ['a function as combine', { one: each({ a: read(A) }) }, '() => {}', () => []],
+  ])('%s', async (_, query, body, combine?: unknown) => {
+    const refused = rule('test', { query, combine, body: runSource(`return ${body}`) } as never);
+    expect(await refusalOf(refused)).toMatchSnapshot();
   });
 });
 

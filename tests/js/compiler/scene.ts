@@ -1,7 +1,9 @@
 /** The data, query and `uses` that the compiler's tests share. Rules are given as source text. */
 import { archetype, bool, component, Entity, f32, f64, i16, i32, i8, maybe } from 'precept-ecr';
 import { oneOf, Random, read, resource, rule, spawns, Time, u16, u32, u8 } from 'precept-ecr';
-import { write, type Rule } from 'precept-ecr';
+import { write, type Component, type EventDefinition, type Resource } from 'precept-ecr';
+import type { Rule, World } from 'precept-ecr';
+import type { Dice } from './dice.ts';
 
 export const MOODS = ['idle', 'run', 'hide'] as const;
 export const GAITS = ['crawl', 'run', 'idle', 'fly'] as const;
@@ -18,9 +20,6 @@ export const Shot = archetype('Shot', { pos: Pos({ p: 3 }), kind: Kind, tag: Tag
 export const Config = resource('Config', { x: f64(1.5), p: f32(0.1), n: u8(3), on: bool(true) });
 export const Score = resource('Score', { x: f64, p: f32, i32, mood: oneOf(...MOODS) });
 export const Bonus = resource('Bonus', { x: f64(2), u8: u8(1) });
-
-export const COMPONENTS = [A, B, Opt, Tag, Pos, Kind];
-export const RESOURCES = [Config, Score, Bonus];
 
 const QUERY = {
   a: write(A),
@@ -66,19 +65,82 @@ export interface Program {
   readonly body: string;
   /** An expression. */
   readonly when?: string | undefined;
+  /** An expression about `it`, for the scene's list that has a condition. */
+  readonly listWhen?: string | undefined;
+  readonly scene?: Scene;
 }
 
-const INPUT = 'a, b, opt, tag, self, random, time, config';
+export interface Scene {
+  readonly components: readonly Component[];
+  readonly resources: readonly Resource[];
+  readonly events: readonly EventDefinition[];
+  /** The options for a rule whose code has these words, and the keys that give it values. */
+  rule(
+    mentions: (word: string) => boolean,
+    listWhen?: unknown,
+  ): { options: object; inputs: string[] };
+  populate(world: World, dice: Dice): void;
+  /** Runs before each tick. */
+  stir?(world: World, dice: Dice): void;
+}
+
+/** Whether lane `at` of each of four blocks matches: a full one, two partial ones and a thin one. */
+const BLOCKS = [
+  () => true,
+  (at: number) => at % 5 !== 0,
+  (at: number) => at < 23,
+  (at: number) => at === 9 || at === 62,
+];
+const COUNT = BLOCKS.length * 64;
+
+function populate(world: World, { below, number }: Dice): void {
+  const column = <T>(make: () => T) => Array.from({ length: COUNT }, make);
+  const numbers = () =>
+    Object.fromEntries(
+      ['x', 'y', 'p', 'q', 'i8', 'u8', 'i16', 'u16', 'i32', 'u32'].map((it) => [
+        it,
+        column(number),
+      ]),
+    );
+  const ids = world.spawnMany(COUNT, A(numbers()), B({ ...numbers(), n: column(() => below(6)) }));
+  for (const [at, id] of ids.entries()) {
+    world.set(id, A, { on: below(2) === 0, mood: MOODS[below(3)] });
+    world.set(id, B, { on: below(2) === 0, gait: GAITS[below(4)] });
+    // The last block has no row of the optional components at first.
+    if (at < 192 && below(2))
+      world.set(id, Opt, { x: number(), p: number(), mood: MOODS[below(3)] });
+    if (at < 192 && below(3) === 0) world.set(id, Tag);
+    if (!BLOCKS[at >> 6](at & 63)) world.remove(id, B);
+  }
+  if (below(2)) world.remove(Bonus);
+}
+
+/** Rules about one entity at a time, with every type of number. */
+export const NUMBERS: Scene = {
+  components: [A, B, Opt, Tag, Pos, Kind],
+  resources: [Config, Score, Bonus],
+  events: [],
+  rule(mentions) {
+    const query = mentions('score') || mentions('bonus') ? WRITING_RESOURCES : QUERY;
+    return { options: { query }, inputs: Object.keys(query).filter((key) => key !== 'shots') };
+  },
+  populate,
+};
+
 const USED = `GRAVITY, LIMITS, SHORT, LONG, MIXED, GRID, UNITS, SPEEDS, NEXT, BY_ID, STOP, VOLLEY,
   M, root, clamp, twice, power, shapes, EASINGS`;
 
-const writesResources = ({ body, when = '' }: Program) => /\b(score|bonus)\b/.test(body + when);
+function setUp({ body, when = '', scene = NUMBERS }: Program, listWhen?: unknown) {
+  const words = new Set(`${body} ${when}`.match(/\w+/g));
+  return scene.rule((word) => words.has(word), listWhen);
+}
 
-/** An expression for the rule's `when`, `body` and `uses`. */
+/** An expression for the rule's functions and `uses`. */
 export function sourceOf(program: Program): string {
-  const parameters = `({ ${INPUT}${writesResources(program) ? ', score, bonus' : ''} }, { ${USED} })`;
+  const parameters = `({ ${setUp(program).inputs.join(', ')} }, { ${USED} })`;
   const when = program.when ? `when: ${parameters} => (${program.when}),` : '';
-  return `{ ${when} body: ${parameters} => {\n${program.body}\n}, uses: ${USES} }`;
+  const listWhen = program.listWhen ? `listWhen: (it, { ${USED} }) => (${program.listWhen}),` : '';
+  return `{ ${when} ${listWhen} body: ${parameters} => {\n${program.body}\n}, uses: ${USES} }`;
 }
 
 /** Runs statements, and gives what they return. */
@@ -89,8 +151,8 @@ export function ruleOf(
   program: Program,
   functions = runSource(`return ${sourceOf(program)}`),
 ): Rule {
-  const query = writesResources(program) ? WRITING_RESOURCES : QUERY;
-  return rule('test', { query, ...(functions as object) } as never);
+  const { listWhen, ...others } = functions as { listWhen?: unknown };
+  return rule('test', { ...setUp(program, listWhen).options, ...others } as never);
 }
 
 export type Cases = Record<string, string | Program>;

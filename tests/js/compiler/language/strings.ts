@@ -1,0 +1,14 @@
+import { inModel } from '../model.ts';
+
+export const strings = inModel({
+  equality: `const { name } = unit;
+    return { bag: { flags: [name === 'Zoë', name != extra?.name, name === unit.mood, name === bag.names[0], name === 0, name == null, !name, name === 'none', typeof name === 'string'] } };`,
+  copying: `return { unit: { name: unit.n > 3 ? unit.mood : unit.n > 1 ? 'a new one' : unit.name || (extra?.name ?? '') }, extra: { name: extra && unit.name } };`,
+  switch: `switch (unit.name) { case 'run': case '': return { unit: { v: 1 } }; case bag.names[1]: return { unit: { v: 2 } }; default: return { unit: { name: 'run' } }; }`,
+  'as a key': `const own = { 'Zoë': 4, '?': 5 };
+    return { unit: { v: SPEEDS[unit.name] ?? own[unit.name] ?? -7, name: NEXT[bag.names[2]], n: +(unit.name in own) } };`,
+  'as an option': `return ['idle', 'hide'].includes(unit.name) && { unit: { mood: unit.name } };`,
+  'carried through a loop': `let last = 'none', v = 0;
+    for (const it of others) { if (it.unit.name === last) v++; if (it.unit.n >= unit.n) last = it.unit.n & 1 ? it.unit.name : it.unit.mood; }
+    return { unit: { name: last, v } };`,
+});
