@@ -165,6 +165,10 @@ export class Graph extends Logic {
 
   /** Whether `index` is a whole number from 0 to `length` - 1. */
   isIndex(index: Node, length: Node): Node {
+    const masks = index.op === 'bit_and' ? index.operands.map(constantOf) : [];
+    const count = constantOf(length) ?? 0;
+    if (masks.some((mask) => mask !== undefined && (mask | 0) >= 0 && (mask | 0) < count))
+      return TRUE;
     const whole = WHOLE.has(index.op) || isCount(index);
     return this.both(
       this.both(

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { compileRule } from '../../../js/compiler/index.ts';
-import { rulePlan } from '../../../js/define/rule.ts';
+import { RULE } from '../../../js/define/brand.ts';
 import { RuleError } from 'precept-ecr';
 import { describe, expect, test } from 'vitest';
 import { expectAgreement, expectSameAsJs } from './compare.ts';
@@ -37,7 +37,7 @@ test(
     const property = fc.asyncProperty(loosePrograms, async (program) => {
       const rule = ruleOf(program);
       try {
-        compileRule(rulePlan(rule, 'test'), () => 0);
+        compileRule(rule[RULE], () => 0);
       } catch (error) {
         if (error instanceof RuleError) return;
         throw error;

@@ -1,16 +1,16 @@
 /** The form of the IR, where that decides speed or the result in fast precision. */
 import { describe, expect, test } from 'vitest';
 import { compileRule } from '../../../js/compiler/index.ts';
-import { rulePlan } from '../../../js/define/rule.ts';
+import { RULE } from '../../../js/define/brand.ts';
 import { OPS } from '../../../js/generated/ops.ts';
 import { expectSameAsJs } from './compare.ts';
 import { MODEL } from './model.ts';
-import { ruleOf, runSource, type Scene } from './scene.ts';
+import { NUMBERS, ruleOf, runSource } from './scene.ts';
 
 const NAMES = Object.keys(OPS);
 
-function decode(body: string, when?: string, scene?: Scene) {
-  const plan = rulePlan(ruleOf({ body, when, ...(scene && { scene }) }), 'test');
+function decode(body: string, when?: string, scene = NUMBERS) {
+  const plan = ruleOf({ body, when, scene })[RULE];
   const { program } = compileRule(plan, (text) => text.length);
   const nodes: { op: string; operands: number[]; immediates: number[] }[] = [];
   for (let at = 0; at < program.length;) {
