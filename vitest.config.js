@@ -7,6 +7,7 @@ const testTimeout = 60_000;
 
 export default defineConfig({
   test: {
+    maxWorkers: '100%',
     projects: [
       {
         cacheDir: 'build/vitest',

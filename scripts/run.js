@@ -5,6 +5,7 @@ import { buildCores, buildNativeTests, buildPackage } from './build.js';
 import { announce, Failure, root, run, runPackage, stopPrograms } from './commands.js';
 import { generate } from './generate.js';
 import { format, tidy } from './lint.js';
+import { wasmTools } from './toolchain.js';
 
 /** @typedef {(args: string[]) => Promise<unknown>} Step */
 
@@ -28,25 +29,48 @@ function catch2(sanitizers, ...filter) {
 }
 
 /**
- * What `npm test` runs once it has built, in order.
+ * The checks that need no WebAssembly, in order. `npm test` runs them beside the build.
  * @type {Record<string, Step>}
  */
-const checks = {
+const sourceChecks = {
   'check-format': (files) => format('check', files),
   tsc: (args) => runPackage('typescript', args, 'tsc'),
   eslint: (files) => runPackage('eslint', ['--max-warnings=0', ...files]),
   asan: catch2('address,undefined'),
   tsan: catch2('thread', '[threads]'),
+  tidy,
+};
+
+/**
+ * Those that follow the build.
+ * @type {Record<string, Step>}
+ */
+const builtChecks = {
   node: vitest('node'),
   browser: vitest('browser'),
   pages: vitest('pages'),
   package: vitest('package'),
-  tidy,
 };
+
+/**
+ * Runs every check, and gives a line for each that failed.
+ * @param {Record<string, Step>} checks
+ */
+async function failuresOf(checks) {
+  /** @type {string[]} */
+  const failures = [];
+  for (const [name, check] of Object.entries(checks)) {
+    await announce(name, () => check([])).catch((error) =>
+      failures.push(`${name}: ${error.message}`),
+    );
+  }
+  return failures;
+}
 
 /** @type {Record<string, Step>} */
 const steps = {
-  ...checks,
+  ...sourceChecks,
+  ...builtChecks,
   generate: async () => {},
   dev: (args) => buildCores({ threads: args.includes('--threads'), dev: true }),
   build: buildPackage,
@@ -74,14 +98,15 @@ const steps = {
   },
 
   async test() {
-    await buildPackage();
-    /** @type {string[]} */
-    const failures = [];
-    for (const [name, check] of Object.entries(checks)) {
-      await announce(name, () => check([])).catch((error) =>
-        failures.push(`${name}: ${error.message}`),
-      );
-    }
+    await wasmTools();
+    const lanes = await Promise.all([
+      failuresOf(sourceChecks),
+      buildPackage().then(
+        () => failuresOf(builtChecks),
+        (error) => [`build: ${error.message}`],
+      ),
+    ]);
+    const failures = lanes.flat();
     if (failures.length > 0) throw new Failure(`Some checks failed.\n${failures.join('\n')}`);
     console.error('All checks passed.');
   },

@@ -106,14 +106,19 @@ function requirePrograms(env, programs) {
   );
 }
 
-/** An environment with Emscripten and CMake. */
-export async function wasmTools() {
+async function findWasmTools() {
   const { PATH } = process.env;
   const env = hasRecentEmcc()
     ? withPath(PATH, which('cmake') ? undefined : await condaPrograms())
     : withPath((await condaPrograms()) ?? (await emsdkPrograms()), PATH);
   return withRecentBinaryen(requirePrograms(env, ['cmake']));
 }
+
+/** @type {Promise<Env> | undefined} */
+let foundWasmTools;
+
+/** An environment with Emscripten and CMake. It is made once, as a build may be using it. */
+export const wasmTools = () => (foundWasmTools ??= findWasmTools());
 
 /**
  * An environment with these native programs: conda-forge's, whose versions are pinned, or else the
