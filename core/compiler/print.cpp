@@ -54,7 +54,7 @@ class ListingPrinter {
   }
 
   static std::string operation(const Step& step) {
-    const std::string kind = kind_names[static_cast<std::size_t>(step.kind)];
+    std::string kind = kind_names[static_cast<std::size_t>(step.kind)];
     switch (step.kind) {
       case Kind::lanewise:
       case Kind::widen:
@@ -68,7 +68,7 @@ class ListingPrinter {
       case Kind::store:
         return kind + " " + std::to_string(step.term) + "." + std::to_string(step.immediate);
       default:
-        return {kind};
+        return kind;
     }
   }
 
