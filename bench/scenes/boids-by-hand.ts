@@ -15,7 +15,9 @@ export function boidsByHand(count: number): Contestant {
   const { across, starts, order } = grid;
   // The flock as the tick starts, in the grid's order, so that a row of cells is one run of memory.
   const [seenX, seenY, seenVx, seenVy] = [0, 1, 2, 3].map(() => new Float64Array(count));
+  // These are filled without a branch on the distance, which could not be predicted.
   const neighbours = new Int32Array(count + 1);
+  const tooClose = new Int32Array(count + 1);
 
   const copy = (first: number, last: number) => {
     for (let place = first; place < last; place++) {
@@ -27,7 +29,6 @@ export function boidsByHand(count: number): Contestant {
     }
   };
 
-  /** Fills `neighbours` without a branch on the distance, which could not be predicted. */
   const look = (place: number) => {
     const x = seenX[place];
     const y = seenY[place];
@@ -54,8 +55,7 @@ export function boidsByHand(count: number): Contestant {
     let towardsY = 0;
     let headingX = 0;
     let headingY = 0;
-    let awayX = 0;
-    let awayY = 0;
+    let crowding = 0;
     for (let n = 0; n < found; n++) {
       const j = neighbours[n];
       const dx = seenX[j] - x;
@@ -65,10 +65,17 @@ export function boidsByHand(count: number): Contestant {
       headingX += seenVx[j];
       headingY += seenVy[j];
       const squared = dx * dx + dy * dy;
-      if (squared > 0 && squared < PERSONAL_SPACE * PERSONAL_SPACE) {
-        awayX -= dx / squared;
-        awayY -= dy / squared;
-      }
+      tooClose[crowding] = j;
+      crowding += +(squared > 0) & +(squared < PERSONAL_SPACE * PERSONAL_SPACE);
+    }
+    let awayX = 0;
+    let awayY = 0;
+    for (let n = 0; n < crowding; n++) {
+      const dx = seenX[tooClose[n]] - x;
+      const dy = seenY[tooClose[n]] - y;
+      const squared = dx * dx + dy * dy;
+      awayX -= dx / squared;
+      awayY -= dy / squared;
     }
     let vx = seenVx[place];
     let vy = seenVy[place];
