@@ -1,0 +1,13 @@
+/** `precept-ecr/object-store` */
+
+import { simulate } from '../simulation/simulation.ts';
+import type { Store } from '../world/store.ts';
+import { objectTables } from './object-tables.ts';
+
+/**
+ * A store for one world, which keeps its state in plain JavaScript values, loads no WebAssembly and
+ * runs every rule as JavaScript. Ids, results and hashes equal those of the default store.
+ */
+export function objectStore(): Store {
+  return { ...objectTables(), simulation: simulate };
+}

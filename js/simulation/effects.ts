@@ -1,0 +1,85 @@
+import type { RulePlan, Stored, TermPlan } from '../define/plan.ts';
+import type { Part, Update } from '../world/engine.ts';
+import { pendingId, type CommandSink } from '../world/js-rule/match.ts';
+import type { Row } from '../world/store.ts';
+import type { Binding } from './binder.ts';
+import { resolveRow } from './references.ts';
+import { isSameValue } from './rows.ts';
+import type { State } from './state.ts';
+
+type TermOf<Subject> = TermPlan & { subject: Subject };
+
+/** Carries out the commands of one run of a rule: some with each visit, the rest as it ends. */
+export class Effects {
+  readonly #state: State;
+  readonly #terms: readonly TermPlan[];
+  /** By term, then in the order given. */
+  readonly #spawns: { readonly pending: number; readonly parts: readonly Part[] }[][];
+  readonly #records: Row[][];
+
+  constructor(state: State, { terms }: RulePlan) {
+    this.#state = state;
+    this.#terms = terms;
+    this.#spawns = terms.map(() => []);
+    this.#records = terms.map(() => []);
+  }
+
+  /** `began` is what the visit read, and `key` the key of its pending ids. */
+  visit(began: Binding, key: number, give: (sink: CommandSink) => void): void {
+    const doomed: number[] = [];
+    give({
+      write: (term, update) => this.#write(began, term, update),
+      remove: (term) => {
+        if (began.rows[term]) this.#state.remove(began.entity(term), this.#table(term));
+      },
+      destroy: (term) => doomed.push(began.entity(term)),
+      spawn: (term, index, parts) => this.#queueSpawn(term, key, index, parts),
+      emit: (term, _index, record) => this.#records[term].push(record),
+    });
+    for (const id of doomed) this.#state.destroy(id);
+  }
+
+  /** Spawns, resolves pending ids, and emits. */
+  finish(): void {
+    const state = this.#state;
+    const spawns = this.#spawns.flat();
+    state.entities.checkRoom(spawns.length);
+    const spawned = new Map(spawns.map(({ pending, parts }) => [pending, state.spawn(parts)]));
+    state.references.resolve(spawned);
+    for (const [index, term] of this.#terms.entries()) {
+      if (term.subject !== 'emits') continue;
+      const log = state.log(term.data);
+      for (const record of this.#records[index]) log.emit(resolveRow(term.data, record, spawned));
+    }
+  }
+
+  #table(term: number) {
+    return this.#state.table((this.#terms[term] as TermOf<'data'>).data);
+  }
+
+  /** Another term of the visit may have reached the same row first. */
+  #write(began: Binding, term: number, update: Update): void {
+    const [id, table, row] = [began.entity(term), this.#table(term), began.rows[term]];
+    if (row === undefined) return this.#state.set(id, table, update);
+    if (this.#state.read(id, table) === undefined) return;
+    const news = update.map((value, field) =>
+      value === undefined || isSameValue(value, row[field]) ? undefined : value,
+    );
+    this.#state.set(id, table, news);
+  }
+
+  #queueSpawn(
+    term: number,
+    key: number,
+    index: number,
+    given: readonly (readonly Stored[] | null)[],
+  ): void {
+    const { archetype } = this.#terms[term] as TermOf<'spawns'>;
+    const ordinal = this.#terms.slice(0, term).filter(({ subject }) => subject === 'spawns').length;
+    const parts = archetype.parts.flatMap(({ component }, part) => {
+      const values = given[part];
+      return values === null ? [] : { component, values };
+    });
+    this.#spawns[term].push({ pending: pendingId(key, ordinal, index), parts });
+  }
+}

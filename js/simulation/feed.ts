@@ -1,0 +1,130 @@
+import type { DataPlan } from '../define/plan.ts';
+import { NO_ENTITY, type StoredBatch, type StoredFeed } from '../world/engine.ts';
+import type { Row } from '../world/store.ts';
+import { bySlot } from './entities.ts';
+import type { EventLog } from './event-log.ts';
+import { columnsOf } from './matches.ts';
+import { limitBacklog, type Table } from './rows.ts';
+import type { State } from './state.ts';
+
+/** One table's changes since the last take. Its sets hold only what is or was reported present. */
+class TableChanges {
+  readonly table: Table;
+  readonly close: () => void;
+  readonly #state: State;
+  readonly #reported = new Set<number>();
+  readonly #touched: Set<number>;
+
+  constructor(state: State, table: Table) {
+    this.table = table;
+    this.#state = state;
+    this.#touched = new Set(state.holders(table));
+    this.close = state.store.observe(table.number, (entity, _before, after) => {
+      if (after !== undefined || this.#reported.has(entity)) this.#touched.add(entity);
+      else this.#touched.delete(entity);
+    });
+  }
+
+  take(): Record<'added' | 'changed' | 'removed', number[]> {
+    const lists: ReturnType<TableChanges['take']> = { added: [], changed: [], removed: [] };
+    for (const entity of [...this.#touched].sort(bySlot)) {
+      if (this.#state.read(entity, this.table) === undefined) {
+        lists.removed.push(entity);
+        this.#reported.delete(entity);
+      } else {
+        lists[this.#reported.has(entity) ? 'changed' : 'added'].push(entity);
+        this.#reported.add(entity);
+      }
+    }
+    this.#touched.clear();
+    return lists;
+  }
+}
+
+/** The first take has the unexpired records, and each later one all that were emitted since. */
+class EventChanges {
+  readonly #log: EventLog;
+  #unreported: Row[] | undefined;
+  readonly #note = (record: Row) => {
+    const records = this.#unreported;
+    // Trimming moves every record, so it waits for a good many.
+    if (records && records.push(record) % 2 ** 16 === 0) limitBacklog(records);
+  };
+
+  constructor(log: EventLog) {
+    this.#log = log;
+    log.observers.add(this.#note);
+  }
+
+  take(): readonly Row[] {
+    const records = this.#unreported ?? [...this.#log.unexpired];
+    this.#unreported = [];
+    limitBacklog(records);
+    return records;
+  }
+
+  close(): void {
+    this.#log.observers.delete(this.#note);
+  }
+}
+
+export class Feed implements StoredFeed {
+  readonly #state: State;
+  readonly #components: readonly TableChanges[];
+  readonly #resources: readonly TableChanges[];
+  readonly #events: readonly EventChanges[];
+  /** The living entities that have been reported, and those of them that have died since. */
+  readonly #known = new Set<number>();
+  #destroyed: number[] = [];
+  readonly #noteDeath = (id: number) => {
+    if (this.#known.delete(id)) this.#destroyed.push(id);
+  };
+
+  constructor(
+    state: State,
+    components: readonly DataPlan[],
+    resources: readonly DataPlan[],
+    events: readonly DataPlan[],
+  ) {
+    const watch = (plan: DataPlan) => new TableChanges(state, state.table(plan));
+    this.#state = state;
+    this.#components = components.map(watch);
+    this.#resources = resources.map(watch);
+    this.#events = events.map((plan) => new EventChanges(state.log(plan)));
+    state.deathObservers.add(this.#noteDeath);
+  }
+
+  take(): StoredBatch {
+    const destroyed = Float64Array.from(this.#destroyed.sort(bySlot));
+    this.#destroyed = [];
+    return {
+      tick: this.#state.time.tick,
+      destroyed,
+      components: this.#components.map((changes) => this.#takeComponent(changes)),
+      resources: this.#resources.map((changes) => this.#takeResource(changes)),
+      events: this.#events.map((changes) => changes.take()),
+    };
+  }
+
+  close(): void {
+    for (const changes of [...this.#components, ...this.#resources, ...this.#events]) {
+      changes.close();
+    }
+    this.#state.deathObservers.delete(this.#noteDeath);
+  }
+
+  #takeComponent(changes: TableChanges): StoredBatch['components'][number] {
+    const { added, changed, removed } = changes.take();
+    for (const id of added) this.#known.add(id);
+    const listOf = (ids: readonly number[]) => ({
+      entities: Float64Array.from(ids),
+      columns: columnsOf(this.#state, changes.table, ids),
+    });
+    return { added: listOf(added), changed: listOf(changed), removed: Float64Array.from(removed) };
+  }
+
+  #takeResource(changes: TableChanges): Row | null | undefined {
+    const touched = Object.values(changes.take()).some((list) => list.length > 0);
+    return touched ? (this.#state.read(NO_ENTITY, changes.table) ?? null) : undefined;
+  }
+}

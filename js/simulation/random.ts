@@ -1,0 +1,21 @@
+/** The numbers of core/schedule/random.hpp. */
+
+import { Digest } from './digest.ts';
+
+/** What a visit's call number `call` of `Random.next()` gives. */
+export type RandomSource = (match: number, call: number) => number;
+
+function mix(value: number): number {
+  let bits = Math.imul(value ^ (value >>> 16), 0x85ebca6b);
+  bits = Math.imul(bits ^ (bits >>> 13), 0xc2b2ae35);
+  return (bits ^ (bits >>> 16)) >>> 0;
+}
+
+/** @param run how often the rule has already run in this tick. */
+export function randomSource(seed: number, tick: number, rule: string, run: number): RandomSource {
+  const name = new Digest().addName(rule).value;
+  const key = new Digest().add(seed).add(tick).add(name).add(run).value;
+  const low = Number(key & 0xffffffffn);
+  const high = Number(key >> 32n);
+  return (match, call) => mix((mix(match ^ low) ^ high) + Math.imul(call, 0x9e3779b9)) / 2 ** 32;
+}

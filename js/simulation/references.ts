@@ -1,0 +1,118 @@
+import type { DataPlan, Stored } from '../define/plan.ts';
+import type { Row } from '../world/store.ts';
+import { bySlot } from './entities.ts';
+import { entityFields, type Table } from './rows.ts';
+import type { State } from './state.ts';
+
+/** By pending id: the entity that has been spawned for it. */
+export type Spawned = ReadonlyMap<number, number>;
+
+/** A component's last value. */
+export interface Removal {
+  readonly id: number;
+  row: Row;
+}
+
+interface Link {
+  readonly table: Table;
+  readonly field: number;
+  /** By the value in the field, which is not 0: who has it there. */
+  readonly holders: Map<number, Set<number>>;
+}
+
+/** A pending id becomes its entity's, or none. */
+const resolveId = (value: number, spawned: Spawned) =>
+  value < 0 ? (spawned.get(value) ?? 0) : value;
+
+export function resolveRow({ fields }: DataPlan, row: Row, spawned: Spawned): Row {
+  return row.map((value, field) =>
+    fields[field].kind === 'entity' ? resolveId(value as number, spawned) : value,
+  );
+}
+
+/** Who names whom: pending ids, cascades and nulling. Once settled, it can be rebuilt from rows. */
+export class References {
+  readonly #state: State;
+  readonly #links: Link[] = [];
+  /** Since the last `settle`: who died, and what was stored that named nobody alive. */
+  readonly #died = new Set<number>();
+  readonly #doubtful = new Set<number>();
+  #removals: { readonly table: Table; readonly removal: Removal }[] = [];
+
+  constructor(state: State) {
+    this.#state = state;
+  }
+
+  addTable(table: Table): void {
+    const links = entityFields(table.plan).map((field) => ({ table, field, holders: new Map() }));
+    if (links.length === 0) return;
+    for (const link of links) this.#links.push(link);
+    this.#state.store.observe(table.number, (holder, before, after) => {
+      for (const link of links) {
+        const [from, to] = [before, after].map((row) => (row?.[link.field] ?? 0) as number);
+        if (from !== to) this.#move(link, holder, from, to);
+      }
+    });
+  }
+
+  noteDeath(id: number): void {
+    this.#died.add(id);
+  }
+
+  /** A removal may hold a pending id too. */
+  noteRemoval(table: Table, removal: Removal): void {
+    if (this.#doubtful.size > 0) this.#removals.push({ table, removal });
+  }
+
+  resolve(spawned: Spawned): void {
+    for (const value of this.#doubtful) {
+      if (value < 0) this.#replace(value, resolveId(value, spawned));
+    }
+    for (const { table, removal } of this.#removals) {
+      removal.row = resolveRow(table.plan, removal.row, spawned);
+    }
+  }
+
+  /** Destroys the cascading holders of those who have died, then nulls what names nobody. */
+  settle(): void {
+    // The loop also reaches those who die in it.
+    for (const target of this.#died) {
+      for (const { table, field, holders } of this.#links) {
+        if (!table.plan.fields[field].cascade) continue;
+        for (const holder of holders.get(target) ?? []) this.#state.destroy(holder);
+      }
+    }
+    for (const value of [...this.#died, ...this.#doubtful]) {
+      if (!this.#state.entities.isAlive(value)) this.#replace(value, 0);
+    }
+    this.#died.clear();
+    this.#doubtful.clear();
+    this.#removals = [];
+  }
+
+  referrers(target: number, table: Table, fields: readonly number[]): number[] {
+    const found = this.#links
+      .filter((link) => link.table === table && fields.includes(link.field))
+      .flatMap((link) => [...(link.holders.get(target) ?? [])]);
+    return [...new Set(found)].sort(bySlot);
+  }
+
+  #move({ holders }: Link, holder: number, from: number, to: number): void {
+    const former = holders.get(from);
+    former?.delete(holder);
+    if (former?.size === 0) holders.delete(from);
+    if (to === 0) return;
+    holders.set(to, (holders.get(to) ?? new Set<number>()).add(holder));
+    if (!this.#state.entities.isAlive(to)) this.#doubtful.add(to);
+  }
+
+  #replace(value: number, replacement: number): void {
+    for (const { table, field, holders } of this.#links) {
+      for (const holder of holders.get(value) ?? []) {
+        const update: Stored[] = [];
+        update[field] = replacement;
+        this.#state.set(holder, table, update);
+      }
+    }
+  }
+}

@@ -1,0 +1,27 @@
+import type { DataPlan, Stored } from '../define/plan.ts';
+import type { Row } from '../world/store.ts';
+
+/** A component or resource as the store holds it. */
+export interface Table {
+  readonly number: number;
+  readonly plan: DataPlan;
+}
+
+export const defaultRow = (plan: DataPlan): Row => plan.fields.map((field) => field.initial);
+
+/** Whether storing one over the other is no change. */
+export function isSameValue(a: Stored, b: Stored): boolean {
+  if (typeof a === 'object' && typeof b === 'object') return Object.is(a.object, b.object);
+  return Object.is(a, b);
+}
+
+/** The positions of the fields that hold entities. */
+export const entityFields = (plan: DataPlan): number[] =>
+  plan.fields.flatMap(({ kind }, field) => (kind === 'entity' ? field : []));
+
+/** The most records that are kept for a reader that has stopped reading. */
+const MOST_UNREAD = 2 ** 20;
+
+export function limitBacklog(records: unknown[]): void {
+  records.splice(0, Math.max(0, records.length - MOST_UNREAD));
+}

@@ -1,0 +1,108 @@
+/**
+ * The engine that runs rules as JavaScript over any `Store`. It is the plain statement of the rule
+ * model, which the core must equal: one rule after another, one visit at a time, nothing cached.
+ */
+
+import type { Stored } from '../define/plan.ts';
+import { isColumnLike } from '../define/values.ts';
+import { PreceptError } from '../errors.ts';
+import type { Engine, EngineSettings, Part, StoredColumn } from '../world/engine.ts';
+import type { Store } from '../world/store.ts';
+import { Digest } from './digest.ts';
+import { Feed } from './feed.ts';
+import { matchesOf } from './matches.ts';
+import { Schedule } from './schedule.ts';
+import { hashState } from './state-hash.ts';
+import { State } from './state.ts';
+
+const storesInUse = new WeakSet<Store>();
+
+function claim(store: Store, { maxMemory }: EngineSettings): void {
+  if (maxMemory !== undefined) {
+    throw new PreceptError(
+      'invalid-argument',
+      'createWorld() cannot cap the memory of a `store`; leave out `maxMemory` or `store`',
+    );
+  }
+  if (storesInUse.has(store)) {
+    throw new PreceptError(
+      'invalid-argument',
+      'createWorld() was given the `store` of a world that is not disposed; give each its own',
+    );
+  }
+  storesInUse.add(store);
+}
+
+function spawnMany(state: State, count: number, parts: readonly Part<Stored | StoredColumn>[]) {
+  state.entities.checkRoom(count);
+  return Float64Array.from({ length: count }, (_, index) =>
+    state.spawn(
+      parts.map(({ component, values }) => ({
+        component,
+        values: values.map((value) => (isColumnLike(value) ? value[index] : value)),
+      })),
+    ),
+  );
+}
+
+export function simulate(store: Store, settings: EngineSettings): Engine {
+  claim(store, settings);
+  const state = new State(store);
+  const schedule = new Schedule(state, settings.seed);
+
+  return {
+    info:
+      settings.threads === 1
+        ? { threads: 1 }
+        : { threads: 1, reason: 'a world on a `store` runs its rules as JavaScript' },
+
+    define: (plan, twin) => state.define(plan, twin),
+    // Any rule can run as JavaScript.
+    admit: () => undefined,
+    setRules: (listed) => schedule.setRules(listed),
+    add: (runnable) => schedule.add(runnable),
+    enable: (runnable, enabled) => schedule.enable(runnable, enabled),
+    run: (runnable) => schedule.run(runnable),
+    tick(dt) {
+      state.startTick(dt);
+      try {
+        schedule.tick();
+      } finally {
+        state.endTick();
+      }
+    },
+
+    checkRoom: (count) => state.entities.checkRoom(count),
+    spawn: (parts) => state.spawn(parts),
+    spawnMany: (count, parts) => spawnMany(state, count, parts),
+    alive: (id) => state.entities.isAlive(id),
+    destroy(id) {
+      const wasAlive = state.destroy(id);
+      state.references.settle();
+      return wasAlive;
+    },
+
+    has: (id, data) => state.read(id, state.table(data)) !== undefined,
+    get: (id, data) => state.read(id, state.table(data)),
+    set: (id, data, update) => state.set(id, state.table(data), update),
+    remove: (id, data) => state.remove(id, state.table(data)),
+    emit: (event, record) => state.log(event).emit([...record]),
+    events: (event) => state.log(event).lastTick,
+
+    referrers: (id, component, fields) =>
+      Float64Array.from(state.references.referrers(id, state.table(component), fields)),
+    query: (filter) => matchesOf(state, filter),
+    watch: (components, resources, events) => new Feed(state, components, resources, events),
+
+    hash() {
+      const { value } = new Digest().add(hashState(state)).add(schedule.hash());
+      return value.toString(16).padStart(16, '0');
+    },
+    explain: () => schedule.explain(),
+    stats: () => ({ rules: schedule.stats(), bytes: undefined }),
+    dispose() {
+      store.clear();
+      storesInUse.delete(store);
+    },
+  };
+}

@@ -1,0 +1,122 @@
+/** The hash of core/state/state_hash.cpp. */
+
+import { STORAGES, type DataPlan, type FieldPlan, type Stored } from '../define/plan.ts';
+import { COLUMN_TYPES, hasHandle } from '../define/values.ts';
+import { NO_ENTITY } from '../world/engine.ts';
+import type { Row } from '../world/store.ts';
+import { Digest, sumOf } from './digest.ts';
+import { LANES, slotOf } from './entities.ts';
+import type { EventLog } from './event-log.ts';
+import { isSameValue, type Table } from './rows.ts';
+import type { State } from './state.ts';
+
+const scratch = new DataView(new ArrayBuffer(8));
+const NAN_BITS = { f32: 0x7fc00000, f64: 0x7ff8000000000000n };
+
+/** The core's `Meaning`. */
+function meaningOf({ kind, cascade }: FieldPlan): number {
+  if (kind === 'entity') return cascade ? 2 : 1;
+  return kind === 'string' ? 3 : kind === 'object' ? 4 : 0;
+}
+
+export function fingerprint({ name, fields }: DataPlan): bigint {
+  const digest = new Digest().addName(name);
+  for (const field of fields) {
+    digest.addName(field.name).add(STORAGES.indexOf(field.storage) | (meaningOf(field) << 8));
+  }
+  return digest.value;
+}
+
+function addValue(digest: Digest, value: Stored): void {
+  if (typeof value === 'number') {
+    scratch.setFloat64(0, value);
+    digest.add(Number.isNaN(value) ? NAN_BITS.f64 : scratch.getBigUint64(0));
+  } else if (typeof value === 'string') {
+    const units = Uint16Array.from({ length: value.length }, (_, at) => value.charCodeAt(at));
+    digest.add(new Digest().addBytes(units).value);
+  }
+}
+
+export function addRow(digest: Digest, row: Row): void {
+  for (const value of row) addValue(digest, value);
+}
+
+function addNumbers(digest: Digest, { storage }: FieldPlan, numbers: readonly number[]): void {
+  const column = new COLUMN_TYPES[storage](numbers);
+  const bytes = new DataView(column.buffer);
+  numbers.forEach((value, at) => {
+    if (!Number.isNaN(value)) return;
+    if (storage === 'f32') bytes.setUint32(4 * at, NAN_BITS.f32, true);
+    else bytes.setBigUint64(8 * at, NAN_BITS.f64, true);
+  });
+  digest.addBytes(column);
+}
+
+const laneMask = (lanes: readonly number[]) =>
+  lanes.reduce((mask, lane) => mask | (1n << BigInt(lane)), 0n);
+
+/** Adds each block's number and lanes, and then calls `addMore`. `ids` are in slot order. */
+export function addBlocks(
+  digest: Digest,
+  ids: readonly number[],
+  addMore?: (members: readonly number[]) => void,
+): Digest {
+  const blockAt = (index: number) => Math.floor(slotOf(ids[index]) / LANES);
+  for (let first = 0, end = 0; first < ids.length; first = end) {
+    while (end < ids.length && blockAt(end) === blockAt(first)) end++;
+    const members = ids.slice(first, end);
+    digest.add(blockAt(first)).add(laneMask(members.map((id) => slotOf(id) % LANES)));
+    addMore?.(members);
+  }
+  return digest;
+}
+
+function hashEntities({ entities, tables }: State): bigint {
+  const prints = new Map(tables.map(({ number, plan }) => [number, fingerprint(plan)]));
+  const digest = new Digest();
+  for (const { generations, living, family } of entities.blocks) {
+    digest.add(laneMask(living.flatMap((alive, lane) => (alive ? lane : []))));
+    digest.addBytes(Uint32Array.from(generations));
+    if (family) digest.add(sumOf(family.map((table) => prints.get(table) as bigint)));
+  }
+  return digest.value;
+}
+
+function hashComponent(state: State, table: Table): bigint {
+  const holders = state.holders(table);
+  if (holders.length === 0) return 0n;
+  const digest = new Digest().add(fingerprint(table.plan));
+  return addBlocks(digest, holders, (members) => {
+    const rows = members.map((id) => state.read(id, table) as Row);
+    table.plan.fields.forEach((field, position) => {
+      const values = rows.map((row) => row[position]);
+      if (hasHandle(field)) addRow(digest, values);
+      else addNumbers(digest, field, values as number[]);
+    });
+  }).value;
+}
+
+function hashResource(state: State, table: Table): bigint {
+  const row = state.read(NO_ENTITY, table);
+  const atDefault = ({ kind, initial }: FieldPlan, field: number) =>
+    row !== undefined && (kind === 'object' || isSameValue(row[field], initial));
+  if (row && table.plan.fields.every(atDefault)) return 0n;
+  const digest = new Digest().add(fingerprint(table.plan));
+  addRow(digest, row ?? []);
+  return digest.value;
+}
+
+function hashEvent({ plan, unexpired }: EventLog): bigint {
+  if (unexpired.length === 0) return 0n;
+  const digest = new Digest().add(fingerprint(plan)).add(unexpired.length);
+  for (const record of unexpired) addRow(digest, record);
+  return digest.value;
+}
+
+export function hashState(state: State): bigint {
+  const tables = state.tables.map((table) =>
+    (table.plan.kind === 'component' ? hashComponent : hashResource)(state, table),
+  );
+  const data = sumOf([...tables, ...state.logs.map(hashEvent)]);
+  return new Digest().add(hashEntities(state)).add(data).value;
+}

@@ -1,0 +1,128 @@
+import { TIME_PLAN, type DataPlan, type FieldPlan } from '../define/plan.ts';
+import { NO_ENTITY, type Filter, type Part, type Update } from '../world/engine.ts';
+import type { ObservedQuery, Row, Store } from '../world/store.ts';
+import { Entities } from './entities.ts';
+import { EventLog } from './event-log.ts';
+import { References } from './references.ts';
+import { defaultRow, isSameValue, type Table } from './rows.ts';
+
+const typeOf = ({ kind, storage }: FieldPlan) =>
+  kind === 'string' || kind === 'object' ? kind : storage;
+
+/** A world's data. It alone gives the store commands, and it knows what each table is for. */
+export class State {
+  readonly store: Store;
+  readonly entities = new Entities();
+  readonly references = new References(this);
+  readonly tables: Table[] = [];
+  readonly logs: EventLog[] = [];
+  readonly deathObservers = new Set<(id: number) => void>();
+  /** Twins lead to the same one. */
+  readonly #homes = new Map<DataPlan, Table | EventLog>();
+
+  constructor(store: Store) {
+    this.store = store;
+    this.define(TIME_PLAN, undefined);
+  }
+
+  define(plan: DataPlan, twin: DataPlan | undefined): void {
+    const known = twin && this.#homes.get(twin);
+    const home = known ?? (plan.kind === 'event' ? this.#addLog(plan) : this.#addTable(plan));
+    this.#homes.set(plan, home);
+  }
+
+  table(plan: DataPlan): Table {
+    return this.#homes.get(plan) as Table;
+  }
+
+  log(plan: DataPlan): EventLog {
+    return this.#homes.get(plan) as EventLog;
+  }
+
+  query({ required, excluded, anyOf }: Filter): ObservedQuery {
+    const numbers = (plans: readonly DataPlan[]) => plans.map((plan) => this.table(plan).number);
+    return this.store.query({
+      required: numbers(required),
+      excluded: numbers(excluded),
+      anyOf: anyOf.map(numbers),
+    });
+  }
+
+  /** The entities that have a row in the table, in slot order; or `NO_ENTITY` for a resource. */
+  holders(table: Table): readonly number[] {
+    if (table.plan.kind === 'resource') return this.read(NO_ENTITY, table) ? [NO_ENTITY] : [];
+    return this.query({ required: [table.plan], excluded: [], anyOf: [] }).entities();
+  }
+
+  read(entity: number, table: Table): Row | undefined {
+    return this.store.read(entity, table.number);
+  }
+
+  /** Adds the row with its defaults first, if it is absent. */
+  set(entity: number, table: Table, update: Update): void {
+    const before = this.read(entity, table);
+    const row = (before ?? defaultRow(table.plan)).map((value, field) => update[field] ?? value);
+    if (before?.every((value, field) => isSameValue(value, row[field]))) return;
+    this.store.apply({ type: 'put', entity, table: table.number, row });
+  }
+
+  reset(resource: Table): void {
+    this.set(NO_ENTITY, resource, defaultRow(resource.plan));
+  }
+
+  remove(entity: number, table: Table): boolean {
+    if (this.read(entity, table) === undefined) return false;
+    this.store.apply({ type: 'remove', entity, table: table.number });
+    return true;
+  }
+
+  spawn(parts: readonly Part[]): number {
+    const entity = this.entities.allocate(parts.map((part) => this.table(part.component).number));
+    this.store.apply({ type: 'create', entity });
+    for (const { component, values } of parts) this.set(entity, this.table(component), values);
+    return entity;
+  }
+
+  /** Fields go on naming the entity until `references.settle`. */
+  destroy(entity: number): boolean {
+    if (!this.entities.isAlive(entity)) return false;
+    this.entities.release(entity);
+    this.store.apply({ type: 'destroy', entity });
+    this.references.noteDeath(entity);
+    for (const observer of this.deathObservers) observer(entity);
+    return true;
+  }
+
+  get time(): { readonly elapsed: number; readonly tick: number } {
+    const [, elapsed, tick] = this.read(NO_ENTITY, this.table(TIME_PLAN)) as readonly number[];
+    return { elapsed, tick };
+  }
+
+  startTick(dt: number): void {
+    const { elapsed, tick } = this.time;
+    this.set(NO_ENTITY, this.table(TIME_PLAN), [dt, elapsed + dt, tick + 1]);
+    for (const table of this.tables) {
+      if (table.plan.purpose.scope === 'shared') this.reset(table);
+    }
+    for (const log of this.logs) log.startTick();
+  }
+
+  endTick(): void {
+    for (const log of this.logs) log.endTick();
+  }
+
+  #addLog(plan: DataPlan): EventLog {
+    const log = new EventLog(plan);
+    this.logs.push(log);
+    return log;
+  }
+
+  #addTable(plan: DataPlan): Table {
+    const fields = plan.fields.map((field) => ({ name: field.name, type: typeOf(field) }));
+    const table = { number: this.store.define({ name: plan.name, fields }), plan };
+    this.tables.push(table);
+    this.references.addTable(table);
+    if (plan.kind === 'resource') this.reset(table);
+    return table;
+  }
+}
