@@ -15,6 +15,7 @@ export const isolationHeaders = {
  * @param {'node' | 'web'} host
  */
 export const sourceAliases = (host) => ({
+  'precept-ecr/object-store': local('js/object-store/index.ts'),
   'precept-ecr': local('js/index.ts'),
   '#host': local(`js/core/${host}-host.ts`),
 });

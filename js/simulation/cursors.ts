@@ -1,13 +1,14 @@
 /** What has happened since a rule last ran. */
 
 import type { DataPlan, RulePlan, TermPlan } from '../define/plan.ts';
+import { NO_ENTITY } from '../world/engine.ts';
 import type { Row } from '../world/store.ts';
-import { addRow, addBlocks } from './state-hash.ts';
 import { Digest } from './digest.ts';
 import { bySlot } from './entities.ts';
 import type { EventLog } from './event-log.ts';
 import type { Removal } from './references.ts';
 import { limitBacklog, type Table } from './rows.ts';
+import { addBlocks, addRow, fingerprint } from './state-hash.ts';
 import type { State } from './state.ts';
 
 /** The present rows that were added, or with `updates` also changed. At first that is all. */
@@ -30,6 +31,7 @@ class ChangeCursor {
   }
 
   hash(): bigint {
+    if (this.pending.has(NO_ENTITY)) return 1n;
     return addBlocks(new Digest(), [...this.pending].sort(bySlot)).value;
   }
 }
@@ -93,7 +95,15 @@ class EventCursor {
 }
 
 type Cursor = ChangeCursor | RemovalCursor | EventCursor;
-type CursorKind = 'added' | 'changed' | 'removed' | 'event';
+/** In the order in which the core numbers them for the hash. */
+const KINDS = ['added', 'changed', 'removed', 'event'] as const;
+type CursorKind = (typeof KINDS)[number];
+
+interface Held {
+  readonly kind: CursorKind;
+  readonly data: DataPlan;
+  readonly cursor: Cursor;
+}
 
 function wantedBy(term: TermPlan): { kind: CursorKind; data: DataPlan } | undefined {
   if (term.subject === 'data') return term.since && { kind: term.since, data: term.data };
@@ -109,19 +119,19 @@ function openCursor(state: State, kind: CursorKind, data: DataPlan): Cursor {
 
 /** One rule's cursors. Terms of one kind and definition share theirs. */
 export class Cursors {
-  readonly #byName = new Map<string, Cursor>();
+  readonly #byName = new Map<string, Held>();
   readonly #byTerm: (Cursor | undefined)[];
 
   /** Takes over those of `former` that it has a use for. */
   constructor(state: State, plan: RulePlan, former: Cursors | undefined) {
-    const spare = former ? former.#byName : new Map<string, Cursor>();
+    const spare = former ? former.#byName : new Map<string, Held>();
     this.#byTerm = plan.terms.map(wantedBy).map((wanted) => {
       if (wanted === undefined) return undefined;
       const name = `${wanted.kind} ${wanted.data.name}`;
-      const cursor =
-        this.#byName.get(name) ?? spare.get(name) ?? openCursor(state, wanted.kind, wanted.data);
+      const known = this.#byName.get(name) ?? spare.get(name);
+      const cursor = known?.cursor ?? openCursor(state, wanted.kind, wanted.data);
       spare.delete(name);
-      this.#byName.set(name, cursor);
+      this.#byName.set(name, { ...wanted, cursor });
       return cursor;
     });
   }
@@ -141,27 +151,33 @@ export class Cursors {
   }
 
   advance(): void {
-    for (const cursor of this.#byName.values()) cursor.advance();
+    for (const { cursor } of this.#byName.values()) cursor.advance();
   }
 
   ignoreUpdates(ignore: boolean): void {
-    for (const cursor of this.#byName.values()) {
+    for (const { cursor } of this.#byName.values()) {
       if (cursor instanceof ChangeCursor) cursor.ignoresUpdates = ignore;
     }
   }
 
   endTick(): void {
-    for (const cursor of this.#byName.values()) {
+    for (const { cursor } of this.#byName.values()) {
       if (cursor instanceof RemovalCursor) cursor.endTick();
     }
   }
 
-  hashes(): bigint[] {
-    return this.#byTerm.flatMap((cursor) => cursor?.hash() ?? []);
+  /** One for each cursor that has anything pending. `rule` is the digest of the rule's name. */
+  hashes(rule: bigint): bigint[] {
+    return [...this.#byName.values()].flatMap(({ kind, data, cursor }) => {
+      const pending = cursor.hash();
+      if (pending === 0n) return [];
+      return new Digest().add(rule).add(KINDS.indexOf(kind)).add(fingerprint(data)).add(pending)
+        .value;
+    });
   }
 
   close(): void {
-    for (const cursor of this.#byName.values()) {
+    for (const { cursor } of this.#byName.values()) {
       if ('close' in cursor) cursor.close();
     }
   }

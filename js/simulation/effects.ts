@@ -1,6 +1,7 @@
 import type { RulePlan, Stored, TermPlan } from '../define/plan.ts';
 import type { Part, Update } from '../world/engine.ts';
 import { pendingId, type CommandSink } from '../world/js-rule/match.ts';
+import { withDefaults } from '../world/js-rule/updates.ts';
 import type { Row } from '../world/store.ts';
 import type { Binding } from './binder.ts';
 import { resolveRow } from './references.ts';
@@ -60,7 +61,7 @@ export class Effects {
   /** Another term of the visit may have reached the same row first. */
   #write(began: Binding, term: number, update: Update): void {
     const [id, table, row] = [began.entity(term), this.#table(term), began.rows[term]];
-    if (row === undefined) return this.#state.set(id, table, update);
+    if (row === undefined) return this.#state.set(id, table, withDefaults(table.plan, update));
     if (this.#state.read(id, table) === undefined) return;
     const news = update.map((value, field) =>
       value === undefined || isSameValue(value, row[field]) ? undefined : value,

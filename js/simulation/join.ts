@@ -57,6 +57,12 @@ export class Join {
       .map(({ member }) => member);
   }
 
+  repeatsEntity(choice: Choice): boolean {
+    return choice.some((member, depth) =>
+      this.#isChosen(this.#loops[depth], member, choice.slice(0, depth)),
+    );
+  }
+
   #isChosen(side: Side, member: number, choice: Choice): boolean {
     return choice.some((chosen, depth) => {
       const outer = this.#loops[depth];

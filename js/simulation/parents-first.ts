@@ -1,6 +1,6 @@
 import { VisitError } from '../world/js-rule/visit-error.ts';
 
-/** A matched entity, and the value of the field that orders it. */
+/** A member of the rule's list, and the value of the field that orders it. */
 export interface Child {
   readonly id: number;
   readonly parent: number;
@@ -15,7 +15,8 @@ export function parentsFirst<T extends Child>(children: readonly T[]): T[] {
     let at = id;
     for (; parents.has(at) && !depths.has(at); at = parents.get(at) as number) {
       if (line.has(at)) {
-        throw new VisitError(`found entity ${String(at)} among its own parents`, 'rule-failed');
+        const problem = `parentsFirst found a cycle: entity ${String(at)} is its own ancestor`;
+        throw new VisitError(`failed: ${problem}`, 'rule-failed');
       }
       line.add(at);
     }

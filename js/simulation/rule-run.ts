@@ -62,17 +62,21 @@ export class RuleRun {
       const members = code.combine(this.start);
       const width = this.#eaches.length;
       for (let at = 0; at < members.length; at += width) {
-        visit([0, ...members.slice(at, at + width)]);
+        const choice = [0, ...members.slice(at, at + width)];
+        if (this.#join.repeatsEntity(choice)) this.matches++;
+        else visit(choice);
       }
     } else if (plan.parentsFirst) {
       const via = plan.parentsFirst;
       const { items, bindings } = this.#eaches[0].side;
-      const children: { id: number; parent: number; member: number }[] = [];
-      this.#join.forEach(([, member]) => {
-        const parent = bindings[member].field(via) as number;
-        children.push({ id: items[member].id, parent, member });
-      });
-      for (const { member } of parentsFirst(children)) visit([0, member]);
+      const matched = new Set<number>();
+      this.#join.forEach(([, member]) => matched.add(member));
+      const children = items.map(({ id }, member) => ({
+        id,
+        member,
+        parent: bindings[member].field(via) as number,
+      }));
+      for (const { member } of parentsFirst(children)) if (matched.has(member)) visit([0, member]);
     } else {
       this.#join.forEach(visit);
     }

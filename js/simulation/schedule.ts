@@ -94,9 +94,13 @@ export class Schedule {
   }
 
   hash(): bigint {
-    const entries = [...this.#entries.values()].map(({ plan, runner }) => {
+    const entries = [...this.#entries.values()].flatMap(({ plan, runner, enabled }) => {
       const name = new Digest().addName(plan.name).value;
-      return runner?.runsThisTick ? new Digest().add(name).add(runner.runsThisTick).value : 0n;
+      return [
+        enabled ? 0n : new Digest().add(name).value,
+        runner?.runsThisTick ? new Digest().add(name).add(runner.runsThisTick).value : 0n,
+        ...(runner?.cursors.hashes(name) ?? []),
+      ];
     });
     return new Digest().add(this.#seed).add(sumOf(entries)).value;
   }
