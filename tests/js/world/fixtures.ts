@@ -2,6 +2,8 @@ import {
   bool,
   component,
   createWorld,
+  entity,
+  event,
   f32,
   f64,
   i16,
@@ -10,6 +12,7 @@ import {
   oneOf,
   PreceptError,
   resource,
+  string,
   u16,
   u32,
   u8,
@@ -25,6 +28,24 @@ export const Frozen = component('Frozen');
 export const Mood = component('Mood', { state: oneOf('idle', 'run'), awake: bool });
 export const Numbers = component('Numbers', { f32, f64, i8, u8, i16, u16, i32, u32 });
 export const Score = resource('Score', { points: i32, best: f64(10) });
+export const Name = component('Name', { text: string });
+export const Target = component('Target', { id: entity });
+export const ChildOf = component('ChildOf', { parent: entity({ cascade: true }) });
+export const Note = event('Note', { value: f64 });
+
+/** The ways to run rules that must all agree. */
+export const MODES = [
+  { run: 'wasm', threads: 1 },
+  { run: 'wasm', threads: 4 },
+  { run: 'js', threads: 1 },
+  { run: 'js', threads: 4 },
+] as const;
+
+/** Ticks once, and gives the values of the notes that the rules emitted. */
+export function tickNotes(world: World): number[] {
+  world.tick(1);
+  return world.events(Note).map((note) => note.value);
+}
 
 /** A world that is disposed of when the test ends. */
 export async function testWorld(options?: WorldOptions): Promise<World> {

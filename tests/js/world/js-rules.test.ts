@@ -61,7 +61,12 @@ test('the condition and the body get the keys that the query gives each', async 
   const world = await testWorld({ rules: [spy] });
   const self = world.spawn(Position({ x: 1 }), Health, Velocity);
   world.tick(1);
-  const shared = { self, pos: { x: 1, y: 0 }, mood: undefined, rock: {} };
+  const shared = {
+    self,
+    pos: { x: 1, y: 0 },
+    mood: undefined,
+    rock: { id: expect.any(Function) as unknown },
+  };
   expect(inputs).toStrictEqual([{ ...shared, health: { value: 100 } }, shared]);
 });
 

@@ -1,6 +1,6 @@
 import { component, createWorld, f64, i32, not, rule, RuleError, write } from 'precept-ecr';
 import { expect, test } from 'vitest';
-import { Health, Position, refusal, Score, testWorld } from './fixtures.ts';
+import { Health, Note, Position, refusal, Score, Target, testWorld } from './fixtures.ts';
 
 const heal = rule('heal', {
   query: { health: write(Health) },
@@ -31,6 +31,13 @@ test('every call on a disposed world throws, but dispose', async () => {
     () => world.remove(id, Position),
     () => world.query(),
     () => world.watch([]),
+    () => world.enable(heal, false),
+    () => world.setRules([]),
+    () => world.emit(Note),
+    () => world.events(Note),
+    () => world.referrers(id, Target, 'id'),
+    () => world.stats(),
+    () => query.subscribe({ enter: () => undefined }),
     () => world.hash(),
     () => world.explain(),
     () => query.count,

@@ -1,4 +1,6 @@
-import { GCProfiler, getHeapStatistics } from 'node:v8';
+import { setImmediate } from 'node:timers/promises';
+import { GCProfiler, getHeapStatistics, setFlagsFromString } from 'node:v8';
+import { runInNewContext } from 'node:vm';
 import {
   archetype,
   component,
@@ -6,7 +8,9 @@ import {
   f64,
   has,
   read,
+  object,
   rule,
+  ruleSet,
   spawns,
   Time,
   write,
@@ -42,6 +46,23 @@ test('a steady tick of compiled rules makes no garbage', async () => {
   expect(least(() => world.get(Time))).toBeGreaterThan(ticks);
 });
 
+test('an object that no field holds is let go', async () => {
+  setFlagsFromString('--expose-gc');
+  const collect = runInNewContext('gc') as () => void;
+  const Mesh = component('Mesh', { mesh: object<object>() });
+  const world = await testWorld();
+  const [held, dropped] = [true, false].map((keep) => {
+    const mesh = {};
+    const id = world.spawn(Mesh({ mesh }));
+    if (!keep) world.destroy(id);
+    return new WeakRef(mesh);
+  });
+  for (let tick = 0; tick < 1000; tick++) world.tick(1);
+  await setImmediate();
+  collect();
+  expect([held.deref(), dropped.deref()]).toEqual([{}, undefined]);
+});
+
 test('worlds that are disposed of, or refused, leave no memory behind', async () => {
   const fields = Array.from({ length: 2000 }, (_, index) => [`f${String(index)}`, f64] as const);
   const Wide = component('Wide', Object.fromEntries(fields));
@@ -50,7 +71,7 @@ test('worlds that are disposed of, or refused, leave no memory behind', async ()
     world.spawnMany(50_000, Position);
     world.watch([Position]).take();
     world.dispose();
-    const refused = createWorld({ components: [Wide], rules: [drift, drift] });
+    const refused = createWorld({ components: [Wide], rules: [drift, ruleSet('drift', [])] });
     await expect(refused).rejects.toMatchObject({ code: 'duplicate-name' });
   };
   await cycle();
@@ -72,7 +93,7 @@ async function occupyMemory(address: number, smallest: number): Promise<() => vo
   onTestFinished(release);
   for (let bytes = 2 ** 28; bytes >= smallest; bytes /= 4) {
     for (let taken = 0; taken >= 0 && taken < address;) {
-      const handle = core.createWorld(0, 1);
+      const handle = core.createWorld(0, 1, Infinity);
       if (!handle) break;
       handles.push(handle);
       taken = core._precept_resize_request(handle.address(), bytes / 8);

@@ -1,5 +1,6 @@
 import {
   archetype,
+  changed,
   component,
   createWorld,
   Entity,
@@ -15,7 +16,18 @@ import {
   type World,
 } from 'precept-ecr';
 import { expect, test } from 'vitest';
-import { Frozen, Health, Mood, Position, refusal, Score, testWorld, untyped } from './fixtures.ts';
+import {
+  Frozen,
+  Health,
+  Mood,
+  Note,
+  Position,
+  refusal,
+  Score,
+  Target,
+  testWorld,
+  untyped,
+} from './fixtures.ts';
 
 const Impostor = component('Position', { z: f32 });
 const Rock = archetype('Rock', { pos: Position });
@@ -36,6 +48,18 @@ const calls: Record<string, (scene: Scene) => unknown> = {
   'tick: string': ({ world }) => world.tick(untyped('1')),
   'run: not a rule': ({ world }) => world.run(untyped(Position)),
   'run: a namesake of a listed rule': ({ world }) => world.run(idle('listed')),
+  'enable: a rule of no world': ({ world }) => world.enable(idle('stranger'), false),
+  'enable: a namesake': ({ world }) => world.enable(idle('listed'), false),
+  'enable: number': ({ world }) => world.enable(idle('listed'), untyped(0)),
+  'setRules: no array': ({ world }) => world.setRules(untyped(idle('alone'))),
+  'setRules: not a rule': ({ world }) => world.setRules([untyped(Position)]),
+  'emit: component': ({ world }) => world.emit(untyped(Position)),
+  'emit: unknown field': ({ world }) => world.emit(Note, untyped({ values: 1 })),
+  'emit: array': ({ world }) => world.emit(Note, untyped([{ value: 1 }])),
+  'events: resource': ({ world }) => world.events(untyped(Score)),
+  'referrers: number field': ({ world, id }) => world.referrers(id, Position, untyped('x')),
+  'referrers: no field': ({ world, id }) => world.referrers(id, Target, untyped(undefined)),
+  'spawn: dead target': ({ world, dead }) => world.spawn(Target({ id: dead })),
   'spawn: plain object': ({ world }) => world.spawn(Health, untyped({ x: 1 })),
   'spawn: resource': ({ world }) => world.spawn(untyped(Score)),
   'spawn: component twice': ({ world }) => world.spawn(Position, Position({ x: 1 })),
@@ -80,6 +104,7 @@ const calls: Record<string, (scene: Scene) => unknown> = {
   'query: resource': ({ world }) => world.query(untyped(Score)),
   'query: filter on a resource': ({ world }) => world.query(untyped(has(Score))),
   'query: maybe': ({ world }) => world.query(untyped(maybe(read(Position)))),
+  'query: changed': ({ world }) => world.query(untyped(changed(read(Position)))),
   'query: Entity': ({ world }) => world.query(untyped(read(Entity))),
   'query: array': ({ world }) => world.query(untyped([Position])),
   'columns: component outside the query': ({ world }) => world.query(Position).columns(Health),
@@ -109,11 +134,12 @@ test('bad options are refused with their cause', async () => {
     [listed],
     { rule: [] },
     { origin: 1 },
-    { maxMemory: 1e9 },
+    { maxMemory: '1 GB' },
+    { maxMemory: 0 },
+    { maxMemory: 100 },
     { store: {} },
     { rules: listed },
     { rules: [undefined] },
-    { rules: [listed, listed] },
     { rules: [listed, idle('twice')] },
     { rules: [listed], components: [Impostor] },
     { components: [Rock] },

@@ -1,0 +1,94 @@
+import { archetype, emits, event, has, read, rule, spawns, string, Time, write } from 'precept-ecr';
+import { expect, test } from 'vitest';
+import { Health, MODES, Name, Numbers, refusal, testWorld } from './fixtures.ts';
+
+const MEGABYTE = 2 ** 20;
+const text = (n: number) => String(n).padEnd(1000, '.');
+
+test('strings that nothing holds are freed, and the rest are kept', async () => {
+  const Said = event('Said', { text: string });
+  const chatter = rule('chatter', {
+    run: 'js',
+    query: { time: read(Time), said: emits(Said) },
+    body: ({ time }) => ({ said: { text: text(-time.tick) } }),
+  });
+  const stamp = rule('stamp', {
+    query: { name: write(Name), health: has(Health) },
+    body: () => ({ name: { text: 'held only by the kernel' } }),
+  });
+  const world = await testWorld({ rules: [chatter, stamp], maxMemory: 4 * MEGABYTE });
+  const [kept, churned] = world.spawnMany(2, Name({ text: 'kept' }));
+  // Each loop makes 10 MB of strings.
+  for (let n = 0; n < 5000; n++) world.set(churned, Name, { text: text(n) });
+  for (let n = 0; n < 5000; n++) world.destroy(world.spawn(Name({ text: text(n) })));
+  for (let n = 0; n < 5000; n++) world.tick(1);
+  expect(world.events(Said)).toEqual([{ text: text(-5000) }]);
+
+  const stamped = world.spawn(Name, Health);
+  world.tick(1);
+  expect([kept, churned, stamped].map((id) => world.get(id, Name)?.text)).toEqual([
+    'kept',
+    text(4999),
+    'held only by the kernel',
+  ]);
+});
+
+test('reloading rules again and again leaves nothing behind', async () => {
+  const version = (n: number) =>
+    rule('stamp', {
+      query: { name: write(Name) },
+      uses: { label: text(n).repeat(50) },
+      body: (_, { label }) => ({ name: { text: label } }),
+    });
+  const world = await testWorld({ maxMemory: 4 * MEGABYTE });
+  const id = world.spawn(Name);
+  for (let n = 0; n < 100; n++) {
+    world.setRules([version(n)]);
+    world.tick(1);
+  }
+  expect(world.get(id, Name)?.text).toBe(text(99).repeat(50));
+});
+
+test.each(MODES)(
+  'maxMemory stops a world that keeps growing, as $run on $threads',
+  async (mode) => {
+    const Twin = archetype('Twin', { health: Health, numbers: Numbers });
+    const breed = rule('breed', {
+      query: { is: has(Health), twin: spawns(Twin) },
+      body: () => ({ twin: {} }),
+    });
+    const maxMemory = 2 * MEGABYTE;
+    const world = await testWorld({ ...mode, rules: [breed], maxMemory });
+    world.spawnMany(100, Health);
+    const before = world.hash();
+    expect(refusal(() => world.spawnMany(100_000, Twin))).toMatchObject({
+      code: 'out-of-memory',
+      message: 'the world needs more memory than its maxMemory',
+    });
+    expect(world.hash()).toBe(before);
+
+    const grow = () => {
+      for (let tick = 0; tick < 20; tick++) world.tick(1);
+    };
+    expect(refusal(grow)).toMatchObject({ code: 'out-of-memory', rule: 'breed' });
+    expect(world.stats().bytes).toBeGreaterThan(maxMemory / 4);
+    expect(world.stats().bytes).toBeLessThanOrEqual(maxMemory);
+
+    for (const id of world.query().entities().subarray(10)) world.destroy(id);
+    world.tick(1);
+    expect(world.query().count).toBe(20);
+  },
+);
+
+test('each world counts its own bytes, even when called from a rule of another', async () => {
+  const inner = await testWorld();
+  const fill = rule('fill', {
+    run: 'js',
+    query: {},
+    body: () => void inner.spawnMany(200_000, Numbers),
+  });
+  const outer = await testWorld({ rules: [fill], maxMemory: MEGABYTE });
+  outer.tick(1);
+  expect(outer.stats().bytes).toBeLessThan(MEGABYTE);
+  expect(inner.stats().bytes).toBeGreaterThan(200_000 * 26);
+});
