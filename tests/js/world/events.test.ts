@@ -74,6 +74,7 @@ describe.each(MODES)('as $run on $threads', (mode) => {
   test('run ages neither time nor records, and a feed keeps those of many ticks', async () => {
     const world = await testWorld({ ...mode, rules: [send(Flash)] });
     const feed = world.watch([Flash, Note]);
+    feed.take();
     world.emit(Flash, { n: 9 });
     for (const name of ['first', 'second']) world.run(listen(name, Flash, 0));
     for (let tick = 0; tick < 3; tick++) world.tick(1);

@@ -192,7 +192,7 @@ test('6: threads, compilation and cached conditions never show', async () => {
         bullet: spawns(Bullet),
       },
       impure,
-      when: ({ health }) => health.value > 50,
+      when: ({ health }) => health.value > 0,
       body: ({ pos, random }) =>
         random.next() < 0.05 && { bullet: { pos: { x: pos.x, y: pos.y + 4 } } },
     }),
