@@ -31,7 +31,6 @@ export class Schedule {
     for (const [name, entry] of former) {
       if (this.#entries.get(name) !== entry) entry.runner?.cursors.close();
     }
-    this.#resetUnusedLocals();
   }
 
   add(plan: Runnable, former?: ReadonlyMap<string, Entry>): void {
@@ -122,16 +121,6 @@ export class Schedule {
   #runEnabled(plans: readonly Runnable[]): void {
     for (const plan of plans) {
       if (this.#entry(plan).enabled) this.run(plan);
-    }
-  }
-
-  /** At its defaults a local is as good as forgotten. */
-  #resetUnusedLocals(): void {
-    const state = this.#state;
-    const terms = this.#runners().flatMap(({ plan }) => plan.terms);
-    const used = new Set(terms.map((term) => term.subject === 'data' && state.table(term.data)));
-    for (const table of state.tables) {
-      if (table.plan.purpose.scope === 'local' && !used.has(table)) state.reset(table);
     }
   }
 }

@@ -1,0 +1,111 @@
+/** `near` and `same` against loops over every pair. */
+
+import fc from 'fast-check';
+import * as precept from 'precept-ecr';
+import { describe, expect, test } from 'vitest';
+import { WAYS } from './ways.ts';
+
+const { all, component, createWorld, each, emits, Entity, entity, event, f64, near, read } = precept;
+const { rule, same, string } = precept;
+
+const Body = component('Body', { x: f64, y: f64, z: f64, range: f64, key: f64, word: string });
+const Pair = event('Pair', { first: entity, second: entity });
+
+type Body = precept.ValueOf<typeof Body>;
+
+const usual = fc.integer({ min: -12, max: 12 }).map((half) => half / 2);
+const odd = fc.constantFrom(NaN, Infinity, -Infinity, 1e300, -1e15, 1e-320, -0);
+const number = fc.oneof({ arbitrary: usual, weight: 25 }, { arbitrary: odd, weight: 1 });
+const word = fc.constantFrom('', 'a', 'b', 'ab');
+const bodies = fc.array(
+  fc.record({ x: number, y: number, z: number, range: number, key: number, word }),
+  { maxLength: 70, size: 'max' },
+);
+
+/** Which of the others a body goes with, given in slot order. */
+type Chooser = (a: Body, others: Body[]) => Body[];
+
+function within(radius: (a: Body, b: Body) => number, axes: string, nearest?: number): Chooser {
+  const coordinates = (body: Body) => [body.x, body.y, axes === 'xyz' ? body.z : 0];
+  const squared = (a: Body, b: Body) => {
+    const [dx, dy, dz] = coordinates(b).map((at, axis) => at - coordinates(a)[axis]);
+    return dx * dx + dy * dy + dz * dz;
+  };
+  return (a, others) =>
+    others
+      .filter((b) => [...coordinates(a), ...coordinates(b)].every(Number.isFinite))
+      .filter((b) => radius(a, b) >= 0 && squared(a, b) <= radius(a, b) * radius(a, b))
+      .sort((b, c) => Math.sign(squared(a, b) - squared(a, c)) || 0)
+      .slice(0, nearest);
+}
+
+const [A, B] = ['a.body', 'b.body'] as const;
+const sameWord: Chooser = (a, others) => others.filter((b) => a.word === b.word);
+
+const CASES: [string, unknown, Chooser][] = [
+  ['a radius', near(A, B, 2.5), within(() => 2.5, 'xy')],
+  ['no radius', near(A, B, 0), within(() => 0, 'xy')],
+  ['three axes', near(A, B, 3, { axes: 'xyz' }), within(() => 3, 'xyz')],
+  ["the first's radius", near(A, B, 'a.body.range'), within((a) => a.range, 'xy')],
+  ["the second's radius", near(A, B, 'b.body.range'), within((_, b) => b.range, 'xy')],
+  ['nearest', near(A, B, 4, { nearest: 3 }), within(() => 4, 'xy', 3)],
+  ['nearest anywhere', near(A, B, Infinity, { nearest: 1 }), within(() => Infinity, 'xy', 1)],
+  ['a number', same('a.body.key', 'b.body.key'), (a, bs) => bs.filter((b) => a.key === b.key)],
+  ['a string', same('a.body.word', 'b.body.word'), sameWord],
+  [
+    'the nearest with the same string',
+    [near(A, B, 9, { nearest: 2 }), same('a.body.word', 'b.body.word')],
+    (a, others) => within(() => 9, 'xy', 2)(a, sameWord(a, others)),
+  ],
+];
+
+function rulesFor(name: string, combine: unknown, more: object) {
+  const member = { self: read(Entity), body: read(Body) };
+  const pair = emits(Pair);
+  const shared = { combine: combine as never, ...more };
+  return [
+    rule(`${name}, in pairs`, {
+      query: { a: each(member), b: each(member), pair },
+      body: ({ a, b }) => ({ pair: { first: a.self, second: b.self } }),
+      ...shared,
+    }),
+    rule(`${name}, in lists`, {
+      query: { a: each(member), b: all(member), pair },
+      body: ({ a, b }) => {
+        const pairs = [];
+        for (const other of b) pairs.push({ first: a.self, second: other.self });
+        return { pair: pairs };
+      },
+      ...shared,
+    }),
+  ];
+}
+
+const ways = WAYS.filter(({ name }) => !name.includes('cached'));
+
+describe.each(ways)('$name', (way) => {
+  test.each(CASES)('pairs equal brute force for %s', async (name, combine, choose) => {
+    const world = await createWorld({ ...way.world(), rules: rulesFor(name, combine, way.rule) });
+    let pairs = 0;
+    const property = fc.property(bodies, (values) => {
+      for (const id of world.query(Body)) world.destroy(id);
+      const ids = new Map(values.map((value) => [value, world.spawn(Body({ ...value }))]));
+      world.tick(1);
+      const wanted = values.flatMap((a) => {
+        const others = values.filter((b) => b !== a);
+        const chosen = new Set(choose(a, others));
+        return values.filter((b) => chosen.has(b)).map((b) => [ids.get(a), ids.get(b)].join());
+      });
+      const found = world.events(Pair).map(({ first, second }) => [first, second].join());
+      expect(found.slice(0, wanted.length).join(' ')).toBe(wanted.join(' '));
+      expect(found.slice(wanted.length).sort().join(' ')).toBe(wanted.sort().join(' '));
+      pairs += wanted.length;
+    });
+    try {
+      fc.assert(property, { seed: 1, numRuns: 8, unbiased: true, includeErrorInReport: true });
+    } finally {
+      world.dispose();
+    }
+    expect(pairs).toBeGreaterThan(0);
+  });
+});
