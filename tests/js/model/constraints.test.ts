@@ -2,7 +2,7 @@
 
 import fc from 'fast-check';
 import * as precept from 'precept-ecr';
-import { describe, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { WAYS } from './ways.ts';
 
 const { all, component, createWorld, each, emits, Entity, entity, event, f64, near, read } = precept;
@@ -83,29 +83,33 @@ function rulesFor(name: string, combine: unknown, more: object) {
 
 const ways = WAYS.filter(({ name }) => !name.includes('cached'));
 
-describe.each(ways)('$name', (way) => {
-  test.each(CASES)('pairs equal brute force for %s', async (name, combine, choose) => {
-    const world = await createWorld({ ...way.world(), rules: rulesFor(name, combine, way.rule) });
-    let pairs = 0;
-    const property = fc.property(bodies, (values) => {
-      for (const id of world.query(Body)) world.destroy(id);
-      const ids = new Map(values.map((value) => [value, world.spawn(Body({ ...value }))]));
-      world.tick(1);
-      const wanted = values.flatMap((a) => {
-        const others = values.filter((b) => b !== a);
-        const chosen = new Set(choose(a, others));
-        return values.filter((b) => chosen.has(b)).map((b) => [ids.get(a), ids.get(b)].join());
-      });
-      const found = world.events(Pair).map(({ first, second }) => [first, second].join());
-      expect(found.slice(0, wanted.length).join(' ')).toBe(wanted.join(' '));
-      expect(found.slice(wanted.length).sort().join(' ')).toBe(wanted.sort().join(' '));
-      pairs += wanted.length;
+test.each(CASES)('pairs equal brute force for %s', async (name, combine, choose) => {
+  const worlds = await Promise.all(
+    ways.map((way) => createWorld({ ...way.world(), rules: rulesFor(name, combine, way.rule) })),
+  );
+  let pairs = 0;
+  const property = fc.property(bodies, (values) => {
+    const wanted = values.flatMap((a, first) => {
+      const chosen = new Set(choose(a, values.filter((b) => b !== a)));
+      return values.flatMap((b, second) => (chosen.has(b) ? [first, second].join() : []));
     });
-    try {
-      fc.assert(property, { seed: 1, numRuns: 8, unbiased: true, includeErrorInReport: true });
-    } finally {
-      world.dispose();
+    pairs += wanted.length;
+    for (const [way, world] of worlds.entries()) {
+      for (const id of world.query(Body)) world.destroy(id);
+      const ids: (number | null)[] = values.map((value) => world.spawn(Body({ ...value })));
+      world.tick(1);
+      const found = world
+        .events(Pair)
+        .map(({ first, second }) => [ids.indexOf(first), ids.indexOf(second)].join());
+      const [inPairs, inLists] = [found.slice(0, wanted.length), found.slice(wanted.length)];
+      expect(inPairs.join(' '), ways[way].name).toBe(wanted.join(' '));
+      expect(inLists.sort().join(' '), ways[way].name).toBe([...wanted].sort().join(' '));
     }
-    expect(pairs).toBeGreaterThan(0);
   });
+  try {
+    fc.assert(property, { seed: 1, numRuns: 8, unbiased: true, includeErrorInReport: true });
+  } finally {
+    for (const world of worlds) world.dispose();
+  }
+  expect(pairs).toBeGreaterThan(0);
 });

@@ -59,14 +59,14 @@ export class Expressions {
 
   flag(depth = 1): string {
     const dice = this.#dice;
-    const optional = this.#values.filter((value) => value.optional);
+    const optional = dice.some(this.#values, 3).find((value) => value.optional);
     if (this.flags.length > 0 && dice.percent(25)) return dice.pick(this.flags);
     const special = dice.either<string | undefined>(
       () => this.#field('flag'),
       () => this.#compare('mood', "'wild'"),
       () => this.#compare('text', this.text()),
       () => this.#compare('entity', this.entity()),
-      () => optional.at(dice.below(optional.length))?.path.replace(/.*/, this.#present),
+      () => optional && `(${this.#parameter}${optional.path} !== undefined)`,
       () => undefined,
     );
     return special ?? `(((${this.number(depth)} | 0) & 3) !== ${String(dice.below(4))})`;
@@ -95,8 +95,6 @@ export class Expressions {
     );
     return `{ ${given.map(([name, kind]) => `${name}: ${this.#ofKind(kind, name)}`).join(', ')} }`;
   }
-
-  readonly #present = (path: string) => `(${this.#parameter}${path} !== undefined)`;
 
   #ofKind(kind: Kind, name: string): string {
     const dice = this.#dice;

@@ -59,10 +59,10 @@ export class Group {
   addData(definition: string, access: string, wrapper = ''): void {
     const key = keyOf(definition);
     const term = `${access}(${definition})`;
-    const update = this.#dice.percent(30) ? 2 : 1;
+    const conditional = this.#dice.percent(30);
     const removes = this.#dice.percent(wrapper === 'maybe' ? 70 : 25);
     const outlet: Outlet = (code) => {
-      const fields = `${update > 1 ? `${code.flag()} && ` : ''}${code.fields(definition)}`;
+      const fields = `${conditional ? `${code.flag()} && ` : ''}${code.fields(definition)}`;
       return removes ? `${code.rarely(wrapper === 'maybe' ? 3 : 11)} ? null : ${fields}` : fields;
     };
     this.add(key, wrapper ? `${wrapper}(${term})` : term, access === 'write' ? outlet : undefined);

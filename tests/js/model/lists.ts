@@ -66,7 +66,7 @@ function relate(dice: Dice, outer: List, inner: List): string[] {
     constraints.push(same(dice.pick(['team', 'text'])));
   }
   if (dice.percent(8)) constraints.push(near(dice, first, second));
-  if (outer.key && outer.source === inner.source && isRich(outer) && dice.percent(45)) {
+  if (outer.key && inner.key && outer.source === inner.source && isRich(outer) && dice.percent(45)) {
     constraints.push(`distinct('${first.key}', '${second.key}')`);
   }
   return dice.some(constraints, constraints.length);

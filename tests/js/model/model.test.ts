@@ -79,13 +79,18 @@ function scenarios(populations: readonly Population[], ticks: number): fc.Arbitr
   const seeds = fc.noShrink(fc.noBias(fc.nat()));
   const list = <T>(item: fc.Arbitrary<T>, maxLength: number) =>
     fc.array(item, { minLength: 1, maxLength, size: 'max' });
-  return fc.record({
+  const printable = (scenario: Scenario) => {
+    const { rules, ...rest } = scenario;
+    return { ...scenario, [fc.toStringMethod]: () => [JSON.stringify(rest), ...rules].join('\n') };
+  };
+  const scenario = fc.record({
     seed: seeds,
     population: fc.constantFrom(...populations),
     watched: fc.boolean(),
     rules: list(seeds.map(randomRule), 12),
     ticks: list(seeds, ticks),
   });
+  return scenario.map(printable);
 }
 
 async function check(arbitrary: fc.Arbitrary<Scenario>, numRuns: number): Promise<Coverage> {

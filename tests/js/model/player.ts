@@ -70,8 +70,8 @@ export class Player {
     if (scenario.watched) {
       this.#feed = world.watch(DEFINITIONS);
       world.query(has(COMPONENTS.Stat), not(COMPONENTS.Red)).subscribe({
-        enter: (ids) => this.#results.push('enter', ids),
-        exit: (ids) => this.#results.push('exit', ids),
+        enter: (id) => this.#results.push('enter', id),
+        exit: (id) => this.#results.push('exit', id),
       });
     }
     new Host(world, dice, scenario.population).populate(scenario.population);
@@ -107,7 +107,12 @@ export class Player {
     }
     for (const [name, resource] of resources) seen[name] = world.get(resource);
     for (const [name, event] of events) seen[name] = world.events(event);
-    return { ...seen, batch: this.#feed?.take().commands(), hash: world.hash() };
+    const batch = this.#feed?.take();
+    const changes = batch && {
+      destroyed: batch.destroyed,
+      ...Object.fromEntries(DEFINITIONS.map((data) => [data.name, batch.of(data as Component)])),
+    };
+    return { ...seen, changes, hash: world.hash() };
   }
 
   #makeRule(index: number, source: string): Rule {
