@@ -5,7 +5,8 @@ import * as precept from 'precept-ecr';
 import { expect, test } from 'vitest';
 import { WAYS } from './ways.ts';
 
-const { all, component, createWorld, each, emits, Entity, entity, event, f64, near, read } = precept;
+const { all, component, createWorld, each, emits, Entity, entity, event, f64, near, read } =
+  precept;
 const { rule, same, string } = precept;
 
 const Body = component('Body', { x: f64, y: f64, z: f64, range: f64, key: f64, word: string });
@@ -90,7 +91,12 @@ test.each(CASES)('pairs equal brute force for %s', async (name, combine, choose)
   let pairs = 0;
   const property = fc.property(bodies, (values) => {
     const wanted = values.flatMap((a, first) => {
-      const chosen = new Set(choose(a, values.filter((b) => b !== a)));
+      const chosen = new Set(
+        choose(
+          a,
+          values.filter((b) => b !== a),
+        ),
+      );
       return values.flatMap((b, second) => (chosen.has(b) ? [first, second].join() : []));
     });
     pairs += wanted.length;

@@ -135,7 +135,9 @@ export class Expressions {
   /** Reads a field that has one of these kinds or names, if there is one. */
   #field(...wanted: readonly string[]): string | undefined {
     const choices = this.#values.flatMap((value) =>
-      Object.entries<Kind>(value.definition === 'Entity' ? { '': 'entity' } : KINDS[value.definition])
+      Object.entries<Kind>(
+        value.definition === 'Entity' ? { '': 'entity' } : KINDS[value.definition],
+      )
         .filter(([name, kind]) => wanted.includes(kind) || wanted.includes(name))
         .map(([name, kind]) => ({ ...value, name, kind })),
     );

@@ -66,7 +66,13 @@ function relate(dice: Dice, outer: List, inner: List): string[] {
     constraints.push(same(dice.pick(['team', 'text'])));
   }
   if (dice.percent(8)) constraints.push(near(dice, first, second));
-  if (outer.key && inner.key && outer.source === inner.source && isRich(outer) && dice.percent(45)) {
+  if (
+    outer.key &&
+    inner.key &&
+    outer.source === inner.source &&
+    isRich(outer) &&
+    dice.percent(45)
+  ) {
     constraints.push(`distinct('${first.key}', '${second.key}')`);
   }
   return dice.some(constraints, constraints.length);
@@ -81,7 +87,8 @@ export function randomLists(dice: Dice): { lists: List[]; constraints: string[] 
     const kind = index < eaches ? 'each' : 'all';
     const outers = lists.filter((list) => list.kind === 'each');
     const records = ['Hit', 'Hit', 'removed(Pos)'];
-    if (eaches + alls === 1 || eaches === 0) records.push('Ping', 'removed(Link)', 'removed(Label)');
+    if (eaches + alls === 1 || eaches === 0)
+      records.push('Ping', 'removed(Link)', 'removed(Label)');
     const source = index !== 2 && dice.percent(28) ? dice.pick(records) : 'entities';
     const implicit = kind === 'each' && source === 'entities' && lists.every((list) => list.key);
     const key = implicit && dice.percent(index === 0 ? 60 : 15) ? '' : 'abcde'[index];

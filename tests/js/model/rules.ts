@@ -5,21 +5,12 @@ import { Dice } from './dice.ts';
 import { Expressions } from './expressions.ts';
 import { Group } from './groups.ts';
 import { randomLists, type List } from './lists.ts';
-import {
-  ARCHETYPES,
-  COMPONENTS,
-  EVENTS,
-  Filler,
-  MEMO_FIELDS,
-  PARTS,
-  RESOURCES,
-} from './schema.ts';
+import { ARCHETYPES, COMPONENTS, EVENTS, Filler, MEMO_FIELDS, PARTS, RESOURCES } from './schema.ts';
 
 const NAMES = { ...precept, ...COMPONENTS, ...RESOURCES, ...EVENTS, ...ARCHETYPES, Filler };
 
 /** The value of source text that uses the package and the schema. */
 export function evaluate(source: string): object {
-  // eslint-disable-next-line @typescript-eslint/no-implied-eval -- The rules are made as text.
   const make = new Function(...Object.keys(NAMES), `return ${source};`);
   return (make as (...values: unknown[]) => object)(...Object.values(NAMES));
 }

@@ -82,7 +82,11 @@ describe('a world on the object store', () => {
     const close = vi.fn();
     const fail = rule('fail', {
       run: 'js',
-      query: { self: write(Entity), count: read(Count), v: view({ query: {}, open: () => 7, close }) },
+      query: {
+        self: write(Entity),
+        count: read(Count),
+        v: view({ query: {}, open: () => 7, close }),
+      },
       body: ({ count }) => {
         if (count.value > 0) throw new Error('no');
         return { self: null };
@@ -179,7 +183,8 @@ test('custom combinations are visited as on the default store', async () => {
   const chain = rule('chain', {
     run: 'js',
     query: { a: each(member), b: each(member), random: read(precept.Random) },
-    combine: ({ a, b }) => a.flatMap((first) => b.slice(0, 2).map((last) => ({ a: first, b: last }))),
+    combine: ({ a, b }) =>
+      a.flatMap((first) => b.slice(0, 2).map((last) => ({ a: first, b: last }))),
     body: ({ a, b, random }) => ({
       a: { count: { value: a.count.value + b.count.value + 100 * random.next() } },
     }),
