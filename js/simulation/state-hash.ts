@@ -52,8 +52,11 @@ function addNumbers(digest: Digest, { storage }: FieldPlan, numbers: readonly nu
   digest.addBytes(column);
 }
 
-const laneMask = (lanes: readonly number[]) =>
-  lanes.reduce((mask, lane) => mask | (1n << BigInt(lane)), 0n);
+function laneMask(lanes: readonly number[]): bigint {
+  const halves = [0, 0];
+  for (const lane of lanes) halves[lane >> 5] |= 1 << lane;
+  return (BigInt(halves[1] >>> 0) << 32n) | BigInt(halves[0] >>> 0);
+}
 
 /** Adds each block's number and lanes, and then calls `addMore`. `ids` are in slot order. */
 export function addBlocks(
@@ -75,8 +78,8 @@ function hashEntities({ entities, tables }: State): bigint {
   const prints = new Map(tables.map(({ number, plan }) => [number, fingerprint(plan)]));
   const digest = new Digest();
   for (const { generations, living, family } of entities.blocks) {
-    digest.add(laneMask(living.flatMap((alive, lane) => (alive ? lane : []))));
-    digest.addBytes(Uint32Array.from(generations));
+    digest.add(laneMask([...living.keys()].filter((lane) => living[lane])));
+    digest.addBytes(new Uint32Array(generations));
     if (family) digest.add(sumOf(family.map((table) => prints.get(table) as bigint)));
   }
   return digest.value;

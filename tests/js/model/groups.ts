@@ -86,9 +86,9 @@ export class Group {
     }
     if (dice.percent(15)) this.add('any', `anyOf(${dice.some(WRITABLE, 2).join(', ')})`);
     if (!required) this.add('filler', 'not(Filler)');
-    if (needs.has('Entity') || dice.percent(50)) {
+    if (needs.has('Entity') || dice.percent(60)) {
       const destroys = may.write && dice.percent(50);
-      const outlet: Outlet = (code) => `${code.rarely(13)} ? null : undefined`;
+      const outlet: Outlet = (code) => `${code.rarely(7)} ? null : undefined`;
       this.add('self', `${destroys ? 'write' : 'read'}(Entity)`, destroys ? outlet : undefined);
       this.show('.self', 'Entity');
     }

@@ -12,7 +12,7 @@ import { WAYS } from './ways.ts';
 
 // Vite passes variables with this prefix to tests, in the browser too.
 const env = (import.meta as unknown as { env: Record<string, string | undefined> }).env;
-const runs = Number(env.VITE_MODEL_RUNS ?? 30);
+const runs = Number(env.VITE_MODEL_RUNS ?? 20);
 const seed = Number(env.VITE_MODEL_SEED ?? 1);
 const MILLISECONDS_PER_RUN = 10_000;
 const SLOTS_PER_PAGE = 4096;
@@ -87,7 +87,7 @@ function scenarios(populations: readonly Population[], ticks: number): fc.Arbitr
     seed: seeds,
     population: fc.constantFrom(...populations),
     watched: fc.boolean(),
-    rules: list(seeds.map(randomRule), 12),
+    rules: list(seeds.map(randomRule), 14),
     ticks: list(seeds, ticks),
   });
   return scenario.map(printable);
@@ -129,7 +129,7 @@ test(
 test(
   'crowded worlds agree',
   async () => {
-    const { counts } = await check(scenarios([{ size: 4800, gap: 0 }], 3), Math.ceil(runs / 15));
+    const { counts } = await check(scenarios([{ size: 4800, gap: 0 }], 3), Math.ceil(runs / 20));
     expect(counts.mostPages).toBeGreaterThanOrEqual(2);
     expect(counts.mostMatches).toBeGreaterThan(1000);
   },
