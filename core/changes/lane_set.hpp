@@ -27,6 +27,10 @@ class LaneSet {
   [[nodiscard]] const Masks* page(PageIndex index) const {
     return index < pages_.size() && pages_[index] ? &pages_[index]->lanes : nullptr;
   }
+  /// Includes every block of the page that has a member.
+  [[nodiscard]] BlockMask blocks(PageIndex index) const {
+    return index < pages_.size() && pages_[index] ? pages_[index]->used_blocks : 0;
+  }
   /// Includes every page with a member.
   [[nodiscard]] const Bitset& used_pages() const { return used_pages_; }
 

@@ -1,26 +1,52 @@
 #include "core/schedule/conflicts.hpp"
 
 #include <algorithm>
+#include <optional>
 
 namespace precept {
 namespace {
 
-bool contend(const Term& first, const Term& second) {
-  return (first.subject == Subject::component || first.subject == Subject::resource) &&
-         first.subject == second.subject && first.definitions == second.definitions &&
-         (first.access == Access::write || second.access == Access::write);
+/// The kind of definition that a term uses, apart from those that it spawns.
+std::optional<ConflictCause> kind_used(const Term& term) {
+  switch (term.subject) {
+    case Subject::component:
+    case Subject::removed:
+      return ConflictCause::component;
+    case Subject::resource:
+      return ConflictCause::resource;
+    case Subject::event:
+    case Subject::emits:
+      return ConflictCause::event;
+    default:
+      return std::nullopt;
+  }
 }
 
-bool visits_entities(const Rule& rule) { return rule.visit != Visit::once; }
+bool alters(const Term& term) {
+  if (term.subject == Subject::emits) return true;
+  return term.access == Access::write &&
+         (term.subject == Subject::component || term.subject == Subject::resource);
+}
 
-/// An excluded component rules nothing out, since a spawn may leave out any part.
-bool could_match_spawn(const Rule& rule, const Rule& spawner) {
-  return visits_entities(rule) && std::ranges::any_of(spawner.terms, [&](const Term& term) {
-           return term.subject == Subject::spawns &&
-                  std::ranges::all_of(rule.filter.required, [&](ComponentId id) {
-                    return std::ranges::count(term.definitions, id) != 0;
-                  });
-         });
+bool could_see_spawn(const QueryPlan& plan, const QueryPlan& spawner) {
+  return std::ranges::any_of(spawner.terms, [&](const Term& spawn) {
+    const auto is_spawned = [&](ComponentId id) {
+      return std::ranges::count(spawn.definitions, id) != 0;
+    };
+    // An excluded component rules nothing out, since a spawn may leave out any part.
+    const auto could_match = [&](const Holder& holder) {
+      return holder.source == Source::entities &&
+             std::ranges::all_of(holder.filter.required, is_spawned);
+    };
+    // A cursor notes the new entity even if that does not match yet.
+    const auto would_note = [&](const Term& term) {
+      return term.subject == Subject::component && term.since != Since::ever &&
+             is_spawned(term.definitions.front());
+    };
+    return spawn.subject == Subject::spawns && (std::ranges::any_of(plan.lists, could_match) ||
+                                                std::ranges::any_of(plan.follows, could_match) ||
+                                                std::ranges::any_of(plan.terms, would_note));
+  });
 }
 
 }  // namespace
@@ -33,24 +59,28 @@ void find_conflicts(const Rule& rule, const Rule& other, std::vector<Conflict>& 
       conflicts.push_back(conflict);
     }
   };
-  for (const Term& mine : rule.terms) {
-    for (const Term& theirs : other.terms) {
-      if (!contend(mine, theirs)) continue;
-      note(mine.subject == Subject::component ? ConflictCause::component : ConflictCause::resource,
-           mine.definitions.front());
+  if (&rule == &other) return note(ConflictCause::itself);
+
+  for (const Term& mine : rule.plan.terms) {
+    const std::optional<ConflictCause> kind = kind_used(mine);
+    for (const Term& theirs : other.plan.terms) {
+      if (!kind || kind != kind_used(theirs) || !(alters(mine) || alters(theirs))) continue;
+      for (const std::uint32_t id : mine.definitions) {
+        if (std::ranges::count(theirs.definitions, id) != 0) note(*kind, id);
+      }
     }
   }
+  using Plan = const QueryPlan&;
   const auto either_way = [&](const auto& holds) {
-    return holds(rule, other) || holds(other, rule);
+    return holds(rule.plan, other.plan) || holds(other.plan, rule.plan);
   };
-  if (either_way([](const Rule& a, const Rule& b) { return a.destroys && visits_entities(b); })) {
+  if (either_way([](Plan a, Plan b) { return a.destroys && b.sees_entities; })) {
     note(ConflictCause::destroys);
   }
-  if (either_way(
-          [](const Rule& a, const Rule& b) { return a.spawns && (b.spawns || b.destroys); })) {
+  if (either_way([](Plan a, Plan b) { return a.spawns && (b.spawns || b.destroys); })) {
     note(ConflictCause::ids);
   }
-  if (either_way(could_match_spawn)) note(ConflictCause::spawns);
+  if (either_way(could_see_spawn)) note(ConflictCause::spawns);
 }
 
 }  // namespace precept

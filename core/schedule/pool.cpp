@@ -10,7 +10,7 @@ namespace {
 /// What a worker is doing. The owner moves it to `offered`, from there back to `idle`, and to
 /// `stopped`; the worker makes every other move. Taking and withdrawing an offer are both
 /// compare-and-swaps from `offered`, so exactly one of them succeeds.
-enum State : uint32_t { idle, parked, offered, working, stopped };
+enum Activity : uint32_t { idle, parked, offered, working, stopped };
 
 /// Loads of the state before a worker parks. Counted, as reading a clock calls out to JavaScript.
 constexpr uint32_t spin_loads = 1U << 16U;

@@ -3,115 +3,74 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/error.hpp"
 #include "core/store/digest.hpp"
-#include "core/store/time.hpp"
+#include "core/visit/shapes.hpp"
 
 namespace precept {
 namespace {
 
-void check_term(const std::string& rule, const Term& term, const Store& store) {
-  const auto refuse = [&](const char* problem) {
-    throw Error(ErrorCode::invalid_argument, "rule \"" + rule + "\" " + problem);
-  };
-  const bool names_data = term.subject == Subject::component || term.subject == Subject::resource;
-  if (term.subject != Subject::spawns && term.definitions.size() != (names_data ? 1U : 0U)) {
-    refuse("has a term with the wrong number of definitions");
-  }
-  for (const std::uint32_t id : term.definitions) {
-    if (term.subject == Subject::resource) {
-      store.check_resource(id);
-      if (id == time_resource && term.access == Access::write) refuse("cannot write Time");
-    } else {
-      store.check_component(id);
-      if (std::ranges::count(term.definitions, id) > 1) refuse("spawns a component twice");
-    }
-  }
-}
-
-bool is_tracked(const Term& term, const Rule::Binding& binding) {
-  if (term.access != Access::write) return false;
-  return (binding.set != nullptr && binding.set->watched()) ||
-         (binding.resource != nullptr && binding.resource->watched);
-}
-
-TermShape shape_of(const Term& term, const Rule::Binding& binding, const Store& store) {
-  TermShape shape{term.subject, term.optional, is_tracked(term, binding), {}, term.access};
-  for (const std::uint32_t id : term.definitions) {
-    shape.layouts.push_back(term.subject == Subject::resource
-                                ? &store.resource(id).definition.layout
-                                : &store.component(id).definition.layout);
-  }
-  return shape;
-}
+constexpr std::uint32_t max_set_depth = 64;
+constexpr std::uint32_t max_set_places = 65536;
 
 }  // namespace
 
-Rule::Rule(RuleId rule_id, std::string rule_name, std::vector<Term> query,
-           std::unique_ptr<Kernel> rule_kernel, Store& store, std::uint32_t threads)
+void Progress::take_over(Progress& replaced) noexcept {
+  cursors.take_over(replaced.cursors);
+  enabled = replaced.enabled;
+  runs_this_tick = replaced.runs_this_tick;
+  runs = replaced.runs;
+}
+
+Rule::Rule(RuleId rule_id, RuleSpec spec, RunContext& context)
     : id(rule_id),
-      name(std::move(rule_name)),
-      name_digest(Digest().add(name).value()),
-      terms(std::move(query)),
-      kernel(std::move(rule_kernel)) {
-  if (!kernel) throw Error(ErrorCode::invalid_argument, "rule \"" + name + "\" has no kernel");
-  bool per_entity = false;
-  bool writes_resource = false;
-  for (const Term& term : terms) {
-    check_term(name, term, store);
-    const bool excludes = term.access == Access::without;
-    Binding binding;
-    switch (term.subject) {
-      case Subject::component:
-        per_entity = true;
-        binding.set = &store.component(term.definitions.front()).set;
-        if (term.optional) break;
-        (excludes ? filter.excluded : filter.required).push_back(term.definitions.front());
-        break;
-      case Subject::resource:
-        writes_resource |= term.access == Access::write;
-        binding.resource = &store.resource(term.definitions.front());
-        if (term.optional) break;
-        (excludes ? excluded_cells : required_cells).push_back(&binding.resource->cell);
-        break;
-      case Subject::entity:
-        per_entity = true;
-        destroys |= term.access == Access::write;
-        break;
-      case Subject::random:
-        uses_random = true;
-        break;
-      case Subject::spawns:
-        spawns = true;
-        break;
-    }
-    bindings.push_back(binding);
-    shapes.push_back(shape_of(term, binding, store));
+      plan(std::move(spec.name), std::move(spec.terms), context.state),
+      name_digest(Digest().add(plan.name).value()),
+      progress{Cursors(context.state, plan)},
+      run(Run::make(context, plan, progress.cursors, spec)) {}
+
+Rule::Rule(RuleId rule_id, SetSpec spec, std::vector<Rule*> set_members, RunContext& context)
+    : id(rule_id),
+      plan(std::move(spec.name), std::move(spec.terms), context.state),
+      name_digest(Digest().add(plan.name).value()),
+      progress{Cursors(context.state, plan)},
+      members(std::move(set_members)),
+      depth(1) {
+  for (const Rule* member : members) {
+    depth = std::max(depth, member->depth + 1);
+    places += member->places;
+    if (depth > max_set_depth) plan.refuse("nests sets more than 64 deep");
+    if (places > max_set_places) plan.refuse("leads to more than 65,536 rules and sets");
   }
-  if (per_entity) visit = writes_resource ? Visit::ordered : Visit::independent;
-  buffers.assign(threads, CommandBuffer(shapes));
-  traits = kernel->prepare(shapes, visit);
+  for (const Term& term : plan.terms) {
+    if (term.subject != Subject::resource || term.access == Access::write) {
+      plan.refuse("is a set, whose condition can only read resources");
+    }
+  }
+  if (!spec.gate && plan.terms.empty()) return;
+  gate =
+      std::make_unique<BoundKernel>(context, plan, std::move(spec.gate),
+                                    rule_shapes(plan, Visit::once), Visit::once, Phase::condition);
 }
 
-void Rule::update_tracking() {
-  const auto is_current = [&](std::size_t term) {
-    return shapes[term].tracked == is_tracked(terms[term], bindings[term]);
-  };
-  std::size_t term = 0;
-  while (term < terms.size() && is_current(term)) ++term;
-  if (term == terms.size()) return;
-
-  std::vector<TermShape> updated = shapes;
-  for (; term < terms.size(); ++term)
-    updated[term].tracked = is_tracked(terms[term], bindings[term]);
-  traits = kernel->prepare(updated, visit);
-  shapes = std::move(updated);
+bool Rule::admits_members() {
+  if (!gate) return true;
+  if (!plan.resources_allow()) return false;
+  const bool resources_changed = progress.cursors.collect();
+  progress.cursors.advance();
+  try {
+    return resources_changed && gate->holds();
+  } catch (...) {
+    blame_rule(id);
+  }
 }
 
-bool Rule::resources_allow() const {
-  const auto is_present = [](const Cell* cell) { return cell->present != 0; };
-  return std::ranges::all_of(required_cells, is_present) &&
-         std::ranges::none_of(excluded_cells, is_present);
+std::uint64_t Rule::hash(const Handles& handles) const {
+  std::uint64_t sum = progress.cursors.hash(name_digest, handles);
+  if (!progress.enabled) sum += Digest().add(name_digest).value();
+  if (progress.runs_this_tick != 0) {
+    sum += Digest().add(name_digest).add(progress.runs_this_tick).value();
+  }
+  return sum;
 }
 
 }  // namespace precept

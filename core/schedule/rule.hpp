@@ -1,64 +1,58 @@
 #pragma once
 
-#include <array>
-#include <atomic>
 #include <cstdint>
 #include <memory>
-#include <string>
 #include <vector>
 
-#include "core/commands/command_buffer.hpp"
-#include "core/query/join.hpp"
-#include "core/schedule/kernel.hpp"
-#include "core/schedule/rule_failure.hpp"
-#include "core/store/store.hpp"
+#include "core/schedule/rule_spec.hpp"
+#include "core/visit/bound_kernel.hpp"
+#include "core/visit/cursors.hpp"
+#include "core/visit/query_plan.hpp"
+#include "core/visit/run.hpp"
 
 namespace precept {
 
-/// A rule in one world: its terms resolved against the store, and the state of its current run.
+/// All of a rule's or set's share of the world's state. The rest of it can be made again from its
+/// description, or is a cache.
+struct Progress {
+  Cursors cursors;
+  bool enabled = true;
+  /// Counted only for a rule that uses `Random`, since nothing else can tell.
+  std::uint64_t runs_this_tick = 0;
+  /// For statistics, and not in the hash.
+  std::uint64_t runs = 0;
+
+  void take_over(Progress& replaced) noexcept;
+};
+
+/// A rule or a set in one world.
 struct Rule {
-  /// Where a term's entry in `Frame::bindings` comes from; at most one is set.
-  struct Binding {
-    BlockSet* set = nullptr;
-    Resource* resource = nullptr;
-  };
+  /// These check the terms and prepare the kernels.
+  Rule(RuleId rule_id, RuleSpec spec, RunContext& context);
+  Rule(RuleId rule_id, SetSpec spec, std::vector<Rule*> set_members, RunContext& context);
 
-  /// Checks the terms and prepares the kernel.
-  Rule(RuleId rule_id, std::string rule_name, std::vector<Term> query,
-       std::unique_ptr<Kernel> rule_kernel, Store& store, std::uint32_t threads);
-
-  /// Prepares the kernel again if what it writes has become watched or unwatched.
-  void update_tracking();
-  /// Whether every resource that it needs is present, and every one that it excludes absent.
-  [[nodiscard]] bool resources_allow() const;
+  [[nodiscard]] bool is_set() const { return !run; }
+  /// Evaluates a set's condition, if it has one.
+  [[nodiscard]] bool admits_members();
+  /// Of its progress. It is 0 for one that is enabled and has nothing pending.
+  [[nodiscard]] std::uint64_t hash(const Handles& handles) const;
 
   RuleId id;
-  std::string name;
+  /// A set's has the terms of its condition.
+  QueryPlan plan;
   std::uint64_t name_digest;
-  std::vector<Term> terms;
-  std::unique_ptr<Kernel> kernel;
+  Progress progress;
+  bool proposed = false;
 
-  std::vector<Binding> bindings;
-  Filter filter;
-  std::vector<const Cell*> required_cells;
-  std::vector<const Cell*> excluded_cells;
-  Visit visit = Visit::once;
-  bool destroys = false;
-  bool spawns = false;
-  bool uses_random = false;
+  /// For a rule.
+  std::unique_ptr<Run> run;
 
-  /// What the kernel was last prepared with, and what it answered.
-  std::vector<TermShape> shapes;
-  KernelTraits traits;
-  std::uint32_t stage = 0;
-
-  /// Counted only with `uses_random`, since nothing else can tell.
-  std::uint64_t runs_this_tick = 0;
-  std::array<std::uint32_t, 2> random_key{};
-  /// One for each thread, and empty between stages.
-  std::vector<CommandBuffer> buffers;
-  /// In a stage on several threads: a frame has returned `kernel_idle`.
-  std::atomic<bool> idle = false;
+  /// For a set.
+  std::vector<Rule*> members;
+  std::unique_ptr<BoundKernel> gate;
+  /// How many levels of sets it has, and how many places it takes in a list.
+  std::uint32_t depth = 0;
+  std::uint32_t places = 1;
 };
 
 }  // namespace precept

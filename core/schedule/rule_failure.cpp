@@ -5,9 +5,14 @@
 
 namespace precept {
 
+void throw_fault(KernelStatus status) { throw KernelFault{status}; }
+
 void blame_rule(RuleId rule) {
   try {
     throw;
+  } catch (const KernelFault& fault) {
+    throw RuleFailure(ErrorCode::rule_failed, "fault " + std::to_string(fault.status), rule,
+                      fault.status);
   } catch (const Error& error) {
     throw RuleFailure(error.code(), error.what(), rule, 0);
   } catch (const std::bad_alloc&) {

@@ -28,6 +28,19 @@ class RuleFailure : public Error {
   KernelStatus status_;
 };
 
+/// Carries a kernel's fault to where its rule is known.
+struct KernelFault {
+  KernelStatus status = kernel_done;
+};
+
+[[noreturn]] void throw_fault(KernelStatus status);
+
+/// Returns `status`, unless that is a fault.
+inline KernelStatus check_status(KernelStatus status) {
+  if (status > 0) throw_fault(status);
+  return status;
+}
+
 /// Call from a `catch` block: throws the exception being handled as a `RuleFailure`.
 [[noreturn]] void blame_rule(RuleId rule);
 

@@ -14,7 +14,8 @@ namespace precept {
 
 /// A list's `when`. Its kernel is prepared with all of the rule's terms, of which only those in the
 /// list are bound: as pages for a list of entities (`Visit::independent`), and as a list of one
-/// member for a list of records (`Visit::once`). It runs in `Phase::condition`.
+/// member for a list of records or one that holds a `follow` (`Visit::once`). It runs in
+/// `Phase::condition`.
 struct ListCondition {
   /// The `each` or `all` term.
   std::uint32_t list = no_term;

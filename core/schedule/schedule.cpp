@@ -1,127 +1,188 @@
 #include "core/schedule/schedule.hpp"
 
 #include <algorithm>
-#include <span>
 #include <utility>
 
-#include "core/schedule/conflicts.hpp"
 #include "core/store/digest.hpp"
 
 namespace precept {
 namespace {
 
-void update_tracking(Rule& rule) {
-  try {
-    rule.update_tracking();
-  } catch (...) {
-    blame_rule(rule.id);
-  }
-}
+/// One tick in this many is timed, and this many after statistics have been asked for.
+constexpr std::uint32_t timing_period = 64;
 
-/// What keeps a rule from both lanes and threads.
-Obstacle common_obstacle(const Rule& rule) {
-  if (rule.traits.main_thread_only) return Obstacle::main_thread_only;
-  if (rule.visit == Visit::once) return Obstacle::runs_once;
-  if (rule.visit == Visit::ordered) return Obstacle::writes_resource;
-  return Obstacle::none;
+[[noreturn]] void refuse_name(const std::string& name) {
+  throw Error(ErrorCode::duplicate_name, "two rules are named \"" + name + "\"");
 }
 
 }  // namespace
 
-RuleId Schedule::add(std::string name, std::vector<Term> terms, std::unique_ptr<Kernel> kernel,
-                     bool listed) {
-  if (std::ranges::any_of(rules_, [&](const auto& rule) { return rule->name == name; })) {
-    throw Error(ErrorCode::duplicate_name, "two rules are named \"" + name + "\"");
+Rule& Schedule::find(RuleId id) const {
+  if (id >= rules_.size() || !rules_[id]) {
+    throw Error(ErrorCode::invalid_argument, "there is no rule " + std::to_string(id));
   }
-  const auto id = static_cast<RuleId>(rules_.size());
-  auto rule = std::make_unique<Rule>(id, std::move(name), std::move(terms), std::move(kernel),
-                                     store_, runner_.threads());
-  runner_.make_room(rule->terms.size());
-  rules_.reserve(rules_.size() + 1);
-  if (listed) {
-    rule->stage = first_free_stage(*rule);
-    listed_.reserve(listed_.size() + 1);
-    staged_.insert(std::ranges::upper_bound(staged_, rule->stage, {}, &Rule::stage), rule.get());
-    listed_.push_back(rule.get());
-  }
-  rules_.push_back(std::move(rule));
-  return id;
+  return *rules_[id];
 }
 
-std::uint32_t Schedule::first_free_stage(const Rule& rule) const {
-  std::vector<Conflict> conflicts;
-  for (auto earlier = staged_.rbegin(); earlier != staged_.rend(); ++earlier) {
-    find_conflicts(rule, **earlier, conflicts);
-    if (!conflicts.empty()) return (*earlier)->stage + 1;
+void Schedule::check_name_is_free(const std::string& name, Listing listing) const {
+  for (const auto& rule : rules_) {
+    if (!rule || rule->plan.name != name) continue;
+    if (rule->proposed || listing != Listing::proposed) refuse_name(name);
   }
-  return 0;
+}
+
+RuleId Schedule::add(RuleSpec spec, Listing listing) {
+  check_name_is_free(spec.name, listing);
+  return keep(std::make_unique<Rule>(next_id(), std::move(spec), context_), listing);
+}
+
+RuleId Schedule::add(SetSpec spec, Listing listing) {
+  check_name_is_free(spec.name, listing);
+  std::vector<Rule*> members;
+  members.reserve(spec.members.size());
+  for (const RuleId id : spec.members) {
+    members.push_back(&find(id));
+    if (members.back()->proposed && listing != Listing::proposed) {
+      throw Error(ErrorCode::invalid_argument,
+                  "set \"" + spec.name + "\" has a proposed member, so it must be proposed too");
+    }
+  }
+  return keep(std::make_unique<Rule>(next_id(), std::move(spec), std::move(members), context_),
+              listing);
+}
+
+RuleId Schedule::keep(std::unique_ptr<Rule> rule, Listing listing) {
+  rule->proposed = listing == Listing::proposed;
+  Agenda agenda;
+  if (listing == Listing::listed) {
+    agenda = agenda_;
+    agenda.append(*rule);
+  }
+  // No stage has a rule twice, so a tick never has to grow this.
+  due_.reserve(rules_.capacity() + 1);
+  rules_.push_back(std::move(rule));
+  if (listing == Listing::listed) agenda_ = std::move(agenda);
+  note_watching_changed();
+  return rules_.back()->id;
+}
+
+void Schedule::set_rules(std::span<const RuleId> listed) {
+  Agenda agenda;
+  for (const RuleId id : listed) agenda.append(find(id));
+  std::vector<bool> kept(rules_.size());
+  for (const Agenda::Place& place : agenda.places()) kept[place.rule->id] = true;
+
+  std::vector<std::pair<Rule*, Rule*>> successions;
+  for (const auto& rule : rules_) {
+    if (!rule || !rule->proposed || !kept[rule->id]) continue;
+    for (const auto& old : rules_) {
+      if (!old || old->proposed || old->plan.name != rule->plan.name) continue;
+      if (kept[old->id]) refuse_name(old->plan.name);
+      successions.emplace_back(rule.get(), old.get());
+    }
+  }
+
+  for (const auto& [rule, old] : successions) rule->progress.take_over(old->progress);
+  for (auto& rule : rules_) {
+    if (!rule) continue;
+    rule->proposed = false;
+    if (!kept[rule->id]) rule.reset();
+  }
+  agenda_ = std::move(agenda);
+  note_watching_changed();
+}
+
+void Schedule::withdraw() noexcept {
+  for (auto& rule : rules_) {
+    if (rule && rule->proposed) rule.reset();
+  }
+  note_watching_changed();
+}
+
+void Schedule::enable(RuleId id, bool enabled) { find(id).progress.enabled = enabled; }
+
+void Schedule::enlist(Rule& rule, std::uint64_t tick) {
+  if (!rule.plan.resources_allow()) return;
+  due_.push_back(&rule);
+  Progress& progress = rule.progress;
+  ++progress.runs;
+  if (!rule.plan.uses_random) return;
+  const std::uint64_t key =
+      Digest().add(seed_).add(tick).add(rule.name_digest).add(progress.runs_this_tick++).value();
+  rule.run->set_random_key(
+      {static_cast<std::uint32_t>(key), static_cast<std::uint32_t>(key >> 32U)});
+}
+
+void Schedule::run_due(bool timed) {
+  if (due_.empty()) return;
+  runner_.run(due_, timed);
+  due_.clear();
 }
 
 void Schedule::run_tick(std::uint64_t tick) {
-  for (const auto& rule : rules_) rule->runs_this_tick = 0;
-  if (!tracking_is_current_) {
-    for (Rule* rule : listed_) update_tracking(*rule);
-    tracking_is_current_ = true;
+  for (const auto& rule : rules_) {
+    if (rule) rule->progress.runs_this_tick = 0;
   }
-  for (auto first = staged_.begin(); first != staged_.end();) {
-    auto end = first;
-    for (; end != staged_.end() && (*end)->stage == (*first)->stage; ++end) start_run(**end, tick);
-    runner_.run({first, end});
-    first = end;
-  }
-}
+  const bool timed = ticks_to_time_ != 0 || tick % timing_period == 0;
+  if (ticks_to_time_ != 0) --ticks_to_time_;
 
-void Schedule::run_rule(RuleId id, std::uint64_t tick) {
-  if (id >= rules_.size()) {
-    throw Error(ErrorCode::invalid_argument, "there is no rule " + std::to_string(id));
-  }
-  Rule* const rule = rules_[id].get();
-  update_tracking(*rule);
-  start_run(*rule, tick);
-  runner_.run({&rule, 1});
-}
-
-void Schedule::start_run(Rule& rule, std::uint64_t tick) const {
-  if (!rule.uses_random) return;
-  const std::uint64_t key =
-      Digest().add(seed_).add(tick).add(rule.name_digest).add(rule.runs_this_tick++).value();
-  rule.random_key = {static_cast<std::uint32_t>(key), static_cast<std::uint32_t>(key >> 32U)};
-}
-
-std::vector<RuleReport> Schedule::explain() const {
-  std::vector<RuleReport> reports;
-  for (const Rule* rule : listed_) {
-    RuleReport& report = reports.emplace_back();
-    report.rule = rule->id;
-    report.terms = rule->terms;
-    report.stage = rule->stage;
-    for (const Rule* other : listed_) {
-      if (other != rule) find_conflicts(*rule, *other, report.conflicts);
+  due_.clear();
+  const std::span<Agenda::Place> places = agenda_.places();
+  std::uint32_t stage = 0;
+  for (const std::uint32_t position : agenda_.staged()) {
+    Agenda::Place& place = places[position];
+    if (std::exchange(stage, place.stage) != place.stage) run_due(timed);
+    Rule& rule = *place.rule;
+    const bool runs =
+        rule.progress.enabled && (place.set == Agenda::no_place || places[place.set].open);
+    if (rule.is_set()) {
+      place.open = runs && rule.admits_members();
+    } else if (runs) {
+      enlist(rule, tick);
     }
-    const Obstacle common = common_obstacle(*rule);
-    if (!rule->traits.vectorised) {
-      report.not_vectorised = common != Obstacle::none ? common : Obstacle::scalar_kernel;
-    }
-    report.not_parallel =
-        common == Obstacle::none && runner_.threads() == 1 ? Obstacle::one_thread : common;
   }
-  return reports;
+  run_due(timed);
+}
+
+void Schedule::run(RuleId id, std::uint64_t tick) {
+  due_.clear();
+  run_in_order(find(id), tick);
+}
+
+void Schedule::run_in_order(Rule& rule, std::uint64_t tick) {
+  if (!rule.is_set()) {
+    enlist(rule, tick);
+    run_due(ticks_to_time_ != 0);
+  } else if (rule.admits_members()) {
+    for (Rule* member : rule.members) {
+      if (member->progress.enabled) run_in_order(*member, tick);
+    }
+  }
+}
+
+std::vector<RuleStats> Schedule::stats() {
+  std::vector<RuleStats> all;
+  for (const auto& rule : rules_) {
+    if (!rule || rule->is_set()) continue;
+    all.push_back({rule->id, rule->progress.runs});
+    rule->run->describe(all.back());
+  }
+  ticks_to_time_ = timing_period;
+  return all;
 }
 
 std::uint64_t Schedule::hash() const {
   // Summed, since the order in which rules were added is not state.
-  std::uint64_t runs = 0;
+  std::uint64_t sum = 0;
   for (const auto& rule : rules_) {
-    if (rule->runs_this_tick == 0) continue;
-    runs += Digest().add(rule->name_digest).add(rule->runs_this_tick).value();
+    if (rule && !rule->proposed) sum += rule->hash(context_.state.handles);
   }
-  return Digest().add(seed_).add(runs).value();
+  return Digest().add(seed_).add(sum).value();
 }
 
 void Schedule::validate() const {
   for (const auto& rule : rules_) {
-    check_invariant(std::ranges::all_of(rule->buffers, &CommandBuffer::empty),
-                    "no command outlives its stage");
+    if (rule && !rule->is_set()) rule->run->validate();
   }
 }
 

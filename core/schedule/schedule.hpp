@@ -3,8 +3,10 @@
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <string>
 #include <vector>
 
+#include "core/schedule/agenda.hpp"
 #include "core/schedule/report.hpp"
 #include "core/schedule/rule.hpp"
 #include "core/schedule/rule_spec.hpp"
@@ -12,12 +14,11 @@
 
 namespace precept {
 
-/// A world's rules, and the stages of the listed ones. A rule's stage is the first after those of
-/// all earlier rules that it conflicts with, so running the stages equals running the list.
+/// A world's rules and sets, and the list of them that a tick runs.
 class Schedule {
  public:
-  Schedule(Store& store, std::uint64_t seed, Pool* pool, std::uint32_t threads)
-      : store_(store), seed_(seed), runner_(store, pool, threads) {}
+  Schedule(State& state, std::uint64_t seed, Pool* pool, std::uint32_t threads)
+      : context_{state, Crew(pool, threads)}, seed_(seed), runner_(context_) {}
 
   /// Rules and sets share their names and ids. If these throw, the schedule is unchanged.
   RuleId add(RuleSpec spec, Listing listing);
@@ -31,33 +32,42 @@ class Schedule {
   void enable(RuleId id, bool enabled);
 
   /// Call whenever a component or resource may have become watched or unwatched.
-  void note_watching_changed() noexcept { tracking_is_current_ = false; }
+  void note_watching_changed() noexcept { ++context_.watching_edition; }
 
   /// Runs the listed rules, as the first runs of tick number `tick`.
   void run_tick(std::uint64_t tick);
   /// Runs one rule or set, even a disabled one, as a further run within `tick`.
   void run(RuleId id, std::uint64_t tick);
 
-  [[nodiscard]] std::vector<RuleReport> explain() const;
+  [[nodiscard]] std::vector<RuleReport> explain() const { return agenda_.explain(); }
   /// For every rule, listed or not, by id. It also has the next 64 ticks timed.
   [[nodiscard]] std::vector<RuleStats> stats();
   /// Of the seed, the enabled flags, the runs within this tick and the cursors.
   [[nodiscard]] std::uint64_t hash() const;
   void validate() const;
 
- private:
-  [[nodiscard]] std::uint32_t first_free_stage(const Rule& rule) const;
-  void start_run(Rule& rule, std::uint64_t tick) const;
+  /// By id, and null where one has been removed. Each one's `progress` is its part of the state.
+  [[nodiscard]] std::span<const std::unique_ptr<Rule>> rules() const { return rules_; }
 
-  Store& store_;
+ private:
+  [[nodiscard]] Rule& find(RuleId id) const;
+  [[nodiscard]] RuleId next_id() const { return static_cast<RuleId>(rules_.size()); }
+  void check_name_is_free(const std::string& name, Listing listing) const;
+  RuleId keep(std::unique_ptr<Rule> rule, Listing listing);
+
+  /// Adds a rule to `due_`, unless its resources hold it back.
+  void enlist(Rule& rule, std::uint64_t tick);
+  void run_due(bool timed);
+  void run_in_order(Rule& rule, std::uint64_t tick);
+
+  RunContext context_;
   std::uint64_t seed_;
   StageRunner runner_;
   std::vector<std::unique_ptr<Rule>> rules_;
-  std::vector<Rule*> listed_;
-  /// `listed_` by stage, and within a stage in list order.
-  std::vector<Rule*> staged_;
-  /// For the listed rules; any other is checked when it runs.
-  bool tracking_is_current_ = true;
+  Agenda agenda_;
+  /// The rules of the stage that is being gathered.
+  std::vector<Rule*> due_;
+  std::uint32_t ticks_to_time_ = 0;
 };
 
 }  // namespace precept

@@ -22,6 +22,11 @@ constexpr EntityId make_id(Slot slot, std::uint32_t generation) {
 
 constexpr Slot slot_of_id(EntityId id) { return static_cast<Slot>((id - 1) % max_entities); }
 
+/// A signed conversion is one instruction.
+constexpr double id_as_field(EntityId id) {
+  return static_cast<double>(static_cast<std::int64_t>(id));
+}
+
 /// The id in an entity field, or 0 for a value that cannot be one.
 constexpr EntityId id_in_field(double value) {
   if (!(value > 0 && value < 0x1p53)) return 0;

@@ -150,6 +150,17 @@ void fill_field(std::byte* row, const FieldLayout& field, LaneMask lanes, const 
   });
 }
 
+void read_lanes(const std::byte* row, const FieldLayout& field, LaneMask lanes, double* out,
+                std::size_t stride) {
+  with_type(field.storage, [=, values = row + field.offset]<class T>(T) {
+    std::size_t next = 0;
+    for_each_bit(lanes, [&](std::uint32_t lane) {
+      out[next] = static_cast<double>(load<T>(values, lane));
+      next += stride;
+    });
+  });
+}
+
 void pack_field(const std::byte* row, const FieldLayout& field, LaneMask lanes, std::byte* out) {
   with_type(field.storage, [&]<class T>(T) {
     const std::byte* values = row + field.offset;

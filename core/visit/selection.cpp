@@ -1,0 +1,277 @@
+#include "core/visit/selection.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/store/time.hpp"
+
+namespace precept {
+namespace {
+
+/// Rough times, in nanoseconds: of joining a page, of collecting and clearing a page's marks, and
+/// of reaching a block or a lane that is not next to the last.
+constexpr std::uint64_t join_page_time = 100;
+constexpr std::uint64_t page_marks_time = 150;
+constexpr std::uint64_t stray_block_time = 16;
+constexpr std::uint64_t stray_lane_time = 3;
+
+/// From this many blocks on, joining a whole page beats joining each.
+constexpr std::uint32_t many_stale_blocks = 12;
+
+std::uint64_t count_lanes(const PageLanes& lanes, BlockMask blocks) {
+  std::uint64_t count = 0;
+  for_each_bit(blocks, [&](std::uint32_t place) { count += count_bits(lanes[place]); });
+  return count;
+}
+
+/// A kernel jumps over each group of four lanes that has no match.
+std::uint64_t masked_time(std::uint64_t block_time, std::uint64_t lanes, std::uint64_t blocks) {
+  return std::min(lanes * ((block_time * 4 / lanes_per_block) + stray_lane_time),
+                  blocks * (block_time + (block_time / 4) + stray_lane_time));
+}
+
+}  // namespace
+
+Selection::Selection(RunContext& context, const QueryPlan& plan, const Holder& list,
+                     const Cursors& cursors, const RunHints& hints, BoundKernel* list_test,
+                     BoundKernel* rule_test)
+    : context_(context),
+      store_(context.state.store),
+      plan_(plan),
+      filter_(list.filter),
+      hints_(hints),
+      list_test_(list_test) {
+  for (const std::uint32_t term : list.terms) {
+    const RuleCursor* cursor = cursors.of(term);
+    if (cursor != nullptr && cursor->members) narrowing_.push_back(cursor);
+  }
+  // A list that is narrowed to what has changed has nothing left to save.
+  if (narrowing_.empty() && hints.impure != true &&
+      (list_test == nullptr || take_inputs(*list_test))) {
+    if (rule_test != nullptr && take_inputs(*rule_test)) rule_test_ = rule_test;
+    if (list_test != nullptr || rule_test_ != nullptr) policy_ = CachePolicy(hints.impure);
+  }
+  needs_updates_ = list_test != nullptr || rule_test_ != nullptr || !narrowing_.empty();
+}
+
+bool Selection::take_inputs(const BoundKernel& test) {
+  const KernelTraits& traits = test.traits();
+  if (!traits.pure_condition) return false;
+  bool reads_entities = false;
+  bool reads_time = false;
+  for (const std::uint32_t input : traits.condition_terms) {
+    const Term& term = plan_.terms[input];
+    if (test.shapes()[input].holding == Holding::list || term.subject == Subject::random) {
+      return false;
+    }
+    if (term.subject != Subject::resource) {
+      reads_entities = true;
+    } else if (&test != list_test_ && plan_.writes(term)) {
+      // It may change from one visit to the next.
+      return false;
+    } else {
+      reads_time |= term.definitions.front() == time_resource;
+    }
+  }
+  if (!hints_.impure.has_value() && (reads_time || !reads_entities)) return false;
+  inputs_.insert(inputs_.end(), traits.condition_terms.begin(), traits.condition_terms.end());
+  return true;
+}
+
+bool Selection::may_have_members() const {
+  return join_driver(store_, filter_).size() != 0 &&
+         std::ranges::none_of(narrowing_, [](const RuleCursor* cursor) {
+           return cursor->members->pending().used_pages().empty();
+         });
+}
+
+BlockMask Selection::blocks(PageIndex page) const {
+  return tabled_ ? table_[page]->blocks.any : join_driver(store_, filter_).page(page)->blocks;
+}
+
+std::uint32_t Selection::block_count() const {
+  return tabled_ ? static_cast<std::uint32_t>(totals_.held_blocks)
+                 : join_driver(store_, filter_).block_count();
+}
+
+void Selection::refresh() {
+  follow_policy();
+  totals_.evaluations = 0;
+  if (tabled_) {
+    const bool was_sound = std::exchange(table_is_sound_, false);
+    const bool all_stale = !watch_ || watch_->collect() || !was_sound;
+    find_stale_pages(all_stale);
+    sift_stale_pages(all_stale);
+    add_up();
+    if (watch_) watch_->clear();
+    table_is_sound_ = watch_ != nullptr;
+  }
+  if (policy_.adapts()) policy_.note_run(plain_nanoseconds(), tabled_ ? cached_nanoseconds() : 0);
+}
+
+void Selection::follow_policy() {
+  const CachePolicy::Stance stance = policy_.stance();
+  if ((stance == CachePolicy::Stance::caching) != (watch_ != nullptr)) {
+    ++context_.watching_edition;
+    watch_ =
+        watch_ ? nullptr : std::make_unique<InputWatch>(context_.state, plan_, filter_, inputs_);
+  }
+  tests_rule_ = rule_test_ != nullptr && stance != CachePolicy::Stance::resting;
+  tabled_ = tests_rule_ || list_test_ != nullptr || !narrowing_.empty();
+}
+
+void Selection::find_stale_pages(bool all_stale) {
+  const Bitset* pages = &stale_page_set_;
+  if (all_stale) {
+    // A page outside `matched_pages_` has no lane, even after an update that failed.
+    matched_pages_.for_each([&](PageIndex page) { *table_[page] = {}; });
+    matched_pages_.clear();
+    tabled_pages_.clear();
+    pages = narrowing_.empty() ? &join_driver(store_, filter_).occupied_pages()
+                               : &narrowing_.front()->members->pending().used_pages();
+  } else {
+    stale_page_set_.clear();
+    watch_->find_pages(stale_page_set_);
+  }
+
+  stale_pages_.clear();
+  pages->for_each([&](PageIndex page) {
+    if (page >= table_.size()) {
+      tabled_pages_.make_room(page);
+      matched_pages_.make_room(page);
+      table_.resize(page + 1);
+    }
+    if (!table_[page]) table_[page] = std::make_unique<Sifted>();
+    stale_pages_.push_back(page);
+    matched_pages_.insert(page);
+  });
+}
+
+void Selection::sift_stale_pages(bool all_stale) {
+  const auto count = static_cast<std::uint32_t>(stale_pages_.size());
+  const auto stays_on_main = [](const BoundKernel* test) {
+    return test != nullptr && test->traits().main_thread_only;
+  };
+  std::uint64_t nanoseconds = 0;
+  if (hints_.parallel && !stays_on_main(list_test_) && !stays_on_main(rule_test_)) {
+    // The last update is the best guess at how much is stale.
+    const std::uint64_t blocks = all_stale && narrowing_.empty()
+                                     ? join_driver(store_, filter_).block_count()
+                                     : totals_.stale_blocks;
+    nanoseconds = (count * join_page_time) + (blocks * test_nanoseconds_per_block());
+  }
+  context_.crew.split(count, nanoseconds, [&](std::uint32_t part, std::uint32_t thread) {
+    sift(stale_pages_[part], all_stale, thread);
+  });
+}
+
+BlockMask Selection::restart(PageIndex page, PageLanes& lanes) {
+  BlockMask blocks = join_page(store_, filter_, page, lanes).any;
+  for (const RuleCursor* cursor : narrowing_) {
+    const LaneSet& pending = cursor->members->pending();
+    const LaneSet::Masks* marks = pending.page(page);
+    blocks &= pending.blocks(page);
+    for_each_bit(blocks, [&](std::uint32_t place) { lanes[place] &= (*marks)[place]; });
+  }
+  return blocks;
+}
+
+BlockMask Selection::reopen(PageIndex page, PageLanes& lanes) {
+  PageLanes stale;
+  const BlockMask blocks = watch_->find_lanes(page, stale);
+  const bool joins_page = count_bits(blocks) >= many_stale_blocks;
+  const BlockMask joined = joins_page ? join_page(store_, filter_, page, lanes).any : 0;
+  Sifted& sifted = *table_[page];
+  for_each_bit(blocks, [&](std::uint32_t place) {
+    if ((joined & bit(place)) == 0) {
+      lanes[place] = joins_page ? 0 : join_block(store_, filter_, block_at(page, place));
+    }
+    lanes[place] &= stale[place];
+    sifted.counts.matched -= count_bits(sifted.matched[place] & stale[place]);
+    sifted.counts.held -= count_bits(sifted.held[place] & stale[place]);
+    sifted.matched[place] &= ~stale[place];
+    sifted.held[place] &= ~stale[place];
+  });
+  return blocks;
+}
+
+void Selection::sift(PageIndex page, bool all_stale, std::uint32_t thread) {
+  PageLanes lanes;
+  const BlockMask blocks = all_stale ? restart(page, lanes) : reopen(page, lanes);
+  Sifted& sifted = *table_[page];
+  Counts& counts = sifted.counts;
+  std::uint64_t remaining = count_lanes(lanes, blocks);
+  counts.stale = remaining;
+  counts.stale_blocks = count_bits(blocks);
+  counts.evaluations = 0;
+  const auto apply = [&](BoundKernel& test) {
+    counts.evaluations += remaining;
+    test.sift(thread, page, lanes, blocks);
+    remaining = count_lanes(lanes, blocks);
+  };
+
+  if (list_test_ != nullptr) apply(*list_test_);
+  counts.matched += remaining;
+  for_each_bit(blocks, [&](std::uint32_t place) { sifted.matched[place] |= lanes[place]; });
+  if (tests_rule_) apply(*rule_test_);
+  counts.held += remaining;
+
+  MatchedBlocks summary{sifted.blocks.any & ~blocks, sifted.blocks.full & ~blocks};
+  for_each_bit(blocks, [&](std::uint32_t place) {
+    const LaneMask held = sifted.held[place] |= lanes[place];
+    summary.any |= static_cast<BlockMask>(held != 0) << place;
+    summary.full |= static_cast<BlockMask>(held == all_lanes) << place;
+  });
+  sifted.blocks = summary;
+}
+
+void Selection::add_up() {
+  totals_ = {};
+  for (const PageIndex page : stale_pages_) {
+    const Sifted& sifted = *table_[page];
+    totals_.stale += sifted.counts.stale;
+    totals_.stale_blocks += sifted.counts.stale_blocks;
+    totals_.evaluations += sifted.counts.evaluations;
+    if (sifted.counts.matched == 0) matched_pages_.erase(page);
+    if (sifted.blocks.any != 0) {
+      tabled_pages_.insert(page);
+    } else {
+      tabled_pages_.erase(page);
+    }
+  }
+  matched_pages_.for_each([&](PageIndex page) {
+    const Sifted& sifted = *table_[page];
+    totals_.matched += sifted.counts.matched;
+    totals_.held += sifted.counts.held;
+    totals_.held_blocks += count_bits(sifted.blocks.any);
+  });
+}
+
+std::uint64_t Selection::test_nanoseconds_per_block() const {
+  return (list_test_ != nullptr ? list_test_->traits().nanoseconds_per_block : 0) +
+         (rule_test_ != nullptr ? rule_test_->traits().condition_nanoseconds_per_block : 0);
+}
+
+std::uint64_t Selection::plain_nanoseconds() const {
+  const std::uint64_t block_time =
+      (list_test_ != nullptr ? list_test_->traits().nanoseconds_per_block : 0) +
+      (rule_test_ != nullptr ? rule_test_->traits().nanoseconds_per_block : 0);
+  return join_driver(store_, filter_).block_count() * (block_time + stray_lane_time);
+}
+
+std::uint64_t Selection::cached_nanoseconds() const {
+  std::uint64_t nanoseconds = 0;
+  if (watch_) {
+    nanoseconds = (stale_pages_.size() * page_marks_time) +
+                  (totals_.stale_blocks * stray_block_time) +
+                  masked_time(test_nanoseconds_per_block(), totals_.stale, totals_.stale_blocks);
+  }
+  if (rule_test_ == nullptr) return nanoseconds;
+  const KernelTraits& traits = rule_test_->traits();
+  const std::uint32_t body_time =
+      traits.nanoseconds_per_block -
+      std::min(traits.nanoseconds_per_block, traits.condition_nanoseconds_per_block);
+  return nanoseconds + masked_time(body_time, totals_.held, totals_.held_blocks);
+}
+
+}  // namespace precept
