@@ -13,6 +13,8 @@ import {
   string,
   Time,
   write,
+  type EventDefinition,
+  type Field,
 } from 'precept-ecr';
 import { describe, expect, test } from 'vitest';
 import { Health, MODES, Note, refusal, testWorld, tickNotes, untyped } from './fixtures.ts';
@@ -20,14 +22,16 @@ import { Health, MODES, Note, refusal, testWorld, tickNotes, untyped } from './f
 const Ping = event('Ping', { n: i32(5), from: string });
 const Flash = event('Flash', { n: i32 }, { scope: 'tick' });
 
-const listen = (name: string, source: typeof Flash, offset: number) =>
+type Numbered = EventDefinition<{ n: Field<number, Int32Array> }>;
+
+const listen = (name: string, source: Numbered, offset: number) =>
   rule(name, {
     query: { record: each(source), note: emits(Note) },
     uses: { offset },
     body: ({ record }, uses) => ({ note: { value: uses.offset + record.n } }),
   });
 
-const send = (source: typeof Flash) =>
+const send = (source: Numbered) =>
   rule('send', {
     query: { time: read(Time), out: emits(source) },
     body: ({ time }) => ({ out: { n: time.tick } }),
