@@ -10,7 +10,8 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS core/*.cpp)
 
 # Fused multiply-adds would make results depend on the processor.
-add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off)
+set(exact_arithmetic -ffp-contract=off)
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers ${exact_arithmetic})
 
 # Compiles a target a folder at a time, since parsing the standard library's headers is most of the
 # cost of a small file. Names in unnamed namespaces must therefore differ within a folder.
@@ -24,15 +25,22 @@ function(precept_unite target)
   endforeach()
 endfunction()
 
+# What code that includes <precept.hpp> needs.
+add_library(precept-api INTERFACE)
+target_include_directories(precept-api INTERFACE
+  ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/core/include)
+target_compile_features(precept-api INTERFACE cxx_std_20)
+target_compile_options(precept-api INTERFACE ${exact_arithmetic})
+
+include(cmake/add_core.cmake)
+
 if(EMSCRIPTEN)
   add_subdirectory(wasm)
 else()
   find_package(Threads REQUIRED)
   add_library(precept STATIC ${core_sources})
   precept_unite(precept)
-  target_include_directories(precept PUBLIC ${PROJECT_SOURCE_DIR})
-  target_compile_features(precept PUBLIC cxx_std_20)
-  target_link_libraries(precept PUBLIC Threads::Threads)
+  target_link_libraries(precept PUBLIC precept-api Threads::Threads)
   if(PROJECT_IS_TOP_LEVEL)
     add_subdirectory(tests/core)
   endif()

@@ -2,14 +2,14 @@
 import { copyFileSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
-import { deflateSync } from 'node:zlib';
-import { announce, Failure, root, run, runPackage, which } from './commands.js';
+import { embeddedPlainCore, THREADED_FILES } from '../cmake/core-files.js';
+import { announce, root, run, runPackage, which } from './commands.js';
 import { nativeTools, wasmTools } from './toolchain.js';
 
 /** @import { Env } from './commands.js' */
 
 /** The files that the package has of the cores. */
-const CORE_FILES = ['core-plain.js', 'core-threaded.js', 'core-threaded.wasm'];
+const CORE_FILES = ['core-plain.js', ...THREADED_FILES];
 
 /**
  * Configures a build folder, afresh if it was last configured for another compiler or place.
@@ -39,19 +39,6 @@ function compile(folder, targets, env) {
   return run('cmake', ['--build', folder, '-j', jobs, '--target', ...targets], { env });
 }
 
-/**
- * The plain core's glue with the WebAssembly inside, so that loading it takes no URL. Emscripten's
- * SINGLE_FILE would cost a third more to download, as base64 hides a binary's repeats from gzip.
- * @param {string} linked The folder of the linker's output.
- */
-function embeddedPlainCore(linked) {
-  const glue = readFileSync(join(linked, 'core-plain.js'), 'utf8');
-  const url = /new URL\(["']core-plain\.wasm["'], ?import\.meta\.url\)\.href/;
-  if (!url.test(glue)) throw new Failure('This Emscripten names the .wasm file in an unknown way.');
-  const deflated = deflateSync(readFileSync(join(linked, 'core-plain.wasm')), { level: 9 });
-  return `${glue.replace(url, '""')}\nexport const deflated = "${deflated.toString('base64')}";\n`;
-}
-
 /** @param {{ threads: boolean, dev: boolean }} options */
 export async function buildCores({ threads, dev }) {
   const env = await wasmTools();
@@ -62,7 +49,7 @@ export async function buildCores({ threads, dev }) {
   });
   const linked = join(root, folder, 'wasm');
   writeFileSync(join(root, 'js/generated/core-plain.js'), embeddedPlainCore(linked));
-  for (const file of threads ? ['core-threaded.js', 'core-threaded.wasm'] : []) {
+  for (const file of threads ? THREADED_FILES : []) {
     copyFileSync(join(linked, file), join(root, 'js/generated', file));
   }
 }

@@ -33,6 +33,8 @@ function write(name, text) {
 export function generate() {
   mkdirSync(join(root, 'js/generated'), { recursive: true });
   write('ops.ts', opsModule(readFileSync(join(root, 'core/compiler/ops.def'), 'utf8')));
+  const { version } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
+  write('version.ts', `export const VERSION = ${JSON.stringify(version)};\n`);
   const glue = 'export default function instantiate(options?: object): Promise<unknown>;\n';
   write('core-plain.d.ts', `${glue}export const deflated: string;\n`);
   write('core-threaded.d.ts', glue);

@@ -11,7 +11,7 @@ const BINDINGS_UNIT = 'build/bindings.cpp';
 const isCpp = (/** @type {string} */ file) => /\.[ch]pp$/.test(file);
 
 function cppFiles() {
-  return ['core', 'wasm', 'tests', 'bench']
+  return ['core', 'wasm', 'tests', 'bench', 'examples']
     .filter((folder) => existsSync(join(root, folder)))
     .flatMap((folder) =>
       readdirSync(join(root, folder), { recursive: true }).map((file) => `${folder}/${file}`),

@@ -4,53 +4,78 @@ file(GLOB binding_sources CONFIGURE_DEPENDS *.cpp)
 file(GLOB js_libraries CONFIGURE_DEPENDS *.js)
 list(FILTER js_libraries EXCLUDE REGEX "\\.pre\\.js$")
 list(TRANSFORM js_libraries PREPEND --js-library= OUTPUT_VARIABLE js_library_flags)
+set(pre_js ${CMAKE_CURRENT_SOURCE_DIR}/workers.pre.js)
 
-if(PRECEPT_DEV)
-  add_compile_options(-O1)
-  add_link_options(-O1 --profiling-funcs)
+# At -O3 the bindings and the compiler would be most of the download. The compiler runs once per
+# rule, and the bindings only pass calls on.
+set(binding_level -Os)
+set(compiler_level -Oz)
+if(CMAKE_BUILD_TYPE STREQUAL "Debug")
+  set(level -O0)
+  set(binding_level "")
+  set(compiler_level "")
+  set(link_level -O1 --profiling-funcs)
+elseif(PRECEPT_DEV)
+  set(level -O1)
+  set(link_level -O1 --profiling-funcs)
 else()
-  add_compile_options(-O3 -DNDEBUG)
+  set(level -O3 -DNDEBUG)
   # wasm-opt's level. At -O3 it inlines again what Clang chose to leave.
-  add_link_options(-Os)
+  set(link_level -Os)
 endif()
 
-include_directories(${PROJECT_SOURCE_DIR})
-add_compile_options(-msimd128 -fwasm-exceptions -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=)
-add_link_options(
-  -msimd128 -fwasm-exceptions --no-entry ${js_library_flags}
-  # A content security policy then needs only 'wasm-unsafe-eval'.
-  -lembind -sEMBIND_AOT -sDYNAMIC_EXECUTION=0
-  # Glue that knows of Node breaks browser bundles. Without assertions, this glue runs there too.
-  -sMODULARIZE -sEXPORT_ES6 -sENVIRONMENT=web,worker -sASSERTIONS=0 -sFILESYSTEM=0
-  -sALLOW_MEMORY_GROWTH -sMAXIMUM_MEMORY=4GB -sABORTING_MALLOC=0
-  -sSTACK_SIZE=1MB
-  -sALLOW_TABLE_GROWTH
-  -sEXPORTED_RUNTIME_METHODS=wasmMemory)
+# The flags of every part of a core, a user's rules included.
+add_library(precept-flags-plain INTERFACE)
+target_link_libraries(precept-flags-plain INTERFACE precept-api)
+set(features -msimd128 -fwasm-exceptions)
+target_compile_options(precept-flags-plain INTERFACE ${features} -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=)
+add_library(precept-flags-threaded INTERFACE)
+target_link_libraries(precept-flags-threaded INTERFACE precept-flags-plain)
+target_compile_options(precept-flags-threaded INTERFACE -pthread)
+add_compile_options(${level})
 
 file(GLOB_RECURSE compiler_sources ${PROJECT_SOURCE_DIR}/core/compiler/*.cpp)
-list(REMOVE_ITEM core_sources ${compiler_sources})
+file(GLOB rule_sources ${PROJECT_SOURCE_DIR}/core/rules/*.cpp)
+list(REMOVE_ITEM core_sources ${compiler_sources} ${rule_sources})
 
 foreach(core plain threaded)
-  add_library(precept-${core} STATIC ${core_sources})
-  add_library(compiler-${core} STATIC ${compiler_sources})
-  add_executable(core-${core} ${binding_sources})
-  precept_unite(precept-${core})
-  precept_unite(compiler-${core})
-  precept_unite(core-${core})
-  # At -O3 these would be most of the download. The compiler runs once per rule, and the bindings
-  # only pass calls on.
-  target_compile_options(core-${core} PRIVATE -Os)
-  target_compile_options(compiler-${core} PRIVATE -Oz)
-  target_link_libraries(compiler-${core} PUBLIC precept-${core})
-  target_link_libraries(core-${core} PRIVATE precept-${core} compiler-${core})
-  set_property(TARGET core-${core} PROPERTY LINK_DEPENDS ${js_libraries})
+  add_library(precept-engine-${core} STATIC ${core_sources})
+  add_library(precept-compiler-${core} STATIC ${compiler_sources})
+  add_library(precept-bindings-${core} OBJECT ${binding_sources})
+  add_library(precept-cpp-rules-${core} OBJECT EXCLUDE_FROM_ALL ${rule_sources} cpp/exports.cpp)
+  foreach(part engine compiler bindings cpp-rules)
+    precept_unite(precept-${part}-${core})
+    target_link_libraries(precept-${part}-${core} PRIVATE precept-flags-${core})
+  endforeach()
+  target_compile_options(precept-bindings-${core} PRIVATE ${binding_level})
+  target_compile_options(precept-compiler-${core} PRIVATE ${compiler_level})
+  target_compile_options(precept-cpp-rules-${core} INTERFACE ${level})
+
+  # Code for threads also runs without them, so a Debug build compiles the engine only once.
+  set(engine ${core})
+  if(CMAKE_BUILD_TYPE STREQUAL "Debug")
+    set(engine threaded)
+  endif()
+  target_link_libraries(precept-bindings-${core} INTERFACE precept-compiler-${engine} precept-engine-${engine})
+  set_property(TARGET precept-bindings-${core} PROPERTY INTERFACE_LINK_DEPENDS ${js_libraries} ${pre_js})
+  target_link_options(precept-bindings-${core} INTERFACE
+    ${link_level} ${features} --no-entry ${js_library_flags}
+    # A content security policy then needs only 'wasm-unsafe-eval'.
+    -lembind -sEMBIND_AOT -sDYNAMIC_EXECUTION=0
+    # Glue that knows of Node breaks browser bundles. Without assertions, this glue runs there too.
+    -sMODULARIZE -sEXPORT_ES6 -sENVIRONMENT=web,worker -sASSERTIONS=0 -sFILESYSTEM=0
+    -sALLOW_MEMORY_GROWTH -sMAXIMUM_MEMORY=4GB -sABORTING_MALLOC=0
+    -sSTACK_SIZE=1MB
+    -sALLOW_TABLE_GROWTH
+    -sEXPORTED_RUNTIME_METHODS=wasmMemory)
+
+  if(PROJECT_IS_TOP_LEVEL)
+    add_executable(core-${core})
+    target_link_libraries(core-${core} PRIVATE precept-bindings-${core})
+  endif()
 endforeach()
 
-target_link_options(core-plain PRIVATE -sINCOMING_MODULE_JS_API=wasmBinary)
-
-set(pre_js ${CMAKE_CURRENT_SOURCE_DIR}/workers.pre.js)
-set_property(TARGET core-threaded APPEND PROPERTY LINK_DEPENDS ${pre_js})
-target_compile_options(precept-threaded PUBLIC -pthread)
-target_link_options(core-threaded PRIVATE
+target_link_options(precept-bindings-plain INTERFACE -sINCOMING_MODULE_JS_API=wasmBinary)
+target_link_options(precept-bindings-threaded INTERFACE
   -pthread -Wno-pthreads-mem-growth -sDEFAULT_PTHREAD_STACK_SIZE=1MB --pre-js=${pre_js}
   -sINCOMING_MODULE_JS_API=wasmMemory,wasmBinary)

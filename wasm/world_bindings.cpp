@@ -11,6 +11,7 @@
 
 #include "wasm/boundary.hpp"
 #include "wasm/compiled_kernel.hpp"
+#include "wasm/cpp_kernel.hpp"
 #include "wasm/js_kernel.hpp"
 #include "wasm/workers.hpp"
 #include "wasm/world_handle.hpp"
@@ -86,6 +87,9 @@ Constraint to_constraint(const val& spec) {
 
 std::unique_ptr<Kernel> to_kernel(const val& spec) {
   if (spec.isUndefined()) return nullptr;
+  if (!spec["cpp"].isUndefined()) {
+    return make_cpp_kernel(index_in(spec, "cpp"), index_in(spec, "list", no_term));
+  }
   if (spec["program"].isUndefined()) return make_js_kernel(spec["visitor"]);
   return make_compiled_kernel(emscripten::vecFromJSArray<double>(spec["program"]),
                               flag_in(spec, "fast"),

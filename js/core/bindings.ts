@@ -120,7 +120,9 @@ export interface FrameVisitor {
 export type KernelSpec =
   /** `faultBase` is added to each of the program's faults. */
   | { readonly program: Float64Array; readonly fast: boolean; readonly faultBase: number }
-  | { readonly visitor: FrameVisitor };
+  | { readonly visitor: FrameVisitor }
+  /** Only for the core that has this C++ rule. With `list`, it is that term's condition. */
+  | { readonly cpp: number; readonly list?: number };
 
 /** The constants of core/schedule/kernel.hpp, and the offsets within its structures. */
 export type KernelAbi = Readonly<

@@ -15,8 +15,8 @@ export interface Host {
   cores(): number;
   /** Why threads cannot run here, if that is known without trying. */
   obstacle(): string | undefined;
-  /** The bytes of the threaded core, where its glue cannot fetch them. */
-  readCore(): Promise<Uint8Array | undefined>;
+  /** The bytes of the threaded core, where its glue cannot fetch them. `url` is a `CoreSource`'s. */
+  readCore(url?: string): Promise<Uint8Array | undefined>;
   /** The class that the glue makes its workers with. */
-  workerClass(onError: (message: string) => void): WorkerClass;
+  workerClass(onError: (message: string) => void, url?: string): WorkerClass;
 }

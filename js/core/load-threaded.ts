@@ -1,6 +1,6 @@
 import { host } from '#host';
-import instantiate from '../generated/core-threaded.js';
 import type { Core } from './bindings.ts';
+import type { Instantiate } from './load.ts';
 
 /** The functions of wasm/workers.cpp. */
 interface PoolExports {
@@ -40,12 +40,12 @@ export class ThreadedCore {
     this.#status = status;
   }
 
-  static async load(): Promise<ThreadedCore> {
+  static async load(instantiate: Instantiate, url?: string): Promise<ThreadedCore> {
     const status: { failure?: string } = {};
     const core = await instantiate({
-      wasmBinary: await host.readCore(),
+      wasmBinary: await host.readCore(url),
       wasmMemory: reserveMemory(),
-      Worker: host.workerClass((message) => (status.failure ??= `a worker failed: ${message}`)),
+      Worker: host.workerClass((message) => (status.failure ??= `a worker failed: ${message}`), url),
     });
     return new ThreadedCore(core as Core & PoolExports, status);
   }

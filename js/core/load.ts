@@ -1,9 +1,26 @@
 import { host } from '#host';
 import type { Core } from './bindings.ts';
-import type { ThreadedCore } from './load-threaded.ts';
 
 /** `max_threads` of core/schedule/pool.hpp. */
 const MAX_THREADS = 64;
+
+/** A plain and a threaded core, neither loaded yet. Its members are not for programs to use. */
+export interface CoreSource {
+  plain(): Promise<{ default: Instantiate; deflated: string }>;
+  threaded(): Promise<{ default: Instantiate }>;
+  /** Of a file beside the threaded core's, unless that is the package's own. */
+  readonly url?: string;
+}
+
+export type Instantiate = (options: object) => Promise<unknown>;
+
+export const isCoreSource = (value: unknown): value is CoreSource =>
+  typeof (value as Partial<CoreSource> | null | undefined)?.plain === 'function';
+
+const STOCK: CoreSource = {
+  plain: () => import('../generated/core-plain.js'),
+  threaded: () => import('../generated/core-threaded.js'),
+};
 
 export interface LoadedCore {
   core: Core;
@@ -23,21 +40,29 @@ function shared<T>(load: () => Promise<T>): () => Promise<T> {
     }));
 }
 
-const plainCore = /* @__PURE__ */ shared(async () => {
-  const { default: instantiate, deflated } = await import('../generated/core-plain.js');
-  return (await instantiate({ wasmBinary: await host.inflate(deflated) })) as Core;
-});
+function makeLoaders(source: CoreSource) {
+  return {
+    plainCore: shared(async () => {
+      const { default: instantiate, deflated } = await source.plain();
+      return (await instantiate({ wasmBinary: await host.inflate(deflated) })) as Core;
+    }),
+    threadedCore: shared(async () => {
+      const [loader, glue] = await Promise.all([import('./load-threaded.ts'), source.threaded()]);
+      return loader.ThreadedCore.load(glue.default, source.url);
+    }),
+  };
+}
 
-const threadedCore = /* @__PURE__ */ shared(async (): Promise<ThreadedCore> => {
-  const { ThreadedCore } = await import('./load-threaded.ts');
-  return ThreadedCore.load();
-});
+const loaders = /* @__PURE__ */ new WeakMap<CoreSource, ReturnType<typeof makeLoaders>>();
 
 /**
  * Gives the process's one instance of the core that suits `threads`, a positive integer or 'auto',
  * with its workers running. Where they cannot run, it gives the plain core and the reason.
  */
-export async function loadCore(threads: number | 'auto'): Promise<LoadedCore> {
+export async function loadCore(threads: number | 'auto', source = STOCK): Promise<LoadedCore> {
+  const own = loaders.get(source) ?? makeLoaders(source);
+  loaders.set(source, own);
+  const { plainCore, threadedCore } = own;
   const wanted = threads === 'auto' ? Math.min(host.cores(), MAX_THREADS) : threads;
   if (wanted <= 1) return { core: await plainCore(), threads: 1 };
 

@@ -5,6 +5,9 @@ import { Worker } from 'node:worker_threads';
 import { inflate } from 'node:zlib';
 import type { CoreWorker, Host } from './host.ts';
 
+const fileOfCore = (name: string, url?: string) =>
+  new URL(name, url ?? new URL('../generated/', import.meta.url));
+
 export const host: Host = {
   inflate: (base64) => promisify(inflate)(Buffer.from(base64, 'base64')),
 
@@ -12,9 +15,9 @@ export const host: Host = {
 
   obstacle: () => undefined,
 
-  readCore: () => readFile(new URL('../generated/core-threaded.wasm', import.meta.url)),
+  readCore: (url) => readFile(fileOfCore('core-threaded.wasm', url)),
 
-  workerClass: (onError) =>
+  workerClass: (onError, url) =>
     class implements CoreWorker {
       onmessage: CoreWorker['onmessage'] = null;
       readonly #worker: Worker;
@@ -22,7 +25,7 @@ export const host: Host = {
       constructor(_glue: URL, { name }: WorkerOptions) {
         // The process's own options, such as --input-type or a loader, are not for this script.
         this.#worker = new Worker(new URL('./node-worker.js', import.meta.url), {
-          workerData: name,
+          workerData: { name, glue: fileOfCore('core-threaded.js', url).href },
           execArgv: [],
           env: {},
         });

@@ -4,7 +4,7 @@ import { parentPort, workerData } from 'node:worker_threads';
 
 const scope = Object.assign(globalThis, {
   self: globalThis,
-  name: workerData,
+  name: workerData.name,
   location: new URL(import.meta.url),
   WorkerGlobalScope: Object,
   postMessage: (/** @type {unknown} */ message) => parentPort?.postMessage(message),
@@ -12,5 +12,5 @@ const scope = Object.assign(globalThis, {
 });
 
 // Messages queue until there is a listener, and by then the glue has set `onmessage`.
-await import('../generated/core-threaded.js');
+await import(workerData.glue);
 parentPort?.on('message', (data) => scope.onmessage?.({ data }));

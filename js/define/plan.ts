@@ -151,6 +151,8 @@ export interface RulePlan {
   readonly parallel: false | { readonly grain: number } | undefined;
   /** `true` never caches conditions, `false` always does, and otherwise the engine chooses. */
   readonly impure: boolean | undefined;
+  /** For a C++ rule, whose functions here only refuse: its core, and its number there. */
+  readonly cpp?: { readonly core: object; readonly number: number };
 }
 
 export interface RuleSetPlan {

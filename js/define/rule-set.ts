@@ -71,5 +71,10 @@ export function ruleSet<Q extends Query, Uses extends object = Record<never, nev
   const { when } = checkOptions(options, ['when'], refuse);
   const plan: RuleSetPlan = { kind: 'set', name, members, gate: planGate(name, when, refuse) };
   depths.set(plan, depth);
+  return sealRuleSet(plan);
+}
+
+export function sealRuleSet(plan: RuleSetPlan): RuleSet {
+  const { name } = plan;
   return seal({}, `the rule set ${name}`, { kind: 'set', name, [RULE]: plan });
 }

@@ -73,8 +73,11 @@ export function rule<
   Inferred<Result>,
   WithExtras<WhenInput<Q>, Chosen, Q>
 > {
-  const plan = planRule(name, options);
-  const { when, body, uses } = plan;
+  return sealRule(planRule(name, options));
+}
+
+export function sealRule<R extends Rule = Rule>(plan: RulePlan): R {
+  const { name, when, body, uses } = plan;
   return seal({}, `the rule ${name}`, {
     kind: 'rule',
     name,

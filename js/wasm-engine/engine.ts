@@ -1,4 +1,4 @@
-import { loadCore, type LoadedCore } from '../core/load.ts';
+import { loadCore, type CoreSource, type LoadedCore } from '../core/load.ts';
 import type { DataPlan, RulePlan, Stored } from '../define/plan.ts';
 import type {
   Engine,
@@ -24,8 +24,8 @@ import { readReports, readStats } from './reports.ts';
 import { RuleTable } from './rule-table.ts';
 import { spawn, spawnMany } from './spawning.ts';
 
-export async function createWasmEngine(settings: EngineSettings): Promise<Engine> {
-  return new WasmEngine(await loadCore(settings.threads), settings);
+export async function createWasmEngine(settings: EngineSettings, source?: CoreSource): Promise<Engine> {
+  return new WasmEngine(await loadCore(settings.threads, source), settings);
 }
 
 const hex = (bits: number) => bits.toString(16).padStart(8, '0');

@@ -15,7 +15,8 @@ const FAULTS_PER_KERNEL = 1 << 20;
 export interface Kernels {
   readonly main: KernelSpec;
   readonly conditions: RuleSpec['conditions'];
-  faultError(status: number): RuleError;
+  /** C++ has no faults; it throws. */
+  faultError?(status: number): RuleError;
 }
 
 const listsWithConditions = ({ terms }: RulePlan) =>
@@ -56,5 +57,13 @@ export function jsKernels(plan: RulePlan, link: Link): Kernels {
       faults.clear();
       return ruleFailure(plan.name, thrown);
     },
+  };
+}
+
+/** `cpp` is the rule's number in its core. */
+export function cppKernels(plan: RulePlan, cpp: number): Kernels {
+  return {
+    main: { cpp },
+    conditions: listsWithConditions(plan).map((list) => ({ list, kernel: { cpp, list } })),
   };
 }

@@ -2,7 +2,7 @@ import type { Precision, RulePlan, RunMode } from '../define/plan.ts';
 import { RuleError, type PreceptError } from '../errors.ts';
 import type { EngineSettings, Runnable } from '../world/engine.ts';
 import { toError } from './channel.ts';
-import { compileKernels, jsKernels, type Kernels } from './kernels.ts';
+import { compileKernels, cppKernels, jsKernels, type Kernels } from './kernels.ts';
 import type { Link } from './link.ts';
 import { ruleSpec, termSpecs } from './rule-spec.ts';
 
@@ -41,6 +41,7 @@ export class RuleTable {
   }
 
   modeOf(plan: RulePlan): { run: RunMode; precision: Precision } {
+    if (plan.cpp) return { run: 'wasm', precision: 'exact' };
     const run = this.#settings.run === 'js' ? 'js' : (plan.run ?? 'wasm');
     return {
       run,
@@ -60,7 +61,7 @@ export class RuleTable {
     };
     try {
       const kernels =
-        run === 'js' ? jsKernels(plan, this.#link) : compileKernels(plan, precision, handleOf);
+        plan.cpp ? cppKernels(plan, plan.cpp.number) : run === 'js' ? jsKernels(plan, this.#link) : compileKernels(plan, precision, handleOf);
       this.#unpin(this.#admitted.get(plan)?.pins);
       this.#admitted.set(plan, { kernels, pins });
     } catch (error) {
@@ -97,7 +98,7 @@ export class RuleTable {
     const failure = this.#link.channel.core.lastFailure();
     if (failure.rule === undefined) return toError(failure);
     const { plan, code } = this.#byNumber.get(failure.rule) as Entry;
-    if (failure.status && code) return code.kernels.faultError(failure.status);
+    if (failure.status && code?.kernels.faultError) return code.kernels.faultError(failure.status);
     return new RuleError(failure.code, plan.name, `failed: ${failure.message}`);
   }
 

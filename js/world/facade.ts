@@ -46,7 +46,7 @@ export class Facade implements World {
     this.info = Object.freeze({ ...engine.info });
     this.#guard = new Guard(engine);
     this.#registry = new Registry(engine);
-    this.#rules = new RuleBook(this.#guard, this.#registry);
+    this.#rules = new RuleBook(this.#guard, this.#registry, settings.core);
     this.#data = new DataAccess(this.#guard, this.#registry);
     this.#subscriptions = new Subscriptions(this.#guard);
     this.#registry.meetAll(settings.definitions);

@@ -1,3 +1,4 @@
+import { isCoreSource, type CoreSource } from '../core/load.ts';
 import { dataPlan, type Definition } from '../define/data.ts';
 import { describe, describeChoices } from '../define/describe.ts';
 import type { DataPlan, Precision, RunMode } from '../define/plan.ts';
@@ -28,6 +29,8 @@ export interface WorldOptions {
   readonly maxMemory?: number | undefined;
   /** Where the state is kept, such as `objectStore()`. The default is the WebAssembly store. */
   readonly store?: Store | undefined;
+  /** A core with C++ rules, in place of the package's own: what `precept_add_core` built. */
+  readonly core?: CoreSource | undefined;
 }
 
 /** Options that have been checked, with their defaults. */
@@ -35,6 +38,7 @@ export interface Settings extends EngineSettings {
   readonly rules: readonly Runnable[];
   readonly definitions: readonly DataPlan[];
   readonly store: Store | undefined;
+  readonly core: CoreSource | undefined;
 }
 
 const OPTIONS = [
@@ -46,6 +50,7 @@ const OPTIONS = [
   'precision',
   'maxMemory',
   'store',
+  'core',
 ];
 const MOST_THREADS = 64;
 
@@ -73,7 +78,7 @@ export function checkOptions(options: unknown): Settings {
   }
 
   const { rules = [], components = [], threads = 1, seed = 0 } = options;
-  const { run = 'wasm', precision = 'exact', maxMemory, store } = options;
+  const { run = 'wasm', precision = 'exact', maxMemory, store, core } = options;
   if (!Array.isArray(rules)) throw refuse('an array as `rules`', rules);
   if (!Array.isArray(components)) throw refuse('an array as `components`', components);
   if (threads !== 'auto' && !isThreadCount(threads)) {
@@ -95,6 +100,9 @@ export function checkOptions(options: unknown): Settings {
   if (store !== undefined && typeof (store as Partial<Store> | null)?.simulation !== 'function') {
     throw refuse('a store as `store`, such as objectStore() from precept-ecr/object-store', store);
   }
+  if (core !== undefined && (store !== undefined || !isCoreSource(core))) {
+    throw refuse('what precept_add_core built as `core`, and then no `store`', core);
+  }
   return {
     rules: Array.from(rules, (rule) => rulePlan(rule, 'createWorld')),
     definitions: Array.from(components, (definition) =>
@@ -106,5 +114,6 @@ export function checkOptions(options: unknown): Settings {
     precision,
     maxMemory,
     store: store as Store | undefined,
+    core,
   };
 }

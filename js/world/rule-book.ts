@@ -35,11 +35,13 @@ function gather(plans: readonly Runnable[], byName: Map<string, Runnable>): Map<
 export class RuleBook {
   readonly #guard: Guard;
   readonly #registry: Registry;
+  readonly #core: object | undefined;
   #byName = new Map<string, Runnable>();
 
-  constructor(guard: Guard, registry: Registry) {
+  constructor(guard: Guard, registry: Registry, core: object | undefined) {
     this.#guard = guard;
     this.#registry = registry;
+    this.#core = core;
   }
 
   list(listed: readonly Runnable[], reloading: boolean): void {
@@ -94,6 +96,10 @@ export class RuleBook {
     const culprit = clash && rules.find((rule) => usedBy(rule).includes(clash));
     if (culprit) {
       throw new RuleError('duplicate-name', culprit.name, `cannot join: ${describeClash(clash)}`);
+    }
+    const foreign = rules.find(({ cpp }) => cpp && cpp.core !== this.#core);
+    if (foreign) {
+      throw new RuleError('invalid-rule', foreign.name, 'is C++, so createWorld() needs its `core`');
     }
     for (const rule of rules) engine.admit(rule);
     this.#registry.meetAll(definitions, reloading);

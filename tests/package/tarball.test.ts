@@ -21,8 +21,8 @@ beforeAll(async () => {
 afterAll(() => app.remove());
 
 describe('the tarball', () => {
-  test('holds only the build, with no install script and no path of this machine', () => {
-    expect(readdirSync(installed).sort()).toEqual(['LICENSE', 'README.md', 'dist', 'package.json']);
+  test('holds only the build and the C++ sources, with no install script and no path of this machine', () => {
+    expect(readdirSync(installed).sort()).toEqual(['CMakeLists.txt', 'LICENSE', 'README.md', 'cmake', 'core', 'dist', 'package.json', 'wasm']);
     const lock = JSON.parse(readFileSync(join(app.folder, 'package-lock.json'), 'utf8'));
     expect(lock.packages['node_modules/precept-ecr']).not.toHaveProperty('hasInstallScript');
 

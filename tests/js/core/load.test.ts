@@ -11,7 +11,7 @@ test('one thread gets the plain core, and every caller the same one', async () =
 });
 
 test('concurrent calls share the threaded core, and each gets its threads', async () => {
-  const loaded = await Promise.all([2, 4, 3, 2].map(loadCore));
+  const loaded = await Promise.all([2, 4, 3, 2].map((threads) => loadCore(threads)));
   expect(loaded.map(({ threads, reason }) => reason ?? threads)).toEqual([2, 4, 3, 2]);
   expect(new Set(loaded.map(({ core }) => core)).size).toBe(1);
   expect(loaded[0].core.wasmMemory.buffer).toBeInstanceOf(SharedArrayBuffer);
