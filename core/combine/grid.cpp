@@ -14,6 +14,7 @@ namespace {
 /// Clearing and summing this many cells costs about as much as placing a site.
 constexpr double cells_per_site = 16;
 constexpr double widened_cells_per_site = 8;
+constexpr double cells_per_site_by_density = 0.25;
 constexpr double spare_cells = 256;
 constexpr double max_cells = 1U << 26U;
 
@@ -60,16 +61,16 @@ std::uint32_t* append_kept(std::uint32_t* out, FourInts values, FourInts keep) {
 
 }  // namespace
 
-bool Grid::fit(const Point& low, const Point& high, double limit) {
+bool Grid::fit(double limit) {
   for (std::uint32_t axis = 0; axis < 3; ++axis) {
-    origin_[axis] = std::floor(low[axis] / side_);
-    extent_[axis] = std::floor(high[axis] / side_) - origin_[axis] + 1;
+    origin_[axis] = std::floor(low_[axis] / side_);
+    extent_[axis] = std::floor(high_[axis] / side_) - origin_[axis] + 1;
   }
   // A quotient that overflows makes this infinite or NaN.
   return extent_[0] * extent_[1] * extent_[2] <= std::min(limit + spare_cells, max_cells);
 }
 
-void Grid::build(std::span<const Site> sites, double radius, bool three_axes) {
+void Grid::build(std::span<const Site> sites, std::optional<double> radius, bool three_axes) {
   Point low = sites[0].at;
   Point high = low;
   for (const Site& site : sites) {
@@ -79,17 +80,18 @@ void Grid::build(std::span<const Site> sites, double radius, bool three_axes) {
     }
   }
 
+  low_ = low;
+  high_ = high;
+
   const auto count = static_cast<std::uint32_t>(sites.size());
   axes_ = three_axes ? 3 : 2;
-  side_ = cell_side(radius);
-  squared_radius_ = radius * radius;
-  margin_ = side_ * (1 + 0x1p-40);
-  widened_ = !fit(low, high, cells_per_site * count);
+  side_ = cell_side(radius.value_or(0));
+  widened_ = !radius || !fit(cells_per_site * count);
   if (widened_) {
     // A few cells of 2^1022 span all finite numbers, so the side stays finite.
     do {
       side_ *= 2;
-    } while (!fit(low, high, widened_cells_per_site * count));
+    } while (!fit((radius ? widened_cells_per_site : cells_per_site_by_density) * count));
   }
   columns_ = static_cast<std::uint32_t>(extent_[0]);
   rows_ = static_cast<std::uint32_t>(extent_[1]);
@@ -128,25 +130,35 @@ void Grid::build(std::span<const Site> sites, double radius, bool three_axes) {
   }
 }
 
-Grid::Cover Grid::cover(const Point& point) const {
+double Grid::gap(const Point& point) const {
+  const auto closest = [&](std::uint32_t axis) {
+    return std::clamp(point[axis], low_[axis], high_[axis]);
+  };
+  return std::sqrt(squared_distance(point, {closest(0), closest(1), closest(2)}));
+}
+
+Grid::Cover Grid::cover(const Point& point, double radius) const {
+  // No match is farther than this along an axis, whatever the distance test rounds away.
+  const double margin = radius * radius < unbounded ? cell_side(radius) * (1 + 0x1p-40) : unbounded;
   // Rounding never reverses an order, so a coordinate between the bounds has a cell between theirs.
   const auto edge = [&](std::uint32_t axis, double offset, double extra) {
     const double cell = std::floor((point[axis] + offset) / side_) - origin_[axis] + extra;
     return static_cast<std::uint32_t>(
         static_cast<std::int32_t>(std::min(std::max(cell, 0.0), extent_[axis])));
   };
-  Cover cover{{edge(0, -margin_, 0), edge(1, -margin_, 0), 0},
-              {edge(0, margin_, 1), edge(1, margin_, 1), 1}};
+  Cover cover{radius * radius,
+              {edge(0, -margin, 0), edge(1, -margin, 0), 0},
+              {edge(0, margin, 1), edge(1, margin, 1), 1}};
   if (axes_ == 3) {
-    cover.low[2] = edge(2, -margin_, 0);
-    cover.high[2] = edge(2, margin_, 1);
+    cover.low[2] = edge(2, -margin, 0);
+    cover.high[2] = edge(2, margin, 1);
   }
   return cover;
 }
 
 template <class Visit>
 void Grid::for_each_run(const Cover& cover, const Visit& visit) const {
-  const auto [low, high] = cover;
+  const auto [squared_radius, low, high] = cover;
   const std::uint32_t columns = columns_;
   for (std::uint32_t layer = low[2]; layer < high[2]; ++layer) {
     const std::uint32_t* row = starts_.data() + (((layer * rows_) + low[1]) * columns);
@@ -173,7 +185,7 @@ std::uint32_t Grid::collect_on(const Point& point, const Cover& cover, std::uint
   const TwoDoubles x{point[0], point[0]};
   const TwoDoubles y{point[1], point[1]};
   const TwoDoubles z{point[2], point[2]};
-  const TwoDoubles limit{squared_radius_, squared_radius_};
+  const TwoDoubles limit{cover.squared_radius, cover.squared_radius};
   const FourInts self = four_of(skipped);
 
   const auto within = [&](std::uint32_t place) {

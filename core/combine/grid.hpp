@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -13,30 +14,40 @@ namespace precept {
 /// The side of the cells by which a list narrowed with a constant `radius` is ordered.
 inline double cell_side(double radius) { return std::max(radius, 0x1p-100); }
 
-/// Sites within one radius of a point. They are sorted by cell (z, y, then x) and then by member,
+/// Sites within a radius of a point. They are sorted by cell (z, y, then x) and then by member,
 /// so the cells that a query covers in one row are one run of coordinates.
 class Grid {
  public:
   /// `collect` may write this many members past those that it counts.
   static constexpr std::uint32_t overrun = 4;
 
-  /// The cells from `low` up to but not including `high`, on each axis.
+  /// The cells from `low` up to but not including `high`, on each axis, that a search looks in.
   struct Cover {
+    double squared_radius = 0;
     std::array<std::uint32_t, 3> low{0, 0, 0};
     std::array<std::uint32_t, 3> high{1, 1, 1};
   };
 
   /// `sites` are in member order and not empty, and `radius * radius` is finite. Cells are
-  /// `cell_side(radius)` wide if that takes few enough of them, and wider otherwise.
-  void build(std::span<const Site> sites, double radius, bool three_axes);
+  /// `cell_side(radius)` wide if that takes few enough of them, and wider otherwise. With no
+  /// `radius`, they are as wide as gives several sites to each.
+  void build(std::span<const Site> sites, std::optional<double> radius, bool three_axes);
+
+  [[nodiscard]] double side() const { return side_; }
+
+  /// No two sites are farther apart than this.
+  [[nodiscard]] double span() const { return side_ * (extent_[0] + extent_[1] + extent_[2]); }
+
+  /// Roughly how far the finite `point` is outside the sites' box.
+  [[nodiscard]] double gap(const Point& point) const;
 
   [[nodiscard]] bool widened() const { return widened_; }
 
   /// The number of sites in the fullest cell.
   [[nodiscard]] std::uint32_t crowding() const { return crowding_; }
 
-  /// The cells in which a site can be within the radius of the finite `point`.
-  [[nodiscard]] Cover cover(const Point& point) const;
+  /// The cells in which a site can be within `radius`, 0 or more, of the finite `point`.
+  [[nodiscard]] Cover cover(const Point& point, double radius) const;
 
   [[nodiscard]] std::uint32_t population(const Cover& cover) const;
 
@@ -45,8 +56,8 @@ class Grid {
                         std::uint32_t* out, std::uint64_t& work) const;
 
  private:
-  /// Lays cells of the present side over the box, unless that takes more than `limit`.
-  bool fit(const Point& low, const Point& high, double limit);
+  /// Lays cells of the present side over the sites' box, unless that takes more than `limit`.
+  bool fit(double limit);
 
   template <class Visit>
   void for_each_run(const Cover& cover, const Visit& visit) const;
@@ -57,9 +68,9 @@ class Grid {
 
   std::uint32_t axes_ = 2;
   double side_ = 1;
-  double squared_radius_ = 0;
-  /// No match is farther than this along an axis, whatever the distance test rounds away.
-  double margin_ = 0;
+  /// The sites' box.
+  Point low_{};
+  Point high_{};
   /// The lowest `floor(coordinate / side_)`, and the number of cells, on each axis.
   Point origin_{};
   Point extent_{};

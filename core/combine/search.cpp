@@ -13,6 +13,10 @@ namespace {
 constexpr std::uint32_t few_members = 12;
 constexpr double few_searches = 3;
 constexpr double few_searches_for_tree = 12;
+/// Up to this many searches, each with a radius of its own or for the nearest, go by a grid, which
+/// is several times quicker to build than a tree. At worst each then tests every member.
+constexpr double most_searches_by_density = 1024;
+constexpr double least_members_per_search_by_density = 4;
 
 /// A grid with a cell fuller than this gets a tree as well, lest many searches each test a crowd
 /// that is just out of reach. A widened cell is mostly out of reach.
@@ -138,7 +142,14 @@ void Search::prepare_space() {
   const double radius = radius_.list == goal.resources ? radius_.of(0) : unbounded;
   const bool suits_grid = !goal.ranking && radius >= 0 && radius * radius < unbounded;
   const bool repays_tree = goal.expected_searches > few_searches_for_tree;
-  if (!suits_grid && !repays_tree) return;
+  const Criteria& criteria = goal.criteria;
+  const bool is_alone = test->cutoffs == nullptr && criteria.aparts.size() <= 1 &&
+                        criteria.size() == criteria.aparts.size() + 1;
+  const bool by_density =
+      !suits_grid && !own_radii && is_alone &&
+      goal.expected_searches <=
+          std::min(most_searches_by_density, goal.count / least_members_per_search_by_density);
+  if (!suits_grid && !by_density && !repays_tree) return;
 
   sites_.resize(goal.count);
   std::size_t count = 0;
@@ -150,16 +161,17 @@ void Search::prepare_space() {
   }
   const std::span<const Site> sites = std::span(sites_).first(count);
 
-  has_grid_ = suits_grid && !sites.empty();
+  has_grid_ = (suits_grid || by_density) && !sites.empty();
   has_tree_ = !has_grid_;
   if (has_grid_) {
-    grid_.build(sites, radius, test->source->first.size() == 3);
+    grid_.build(sites, by_density ? std::nullopt : std::optional(radius),
+                test->source->first.size() == 3);
     const bool orders = goal.ordering && goal.ordering->source == test->source;
     grid_order_ = orders && !grid_.widened() ? Order::cells : Order::none;
-    grid_decides_ = test->cutoffs == nullptr && goal.criteria.aparts.size() <= 1 &&
-                    goal.criteria.size() == goal.criteria.aparts.size() + 1;
+    grid_decides_ = is_alone;
     has_tree_ =
-        repays_tree && grid_.crowding() > (grid_.widened() ? crowded_widened_cell : crowded_cell);
+        repays_tree &&
+        grid_.crowding() > (grid_.widened() && !by_density ? crowded_widened_cell : crowded_cell);
   }
   if (has_tree_) tree_.build(sites);
 }
@@ -195,9 +207,13 @@ Search::Candidates Search::candidates(Choice choice) const {
   return result;
 }
 
+double Search::reach_of(Choice choice) const {
+  return radius_.list == goal.target ? unbounded : value_in(choice, radius_);
+}
+
 std::optional<KdTree::Query> Search::query(Choice choice, MemberRange range) const {
   const Point at = asker_.in(choice);
-  const double reach = radius_.list == goal.target ? unbounded : value_in(choice, radius_);
+  const double reach = reach_of(choice);
   if (!(reach >= 0) || !is_finite(at)) return std::nullopt;
   return KdTree::Query{at, reach * reach, range};
 }
@@ -213,6 +229,29 @@ std::uint32_t Search::find(std::uint32_t* choice, std::vector<std::uint32_t>& ou
   return found.count;
 }
 
+std::uint32_t Search::collect_nearest(Choice choice, std::uint32_t* out,
+                                      SearchScratch& scratch) const {
+  const auto asked = query(choice, {});
+  if (!asked) return 0;
+  const double reach = reach_of(choice);
+  const double gap = grid_.gap(asked->at);
+  const std::uint32_t self = own_member(choice);
+  // A step that is lost in rounding beside the gap would be searched with for nothing.
+  for (double step = std::max(grid_.side() / 2, gap * 0x1p-10);; step *= 2) {
+    const double radius = std::min(gap + step, reach);
+    const Grid::Cover cover = grid_.cover(asked->at, radius);
+    const std::uint32_t count = grid_.collect(asked->at, cover, self, out, scratch.work);
+    if (count >= goal.ranking->source->nearest || radius == reach) return count;
+    // There are too few sites, so the next search is the last.
+    if (step > grid_.span()) step = unbounded;
+  }
+}
+
+std::uint32_t Search::own_member(Choice choice) const {
+  const std::vector<Twins>& aparts = goal.criteria.aparts;
+  return aparts.empty() ? no_member : aparts[0].in(choice);
+}
+
 Search::Found Search::find_nearest(std::uint32_t* choice, std::uint32_t* out,
                                    SearchScratch& scratch) const {
   const Candidates all = candidates(choice);
@@ -225,14 +264,19 @@ Search::Found Search::find_nearest(std::uint32_t* choice, std::uint32_t* out,
     const auto asked = query(choice, all.range);
     finished = !asked || tree_.search(*asked, taker, all.size(), scratch.work);
   }
-  if (!finished) {
+  const auto rank = [&](const Candidates& some) {
     kept.clear();
-    scratch.work += all.size();
-    all.for_each([&](std::uint32_t member) {
+    some.for_each([&](std::uint32_t member) {
       choice[goal.target] = member;
       const Closeness found = goal.ranking->closeness(choice);
       if (taker.wants(found)) taker.take(found);
     });
+  };
+  if (has_grid_ && !has_tree_) {
+    rank({all.range, std::span(out, collect_nearest(choice, out, scratch))});
+  } else if (!finished) {
+    scratch.work += all.size();
+    rank(all);
   }
 
   std::sort_heap(kept.begin(), kept.end());
@@ -254,7 +298,7 @@ Search::Found Search::find_all(std::uint32_t* choice, std::uint32_t* out,
     Grid::Cover cover;
     bool by_grid = has_grid_;
     if (has_grid_) {
-      cover = grid_.cover(asked->at);
+      cover = grid_.cover(asked->at, reach_of(choice));
       if (has_tree_ || all.listed) {
         const std::uint32_t cost = grid_.population(cover) / grid_advantage;
         by_grid = cost <= all.size();
@@ -268,9 +312,8 @@ Search::Found Search::find_all(std::uint32_t* choice, std::uint32_t* out,
       }
     }
     if (by_grid) {
-      const std::vector<Twins>& aparts = goal.criteria.aparts;
-      const std::uint32_t self = aparts.empty() ? no_member : aparts[0].in(choice);
-      const std::uint32_t count = grid_.collect(asked->at, cover, self, out, scratch.work);
+      const std::uint32_t count =
+          grid_.collect(asked->at, cover, own_member(choice), out, scratch.work);
       return {grid_decides_ ? count : keep_passing(goal.criteria, choice, {out, count}),
               grid_order_};
     }

@@ -87,9 +87,15 @@ class Search {
   [[nodiscard]] const NearTest* best_near() const;
 
   [[nodiscard]] Candidates candidates(Choice choice) const;
+  /// The radius, unless the target's members have their own.
+  [[nodiscard]] double reach_of(Choice choice) const;
+  /// The asker itself, if it is in the target.
+  [[nodiscard]] std::uint32_t own_member(Choice choice) const;
   /// Nothing if the asking side can match nothing.
   [[nodiscard]] std::optional<KdTree::Query> query(Choice choice, MemberRange range) const;
 
+  /// Writes members among which are the nearest, from ever wider circles of the grid.
+  std::uint32_t collect_nearest(Choice choice, std::uint32_t* out, SearchScratch& scratch) const;
   Found find_nearest(std::uint32_t* choice, std::uint32_t* out, SearchScratch& scratch) const;
   Found find_all(std::uint32_t* choice, std::uint32_t* out, SearchScratch& scratch) const;
   std::uint32_t keep_passing(const Criteria& criteria, std::uint32_t* choice,

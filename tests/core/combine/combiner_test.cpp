@@ -1,5 +1,7 @@
 #include <algorithm>
 #include <catch2/catch_test_macros.hpp>
+#include <cstdlib>
+#include <string>
 
 #include "core/error.hpp"
 #include "tests/core/combine/brute_force.hpp"
@@ -136,7 +138,8 @@ class Comparer {
 
 TEST_CASE("combinations and narrowed lists are those of brute force", "[combine]") {
   Comparer comparer;
-  for (std::uint32_t seed = 0; seed < 700; ++seed) {
+  const char* const runs = std::getenv("PRECEPT_SEEDS");
+  for (std::uint32_t seed = 0; seed < (runs != nullptr ? std::stoul(runs) : 700); ++seed) {
     CAPTURE(seed);
     Dice dice(seed);
     Scene scene = random_scene(dice, dice.of<Numbers>({{40},
@@ -145,6 +148,7 @@ TEST_CASE("combinations and narrowed lists are those of brute force", "[combine]
                                                        {60, 24},
                                                        {36, 36},
                                                        {36, 36},
+                                                       {8, 80},
                                                        {5, 5, 40},
                                                        {18, 3, 18},
                                                        {4, 4, 4, 16}}));

@@ -98,6 +98,16 @@ TEST_CASE("work grows with the result and memory with the lists", "[combine]") {
       CHECK(result.work < 80);
     }
   }
+  SECTION("a few searches for the nearest, from within a large list and from far outside") {
+    List towers = list_of(true, count, 64, scattered);
+    for (std::uint32_t member = 0; member < 64; ++member) {
+      towers.records[member][reach] = dice.of({30.0, infinity});
+      if (member % 8 == 0) towers.records[member] = {dice.of({-50.0, 900.0}), 32, 0, infinity};
+    }
+    const Tally result = tally({towers, each}, {near(0, 1, FieldRef{0, reach}, 1)});
+    CHECK(result.pairs == 64);
+    CHECK(result.work < 160);
+  }
   SECTION("a crowd just out of reach of another") {
     const Tally result = tally(
         {list_of(true, 0, count, at(0)), list_of(true, count, count, at(1.5))}, {near(0, 1, 1.0)});
