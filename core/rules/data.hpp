@@ -17,14 +17,13 @@
 
 // The structured binding fails to compile unless there is a name for every member.
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define PRECEPT_DESCRIBE(kind, Type, ...)                                                    \
-  [[maybe_unused]] constexpr auto precept_describe([[maybe_unused]] const Type* described) { \
-    __VA_OPT__(if (described != nullptr) {                                                   \
-      [[maybe_unused]] const auto& [__VA_ARGS__] = *described;                               \
-    })                                                                                       \
-    return ::precept::detail::Description<::precept::detail::DataKind::kind __VA_OPT__(      \
-        PRECEPT_RESCAN(PRECEPT_MEMBERS(Type, __VA_ARGS__)))>{#Type, #__VA_ARGS__};           \
-  }                                                                                          \
+#define PRECEPT_DESCRIBE(kind, Type, ...)                                                       \
+  [[maybe_unused]] constexpr auto precept_describe([[maybe_unused]] const Type* described) {    \
+    __VA_OPT__(                                                                                 \
+        if (described != nullptr) { [[maybe_unused]] const auto& [__VA_ARGS__] = *described; }) \
+    return ::precept::detail::Description<::precept::detail::DataKind::kind __VA_OPT__(         \
+        PRECEPT_RESCAN(PRECEPT_MEMBERS(Type, __VA_ARGS__)))>{#Type, #__VA_ARGS__};              \
+  }                                                                                             \
   static_assert(__VA_OPT__(true ||) std::is_empty_v<Type>, "list every member of " #Type)
 
 // A macro cannot call itself, so each member is expanded by one more scan. There are over 64.
@@ -33,7 +32,8 @@
 // NOLINTEND(bugprone-macro-parentheses)
 #define PRECEPT_MEMBERS_LATER() PRECEPT_MEMBERS
 #define PRECEPT_CALL ()
-#define PRECEPT_RESCAN(...) PRECEPT_SCAN16(PRECEPT_SCAN16(PRECEPT_SCAN16(PRECEPT_SCAN16(__VA_ARGS__))))
+#define PRECEPT_RESCAN(...) \
+  PRECEPT_SCAN16(PRECEPT_SCAN16(PRECEPT_SCAN16(PRECEPT_SCAN16(__VA_ARGS__))))
 #define PRECEPT_SCAN16(...) PRECEPT_SCAN4(PRECEPT_SCAN4(PRECEPT_SCAN4(PRECEPT_SCAN4(__VA_ARGS__))))
 #define PRECEPT_SCAN4(...) PRECEPT_SCAN(PRECEPT_SCAN(PRECEPT_SCAN(PRECEPT_SCAN(__VA_ARGS__))))
 #define PRECEPT_SCAN(...) __VA_ARGS__

@@ -58,14 +58,18 @@ using Stored = decltype(stored_type<std::remove_cvref_t<Field>>());
 
 template <class Field>
 PRECEPT_INLINE constexpr Stored<Field> encode(Field field) {
-  if constexpr (std::is_class_v<Field>) return std::bit_cast<Stored<Field>>(field);
-  else return static_cast<Stored<Field>>(field);
+  if constexpr (std::is_class_v<Field>)
+    return std::bit_cast<Stored<Field>>(field);
+  else
+    return static_cast<Stored<Field>>(field);
 }
 
 template <class Field>
 PRECEPT_INLINE constexpr void decode(Field& field, Stored<Field> stored) {
-  if constexpr (std::is_class_v<Field>) field = std::bit_cast<Field>(stored);
-  else field = static_cast<Field>(stored);
+  if constexpr (std::is_class_v<Field>)
+    field = std::bit_cast<Field>(stored);
+  else
+    field = static_cast<Field>(stored);
 }
 
 /// Storing the same bits, or a NaN over a NaN, is no change.
@@ -174,9 +178,8 @@ template <Data T>
 PRECEPT_INLINE inline T from_doubles(const double* values) {
   T value{};
   for_each_field(
-      [&](auto& field) PRECEPT_INLINE {
-        decode(field, static_cast<Stored<decltype(field)>>(*values++));
-      },
+      [&](auto& field)
+          PRECEPT_INLINE { decode(field, static_cast<Stored<decltype(field)>>(*values++)); },
       value);
   return value;
 }

@@ -73,7 +73,8 @@ class TypedFunction final : public Function {
     if constexpr (suits_pages) {
       if (matches.mode != Mode::cells) {
         if constexpr (writes) {
-          if (matches.mode == Mode::tracked_pages) return bind<Mode::tracked_pages>(matches, indices);
+          if (matches.mode == Mode::tracked_pages)
+            return bind<Mode::tracked_pages>(matches, indices);
         }
         return bind<Mode::pages>(matches, indices);
       }
@@ -83,16 +84,18 @@ class TypedFunction final : public Function {
 
  private:
   static constexpr bool writes = (is_written<Params> || ...);
-  static constexpr bool suits_pages = (Parameter<ValueOf<Params>>::suits_pages && ...) &&
-                                      (0 + ... + is_each<ValueOf<Params>>) <= 1;
+  static constexpr bool suits_pages =
+      (Parameter<ValueOf<Params>>::suits_pages && ...) && (0 + ... + is_each<ValueOf<Params>>) <= 1;
   static constexpr std::size_t term_count = (0 + ... + Parameter<ValueOf<Params>>::terms);
 
   static_assert(role == Role::body || !writes, "a condition takes values or const references");
 
   template <Mode mode, std::size_t... index>
   void bind(const Matches& matches, std::index_sequence<index...> /*indices*/) const {
-    [[maybe_unused]] std::array<Marks, role == Role::body && mode != Mode::cells ? term_count : 0> marks{};
-    run_views<mode>(matches, ViewOf<Params, mode>(Binding{&matches.frame, matches.shapes, marks.data(), matches.terms[index]})...);
+    [[maybe_unused]] std::array<Marks, role == Role::body && mode != Mode::cells ? term_count : 0>
+        marks{};
+    run_views<mode>(matches, ViewOf<Params, mode>(Binding{&matches.frame, matches.shapes,
+                                                          marks.data(), matches.terms[index]})...);
   }
 
   template <Mode mode, class... Views>
@@ -154,8 +157,9 @@ auto parameters_of(const Callable&) -> decltype(parameters_of(&Callable::operato
 
 template <Role role, class Callable>
 std::shared_ptr<const Function> make_function(Callable callable) {
-  static_assert(requires { parameters_of(callable); },
-                "give a function or a lambda that is not mutable and has no auto parameter");
+  static_assert(
+      requires { parameters_of(callable); },
+      "give a function or a lambda that is not mutable and has no auto parameter");
   return [&]<class... Params>(Takes<Params...>) {
     return std::shared_ptr<const Function>(
         static_cast<Function*>(new TypedFunction<role, Callable, Params...>(std::move(callable))));

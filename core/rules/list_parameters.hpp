@@ -31,11 +31,14 @@ struct HoldingParameter : ParameterDefaults {
   static constexpr bool gives_commands = (is_written<Params> || ...);
 
   static_assert(sizeof...(Params) > 0, "a list needs a parameter; Entity matches every entity");
-  static_assert(!(is_list<ValueOf<Params>> || ...), "lists do not nest; near() and same() relate two");
+  static_assert(!(is_list<ValueOf<Params>> || ...),
+                "lists do not nest; near() and same() relate two");
   static_assert(
       [] {
         std::size_t index = 0;
-        return ((index++ < value_count<Params...> != std::is_base_of_v<Narrowing, ValueOf<Params>>) && ...);
+        return (
+            (index++ < value_count<Params...> != std::is_base_of_v<Narrowing, ValueOf<Params>>) &&
+            ...);
       }(),
       "a list's filters come after its values");
 
@@ -61,7 +64,9 @@ class MemberView<mode, std::index_sequence<index...>, Params...> {
 
  public:
   explicit MemberView(Binding holder)
-      : views_(ViewOf<Params, mode>(holder.after(1 + HoldingParameter<Params...>::starts[index]))...) {}
+      : views_(
+            ViewOf<Params, mode>(holder.after(1 + HoldingParameter<Params...>::starts[index]))...) {
+  }
 
   void enter(std::uint32_t place) { (std::get<index>(views_).enter(place), ...); }
   PRECEPT_INLINE Each<Params...> load(std::uint32_t lane) {
@@ -121,7 +126,8 @@ struct Parameter<Follow<field, Params...>> : HoldingParameter<Params...> {
   using View = TargetView;
 
   static void declare(Query& query, Access /*access*/, std::uint32_t parent) {
-    Parameter::declare_held(query, query.add_follow(schema_of<Owner>(), field_number(field), parent));
+    Parameter::declare_held(query,
+                            query.add_follow(schema_of<Owner>(), field_number(field), parent));
   }
 };
 
@@ -131,7 +137,8 @@ struct Parameter<All<Params...>> : HoldingParameter<Params...> {
 
   static_assert(!(is_written<Params> || ...), "an All is read-only; to give commands, use Each");
   static_assert(((Parameter<ValueOf<Params>>::is_plain ||
-                  (Parameter<ValueOf<Params>>::is_record && sizeof...(Params) == 1)) && ...),
+                  (Parameter<ValueOf<Params>>::is_record && sizeof...(Params) == 1)) &&
+                 ...),
                 "an All holds components, Entity and filters, or else one event or Removed");
   static constexpr bool suits_lanes = false;
 
@@ -147,13 +154,15 @@ struct Parameter<All<Params...>> : HoldingParameter<Params...> {
     Parameter::declare_held(query, query.add_term({.subject = Subject::all}));
   }
 
-  static typename List::Member read_member(const double* member, const typename List::Offsets& offsets) {
+  static typename List::Member read_member(const double* member,
+                                           const typename List::Offsets& offsets) {
     using Member = typename List::Member;
     if constexpr (value_count<Params...> == 1) {
       return Parameter<Member>::read(member, offsets.data());
     } else {
       return [&]<std::size_t... index>(std::index_sequence<index...>) {
-        return Member(Parameter<ValueOf<Params>>::read(member, &offsets[Parameter::starts[index]])...);
+        return Member(
+            Parameter<ValueOf<Params>>::read(member, &offsets[Parameter::starts[index]])...);
       }(std::index_sequence_for<Params...>{});
     }
   }

@@ -192,16 +192,20 @@ class Each {
 
  public:
   template <std::size_t index>
-  using Element = std::conditional_t<detail::is_written<ParamAt<index>>,
-                                     detail::ValueOf<ParamAt<index>>,
-                                     const detail::ValueOf<ParamAt<index>>>;
+  using Element =
+      std::conditional_t<detail::is_written<ParamAt<index>>, detail::ValueOf<ParamAt<index>>,
+                         const detail::ValueOf<ParamAt<index>>>;
 
   explicit Each(detail::ValueOf<Params>... values) : values_(std::move(values)...) {}
   Each(Each&&) = default;
   Each& operator=(Each&&) = default;
   /// Changes to a copy would be lost.
-  Each(const Each&) requires(!writes) = default;
-  Each& operator=(const Each&) requires(!writes) = default;
+  Each(const Each&)
+    requires(!writes)
+  = default;
+  Each& operator=(const Each&)
+    requires(!writes)
+  = default;
 
   template <std::size_t index>
   [[nodiscard]] Element<index>& get() {
@@ -246,7 +250,8 @@ class All {
 
  public:
   /// Where each term is in a member's doubles.
-  using Offsets = std::array<std::uint32_t, (0 + ... + detail::Parameter<detail::ValueOf<Params>>::terms)>;
+  using Offsets =
+      std::array<std::uint32_t, (0 + ... + detail::Parameter<detail::ValueOf<Params>>::terms)>;
   using Member = std::conditional_t<detail::value_count<Params...> == 1,
                                     detail::ValueOf<std::tuple_element_t<0, std::tuple<Params...>>>,
                                     Each<detail::ValueOf<Params>...>>;
@@ -281,7 +286,8 @@ class All {
   [[nodiscard]] Iterator end() const { return {this, list_.length}; }
   /// `index` must be below `size()`.
   Member operator[](std::size_t index) const {
-    return Reader::read_member(list_.records + (std::size_t{list_.order[index]} * width_), offsets_);
+    return Reader::read_member(list_.records + (std::size_t{list_.order[index]} * width_),
+                               offsets_);
   }
 
  private:

@@ -13,7 +13,8 @@ constexpr std::uint32_t nanoseconds_with_list = 4096;
 
 class TypedKernel final : public Kernel {
  public:
-  TypedKernel(std::shared_ptr<const Plan> plan, const BoundFunction* condition, const BoundFunction* body)
+  TypedKernel(std::shared_ptr<const Plan> plan, const BoundFunction* condition,
+              const BoundFunction* body)
       : plan_(std::move(plan)), condition_(condition), body_(body) {}
 
   KernelTraits prepare(std::span<const TermShape> terms, Visit visit) override {
@@ -75,9 +76,11 @@ class TypedKernel final : public Kernel {
   [[nodiscard]] bool can_stop_itself(std::span<const std::uint32_t> condition_terms) const {
     const std::vector<Term>& terms = plan_->query.terms;
     for (std::uint32_t written = 0; written < terms.size(); ++written) {
-      if (terms[written].subject != Subject::resource || terms[written].access != Access::write) continue;
+      if (terms[written].subject != Subject::resource || terms[written].access != Access::write)
+        continue;
       if (std::ranges::count(condition_terms, written) != 0) return true;
-      if (std::ranges::count(terms, terms[written].definitions, &Term::definitions) > 1) return true;
+      if (std::ranges::count(terms, terms[written].definitions, &Term::definitions) > 1)
+        return true;
     }
     return false;
   }

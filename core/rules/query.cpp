@@ -23,7 +23,8 @@ void refuse_rule(const std::string& problem) { throw Error(ErrorCode::invalid_ar
 
 std::uint32_t Query::add_term(Term term, std::initializer_list<const Schema*> definitions) {
   for (const Schema* schema : definitions) {
-    const auto number = static_cast<std::uint32_t>(std::ranges::find(schemas, schema) - schemas.begin());
+    const auto number =
+        static_cast<std::uint32_t>(std::ranges::find(schemas, schema) - schemas.begin());
     if (number == schemas.size()) schemas.push_back(schema);
     if (std::ranges::count(term.definitions, number) != 0) {
       refuse_rule("lists " + schema->name + " twice in one parameter");
@@ -55,8 +56,9 @@ std::uint32_t Query::add_follow(const Schema& schema, std::uint32_t field, std::
     // An event's record, or a removal, is a parameter beside the others but has a list of its own.
     const Subject subject = terms[term].subject;
     const bool is_record = subject == Subject::event || subject == Subject::removed;
-    const bool is_beside = is_record ? parent == no_term && terms[terms[term].parent].subject == Subject::each
-                                     : terms[term].parent == parent;
+    const bool is_beside =
+        is_record ? parent == no_term && terms[terms[term].parent].subject == Subject::each
+                  : terms[term].parent == parent;
     if (is_beside && gives(terms[term], &schema)) {
       return add_term({.subject = Subject::follow, .parent = parent, .via = {term, field}});
     }
@@ -86,7 +88,8 @@ std::uint32_t Query::share(const ParameterType& type, std::span<const std::uint3
       return declared.term;
     }
   }
-  if (!type.is_plain) refuse_rule("has a condition that takes a list, record or command which its body does not");
+  if (!type.is_plain)
+    refuse_rule("has a condition that takes a list, record or command which its body does not");
 
   const std::size_t lists = each_count();
   const std::uint32_t term = add_parameter(type, Access::check, no_term);
@@ -100,7 +103,8 @@ std::uint32_t Query::share(const ParameterType& type, std::span<const std::uint3
 
 std::uint32_t Query::share_in_list(const ParameterType& type, std::uint32_t list) const {
   for (const Declared& declared : declared_) {
-    if (declared.type == &type && terms[declared.term].parent == list && (type.is_plain || type.is_record)) {
+    if (declared.type == &type && terms[declared.term].parent == list &&
+        (type.is_plain || type.is_record)) {
       return declared.term;
     }
   }

@@ -23,7 +23,9 @@ Meaning meaning_of_arg(ArgField field) {
 }
 
 /// The list of a term that `term_of` gave, or `no_term` for the implicit `each` and for uniques.
-std::uint32_t list_holding(const Query& query, std::uint32_t term) { return query.terms[term].parent; }
+std::uint32_t list_holding(const Query& query, std::uint32_t term) {
+  return query.terms[term].parent;
+}
 
 bool is_unique_term(const Query& query, std::uint32_t term) {
   return query.terms[term].subject == Subject::resource;
@@ -34,7 +36,8 @@ bool on_one_side(const Query& query, std::uint32_t first, std::uint32_t second) 
          is_unique_term(query, first) == is_unique_term(query, second);
 }
 
-void check_sides(const Query& query, const std::string& call, std::uint32_t first, std::uint32_t second) {
+void check_sides(const Query& query, const std::string& call, std::uint32_t first,
+                 std::uint32_t second) {
   const std::uint32_t list = list_holding(query, first);
   if (on_one_side(query, first, second)) {
     refuse_rule("has both sides of " + call + " in one list; use two, or compare them in when()");
@@ -105,7 +108,8 @@ TypedRule TypedRule::with_condition(const Function& condition) const {
 TypedRule TypedRule::with_list_condition(std::uint32_t position, const Function& condition) const {
   return changed(*this, [&](Plan& plan) {
     detail::BoundListCondition added{plan.query.list_of(position), {condition, {}}};
-    if (std::ranges::count(plan.list_conditions, added.list, &detail::BoundListCondition::list) != 0) {
+    if (std::ranges::count(plan.list_conditions, added.list, &detail::BoundListCondition::list) !=
+        0) {
       refuse_rule("has two conditions on one list; join them with &&");
     }
     for (const auto& parameter : condition->parameters) {
@@ -119,15 +123,18 @@ TypedRule TypedRule::near(ArgValue first, ArgValue second, std::variant<double, 
                           const NearOptions& options) const {
   return changed(*this, [&](Plan& plan) {
     const Query& query = plan.query;
-    if (options.axes.size() < 2 || options.axes.size() > 3) refuse_rule("needs two or three axes in near()");
-    Near constraint{coordinates_of(query, first, options.axes), coordinates_of(query, second, options.axes), 0.0, options.nearest};
+    if (options.axes.size() < 2 || options.axes.size() > 3)
+      refuse_rule("needs two or three axes in near()");
+    Near constraint{coordinates_of(query, first, options.axes),
+                    coordinates_of(query, second, options.axes), 0.0, options.nearest};
     const std::uint32_t from = constraint.first.front().term;
     const std::uint32_t to = constraint.second.front().term;
     check_sides(query, "near()", from, to);
     if (const auto* field = std::get_if<ArgField>(&radius)) {
       const FieldRef reach = resolve_arg(query, *field);
       if (meaning_of_arg(*field) != Meaning::number ||
-          !(is_unique_term(query, reach.term) || on_one_side(query, reach.term, from) || on_one_side(query, reach.term, to))) {
+          !(is_unique_term(query, reach.term) || on_one_side(query, reach.term, from) ||
+            on_one_side(query, reach.term, to))) {
         refuse_rule("needs a number on one of the sides, or in a unique, as the radius of near()");
       }
       constraint.radius = reach;
@@ -141,7 +148,8 @@ TypedRule TypedRule::near(ArgValue first, ArgValue second, std::variant<double, 
 TypedRule TypedRule::same(ArgField first, ArgField second) const {
   return changed(*this, [&](Plan& plan) {
     Same constraint{resolve_arg(plan.query, first), resolve_arg(plan.query, second)};
-    if (is_unique_term(plan.query, constraint.second.term)) std::swap(constraint.first, constraint.second);
+    if (is_unique_term(plan.query, constraint.second.term))
+      std::swap(constraint.first, constraint.second);
     check_sides(plan.query, "same()", constraint.first.term, constraint.second.term);
     if (meaning_of_arg(first) != meaning_of_arg(second)) {
       refuse_rule("needs two numbers, two entities or two strings in same()");
@@ -157,13 +165,15 @@ TypedRule TypedRule::distinct(std::uint32_t first, std::uint32_t second) const {
     check_sides(query, "distinct()", constraint.first + 1, constraint.second + 1);
     const auto records_of = [&](std::uint32_t list) {
       return std::ranges::find_if(query.terms, [&](const Term& term) {
-        return term.parent == list && (term.subject == Subject::event || term.subject == Subject::removed);
+        return term.parent == list &&
+               (term.subject == Subject::event || term.subject == Subject::removed);
       });
     };
     const auto a = records_of(constraint.first);
     const auto b = records_of(constraint.second);
     const auto none = query.terms.end();
-    if (a == none || b == none ? a != b : a->subject != Subject::event || a->definitions != b->definitions) {
+    if (a == none || b == none ? a != b
+                               : a->subject != Subject::event || a->definitions != b->definitions) {
       refuse_rule("needs two lists of entities, or of one event, in distinct()");
     }
     plan.constraints.emplace_back(constraint);
@@ -175,7 +185,8 @@ TypedRule TypedRule::parents_first(ArgField field) const {
     const Query& query = plan.query;
     const FieldRef ref = resolve_arg(query, field);
     const std::uint32_t list = list_holding(query, ref.term);
-    if (query.terms[ref.term].subject != Subject::component || meaning_of_arg(field) != Meaning::entity ||
+    if (query.terms[ref.term].subject != Subject::component ||
+        meaning_of_arg(field) != Meaning::entity ||
         (list != no_term && query.terms[list].subject == Subject::all)) {
       refuse_rule("needs an entity field of a component that it visits in parents_first()");
     }
@@ -199,7 +210,8 @@ TypedRule TypedRule::impure() const {
   return changed(*this, [](Plan& plan) { plan.impure = true; });
 }
 
-Workload::Workload(std::string name, const std::vector<Runnable>& members) : Runnable(std::move(name)) {
+Workload::Workload(std::string name, const std::vector<Runnable>& members)
+    : Runnable(std::move(name)) {
   *this = changed(*this, [&](Plan& plan) {
     for (const Runnable& member : members) plan.members.push_back(member.plan());
   });
@@ -208,7 +220,8 @@ Workload::Workload(std::string name, const std::vector<Runnable>& members) : Run
 Workload Workload::with_condition(const Function& condition) const {
   return changed(*this, [&](Plan& plan) {
     set_condition(plan, condition);
-    if (!std::ranges::all_of(plan.query.terms, [](const Term& term) { return term.subject == Subject::resource; })) {
+    if (!std::ranges::all_of(plan.query.terms,
+                             [](const Term& term) { return term.subject == Subject::resource; })) {
       refuse_rule("is a workload, whose condition can take only uniques");
     }
   });

@@ -88,7 +88,8 @@ class [[nodiscard]] TypedRule : public Runnable {
   /// as the rule starts. It takes some of a member's values.
   template <class Condition>
   TypedRule where(std::uint32_t position, Condition condition) const {
-    return with_list_condition(position, detail::make_function<detail::Role::condition>(std::move(condition)));
+    return with_list_condition(
+        position, detail::make_function<detail::Role::condition>(std::move(condition)));
   }
 
   /// Keeps the combinations whose distance is at most `radius`. With an `All` as the second side it

@@ -7,7 +7,8 @@ namespace precept {
 namespace {
 
 template <class Key, class Wanted>
-std::optional<std::uint32_t> number_in(const std::vector<std::pair<Key, std::uint32_t>>& known, const Wanted& key) {
+std::optional<std::uint32_t> number_in(const std::vector<std::pair<Key, std::uint32_t>>& known,
+                                       const Wanted& key) {
   for (const auto& entry : known) {
     if (entry.first == key) return entry.second;
   }
@@ -28,7 +29,8 @@ void TypedWorld::set_rules(const std::vector<Runnable>& rules) {
   std::vector<RuleId> listed;
   listed.reserve(rules.size());
   try {
-    for (const Runnable& runnable : rules) listed.push_back(meet(runnable.plan(), Listing::proposed, reached));
+    for (const Runnable& runnable : rules)
+      listed.push_back(meet(runnable.plan(), Listing::proposed, reached));
     world_.set_rules(listed);
   } catch (...) {
     world_.withdraw();
@@ -60,13 +62,15 @@ void TypedWorld::run(const Runnable& runnable) {
 void TypedWorld::name_culprit(const RuleFailure& failure) const {
   const auto culprit = std::ranges::find(rules_, failure.rule(), &KnownRules::value_type::second);
   if (culprit == rules_.end()) throw failure;
-  throw RuleFailure(failure.code(), "rule \"" + culprit->first->name + "\" failed: " + failure.what(),
+  throw RuleFailure(failure.code(),
+                    "rule \"" + culprit->first->name + "\" failed: " + failure.what(),
                     failure.rule(), failure.status());
 }
 
 std::span<const FieldValue> TypedWorld::updates(std::span<const double> values) {
   updates_.clear();
-  for (std::uint32_t field = 0; field < values.size(); ++field) updates_.push_back({field, values[field]});
+  for (std::uint32_t field = 0; field < values.size(); ++field)
+    updates_.push_back({field, values[field]});
   return updates_;
 }
 
@@ -79,15 +83,18 @@ std::vector<Entity> TypedWorld::matches(const Filter& filter) {
   return result;
 }
 
-std::uint32_t TypedWorld::add_definition(const detail::Schema& schema, ResourceScope resource_scope, EventScope event_scope) {
+std::uint32_t TypedWorld::add_definition(const detail::Schema& schema, ResourceScope resource_scope,
+                                         EventScope event_scope) {
   if (number_in(definitions_, &schema)) {
-    throw Error(ErrorCode::invalid_argument, schema.name + " is in use; define it before set_rules() and any other use");
+    throw Error(ErrorCode::invalid_argument,
+                schema.name + " is in use; define it before set_rules() and any other use");
   }
   definitions_.reserve(definitions_.size() + 1);
-  const std::uint32_t id =
-      schema.kind == detail::DataKind::component  ? world_.add_component(schema.name, schema.fields)
-      : schema.kind == detail::DataKind::resource ? world_.add_resource(schema.name, schema.fields, resource_scope)
-                                                  : world_.add_event(schema.name, schema.fields, event_scope);
+  const std::uint32_t id = schema.kind == detail::DataKind::component
+                               ? world_.add_component(schema.name, schema.fields)
+                           : schema.kind == detail::DataKind::resource
+                               ? world_.add_resource(schema.name, schema.fields, resource_scope)
+                               : world_.add_event(schema.name, schema.fields, event_scope);
   definitions_.emplace_back(&schema, id);
   return id;
 }
@@ -106,13 +113,15 @@ RuleId TypedWorld::meet(const PlanPointer& plan, Listing listing, KnownRules& re
 
   reached.reserve(reached.size() + 1);
   const auto known = number_in(rules_, plan);
-  return reached.emplace_back(plan, known ? *known : add_plan(plan, std::move(members), listing)).second;
+  return reached.emplace_back(plan, known ? *known : add_plan(plan, std::move(members), listing))
+      .second;
 }
 
 RuleId TypedWorld::add_plan(const PlanPointer& plan, std::vector<RuleId> members, Listing listing) {
   std::vector<Term> terms = plan->query.terms;
   for (Term& term : terms) {
-    for (std::uint32_t& definition : term.definitions) definition = id_of(*plan->query.schemas[definition]);
+    for (std::uint32_t& definition : term.definitions)
+      definition = id_of(*plan->query.schemas[definition]);
   }
   if (plan->is_workload()) {
     SetSpec spec{plan->name, std::move(members), std::move(terms)};

@@ -92,7 +92,8 @@ class TypedWorld {
   [[nodiscard]] std::vector<T> events() {
     const RecordSpan records = world_.events(id<T>());
     std::vector<T> result(records.count);
-    for (std::uint32_t i = 0; i < records.count; ++i) result[i] = detail::from_doubles<T>(records[i].data());
+    for (std::uint32_t i = 0; i < records.count; ++i)
+      result[i] = detail::from_doubles<T>(records[i].data());
     return result;
   }
 
@@ -103,8 +104,12 @@ class TypedWorld {
   }
 
   /// Store the result before the next tick or run ends.
-  [[nodiscard]] String intern(std::u16string_view text) { return std::bit_cast<String>(world_.intern(text)); }
-  [[nodiscard]] std::u16string_view text(String string) const { return world_.text(detail::encode(string)); }
+  [[nodiscard]] String intern(std::u16string_view text) {
+    return std::bit_cast<String>(world_.intern(text));
+  }
+  [[nodiscard]] std::u16string_view text(String string) const {
+    return world_.text(detail::encode(string));
+  }
 
   /// For feeds, bulk spawns, the hash and the rest.
   [[nodiscard]] World& untyped() { return world_; }
@@ -129,7 +134,8 @@ class TypedWorld {
   /// Valid until the next call.
   std::span<const FieldValue> updates(std::span<const double> values);
   std::vector<Entity> matches(const Filter& filter);
-  std::uint32_t add_definition(const detail::Schema& schema, ResourceScope resource_scope, EventScope event_scope);
+  std::uint32_t add_definition(const detail::Schema& schema, ResourceScope resource_scope,
+                               EventScope event_scope);
   std::uint32_t id_of(const detail::Schema& schema);
   /// Adds the plan, and its members, unless the world has them. Notes each in `reached`.
   RuleId meet(const PlanPointer& plan, Listing listing, KnownRules& reached);

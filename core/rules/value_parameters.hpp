@@ -59,8 +59,9 @@ struct Parameter<T> : ParameterDefaults {
   static constexpr bool is_plain = true;
 
   template <bool writes, Mode mode>
-  using View = std::conditional_t<ComponentData<T> && mode != Mode::cells, PageView<T, writes, mode>,
-                                  std::conditional_t<writes, CellView<T>, ConstantView<T, read_cell<T>>>>;
+  using View =
+      std::conditional_t<ComponentData<T> && mode != Mode::cells, PageView<T, writes, mode>,
+                         std::conditional_t<writes, CellView<T>, ConstantView<T, read_cell<T>>>>;
 
   static void declare(Query& query, Access access, std::uint32_t parent) {
     query.add_data(schema_of<T>(), {.access = access, .parent = parent});
@@ -76,9 +77,10 @@ struct Parameter<std::optional<T>> : ParameterDefaults {
   static constexpr bool suits_lanes = false;
 
   template <bool writes, Mode mode>
-  using View = std::conditional_t<
-      ComponentData<T> && mode != Mode::cells, OptionalPageView<T, writes, mode>,
-      std::conditional_t<writes, OptionalCellView<T>, ConstantView<std::optional<T>, read_optional_cell<T>>>>;
+  using View =
+      std::conditional_t<ComponentData<T> && mode != Mode::cells, OptionalPageView<T, writes, mode>,
+                         std::conditional_t<writes, OptionalCellView<T>,
+                                            ConstantView<std::optional<T>, read_optional_cell<T>>>>;
 
   static void declare(Query& query, Access access, std::uint32_t parent) {
     query.add_data(schema_of<T>(), {.access = access, .optional = true, .parent = parent});
@@ -144,7 +146,8 @@ struct RecordingParameter : ParameterDefaults {
   static constexpr bool gives_commands = true;
 
   static void declare(Query& query, Access /*access*/, std::uint32_t parent) {
-    if (parent != no_term) refuse_rule("has Spawns or Emits in a list; make it a parameter of its own");
+    if (parent != no_term)
+      refuse_rule("has Spawns or Emits in a list; make it a parameter of its own");
     query.add_term({.subject = subject, .access = Access::write}, {&schema_of<Ts>()...});
   }
 };
@@ -188,7 +191,8 @@ struct PresenceParameter : FilterParameter<Value, sizeof...(Ts)> {
 template <class... Ts>
 struct Parameter<Has<Ts...>> : PresenceParameter<Has<Ts...>, Access::has, Since::ever, Ts...> {};
 template <class... Ts>
-struct Parameter<Not<Ts...>> : PresenceParameter<Not<Ts...>, Access::without, Since::ever, Ts...> {};
+struct Parameter<Not<Ts...>> : PresenceParameter<Not<Ts...>, Access::without, Since::ever, Ts...> {
+};
 template <class T>
 struct Parameter<Added<T>> : PresenceParameter<Added<T>, Access::has, Since::added, T> {};
 template <class T>

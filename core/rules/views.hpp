@@ -188,7 +188,8 @@ class OptionalPageView : public PageView<T, writes, mode> {
       after_ |= bit(lane);
     } else {
       Frame& frame = *this->binding_.frame;
-      RecordWriter(frame, this->binding_.term, frame.first_slot + slot_at(place_, lane)).write(*value);
+      RecordWriter(frame, this->binding_.term, frame.first_slot + slot_at(place_, lane))
+          .write(*value);
     }
   }
   void leave(std::uint32_t place, LaneMask lanes) {

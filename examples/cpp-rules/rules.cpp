@@ -18,14 +18,16 @@ bool hits_floor(const Position& position, const Velocity& velocity) {
   return position.y < 0 && velocity.y < 0;
 }
 
-void swallow(Each<const Position&, Drain&>& drain, Each<Self&, const Position&, Has<Velocity>>& drop) {
+void swallow(Each<const Position&, Drain&>& drain,
+             Each<Self&, const Position&, Has<Velocity>>& drop) {
   ++drain.get<Drain>().swallowed;
   drop.get<Self>().destroy();
 }
 
 std::vector<Runnable> make_rules() {
-  const auto physics = workload("physics", {rule<fall>("fall"), rule<bounce>("bounce").when(hits_floor)})
-                           .when([](const Gravity& gravity) { return gravity.strength != 0; });
+  const auto physics =
+      workload("physics", {rule<fall>("fall"), rule<bounce>("bounce").when(hits_floor)})
+          .when([](const Gravity& gravity) { return gravity.strength != 0; });
   const auto drains = rule<swallow>("drains")
                           .where(1, [](const Position& position) { return position.y <= 0; })
                           .near(arg<Position>(0), arg<Position>(1), arg(0, &Drain::radius));

@@ -45,7 +45,10 @@ export class ThreadedCore {
     const core = await instantiate({
       wasmBinary: await host.readCore(url),
       wasmMemory: reserveMemory(),
-      Worker: host.workerClass((message) => (status.failure ??= `a worker failed: ${message}`), url),
+      Worker: host.workerClass(
+        (message) => (status.failure ??= `a worker failed: ${message}`),
+        url,
+      ),
     });
     return new ThreadedCore(core as Core & PoolExports, status);
   }

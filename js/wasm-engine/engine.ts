@@ -24,7 +24,10 @@ import { readReports, readStats } from './reports.ts';
 import { RuleTable } from './rule-table.ts';
 import { spawn, spawnMany } from './spawning.ts';
 
-export async function createWasmEngine(settings: EngineSettings, source?: CoreSource): Promise<Engine> {
+export async function createWasmEngine(
+  settings: EngineSettings,
+  source?: CoreSource,
+): Promise<Engine> {
   return new WasmEngine(await loadCore(settings.threads, source), settings);
 }
 

@@ -60,8 +60,11 @@ export class RuleTable {
       return handle;
     };
     try {
-      const kernels =
-        plan.cpp ? cppKernels(plan, plan.cpp.number) : run === 'js' ? jsKernels(plan, this.#link) : compileKernels(plan, precision, handleOf);
+      const kernels = plan.cpp
+        ? cppKernels(plan, plan.cpp.number)
+        : run === 'js'
+          ? jsKernels(plan, this.#link)
+          : compileKernels(plan, precision, handleOf);
       this.#unpin(this.#admitted.get(plan)?.pins);
       this.#admitted.set(plan, { kernels, pins });
     } catch (error) {

@@ -13,7 +13,9 @@ import type { World } from './world.ts';
 export async function createWorld(options: WorldOptions = {}): Promise<World> {
   const settings = checkOptions(options);
   const { store } = settings;
-  const engine = store ? store.simulation(store, settings) : await createWasmEngine(settings, settings.core);
+  const engine = store
+    ? store.simulation(store, settings)
+    : await createWasmEngine(settings, settings.core);
   try {
     return new Facade(engine, settings);
   } catch (error) {

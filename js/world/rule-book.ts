@@ -99,7 +99,11 @@ export class RuleBook {
     }
     const foreign = rules.find(({ cpp }) => cpp && cpp.core !== this.#core);
     if (foreign) {
-      throw new RuleError('invalid-rule', foreign.name, 'is C++, so createWorld() needs its `core`');
+      throw new RuleError(
+        'invalid-rule',
+        foreign.name,
+        'is C++, so createWorld() needs its `core`',
+      );
     }
     for (const rule of rules) engine.admit(rule);
     this.#registry.meetAll(definitions, reloading);

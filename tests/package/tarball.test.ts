@@ -9,6 +9,7 @@ import { chromiumOptions } from '../../scripts/chromium.js';
 import { root } from '../../scripts/commands.js';
 import { isolationHeaders } from '../../vite.config.js';
 import { Consumer, readmeExample, simulated } from './consumer.ts';
+import { testCppRules } from './cpp-rules.ts';
 
 const app = new Consumer();
 const installed = join(app.folder, 'node_modules/precept-ecr');
@@ -22,7 +23,16 @@ afterAll(() => app.remove());
 
 describe('the tarball', () => {
   test('holds only the build and the C++ sources, with no install script and no path of this machine', () => {
-    expect(readdirSync(installed).sort()).toEqual(['CMakeLists.txt', 'LICENSE', 'README.md', 'cmake', 'core', 'dist', 'package.json', 'wasm']);
+    expect(readdirSync(installed).sort()).toEqual([
+      'CMakeLists.txt',
+      'LICENSE',
+      'README.md',
+      'cmake',
+      'core',
+      'dist',
+      'package.json',
+      'wasm',
+    ]);
     const lock = JSON.parse(readFileSync(join(app.folder, 'package-lock.json'), 'utf8'));
     expect(lock.packages['node_modules/precept-ecr']).not.toHaveProperty('hasInstallScript');
 
@@ -197,3 +207,5 @@ describe('in Chromium', () => {
     expect(result).toEqual(simulated(2));
   });
 });
+
+describe('with C++ rules', () => testCppRules(app));

@@ -65,13 +65,13 @@ val describe_schema(const detail::Schema* schema) {
   result.set("name", schema->name);
   std::size_t index = 0;
   result.set("fields", array_of(schema->fields, [&](const FieldSpec& spec) {
-    val field = val::object();
-    field.set("name", spec.name);
-    field.set("storage", static_cast<int>(spec.storage));
-    field.set("meaning", static_cast<int>(spec.meaning));
-    field.set("flavour", static_cast<int>(schema->flavours[index++]));
-    return field;
-  }));
+               val field = val::object();
+               field.set("name", spec.name);
+               field.set("storage", static_cast<int>(spec.storage));
+               field.set("meaning", static_cast<int>(spec.meaning));
+               field.set("flavour", static_cast<int>(schema->flavours[index++]));
+               return field;
+             }));
   return result;
 }
 
@@ -97,7 +97,8 @@ val describe_constraint(const Constraint& constraint) {
   if (const auto* near = std::get_if<Near>(&constraint)) {
     set_sides("near", array_of(near->first, describe_ref), array_of(near->second, describe_ref));
     const auto* field = std::get_if<FieldRef>(&near->radius);
-    result.set("radius", field != nullptr ? describe_ref(*field) : val(std::get<double>(near->radius)));
+    result.set("radius",
+               field != nullptr ? describe_ref(*field) : val(std::get<double>(near->radius)));
     if (near->nearest != 0) result.set("nearest", near->nearest);
   } else if (const auto* same = std::get_if<Same>(&constraint)) {
     set_sides("same", describe_ref(same->first), describe_ref(same->second));
@@ -117,7 +118,8 @@ val describe_plan(const std::shared_ptr<const Plan>& plan) {
   result.set("schemas", array_of(plan->query.schemas, describe_schema));
   result.set("terms", array_of(plan->query.terms, describe_term));
   result.set("hasCondition", plan->condition.function != nullptr);
-  result.set("listsWithConditions", array_of(plan->list_conditions, [](const auto& each) { return each.list; }));
+  result.set("listsWithConditions",
+             array_of(plan->list_conditions, [](const auto& each) { return each.list; }));
   result.set("constraints", array_of(plan->constraints, describe_constraint));
   if (plan->parents_first) result.set("parentsFirst", describe_ref(*plan->parents_first));
   result.set("parallel", plan->parallel);

@@ -43,6 +43,8 @@ inline std::int32_t health_of(TypedWorld& world, Entity entity) {
   return world.get<Health>(entity).value_or(Health{-1}).value;
 }
 
-inline std::int32_t score_of(TypedWorld& world) { return world.get<Score>().value_or(Score{-1}).points; }
+inline std::int32_t score_of(TypedWorld& world) {
+  return world.get<Score>().value_or(Score{-1}).points;
+}
 
 }  // namespace precept::test::rules

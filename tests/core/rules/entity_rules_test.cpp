@@ -36,10 +36,12 @@ void drift(Position& position, const Time& time, Not<Frozen> /*thawed*/) {
 
 }  // namespace
 
-TEST_CASE("a C++ rule updates its matches in full and broken blocks, and allocates nothing", "[rules]") {
+TEST_CASE("a C++ rule updates its matches in full and broken blocks, and allocates nothing",
+          "[rules]") {
   TypedWorld world({rule<drift>("drift")});
   std::vector<Entity> entities(200);
-  for (std::size_t i = 0; i < entities.size(); ++i) entities[i] = world.spawn(Position{0, static_cast<float>(i)});
+  for (std::size_t i = 0; i < entities.size(); ++i)
+    entities[i] = world.spawn(Position{0, static_cast<float>(i)});
   const auto is_frozen = [](std::size_t i) { return i >= 128 && i % 3 == 0; };
   for (std::size_t i = 0; i < entities.size(); ++i) {
     if (is_frozen(i)) world.set(entities[i], Frozen{});
@@ -55,7 +57,10 @@ TEST_CASE("a C++ rule updates its matches in full and broken blocks, and allocat
 
 TEST_CASE("every type of field is where the store keeps it", "[rules]") {
   TypedWorld world({rule("alter", [](Mixed& mixed, MixedUnique& unique) {
-    mixed = {-100, mixed.wide + unique.wide, unique.flag, {mixed.slots[2], 0, 65535}, Mood::angry, mixed.name, mixed.owner};
+    mixed = {-100,        mixed.wide + unique.wide,
+             unique.flag, {mixed.slots[2], 0, 65535},
+             Mood::angry, mixed.name,
+             mixed.owner};
     unique = {false, 0.5, static_cast<std::int16_t>(-unique.small)};
   })});
   const Entity owner = world.spawn();
@@ -83,10 +88,15 @@ TEST_CASE("an optional parameter adds, updates and removes", "[rules]") {
       frozen.reset();
     }
   };
-  const auto on_pages = rule("cycle", [=](std::optional<Health>& health, std::optional<Frozen>& frozen, Has<Position>) { cycle(health, frozen); });
-  const auto in_cells = rule("cycle", [=](const Target&, Follow<&Target::entity, std::optional<Health>&, std::optional<Frozen>&>& target) {
-    if (target) cycle(target->get<0>(), target->get<1>());
-  });
+  const auto on_pages =
+      rule("cycle", [=](std::optional<Health>& health, std::optional<Frozen>& frozen,
+                        Has<Position>) { cycle(health, frozen); });
+  const auto in_cells =
+      rule("cycle",
+           [=](const Target&,
+               Follow<&Target::entity, std::optional<Health>&, std::optional<Frozen>&>& target) {
+             if (target) cycle(target->get<0>(), target->get<1>());
+           });
 
   for (const TypedRule& each : {on_pages, in_cells}) {
     TypedWorld world({each});
@@ -103,14 +113,16 @@ TEST_CASE("an optional parameter adds, updates and removes", "[rules]") {
 }
 
 TEST_CASE("a visit destroys, spawns and emits, and names what it spawns", "[rules]") {
-  TypedWorld world({rule("burst", [](Self& self, const Health& health, Spawns<Position, std::optional<Frozen>>& shard, Spawns<Target>& marker, Emits<Hit>& emit) {
-    if (health.value > 0) return;
-    self.destroy();
-    shard({1, 0}, Frozen{});
-    const Entity last = shard({2, static_cast<float>(health.value)}, std::nullopt);
-    emit({marker({last}), 1});
-    emit({self.entity(), 2});
-  })});
+  TypedWorld world({rule(
+      "burst", [](Self& self, const Health& health, Spawns<Position, std::optional<Frozen>>& shard,
+                  Spawns<Target>& marker, Emits<Hit>& emit) {
+        if (health.value > 0) return;
+        self.destroy();
+        shard({1, 0}, Frozen{});
+        const Entity last = shard({2, static_cast<float>(health.value)}, std::nullopt);
+        emit({marker({last}), 1});
+        emit({self.entity(), 2});
+      })});
   const Entity living = world.spawn(Health{1});
   const Entity dying = world.spawn(Health{-7});
   world.tick(1);
@@ -129,7 +141,8 @@ TEST_CASE("Changed and Added see what another C++ rule really altered", "[rules]
     position.x = std::isnan(position.x) ? -position.x : std::min(position.x, 1.0F);
   });
   const auto count = rule("count", [](Health& health, Changed<Position>) { ++health.value; });
-  const auto greet = rule("greet", [](Score& score, Added<Position>, AnyOf<Health, Frozen>) { ++score.points; });
+  const auto greet =
+      rule("greet", [](Score& score, Added<Position>, AnyOf<Health, Frozen>) { ++score.points; });
   TypedWorld world({count, clamp, greet});
   std::vector<Entity> entities(100);
   for (std::size_t i = 0; i < entities.size(); ++i) {
@@ -138,7 +151,8 @@ TEST_CASE("Changed and Added see what another C++ rule really altered", "[rules]
   world.spawn(Position{});
   for (int tick = 0; tick < 3; ++tick) world.tick(1);
 
-  for (std::size_t i = 0; i < entities.size(); ++i) REQUIRE(health_of(world, entities[i]) == (i % 7 == 0 ? 2 : 1));
+  for (std::size_t i = 0; i < entities.size(); ++i)
+    REQUIRE(health_of(world, entities[i]) == (i % 7 == 0 ? 2 : 1));
   CHECK(score_of(world) == 100);
 }
 
@@ -149,7 +163,9 @@ TEST_CASE("a condition reads what the body does not, and what earlier visits wro
   const Entity nowhere = world.spawn(Health{0});
 
   SECTION("another component") {
-    world.set_rules({rule("heal", [](Health& health) { ++health.value; }).when([](const Position& position, Health health) {
+    world.set_rules({rule("heal", [](Health& health) {
+                       ++health.value;
+                     }).when([](const Position& position, Health health) {
       return position.x > 0 && health.value < 2;
     })});
     for (int tick = 0; tick < 4; ++tick) world.tick(1);
@@ -158,7 +174,9 @@ TEST_CASE("a condition reads what the body does not, and what earlier visits wro
     CHECK(health_of(world, nowhere) == 0);
   }
   SECTION("a unique that the body writes") {
-    world.run(rule("ration", [](Health& health, Score& score) { health.value = ++score.points; }).when([](const Score& score) { return score.points < 2; }));
+    world.run(rule("ration", [](Health& health, Score& score) {
+                health.value = ++score.points;
+              }).when([](const Score& score) { return score.points < 2; }));
     CHECK(health_of(world, right) == 2);
     CHECK(health_of(world, nowhere) == 0);
   }
@@ -182,7 +200,8 @@ TEST_CASE("Random differs by entity, call and seed, and by nothing else", "[rule
     for (int i = 0; i < 100; ++i) world.spawn(Position{});
     world.tick(1);
     std::set<float> seen;
-    for (const Entity entity : world.entities<Position>()) seen.insert({world.get<Position>(entity)->x, world.get<Position>(entity)->y});
+    for (const Entity entity : world.entities<Position>())
+      seen.insert({world.get<Position>(entity)->x, world.get<Position>(entity)->y});
     return seen;
   };
   CHECK(numbers(1).size() == 200);

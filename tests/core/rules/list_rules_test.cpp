@@ -18,12 +18,15 @@ using Enemy = Each<const Position&, Health&>;
 
 TEST_CASE("combinations see earlier visits: a bullet hits once, and hits add up", "[rules]") {
   using Bullet = Each<Self&, const Position&, Not<Health>>;
-  const auto hit = rule("hit", [](Bullet& bullet, Enemy& enemy, Score& score) {
-    auto& [position, health] = enemy;
-    health.value -= 4;
-    score.points += static_cast<std::int32_t>(position.x);
-    bullet.get<Self>().destroy();
-  }).near(arg<Position>(0), arg<Position>(1), 2.0).when([](const Enemy& enemy) { return enemy.get<Health>().value > 0; });
+  const auto hit = rule("hit",
+                        [](Bullet& bullet, Enemy& enemy, Score& score) {
+                          auto& [position, health] = enemy;
+                          health.value -= 4;
+                          score.points += static_cast<std::int32_t>(position.x);
+                          bullet.get<Self>().destroy();
+                        })
+                       .near(arg<Position>(0), arg<Position>(1), 2.0)
+                       .when([](const Enemy& enemy) { return enemy.get<Health>().value > 0; });
   TypedWorld world({hit});
   const Entity first = world.spawn(Position{1, 0}, Health{8});
   const Entity second = world.spawn(Position{2, 0}, Health{8});
@@ -37,12 +40,17 @@ TEST_CASE("combinations see earlier visits: a bullet hits once, and hits add up"
   CHECK(world.entities<Position>() == std::vector{first, second, miss});
 }
 
-TEST_CASE("a radius may be a field, and where() narrows a list before the nearest are found", "[rules]") {
-  TypedWorld world({rule("shoot", [](const Position&, const Tower&, Enemy& enemy) { enemy.get<Health>().value = 0; })
-                        .where(2, [](const Health& health) { return health.value > 0; })
-                        .near(arg<Position>(0), arg<Position>(2), arg(1, &Tower::range), {.nearest = 1})});
+TEST_CASE("a radius may be a field, and where() narrows a list before the nearest are found",
+          "[rules]") {
+  TypedWorld world(
+      {rule("shoot", [](const Position&, const Tower&, Enemy& enemy) {
+         enemy.get<Health>().value = 0;
+       }).where(2, [](const Health& health) {
+           return health.value > 0;
+         }).near(arg<Position>(0), arg<Position>(2), arg(1, &Tower::range), {.nearest = 1})});
   world.spawn(Position{}, Tower{.range = 3});
-  const std::array enemies{world.spawn(Position{2}, Health{}), world.spawn(Position{1}, Health{}), world.spawn(Position{4}, Health{})};
+  const std::array enemies{world.spawn(Position{2}, Health{}), world.spawn(Position{1}, Health{}),
+                           world.spawn(Position{4}, Health{})};
   world.tick(1);
   CHECK((health_of(world, enemies[0]) == 10 && health_of(world, enemies[1]) == 0));
   world.tick(1);
@@ -52,12 +60,16 @@ TEST_CASE("a radius may be a field, and where() narrows a list before the neares
 
 TEST_CASE("same and distinct give each pair of a team once", "[rules]") {
   using Member = Each<const Tower&, Health&>;
-  TypedWorld world({rule("meet", [](Member& a, Member& b) {
-    a.get<Health>().value += 10;
-    b.get<Health>().value += 1;
-  }).same(arg(0, &Tower::team), arg(1, &Tower::team)).distinct(0, 1)});
+  TypedWorld world({rule("meet",
+                         [](Member& a, Member& b) {
+                           a.get<Health>().value += 10;
+                           b.get<Health>().value += 1;
+                         })
+                        .same(arg(0, &Tower::team), arg(1, &Tower::team))
+                        .distinct(0, 1)});
   std::vector<Entity> members;
-  for (const std::uint8_t team : {1, 2, 1, 1}) members.push_back(world.spawn(Tower{team}, Health{0}));
+  for (const std::uint8_t team : {1, 2, 1, 1})
+    members.push_back(world.spawn(Tower{team}, Health{0}));
   world.tick(1);
 
   std::vector<std::int32_t> met(members.size());
@@ -66,10 +78,12 @@ TEST_CASE("same and distinct give each pair of a team once", "[rules]") {
 }
 
 TEST_CASE("an All is a snapshot, whole or narrowed", "[rules]") {
-  const auto sum = rule("sum", [](Each<const Position&, Health&>& own, All<Position, std::optional<Health>, Not<Frozen>> others) {
+  const auto sum = rule("sum", [](Each<const Position&, Health&>& own,
+                                  All<Position, std::optional<Health>, Not<Frozen>> others) {
     auto& health = own.get<Health>();
     health.value = 0;
-    for (const auto& [position, other] : others) health.value += other ? other->value : static_cast<std::int32_t>(position.x);
+    for (const auto& [position, other] : others)
+      health.value += other ? other->value : static_cast<std::int32_t>(position.x);
   });
   TypedWorld world;
   const Entity a = world.spawn(Position{0}, Health{1});
@@ -89,12 +103,14 @@ TEST_CASE("an All is a snapshot, whole or narrowed", "[rules]") {
 
 TEST_CASE("records and removals are visited once, or read as a list", "[rules]") {
   const auto hurt = rule("hurt", [](const Hit& hit, Follow<&Hit::victim, Self&, Health&>& victim) {
-    if (!victim) return;
-    auto& [self, health] = *victim;
-    health.value -= hit.damage;
-    if (health.value <= 0) self.destroy();
-  }).where(0, [](const Hit& hit) { return hit.damage > 0; });
-  const auto mourn = rule("mourn", [](const Removed<Health>& removed, Emits<Hit>& emit) { emit({removed.entity, removed.value.value}); });
+                      if (!victim) return;
+                      auto& [self, health] = *victim;
+                      health.value -= hit.damage;
+                      if (health.value <= 0) self.destroy();
+                    }).where(0, [](const Hit& hit) { return hit.damage > 0; });
+  const auto mourn = rule("mourn", [](const Removed<Health>& removed, Emits<Hit>& emit) {
+    emit({removed.entity, removed.value.value});
+  });
   const auto tally = rule("tally", [](const All<Hit>& hits, Score& score) {
     for (const Hit hit : hits) score.points += hit.damage;
   });
@@ -113,8 +129,8 @@ TEST_CASE("records and removals are visited once, or read as a list", "[rules]")
 
 TEST_CASE("same joins an entity field with an id", "[rules]") {
   TypedWorld world({rule("count", [](Entity, Health& health, const All<Target>& holders) {
-    health.value = static_cast<std::int32_t>(holders.size());
-  }).same(arg<Entity>(0), arg(2, &Target::entity))});
+                      health.value = static_cast<std::int32_t>(holders.size());
+                    }).same(arg<Entity>(0), arg(2, &Target::entity))});
   const Entity wanted = world.spawn(Health{});
   const Entity ignored = world.spawn(Health{});
   for (const Entity target : {wanted, Entity{}, wanted}) world.spawn(Target{target});
@@ -123,9 +139,10 @@ TEST_CASE("same joins an entity field with an id", "[rules]") {
 }
 
 TEST_CASE("parents_first carries a value down a chain in one tick", "[rules]") {
-  TypedWorld world({rule("depth", [](const Target&, Health& depth, const Follow<&Target::entity, Health>& parent) {
-    depth.value = parent ? parent->get<Health>().value + 1 : 0;
-  }).parents_first(arg(0, &Target::entity))});
+  TypedWorld world({rule("depth", [](const Target&, Health& depth,
+                                     const Follow<&Target::entity, Health>& parent) {
+                      depth.value = parent ? parent->get<Health>().value + 1 : 0;
+                    }).parents_first(arg(0, &Target::entity))});
   std::vector<Entity> chain(5);
   for (Entity& link : chain) link = world.spawn(Target{}, Health{});
   for (std::size_t i = 0; i + 1 < chain.size(); ++i) world.set(chain[i], Target{chain[i + 1]});
@@ -134,10 +151,11 @@ TEST_CASE("parents_first carries a value down a chain in one tick", "[rules]") {
 }
 
 TEST_CASE("two parameters that reach one value each store only what they changed", "[rules]") {
-  TypedWorld world({rule("both", [](const Target&, Position& own, Follow<&Target::entity, Position&>& target) {
-    own.x = 1;
-    target->get<Position>().y = 2;
-  })});
+  TypedWorld world(
+      {rule("both", [](const Target&, Position& own, Follow<&Target::entity, Position&>& target) {
+        own.x = 1;
+        target->get<Position>().y = 2;
+      })});
   const Entity entity = world.spawn(Position{});
   world.set(entity, Target{entity});
   world.tick(1);
