@@ -37,7 +37,7 @@ struct HoldingParameter : ParameterDefaults {
       [] {
         std::size_t index = 0;
         return (
-            (index++ < value_count<Params...> != std::is_base_of_v<Narrowing, ValueOf<Params>>) &&
+            ((index++ < value_count<Params...>) != std::is_base_of_v<Narrowing, ValueOf<Params>>) &&
             ...);
       }(),
       "a list's filters come after its values");

@@ -1,11 +1,10 @@
 #include <algorithm>
 #include <catch2/catch_test_macros.hpp>
-#include <cstdlib>
-#include <string>
 
 #include "core/error.hpp"
 #include "tests/core/combine/brute_force.hpp"
 #include "tests/core/combine/scene.hpp"
+#include "tests/core/worlds.hpp"
 
 namespace precept::test::combine {
 namespace {
@@ -138,8 +137,7 @@ class Comparer {
 
 TEST_CASE("combinations and narrowed lists are those of brute force", "[combine]") {
   Comparer comparer;
-  const char* const runs = std::getenv("PRECEPT_SEEDS");
-  for (std::uint32_t seed = 0; seed < (runs != nullptr ? std::stoul(runs) : 700); ++seed) {
+  for (std::uint32_t seed = 0; seed < seed_count(700); ++seed) {
     CAPTURE(seed);
     Dice dice(seed);
     Scene scene = random_scene(dice, dice.of<Numbers>({{40},
