@@ -14,6 +14,7 @@ export type ErrorCode =
   | 'unsupported-code'
   | 'invalid-command'
   | 'loop-budget'
+<<<<<<< HEAD
   | 'damaged-bytes'
   | 'too-large'
   | 'schema-mismatch'
@@ -21,6 +22,10 @@ export type ErrorCode =
   | 'batch-repeat'
   | 'id-collision'
   | 'rule-failed';
+=======
+  | 'rule-failed'
+  | 'callback-failed';
+>>>>>>> origin/next
 
 /** Every error that Precept throws. Branch on `code`; the message is for people. */
 export class PreceptError extends Error {

@@ -100,7 +100,8 @@ class Feed {
   std::vector<std::unique_ptr<ResourceCursor>> resources_;
   std::vector<std::unique_ptr<EventCursor>> events_;
 
-  /// The entities that have been introduced, and not yet reported as destroyed, with their generations.
+  /// The entities that have been introduced, and not yet reported as destroyed, with their
+  /// generations.
   LaneSet known_;
   SlotTable<std::uint32_t> known_generations_;
   /// During a take: the known entities that have died, and the entities to introduce.

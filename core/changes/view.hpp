@@ -1,6 +1,5 @@
 #pragma once
 
-
 #include "core/changes/reader_group.hpp"
 #include "core/changes/where.hpp"
 

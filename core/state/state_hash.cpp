@@ -22,8 +22,9 @@ std::uint64_t hash_entities(const Store& store) {
     if (entities.adopted(block) != 0) digest.add(block).add(entities.adopted(block));
     // Replicas that have come to one state by different batches differ in their dead.
     std::array<std::uint32_t, lanes_per_block> generations{};
-    for_each_bit(entities.is_reached(block) ? all_lanes : living,
-                 [&](std::uint32_t lane) { generations[lane] = entities.generations(block)[lane]; });
+    for_each_bit(entities.is_reached(block) ? all_lanes : living, [&](std::uint32_t lane) {
+      generations[lane] = entities.generations(block)[lane];
+    });
     digest.add(living).add(std::as_bytes(std::span(generations)));
     if (living == 0) return;
     std::uint64_t family = 0;

@@ -9,7 +9,8 @@
 namespace precept {
 namespace {
 
-[[noreturn]] void refuse_spec(const std::string& name, const FieldSpec& field, const char* problem) {
+[[noreturn]] void refuse_spec(const std::string& name, const FieldSpec& field,
+                              const char* problem) {
   throw Error(ErrorCode::invalid_argument,
               "field \"" + field.name + "\" of \"" + name + "\" " + problem);
 }

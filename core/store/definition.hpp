@@ -66,7 +66,8 @@ inline constexpr std::uint32_t max_fields = 65536;
 /// What a component, resource or event is, apart from its values.
 struct Definition {
   /// Lays the fields out in their order, with `lanes` values of each. Throws `invalid_argument` for
-  /// a field whose storage does not suit its meaning or its quantising, or an array whose elements differ in type.
+  /// a field whose storage does not suit its meaning or its quantising, or an array whose elements
+  /// differ in type.
   Definition(std::string definition_name, std::span<const FieldSpec> fields, std::uint32_t lanes);
 
   std::string name;

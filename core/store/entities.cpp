@@ -8,7 +8,9 @@
 namespace precept {
 
 Entities::Entities(EntityLimits limits, std::uint32_t origin)
-    : limits_(limits), first_block_(block_of(origin * slots_per_origin)), block_limit_(first_block_) {
+    : limits_(limits),
+      first_block_(block_of(origin * slots_per_origin)),
+      block_limit_(first_block_) {
   if (limits.slots > max_entities || limits.final_generation > last_generation) {
     throw Error(ErrorCode::invalid_argument, "the entity limits are more than an id can hold");
   }
@@ -154,7 +156,8 @@ LaneMask Entities::own_lanes(Block block) const {
 }
 
 LaneMask Entities::free_lanes(Block block) const {
-  return own_lanes(block) & ~alive_.lanes(block) & ~pages_[page_of(block)]->retired[place_of(block)];
+  return own_lanes(block) & ~alive_.lanes(block) &
+         ~pages_[page_of(block)]->retired[place_of(block)];
 }
 
 void Entities::make_page(Block block) {
@@ -202,9 +205,10 @@ void Entities::validate() const {
     const bool has_room = free_lanes(block) != 0;
     check_invariant(empty_blocks_.contains(block - first_block_) == (living == 0 && has_room),
                     "the empty blocks are listed");
-    check_invariant(living == 0 || !has_room || family_index(block) == no_family ||
-                        families_[family_index(block)].blocks_with_room.contains(block - first_block_),
-                    "a family lists its blocks with room");
+    check_invariant(
+        living == 0 || !has_room || family_index(block) == no_family ||
+            families_[family_index(block)].blocks_with_room.contains(block - first_block_),
+        "a family lists its blocks with room");
   }
   check_invariant(used_count == used_count_, "the count of used slots is right");
   for (FamilyIndex family = 0; family < families_.size(); ++family) {

@@ -28,6 +28,11 @@ constexpr std::uint32_t generation_of_id(EntityId id) {
   return static_cast<std::uint32_t>(id >> generation_shift);
 }
 
+/// A signed conversion is one instruction.
+constexpr double id_as_field(EntityId id) {
+  return static_cast<double>(static_cast<std::int64_t>(id));
+}
+
 /// The id in an entity field, or 0 for a value that cannot be one.
 constexpr EntityId id_in_field(double value) {
   if (!(value > 0 && value < 0x1p53)) return 0;

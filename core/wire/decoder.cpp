@@ -128,7 +128,8 @@ void Decoder::read_added(std::uint32_t position, ComponentId id) {
   for (const Slot slot : slots_) {
     const Block block = block_of(slot);
     if (block != last && component.set.lanes(block) == 0) {
-      in_->spend(definition.layout.row_bytes + (page_of(block) != page_of(last) ? sizeof(Page) : 0));
+      in_->spend(definition.layout.row_bytes +
+                 (page_of(block) != page_of(last) ? sizeof(Page) : 0));
     }
     last = block;
   }
@@ -162,9 +163,9 @@ void Decoder::read_changed(std::uint32_t position, ComponentId id) {
         number = slots_[number];
       }
     }
-    step.first_value =
-        columns_.read(definition, field, step.count, EntityForm::slot,
-                      {&stream_->steps[position][field], numbers_.empty() ? slots_ : numbers_, true});
+    step.first_value = columns_.read(
+        definition, field, step.count, EntityForm::slot,
+        {&stream_->steps[position][field], numbers_.empty() ? slots_ : numbers_, true});
     add_step(step);
   }
 }

@@ -40,7 +40,8 @@ Encoder::Encoder(const State& state, const Feed& feed, std::uint64_t feed_number
   }
   for (const ResourceChanges& changes : batch_.resources) {
     schema_.ids[Schema::resources].push_back(changes.resource);
-    resources_.push_back({&state.store.resource(changes.resource).definition, false, changes.values});
+    resources_.push_back(
+        {&state.store.resource(changes.resource).definition, false, changes.values});
   }
   for (const EventChanges& changes : batch_.events) {
     schema_.ids[Schema::events].push_back(changes.event);
@@ -126,7 +127,8 @@ void Encoder::write_full(ColumnWriter& out, BatchKind kind) {
   for (std::uint32_t index = 0; index < resources_.size(); ++index) {
     const ResourceMirror& mirror = resources_[index];
     // Before the first take, nothing is known of a resource.
-    if (batch_.number > 0) write_resource(out, index, nullptr, mirror.present ? &mirror.values : nullptr);
+    if (batch_.number > 0)
+      write_resource(out, index, nullptr, mirror.present ? &mirror.values : nullptr);
   }
   end_section(out);
   if (kind == BatchKind::first) write_events(out);

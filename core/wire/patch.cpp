@@ -51,8 +51,8 @@ void make_room_in_logs(State& state, const Patch& patch) {
   for (ComponentId id = 0; id < removals.size(); ++id) {
     Component& component = state.store.component(id);
     if (!component.removals.has_cursors()) continue;
-    component.removals.make_room(removals[id] +
-                                 std::min<std::size_t>(patch.destroyed.size(), component.set.size()));
+    component.removals.make_room(
+        removals[id] + std::min<std::size_t>(patch.destroyed.size(), component.set.size()));
   }
   for (EventId id = 0; id < records.size(); ++id) state.event(id).records().make_room(records[id]);
 }

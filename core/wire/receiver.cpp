@@ -8,7 +8,8 @@
 namespace precept {
 namespace {
 
-[[noreturn]] void refuse_batch(ErrorCode code, const BatchHeader& header, const std::string& problem) {
+[[noreturn]] void refuse_batch(ErrorCode code, const BatchHeader& header,
+                               const std::string& problem) {
   throw Error(code, "batch " + std::to_string(header.number) + " " + problem);
 }
 

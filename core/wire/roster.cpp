@@ -44,10 +44,10 @@ void Roster::introduce(EntityId id) {
   const bool taken = entities_.alive().contains(slot) && !destroyed_.contains(slot);
   const EntityId occupant = taken ? entities_.id(slot) : 0;
   if (taken && !is_adopted(occupant)) {
-    throw Error(ErrorCode::id_collision,
-                "the batch's entity " + std::to_string(id) +
-                    " collides with this world's own entity " + std::to_string(occupant) +
-                    "; give a replica that spawns an `origin` of its own");
+    throw Error(ErrorCode::id_collision, "the batch's entity " + std::to_string(id) +
+                                             " collides with this world's own entity " +
+                                             std::to_string(occupant) +
+                                             "; give a replica that spawns an `origin` of its own");
   }
   // Another of the sender's feeds is ahead of this one, and has reported the slot's next entity.
   if (occupant > id && any_knows(others_, occupant)) return;
