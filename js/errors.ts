@@ -14,7 +14,6 @@ export type ErrorCode =
   | 'unsupported-code'
   | 'invalid-command'
   | 'loop-budget'
-<<<<<<< HEAD
   | 'damaged-bytes'
   | 'too-large'
   | 'schema-mismatch'
@@ -22,10 +21,8 @@ export type ErrorCode =
   | 'batch-repeat'
   | 'id-collision'
   | 'rule-failed';
-=======
   | 'rule-failed'
   | 'callback-failed';
->>>>>>> origin/next
 
 /** Every error that Precept throws. Branch on `code`; the message is for people. */
 export class PreceptError extends Error {
