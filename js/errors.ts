@@ -20,7 +20,6 @@ export type ErrorCode =
   | 'batch-gap'
   | 'batch-repeat'
   | 'id-collision'
-  | 'rule-failed';
   | 'rule-failed'
   | 'callback-failed';
 
