@@ -194,9 +194,19 @@ void Encoder::write_changes(ColumnWriter& out, std::uint32_t index) {
   const Definition& definition = components_[index].definition;
   const ComponentChanges& changes = batch_.components[index];
   difference_.find(components_[index], changes.changed);
-  if (changes.removed.size() == 0 && changes.added.size() == 0 && difference_.empty()) return;
+  // A destruction says enough. Both lists are in slot order.
+  numbers_.clear();
+  std::span<const double> destroyed = batch_.destroyed.ids();
+  for (const double id : changes.removed.ids()) {
+    const Slot slot = slot_of_id(static_cast<EntityId>(id));
+    while (!destroyed.empty() && slot_of_id(static_cast<EntityId>(destroyed.front())) < slot) {
+      destroyed = destroyed.subspan(1);
+    }
+    if (destroyed.empty() || destroyed.front() != id) numbers_.push_back(slot);
+  }
+  if (numbers_.empty() && changes.added.size() == 0 && difference_.empty()) return;
   begin_definition(out, index);
-  write_slots(out, changes.removed);
+  out.ascending(numbers_);
   write_slots(out, changes.added);
   for (std::uint32_t field = 0; field < count_fields(definition); ++field) {
     out.column(definition, field, changes.added.column(field), changes.added.size());

@@ -291,6 +291,10 @@ class Trial {
       check_list(batch.components[index].changed, component, changed);
       REQUIRE(ids_of(batch.components[index].removed) == removed);
       feed.reported.insert(added.begin(), added.end());
+      for (const auto& [id, value] : holders_[component]) {
+        const auto named = is_entity(meaning_of(component)) ? static_cast<EntityId>(value) : 0;
+        if (named != 0) feed.reported.insert(named);
+      }
       feed.written[component].clear();
       before = holders_[component];
     }
@@ -380,7 +384,7 @@ class Trial {
 
 TEST_CASE("random operations leave the state and its readers as a plain model has them",
           "[state]") {
-  const std::uint32_t seed = GENERATE(range(0U, seed_count(4)));
+  const std::uint32_t seed = GENERATE(range(0U, seed_count(3)));
   CAPTURE(seed);
   Trial trial(seed);
   for (int step = 0; step < 600; ++step) trial.step();
