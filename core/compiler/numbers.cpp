@@ -6,6 +6,7 @@
 
 #include "core/compiler/formulas.hpp"
 #include "core/compiler/maths.hpp"
+#include "core/compiler/series.hpp"
 #include "core/store/values.hpp"
 
 namespace precept::compiler {
@@ -138,10 +139,11 @@ StepId Numbers::compute_wide(const Node& node) {
       facts_[node.operands[1]].whole) {
     return whole_remainder_formula(steps_, operands[0], operands[1]);
   }
-  return steps_.value({.kind = Kind::call,
-                       .lanes = Lanes::f64,
-                       .code = static_cast<std::uint8_t>(node.op),
-                       .operands = std::move(operands)});
+  const StepId call = steps_.value({.kind = Kind::call,
+                                    .lanes = Lanes::f64,
+                                    .code = static_cast<std::uint8_t>(node.op),
+                                    .operands = std::move(operands)});
+  return series_formula(steps_, node.op, call);
 }
 
 void Numbers::compute(NodeId id) {

@@ -80,7 +80,7 @@ StepId Steps::compare(Simd code, StepId left, StepId right) {
 StepId Steps::shift(Simd code, StepId operand, std::uint32_t bits) {
   if (bits == 0) return operand;
   return value({.kind = Kind::shift,
-                .lanes = Lanes::i32,
+                .lanes = steps_[operand].lanes,
                 .code = static_cast<std::uint8_t>(code),
                 .immediate = bits,
                 .operands = {operand}});
