@@ -41,6 +41,9 @@ MathsFunction maths_function(Op op) {
       return round_to_half;
     case Op::remainder:
       return [](double dividend, double divisor) { return std::fmod(dividend, divisor); };
+    case Op::acosh:
+      // musl gives numbers for some negative arguments.
+      return [](double value, double) { return std::acosh(std::max(value, 0.0)); };
     case Op::atan2:
       return [](double y, double x) { return std::atan2(y, x); };
       UNARY(sin)
@@ -53,7 +56,6 @@ MathsFunction maths_function(Op op) {
       UNARY(cosh)
       UNARY(tanh)
       UNARY(asinh)
-      UNARY(acosh)
       UNARY(atanh)
       UNARY(exp)
       UNARY(expm1)

@@ -54,7 +54,7 @@ async function computed(name: string, x: number[], y: number[]) {
 
 function unitsApart(a: number, b: number) {
   if (Object.is(a, b)) return 0;
-  if (a === 0 || !Number.isFinite(a + b)) return Infinity;
+  if (a === 0 || !Number.isFinite(a - b)) return Infinity;
   const [first, second] = new BigInt64Array(Float64Array.of(a, b).buffer);
   return Math.abs(Number(first - second));
 }
