@@ -11,7 +11,10 @@ import { limitBacklog, type Table } from './rows.ts';
 import { addBlocks, addRow, fingerprint } from './state-hash.ts';
 import type { State } from './state.ts';
 
-/** The present rows that were added, or with `updates` also changed. At first that is all. */
+/**
+ * The present rows that were added, or with `updates` also changed. At first that is all. For a
+ * resource, being added or removed counts as an update.
+ */
 class ChangeCursor {
   readonly pending: Set<number>;
   readonly close: () => void;
@@ -19,10 +22,16 @@ class ChangeCursor {
   ignoresUpdates = false;
 
   constructor(state: State, table: Table, updates: boolean) {
-    this.pending = new Set(state.holders(table));
+    const isResource = table.plan.kind === 'resource';
+    this.pending = new Set(isResource ? [NO_ENTITY] : state.holders(table));
     this.close = state.store.observe(table.number, (entity, before, after) => {
-      if (after === undefined) this.pending.delete(entity);
-      else if (before === undefined || (updates && !this.ignoresUpdates)) this.pending.add(entity);
+      if (isResource || (before && after)) {
+        if (updates && !this.ignoresUpdates) this.pending.add(entity);
+      } else if (after) {
+        this.pending.add(entity);
+      } else {
+        this.pending.delete(entity);
+      }
     });
   }
 

@@ -23,6 +23,8 @@ export interface RuleParts {
 export class RuleRun {
   matches = 0;
   evaluations = 0;
+  /** Whether a `changed` resource is unchanged, so that nothing matches. */
+  readonly idle: boolean;
   readonly #rule: RuleParts;
   readonly #random: RandomSource;
   readonly #resources: Side;
@@ -36,6 +38,7 @@ export class RuleRun {
     const { binder, plan } = rule;
     this.#rule = rule;
     this.#random = random;
+    this.idle = !binder.hasChangedResources(rule.cursors);
     this.#resources = {
       isEntities: false,
       items: [{ id: NO_ENTITY }],
@@ -56,6 +59,7 @@ export class RuleRun {
   }
 
   visitAll(effects: Effects): void {
+    if (this.idle) return;
     const { plan, code } = this.#rule;
     const visit = (choice: Choice) => this.#visit(choice, this.matches++, effects);
     if (plan.combine) {

@@ -36,12 +36,15 @@ export class RuleRunner implements RuleParts {
 
   /** Whether a gate lets its set run. */
   test(): boolean {
-    if (!this.#canRun()) return false;
-    return this.#blame(() => this.code.test(this.#start().start));
+    if (!this.binder.hasResources()) return false;
+    return this.#blame(() => {
+      const run = this.#start();
+      return !run.idle && this.code.test(run.start);
+    });
   }
 
   run(): void {
-    if (!this.#canRun()) return;
+    if (!this.binder.hasResources()) return;
     const { references } = this.#state;
     const effects = new Effects(this.#state, this.plan);
     const startedAt = performance.now();
@@ -58,10 +61,6 @@ export class RuleRunner implements RuleParts {
       this.cursors.ignoreUpdates(false);
       references.settle();
     }
-  }
-
-  #canRun(): boolean {
-    return this.binder.hasResources() && this.binder.hasChangedResources(this.cursors);
   }
 
   #start(): RuleRun {
