@@ -1,7 +1,7 @@
 // Builds the WebAssembly cores into js/generated, the package into dist, and the native tests.
 import { copyFileSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { embeddedPlainCore, THREADED_FILES } from '../cmake/core-files.js';
 import { announce, root, run, runPackage, which } from './commands.js';
 import { nativeTools, wasmTools } from './toolchain.js';
@@ -75,11 +75,11 @@ export async function configureNative(sanitizers) {
 }
 
 /**
- * Builds the Catch2 tests, and returns the program's path.
+ * Builds the Catch2 tests or a fuzzer, and returns the program's path.
  * @param {string} sanitizers
  */
-export async function buildNativeTests(sanitizers) {
+export async function buildNativeTests(sanitizers, program = 'core/precept-tests') {
   const { env, folder } = await configureNative(sanitizers);
-  await compile(folder, ['precept-tests'], env);
-  return join(root, folder, 'tests/core/precept-tests');
+  await compile(folder, [basename(program)], env);
+  return join(root, folder, 'tests', program);
 }

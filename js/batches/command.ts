@@ -1,0 +1,21 @@
+/** A field's value in a command. A number that JSON lacks is `'NaN'`, `'-0'` or `'[-]Infinity'`. */
+export type CommandValue = number | string | boolean | null;
+
+/** An array's elements come as an array, or for `apply` also as `{ [index]: value }`. */
+export type CommandFields = Readonly<
+  Record<string, CommandValue | readonly CommandValue[] | Readonly<Record<number, CommandValue>>>
+>;
+
+/** One change as plain data that survives JSON. Definitions go by name. */
+export type Command =
+  | { readonly type: 'spawn' | 'destroy'; readonly entity: number }
+  | {
+      readonly type: 'add' | 'update';
+      readonly entity: number;
+      readonly component: string;
+      readonly fields?: CommandFields;
+    }
+  | { readonly type: 'remove'; readonly entity: number; readonly component: string }
+  | { readonly type: 'update'; readonly resource: string; readonly fields?: CommandFields }
+  | { readonly type: 'remove'; readonly resource: string }
+  | { readonly type: 'emit'; readonly event: string; readonly fields?: CommandFields };

@@ -1,0 +1,21 @@
+import { spell, unspell } from '../define/json-numbers.ts';
+import type { DataPlan, FieldPlan, Stored } from '../define/plan.ts';
+import { decodeFields, encodeFields, tryEncodeHostField } from '../define/values.ts';
+import type { Update } from '../world/engine.ts';
+import type { CommandFields } from './command.ts';
+
+/** Objects are left out. */
+export function toJsonFields(plan: DataPlan, row: readonly Stored[]): CommandFields {
+  const values = decodeFields(plan, row);
+  const fields: Record<string, unknown> = {};
+  for (const { name, first } of plan.properties) {
+    if (plan.fields[first].kind !== 'object') fields[name] = spell(values[name]);
+  }
+  return fields as CommandFields;
+}
+
+const encodeSpelled = (field: FieldPlan, value: unknown) =>
+  tryEncodeHostField(field, field.kind === 'number' ? unspell(value) : value);
+
+export const fromJsonFields = (plan: DataPlan, fields: unknown): Update =>
+  encodeFields(plan, fields, encodeSpelled);

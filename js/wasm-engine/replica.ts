@@ -1,0 +1,48 @@
+/** Carries another world's changes into the core. */
+
+import type { Applied } from '../world/batch.ts';
+import type { Occupant, Patch } from '../world/engine.ts';
+import { slotOf } from '../world/ids.ts';
+import { DOUBLE_BYTES } from './channel.ts';
+import type { Link } from './link.ts';
+import { ReplyReader } from './packed.ts';
+
+const STEP_TYPES = ['set', 'remove', 'emit'];
+
+export function applyBytes({ channel, handles }: Link, bytes: Uint8Array, maxBytes: number): Applied {
+  handles.sweep();
+  try {
+    const address = channel.request(Math.ceil(bytes.length / DOUBLE_BYTES)) * DOUBLE_BYTES;
+    channel.heap.bytes.set(bytes, address);
+    const result = channel.core._precept_apply(channel.world, bytes.length, maxBytes);
+    const reply = new ReplyReader(channel, result);
+    return { tick: reply.number(), number: reply.number(), full: reply.number() === 1 };
+  } finally {
+    channel.trim();
+  }
+}
+
+export function applyPatch({ channel, handles, definitions }: Link, patch: Patch): void {
+  const { destroyed, adopted, steps } = patch;
+  handles.sweep();
+  const request = [destroyed.length, ...destroyed.map(slotOf), adopted.length, ...adopted, steps.length];
+  for (const { type, entity, data, update } of steps) {
+    const counter = request.push(STEP_TYPES.indexOf(type), entity, definitions.of(data).number, 0) - 1;
+    update.forEach((value, field) => {
+      if (value === undefined) return;
+      request.push(field, handles.encode(value));
+      request[counter]++;
+    });
+  }
+  try {
+    channel.send(request);
+    channel.check(channel.core._precept_patch(channel.world));
+  } finally {
+    channel.trim();
+  }
+}
+
+export function occupantOf({ channel }: Link, id: number): Occupant | undefined {
+  const found = channel.core._precept_occupant(channel.world, slotOf(id));
+  return found === 0 ? undefined : { id: Math.abs(found), isOwn: found > 0 };
+}

@@ -1,0 +1,88 @@
+// The calls that encode and apply batches. js/core/bindings.ts has the contracts.
+
+#include <emscripten/emscripten.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <span>
+
+#include "core/wire/patch.hpp"
+#include "wasm/world_handle.hpp"
+
+namespace precept {
+namespace {
+
+/// In the order of `STEP_TYPES` in js/wasm-engine/replica.ts.
+enum class StepType : std::uint8_t { set, remove, emit };
+
+void read_step(RequestReader& request, Patch& patch) {
+  using enum Patch::Action;
+  const auto type = static_cast<StepType>(request.index());
+  const EntityId entity = to_id(request.number());
+  Patch::Step step{.definition = request.index(),
+                   .count = 1,
+                   .first_slot = patch.slots.size(),
+                   .first_value = patch.values.size()};
+  patch.slots.push_back(slot_of_id(entity));
+  if (type == StepType::set) step.action = entity != 0 ? add : add_resource;
+  if (type == StepType::remove) step.action = entity != 0 ? remove : remove_resource;
+  if (type == StepType::emit) step.action = emit;
+  patch.steps.push_back(step);
+
+  step.action = entity != 0 ? write : write_resource;
+  for (std::uint32_t left = request.index(); left > 0; --left) {
+    step.field = request.index();
+    step.first_value = patch.values.size();
+    patch.values.push_back(request.number());
+    if (type == StepType::set) patch.steps.push_back(step);
+  }
+}
+
+}  // namespace
+
+extern "C" {
+
+EMSCRIPTEN_KEEPALIVE double precept_encode(WorldHandle* handle, FeedId feed, bool state) {
+  return handle->call([&] {
+    const auto bytes = state ? handle->world.encode_state(feed) : handle->world.encode(feed);
+    handle->begin_reply();
+    handle->reply_with({address_of(bytes.data()), static_cast<double>(bytes.size())});
+    return handle->send_reply();
+  });
+}
+
+EMSCRIPTEN_KEEPALIVE double precept_apply(WorldHandle* handle, std::uint32_t size, double budget) {
+  return handle->grow([&] {
+    // Nothing may fail once the batch is in.
+    handle->reply.reserve(4);
+    const BatchHeader header = handle->world.apply(
+        std::as_bytes(handle->request).first(size), static_cast<std::uint64_t>(std::min(budget, 0x1p53)));
+    handle->begin_reply();
+    handle->reply_with({static_cast<double>(header.tick), static_cast<double>(header.number),
+                        header.is_full() ? 1.0 : 0.0});
+    return handle->send_reply();
+  });
+}
+
+EMSCRIPTEN_KEEPALIVE double precept_patch(WorldHandle* handle) {
+  return handle->grow([&] {
+    RequestReader request(handle->request);
+    Patch patch;
+    request.list(patch.destroyed);
+    patch.adopted.resize(request.index());
+    for (EntityId& id : patch.adopted) id = to_id(request.number());
+    for (std::uint32_t left = request.index(); left > 0; --left) read_step(request, patch);
+    handle->world.apply(patch);
+    return 0;
+  });
+}
+
+EMSCRIPTEN_KEEPALIVE double precept_occupant(WorldHandle* handle, Slot slot) {
+  const Entities& entities = handle->world.store().entities();
+  if (!entities.alive().contains(slot)) return 0;
+  const auto id = static_cast<double>(entities.id(slot));
+  return (entities.adopted(block_of(slot)) & bit(lane_of(slot))) != 0 ? -id : id;
+}
+
+}  // extern "C"
+}  // namespace precept
