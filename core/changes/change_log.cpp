@@ -81,6 +81,13 @@ void ChangeLog::SetReader::forget_updates() {
   pending_.merge(structural_);
 }
 
+void ChangeLog::SetReader::rewind(std::span<const BlockLanes> members) noexcept {
+  collect();
+  clear();
+  // A page with a member has been pending before, so there is room.
+  for (const BlockLanes lanes : members) pending_.assign(lanes);
+}
+
 LaneMask ChangeLog::SetReader::peek(Block block) const {
   const Page* page = set_.page(page_of(block));
   if (page == nullptr) return 0;
@@ -95,6 +102,18 @@ std::uint64_t ChangeLog::SetReader::hash() const {
     if (lanes != 0) digest.add(members.block).add(lanes);
   });
   return digest.value();
+}
+
+void ChangeLog::make_room(BlockSet& set, const Bitset& pages) {
+  audience_.reserve(set_readers_.size());
+  for (SetReader* reader : set_readers_) {
+    if (&reader->set_ != &set) continue;
+    reader->collect();
+    pages.for_each([&](PageIndex page) {
+      reader->pending_.make_room(block_at(page, 0));
+      if (reader->marks_ == Marks::all_apart) reader->structural_.make_room(block_at(page, 0));
+    });
+  }
 }
 
 ChangeLog::ResourceReader::ResourceReader(ChangeLog& log, Resource& resource)

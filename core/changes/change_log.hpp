@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "core/changes/lane_set.hpp"
@@ -43,6 +44,9 @@ class ChangeLog {
     /// since the last `clear`. This is how a rule leaves out its own writes.
     void forget_updates();
 
+    /// Leaves these members pending and nothing else. Call `make_room` for the set first.
+    void rewind(std::span<const BlockLanes> members) noexcept;
+
     /// What `pending` would have in this block after `collect`.
     [[nodiscard]] LaneMask peek(Block block) const;
     /// A `Digest` of the members that are pending, collected or not: of the number and the lanes of
@@ -50,6 +54,8 @@ class ChangeLog {
     [[nodiscard]] std::uint64_t hash() const;
 
    private:
+    friend ChangeLog;
+
     void share_marks();
     void update_marking() noexcept;
 
@@ -73,12 +79,20 @@ class ChangeLog {
     [[nodiscard]] bool pending() const { return pending_ || resource_.cell.touched != 0; }
     /// Returns `pending()` and clears it.
     [[nodiscard]] bool take() noexcept;
+    void rewind(bool pending) noexcept {
+      static_cast<void>(take());
+      pending_ = pending;
+    }
 
    private:
     ChangeLog& log_;
     Resource& resource_;
     bool pending_ = true;
   };
+
+  /// After this, the set's readers collect without allocating, for as long as the only new marks
+  /// are in `pages`.
+  void make_room(BlockSet& set, const Bitset& pages);
 
  private:
   std::vector<SetReader*> set_readers_;

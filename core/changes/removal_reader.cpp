@@ -33,6 +33,12 @@ void RemovalReader::clear() noexcept {
   component_.removals.forget_before(cursor_->position);
 }
 
+void RemovalReader::rewind(std::uint32_t count) noexcept {
+  const RecordLog& log = component_.removals;
+  cursor_->position = log.end() - std::min<RecordNumber>(count, log.end() - log.first());
+  cursor_->keeping_up = false;
+}
+
 std::uint64_t RemovalReader::hash(const Handles& handles) const {
   std::vector<std::uint32_t> order;
   sort(order);

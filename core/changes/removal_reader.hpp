@@ -26,6 +26,8 @@ class RemovalReader {
   /// Fills `order` with the positions in `pending()`, by slot and then oldest first.
   void sort(std::vector<std::uint32_t>& order) const;
   void clear() noexcept;
+  /// Leaves the latest `count` records pending, or all that the log has if those are fewer.
+  void rewind(std::uint32_t count) noexcept;
 
   /// A `Digest` of the pending records in sorted order: of each one's id, then `digest_record`.
   [[nodiscard]] std::uint64_t hash(const Handles& handles) const;

@@ -14,10 +14,20 @@ std::span<double> EventLog::emit(std::span<const double> values) {
 }
 
 void EventLog::end_tick() noexcept {
-  last_tick_start_ = tick_start_;
-  last_tick_end_ = records_.end();
-  first_unexpired_ = scope_ == EventScope::tick ? last_tick_end_ : last_tick_start_;
   records_.limit_backlogs();
+  expire(tick_start_, records_.end());
+}
+
+void EventLog::replace(RecordNumber from, RecordSpan records,
+                       std::uint32_t from_last_tick) noexcept {
+  records_.replace(from, records);
+  expire(from, from + from_last_tick);
+}
+
+void EventLog::expire(RecordNumber tick_start, RecordNumber tick_end) noexcept {
+  last_tick_start_ = tick_start;
+  last_tick_end_ = tick_end;
+  first_unexpired_ = scope_ == EventScope::tick ? last_tick_end_ : last_tick_start_;
   records_.forget_before(last_tick_start_);
 }
 

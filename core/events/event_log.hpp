@@ -34,6 +34,13 @@ class EventLog {
   /// What the last tick's rules emitted, expired or not.
   [[nodiscard]] RecordSpan last_tick() const;
 
+  /// The number of the first of those. The records from there on are all of the event's state.
+  [[nodiscard]] RecordNumber last_tick_start() const { return last_tick_start_; }
+  /// What has been emitted since the last tick ended.
+  [[nodiscard]] RecordSpan inputs() const { return records_.since(last_tick_end_); }
+  /// Between ticks: `RecordLog::replace`, with the last tick's `from_last_tick` and then inputs.
+  void replace(RecordNumber from, RecordSpan records, std::uint32_t from_last_tick) noexcept;
+
   /// Expired records stay here while a feed's cursor keeps them.
   [[nodiscard]] const RecordLog& records() const { return records_; }
   [[nodiscard]] RecordLog& records() { return records_; }
@@ -41,6 +48,8 @@ class EventLog {
   const Definition definition;
 
  private:
+  void expire(RecordNumber tick_start, RecordNumber tick_end) noexcept;
+
   EventScope scope_;
   RecordLog records_;
   RecordNumber first_unexpired_ = 0;
@@ -60,6 +69,10 @@ class EventReader {
     return log_->records().since(std::max(position_, log_->first_unexpired()));
   }
   void clear() noexcept { position_ = log_->records().end(); }
+  /// Leaves the latest `count` records unread, or all that are unexpired if those are fewer.
+  void rewind(std::uint32_t count) noexcept {
+    position_ = log_->records().end() - std::min(count, log_->unexpired().count);
+  }
 
  private:
   const EventLog* log_;

@@ -25,25 +25,6 @@ void visit_defaults(const Definition& definition, const HandleVisitor& visit) {
   });
 }
 
-void visit_row(const Definition& definition, const std::byte* row, LaneMask lanes,
-               const HandleVisitor& visit) {
-  for_each_handle_field(definition, [&](std::uint32_t, const FieldLayout& field) {
-    for_each_bit(lanes, [&](std::uint32_t lane) {
-      visit(handle_at(row + field.offset, lane), field.meaning);
-    });
-  });
-}
-
-/// A record ends with the definition's fields.
-void visit_records(const Definition& definition, RecordSpan records, const HandleVisitor& visit) {
-  for_each_handle_field(definition, [&](std::uint32_t number, const FieldLayout& field) {
-    for (std::uint32_t index = 0; index < records.count; ++index) {
-      const double value = records[index].last(definition.layout.fields.size())[number];
-      visit(static_cast<Handle>(value), field.meaning);
-    }
-  });
-}
-
 void visit_packed(const Definition& definition, const Packed& list, const HandleVisitor& visit) {
   for_each_handle_field(definition, [&](std::uint32_t number, const FieldLayout& field) {
     for (std::uint32_t index = 0; index < list.size(); ++index) {
@@ -57,6 +38,24 @@ std::uint32_t record_width(const Definition& definition) {
 }
 
 }  // namespace
+
+void visit_row(const Definition& definition, const std::byte* row, LaneMask lanes,
+               const HandleVisitor& visit) {
+  for_each_handle_field(definition, [&](std::uint32_t, const FieldLayout& field) {
+    for_each_bit(lanes, [&](std::uint32_t lane) {
+      visit(handle_at(row + field.offset, lane), field.meaning);
+    });
+  });
+}
+
+void visit_records(const Definition& definition, RecordSpan records, const HandleVisitor& visit) {
+  for_each_handle_field(definition, [&](std::uint32_t number, const FieldLayout& field) {
+    for (std::uint32_t index = 0; index < records.count; ++index) {
+      const double value = records[index].last(definition.layout.fields.size())[number];
+      visit(static_cast<Handle>(value), field.meaning);
+    }
+  });
+}
 
 void for_each_held_handle(const State& state, const HandleVisitor& visit) {
   for (ComponentId id = 0; id < state.store.component_count(); ++id) {

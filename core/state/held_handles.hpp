@@ -9,6 +9,11 @@ namespace precept {
 
 using HandleVisitor = std::function<void(Handle, Meaning)>;
 
+void visit_row(const Definition& definition, const std::byte* row, LaneMask lanes,
+               const HandleVisitor& visit);
+/// A record ends with the definition's fields.
+void visit_records(const Definition& definition, RecordSpan records, const HandleVisitor& visit);
+
 /// Visits every handle in defaults, components, resources, events and removal logs.
 void for_each_held_handle(const State& state, const HandleVisitor& visit);
 /// Visits every handle in a batch of this state's.

@@ -34,6 +34,7 @@ class State {
   ResourceId add_resource(std::string name, std::span<const FieldSpec> fields, ResourceScope scope);
   EventId add_event(std::string name, std::span<const FieldSpec> fields, EventScope scope);
 
+  [[nodiscard]] ResourceScope scope(ResourceId id) const { return scopes_[id]; }
   [[nodiscard]] std::uint32_t event_count() const {
     return static_cast<std::uint32_t>(events_.size());
   }

@@ -1,7 +1,6 @@
 #include "core/state/state_hash.hpp"
 
 #include <array>
-#include <bit>
 #include <span>
 
 #include "core/store/digest.hpp"
@@ -53,18 +52,14 @@ std::uint64_t hash_component(const Component& component, const Handles& handles)
 }
 
 std::uint64_t hash_resource(const Resource& resource, const Handles& handles) {
+  if (resource.at_defaults()) return 0;
   Digest digest;
   digest.add(resource.definition.fingerprint);
   if (resource.cell.present == 0) return digest.value();
-  bool at_defaults = true;
   for (const FieldLayout& field : resource.definition.layout.fields) {
-    if (field.meaning == Meaning::object) continue;
-    const double value = read_field(resource.cell.row, field, 0);
-    at_defaults &= std::bit_cast<std::uint64_t>(value) ==
-                   std::bit_cast<std::uint64_t>(as_stored(field.storage, field.initial));
-    digest_value(digest, field.meaning, value, handles);
+    digest_value(digest, field.meaning, read_field(resource.cell.row, field, 0), handles);
   }
-  return at_defaults ? 0 : digest.value();
+  return digest.value();
 }
 
 /// Between ticks, every unexpired record has the same time left.

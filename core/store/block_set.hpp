@@ -48,6 +48,8 @@ class BlockSet {
 
   /// After this, inserting into the page allocates nothing but rows.
   Page& make_page(PageIndex index);
+  /// After this, `count` more blocks can get rows without allocating.
+  void reserve_rows(std::uint32_t count) { rows_.reserve(count); }
   /// New members' fields hold no meaning until written. If it throws, the members are unchanged.
   void insert(BlockLanes added);
   /// Lanes that are not members are ignored.

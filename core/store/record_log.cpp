@@ -29,6 +29,17 @@ double* RecordLog::append() noexcept {
   return record(end_++);
 }
 
+void RecordLog::replace(RecordNumber from, RecordSpan records) noexcept {
+  if (from < first_ || from > end_) stored_ = first_ = from;
+  values_.resize(offset_of(from) + records.all_values().size());
+  std::ranges::copy(records.all_values(), record(from));
+  end_ = from + records.count;
+  for (Cursor* cursor : cursors_) {
+    if (cursor->position == Cursor::nowhere) continue;
+    cursor->position = std::clamp(cursor->position, first_, end_);
+  }
+}
+
 void RecordLog::limit_backlogs() noexcept {
   for (Cursor* cursor : cursors_) {
     if (std::exchange(cursor->keeping_up, false)) continue;

@@ -68,6 +68,10 @@ class RecordLog {
   /// The caller must write the whole record.
   [[nodiscard]] double* append() noexcept;
 
+  /// Makes these the records from number `from` on, and the last. There must be room to append
+  /// them. Cursors that this leaves outside the log move to its nearer end.
+  void replace(RecordNumber from, RecordSpan records) noexcept;
+
   /// Moves the cursors that are not keeping up on to `backlog_start()`.
   void limit_backlogs() noexcept;
   /// Forgets the records before `limit` that no cursor keeps.

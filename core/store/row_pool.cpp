@@ -22,6 +22,11 @@ std::uint32_t RowPool::rows_in_use() const {
   return rows;
 }
 
+void RowPool::reserve(std::uint32_t count) {
+  if (count == 0 || row_bytes_ == 0) return;
+  for (const std::uint32_t needed = rows_in_use() + count; capacity_ < needed;) add_slab();
+}
+
 std::byte* RowPool::acquire() {
   while (first_open_ < slabs_.size() && slabs_[first_open_].free_rows == 0) ++first_open_;
   if (first_open_ == slabs_.size()) add_slab();
@@ -47,7 +52,7 @@ void RowPool::add_slab() {
   std::memset(slab.bytes.get(), 0, size);
   const std::uint32_t index = slabs_up_to(slab.bytes.get());
   slabs_.insert(slabs_.begin() + static_cast<std::ptrdiff_t>(index), std::move(slab));
-  first_open_ = index;
+  first_open_ = std::min(first_open_, index);
   capacity_ += rows;
 }
 

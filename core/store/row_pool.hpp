@@ -18,6 +18,8 @@ class RowPool {
   [[nodiscard]] std::uint32_t rows_in_use() const;
   [[nodiscard]] std::size_t bytes() const { return std::size_t{capacity_} * row_bytes_; }
 
+  /// After this, `count` rows can be acquired without allocating.
+  void reserve(std::uint32_t count);
   /// The row holds zeros, or what its last user left.
   [[nodiscard]] std::byte* acquire();
   void release(const std::byte* row) noexcept;

@@ -1,6 +1,7 @@
 #include "core/store/store.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 
 #include "core/error.hpp"
@@ -18,6 +19,15 @@ Resource::Resource(Definition described)
 void Resource::reset() noexcept {
   if (write_defaults(cell.row, definition.layout, 0) || cell.present == 0) cell.touched = 1;
   cell.present = 1;
+}
+
+bool Resource::at_defaults() const {
+  return cell.present != 0 &&
+         std::ranges::all_of(definition.layout.fields, [&](const FieldLayout& field) {
+           return field.meaning == Meaning::object ||
+                  std::bit_cast<std::uint64_t>(read_field(cell.row, field, 0)) ==
+                      std::bit_cast<std::uint64_t>(as_stored(field.storage, field.initial));
+         });
 }
 
 ComponentId Store::add_component(std::string name, std::span<const FieldSpec> fields) {
@@ -82,6 +92,11 @@ void Store::attach(ComponentId id, BlockLanes added) {
   }
   set.insert(added);
   if (arrives) residents.push_back(id);
+}
+
+void Store::make_room_in(Block block, std::uint32_t count) {
+  if (block >= residents_.size()) residents_.resize(block + 1);
+  residents_[block].reserve(residents_[block].size() + count);
 }
 
 void Store::detach(ComponentId id, BlockLanes removed) {

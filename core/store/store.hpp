@@ -33,6 +33,8 @@ struct Resource {
 
   /// Makes it so again, and marks it only if that is a change.
   void reset() noexcept;
+  /// Whether it is so, apart from its objects.
+  [[nodiscard]] bool at_defaults() const;
 
   Definition definition;
   AlignedBytes row;
@@ -82,6 +84,15 @@ class Store {
   /// All of them or none. The lanes must be alive, and no block given twice.
   void destroy_all(std::span<const BlockLanes> dying);
 
+  /// The components that have a member in a block with a living entity, in no order.
+  [[nodiscard]] std::span<const ComponentId> residents(Block block) const {
+    return residents_[block];
+  }
+  /// As `detach`, but no removal is logged.
+  void erase(ComponentId id, BlockLanes removed) noexcept;
+  /// After this, `count` more components can join the block with no allocation but their own.
+  void make_room_in(Block block, std::uint32_t count);
+
   void validate() const;
 
  private:
@@ -89,7 +100,6 @@ class Store {
   void make_room_for_removals(Block block, std::uint32_t count);
   /// The log must have room. Lanes that lack the component are ignored.
   void log_removals(Component& from, BlockLanes removed) const noexcept;
-  void erase(ComponentId id, BlockLanes removed) noexcept;
 
   Entities entities_;
   std::vector<std::unique_ptr<Component>> components_;

@@ -1,0 +1,156 @@
+#include "core/rollback/history.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+#include "core/error.hpp"
+#include "core/schedule/schedule.hpp"
+#include "core/store/values.hpp"
+
+namespace precept {
+namespace {
+
+constexpr std::uint32_t most_idle_ticks = 256;
+
+void copy_records(const State& state, Snapshot& snapshot) {
+  const Store& store = state.store;
+  snapshot.removals.resize(store.component_count());
+  for (ComponentId id = 0; id < store.component_count(); ++id) {
+    const RecordLog& log = store.component(id).removals;
+    snapshot.removals[id] = Records(log.since(log.first()));
+  }
+  snapshot.resources.resize(store.resource_count());
+  for (ResourceId id = 0; id < store.resource_count(); ++id) {
+    snapshot.resources[id] = copy_of(store.resource(id));
+  }
+  snapshot.events.resize(state.event_count());
+  for (EventId id = 0; id < state.event_count(); ++id) {
+    const EventLog& log = state.event(id);
+    snapshot.events[id] = {Records(log.records().since(log.last_tick_start())),
+                           log.last_tick().count, log.last_tick_start()};
+  }
+}
+
+}  // namespace
+
+Records copy_of(const Resource& resource) {
+  const Layout& layout = resource.definition.layout;
+  Records copy;
+  copy.width = static_cast<std::uint32_t>(layout.fields.size());
+  if (resource.cell.present == 0) return copy;
+  copy.count = 1;
+  copy.values.resize(copy.width);
+  read_fields(resource.cell.row, layout, 0, copy.values);
+  return copy;
+}
+
+void History::catch_up() {
+  images_.resize(set_count(state_));
+  suspects_.resize(set_count(state_));
+  while (readers_.size() < set_count(state_)) {
+    const auto set = static_cast<std::uint32_t>(readers_.size());
+    if (set == living_set) {
+      // A new reader starts with the living, but an empty block has its generations too.
+      state_.store.entities().find_used_blocks(suspects_[set]);
+      suspects_[set].for_each_block([&](BlockLanes used) { copy_block(set, used.block); });
+    }
+    schedule_.note_watching_changed();
+    readers_.push_back(
+        std::make_unique<ChangeLog::SetReader>(state_.changes, numbered_set(state_, set)));
+  }
+  for (const auto& reader : readers_) reader->collect();
+}
+
+void History::copy_block(std::uint32_t set, Block block) {
+  const BlockSet& members = numbered_set(state_, set);
+  const BlockLanes held{block, members.lanes(block)};
+  if (set == living_set) {
+    const Entities::BlockState living = state_.store.entities().state_of(block);
+    std::memcpy(images_[set].replace(held, sizeof living), &living, sizeof living);
+    return;
+  }
+  const std::size_t size =
+      held.lanes != 0 ? state_.store.component(set - 1).definition.layout.row_bytes : 0;
+  std::byte* row = images_[set].replace(held, size);
+  if (size != 0) std::memcpy(row, members.row(block), size);
+}
+
+CheckpointId History::checkpoint() {
+  catch_up();
+  for (std::uint32_t set = 0; set < readers_.size(); ++set) {
+    readers_[set]->pending().for_each_block([&](BlockLanes marked) { copy_block(set, marked.block); });
+    readers_[set]->clear();
+  }
+  auto snapshot = std::make_unique<Snapshot>();
+  snapshot->sets = images_;
+  copy_records(state_, *snapshot);
+  snapshot->schedule = schedule_.image();
+
+  const auto id = static_cast<CheckpointId>(
+      std::find(checkpoints_.begin(), checkpoints_.end(), nullptr) - checkpoints_.begin());
+  if (id == checkpoints_.size()) checkpoints_.emplace_back();
+  checkpoints_[id] = std::move(snapshot);
+  ++live_count_;
+  idle_ticks_ = 0;
+  return id;
+}
+
+void History::restore(CheckpointId id) {
+  const Snapshot& target = *live(id);
+  catch_up();
+  for (std::uint32_t set = 0; set < readers_.size(); ++set) {
+    suspects_[set].clear();
+    suspects_[set].merge(readers_[set]->pending());
+    images_[set].find_differences(target.set(set), suspects_[set]);
+  }
+  std::vector<SetImage> images = target.sets;
+  install(state_, schedule_, target, suspects_);
+  images_ = std::move(images);
+  for (const auto& reader : readers_) reader->rewind({});
+}
+
+void History::release(CheckpointId id) {
+  live(id).reset();
+  --live_count_;
+}
+
+std::unique_ptr<Snapshot>& History::live(CheckpointId id) {
+  if (id >= checkpoints_.size() || !checkpoints_[id]) {
+    throw Error(ErrorCode::invalid_argument, "the checkpoint has been released");
+  }
+  return checkpoints_[id];
+}
+
+bool History::has_lapsed() noexcept { return live_count_ == 0 && ++idle_ticks_ > most_idle_ticks; }
+
+void History::for_each_held_handle(const HandleVisitor& visit) const {
+  const Store& store = state_.store;
+  LaneSet unshared;
+  const Snapshot none;
+  const Snapshot* previous = &none;
+  for (const auto& snapshot : checkpoints_) {
+    if (!snapshot) continue;
+    for (ComponentId id = 0; id < snapshot->removals.size(); ++id) {
+      const Definition& definition = store.component(id).definition;
+      if (definition.handle_fields.empty()) continue;
+      const SetImage& image = snapshot->set(set_of(id));
+      unshared.clear();
+      image.find_differences(previous->set(set_of(id)), unshared);
+      unshared.for_each_block([&](BlockLanes different) {
+        const auto [lanes, row] = image.block(different.block);
+        if (lanes != 0) visit_row(definition, row, lanes, visit);
+      });
+      visit_records(definition, snapshot->removals[id].span(), visit);
+    }
+    for (ResourceId id = 0; id < snapshot->resources.size(); ++id) {
+      visit_records(store.resource(id).definition, snapshot->resources[id].span(), visit);
+    }
+    for (EventId id = 0; id < snapshot->events.size(); ++id) {
+      visit_records(state_.event(id).definition, snapshot->events[id].records.span(), visit);
+    }
+    previous = snapshot.get();
+  }
+}
+
+}  // namespace precept

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "core/rollback/install.hpp"
+#include "core/rollback/snapshot.hpp"
+#include "core/state/held_handles.hpp"
+
+namespace precept {
+
+/// A released checkpoint's number is given out again.
+using CheckpointId = std::uint32_t;
+
+/// A world's checkpoints. While it exists every set is watched, and it has an image of each as of
+/// the last checkpoint or restore. Checkpoints share the blocks that did not change between them.
+/// Invariant: a set differs from its image only in the blocks that are pending for its reader.
+class History {
+ public:
+  History(State& state, Schedule& schedule) : state_(state), schedule_(schedule) {}
+
+  [[nodiscard]] CheckpointId checkpoint();
+  /// These two throw `invalid_argument` for a checkpoint that is not live.
+  void restore(CheckpointId id);
+  void release(CheckpointId id);
+
+  /// Call after each tick. Says whether it has been without checkpoints for so long that it should
+  /// go: watching starts and stops by compiling kernels again, which is not worth doing often.
+  [[nodiscard]] bool has_lapsed() noexcept;
+  void for_each_held_handle(const HandleVisitor& visit) const;
+
+ private:
+  /// Starts on the sets that are new, and collects the marks of all.
+  void catch_up();
+  void copy_block(std::uint32_t set, Block block);
+  [[nodiscard]] std::unique_ptr<Snapshot>& live(CheckpointId id);
+
+  State& state_;
+  Schedule& schedule_;
+  /// These three are by set.
+  std::vector<std::unique_ptr<ChangeLog::SetReader>> readers_;
+  std::vector<SetImage> images_;
+  Suspects suspects_;
+  std::vector<std::unique_ptr<Snapshot>> checkpoints_;
+  std::uint32_t live_count_ = 0;
+  std::uint32_t idle_ticks_ = 0;
+};
+
+}  // namespace precept

@@ -1,0 +1,189 @@
+#include "core/rollback/install.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+
+#include "core/schedule/schedule.hpp"
+#include "core/store/values.hpp"
+
+namespace precept {
+namespace {
+
+template <class Word>
+LaneMask unequal_lanes(const std::byte* one, const std::byte* two) {
+  // A byte for each lane first, since that loop vectorises; multiplying gathers eight into bits.
+  std::array<std::uint8_t, lanes_per_block> unequal{};
+  for (std::size_t lane = 0; lane < lanes_per_block; ++lane) {
+    std::array<Word, 2> words{};
+    std::memcpy(words.data(), one + (lane * sizeof(Word)), sizeof(Word));
+    std::memcpy(&words[1], two + (lane * sizeof(Word)), sizeof(Word));
+    unequal[lane] = static_cast<std::uint8_t>(words[0] != words[1]);
+  }
+  LaneMask lanes = 0;
+  for (std::uint32_t lane = 0; lane < lanes_per_block; lane += 8) {
+    std::uint64_t eight = 0;
+    std::memcpy(&eight, &unequal[lane], sizeof eight);
+    lanes |= ((eight * 0x0102040810204080U) >> 56U) << lane;
+  }
+  return lanes;
+}
+
+/// Those of `lanes` in which any field's bits differ.
+LaneMask changed_lanes(const Layout& layout, const std::byte* one, const std::byte* two,
+                       LaneMask lanes) {
+  LaneMask same = lanes;
+  for (const FieldLayout& field : layout.fields) {
+    if (same == 0) break;
+    const std::uint32_t size = bytes_of(field.storage);
+    auto* compare = size == 8   ? unequal_lanes<std::uint64_t>
+                    : size == 4 ? unequal_lanes<std::uint32_t>
+                    : size == 2 ? unequal_lanes<std::uint16_t>
+                                : unequal_lanes<std::uint8_t>;
+    same &= ~compare(one + field.offset, two + field.offset);
+  }
+  return lanes & ~same;
+}
+
+/// First does all that can throw, none of which changes the state, and then all that changes it.
+class Installer {
+ public:
+  Installer(State& state, const Snapshot& target, Suspects& suspects)
+      : state_(state), store_(state.store), target_(target), suspects_(suspects) {}
+
+  void make_room() {
+    suspects_[living_set].for_each_block([&](BlockLanes suspect) { look_at_living(suspect.block); });
+    std::vector<Block> arrivals;
+    for (ComponentId id = 0; id < store_.component_count(); ++id) make_room_for(id, arrivals);
+    std::ranges::sort(arrivals);
+    for (auto first = arrivals.begin(); first != arrivals.end();) {
+      const auto end = std::upper_bound(first, arrivals.end(), *first);
+      store_.make_room_in(*first, static_cast<std::uint32_t>(end - first));
+      first = end;
+    }
+    for (std::uint32_t set = 0; set < set_count(state_); ++set) {
+      state_.changes.make_room(numbered_set(state_, set), suspects_[set].used_pages());
+    }
+    for (ComponentId id = 0; id < target_.removals.size(); ++id) {
+      store_.component(id).removals.make_room(target_.removals[id].count);
+    }
+    for (EventId id = 0; id < target_.events.size(); ++id) {
+      state_.event(id).records().make_room(target_.events[id].records.count);
+    }
+  }
+
+  void write() noexcept {
+    suspects_[living_set].for_each_block([&](BlockLanes suspect) {
+      store_.entities().assign(suspect.block, wanted_living(suspect.block));
+    });
+    store_.entities().forget_deaths();
+    for (ComponentId id = 0; id < store_.component_count(); ++id) {
+      suspects_[set_of(id)].for_each_block([&](BlockLanes suspect) { write_block(id, suspect.block); });
+      RecordLog& removals = store_.component(id).removals;
+      const bool kept = id < target_.removals.size() && removals.has_cursors();
+      if (kept) removals.replace(removals.end(), target_.removals[id].span());
+    }
+    for (ResourceId id = 0; id < store_.resource_count(); ++id) write_resource(id);
+    for (EventId id = 0; id < state_.event_count(); ++id) {
+      static const EventImage none;
+      const EventImage& image = id < target_.events.size() ? target_.events[id] : none;
+      EventLog& log = state_.event(id);
+      log.replace(image.first != RecordLog::Cursor::nowhere ? image.first : log.records().end(),
+                  image.records.span(), image.from_last_tick);
+    }
+  }
+
+ private:
+  [[nodiscard]] Entities::BlockState wanted_living(Block block) const {
+    Entities::BlockState wanted;
+    const SetImage::BlockView image = target_.set(living_set).block(block);
+    if (image.row != nullptr) std::memcpy(&wanted, image.row, sizeof wanted);
+    return wanted;
+  }
+
+  void look_at_living(Block block) {
+    Entities& entities = store_.entities();
+    const Entities::BlockState wanted = wanted_living(block);
+    entities.make_room(wanted, block);
+    store_.make_room_in(block, 0);
+    const LaneMask replaced = entities.replaced_lanes(block, wanted);
+    if (replaced == 0) return;
+    replaced_.insert({block, replaced});
+    // Two images of a tag can be equal although other entities hold it.
+    for (const ComponentId id : store_.residents(block)) {
+      suspects_[set_of(id)].insert({block, all_lanes});
+    }
+  }
+
+  void make_room_for(ComponentId id, std::vector<Block>& arrivals) {
+    BlockSet& set = store_.component(id).set;
+    const std::size_t earlier = arrivals.size();
+    suspects_[set_of(id)].for_each_block([&](BlockLanes suspect) {
+      if (set.lanes(suspect.block) != 0) return;
+      if (target_.set(set_of(id)).block(suspect.block).lanes == 0) return;
+      set.make_page(page_of(suspect.block));
+      arrivals.push_back(suspect.block);
+    });
+    set.reserve_rows(static_cast<std::uint32_t>(arrivals.size() - earlier));
+  }
+
+  void write_block(ComponentId id, Block block) noexcept {
+    Component& component = store_.component(id);
+    BlockSet& set = component.set;
+    const Layout& layout = component.definition.layout;
+    const auto [lanes, row] = target_.set(set_of(id)).block(block);
+    const LaneMask kept = lanes & set.lanes(block) & ~replaced_.lanes(block);
+    store_.erase(id, {block, ~kept});
+    store_.attach(id, {block, lanes & ~kept});
+    if (row == nullptr) return;
+    if (set.watched()) set.touch({block, changed_lanes(layout, set.row(block), row, kept)});
+    std::memcpy(set.row(block), row, layout.row_bytes);
+  }
+
+  void write_resource(ResourceId id) noexcept {
+    Resource& resource = store_.resource(id);
+    if (id >= target_.resources.size()) {
+      resource.reset();
+      return;
+    }
+    const Records& image = target_.resources[id];
+    Cell& cell = resource.cell;
+    const bool changed =
+        image.count != 0 && write_fields(cell.row, resource.definition.layout, 0, image.values);
+    if (changed || cell.present != image.count) cell.touched = 1;
+    cell.present = image.count;
+  }
+
+  State& state_;
+  Store& store_;
+  const Snapshot& target_;
+  Suspects& suspects_;
+  /// The slots that have one entity now and another in the target.
+  LaneSet replaced_;
+};
+
+}  // namespace
+
+void install(State& state, Schedule& schedule, const Snapshot& target, Suspects& suspects) {
+  Schedule::Rewind rules(schedule, target.schedule);
+  Installer installer(state, target, suspects);
+  installer.make_room();
+  installer.write();
+  rules.finish();
+  for (ComponentId id = 0; id < state.store.component_count(); ++id) {
+    RecordLog& removals = state.store.component(id).removals;
+    removals.forget_before(removals.end());
+  }
+}
+
+void install(State& state, Schedule& schedule, const Snapshot& target) {
+  Suspects suspects(set_count(state));
+  state.store.entities().find_used_blocks(suspects[living_set]);
+  for (std::uint32_t set = 0; set < suspects.size(); ++set) {
+    numbered_set(state, set).for_each_block([&](BlockLanes held) { suspects[set].insert(held); });
+    target.set(set).find_differences({}, suspects[set]);
+  }
+  install(state, schedule, target, suspects);
+}
+
+}  // namespace precept

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <vector>
+
+#include "core/changes/lane_set.hpp"
+#include "core/rollback/snapshot.hpp"
+
+namespace precept {
+
+class Schedule;
+
+/// By set: the blocks in which the state may differ from a snapshot. The lanes mean nothing.
+using Suspects = std::vector<LaneSet>;
+
+/// Makes the state and the schedule equal to `target`, or throws and leaves them as they were. It
+/// looks only at the suspects, and marks only the slots that differ, so that readers of changes
+/// find the difference. Afterwards the readers can collect without allocating.
+void install(State& state, Schedule& schedule, const Snapshot& target, Suspects& suspects);
+
+/// The same, with every block suspected.
+void install(State& state, Schedule& schedule, const Snapshot& target);
+
+}  // namespace precept

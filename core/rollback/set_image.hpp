@@ -1,0 +1,56 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <memory>
+#include <vector>
+
+#include "core/changes/lane_set.hpp"
+#include "core/store/lanes.hpp"
+
+namespace precept {
+
+/// A set's members and rows at one moment. Copies share every page and row that neither has
+/// replaced, so a copy costs a pointer for each page.
+class SetImage {
+ public:
+  /// A block's members, and its row if it has one. The row is valid while the image holds it.
+  struct BlockView {
+    LaneMask lanes = 0;
+    std::byte* row = nullptr;
+  };
+
+  [[nodiscard]] BlockView block(Block block) const;
+  /// Gives the block these members, and a new row for the caller to write unless `row_bytes` is 0.
+  std::byte* replace(BlockLanes members, std::size_t row_bytes);
+  /// Adds members to an image that has never been copied. A new row is filled with zeros.
+  std::byte* insert(BlockLanes added, std::size_t row_bytes);
+
+  /// Adds to `blocks` all the lanes of each block that the two do not share.
+  void find_differences(const SetImage& other, LaneSet& blocks) const;
+  /// The blocks that have members, lowest first.
+  [[nodiscard]] std::vector<BlockLanes> members() const;
+
+ private:
+  struct PageImage {
+    std::array<LaneMask, blocks_per_page> lanes{};
+    // NOLINTNEXTLINE(*-avoid-c-arrays): the row and its count of owners are one allocation.
+    std::array<std::shared_ptr<std::byte[]>, blocks_per_page> rows;
+  };
+
+  struct Entry {
+    PageIndex index = 0;
+    std::shared_ptr<PageImage> page;
+  };
+
+  /// Where the page is or would go.
+  [[nodiscard]] std::size_t position(PageIndex index) const;
+  [[nodiscard]] const PageImage* page(PageIndex index) const;
+  /// The page, unshared.
+  PageImage& edit(PageIndex index);
+
+  /// By rising index.
+  std::vector<Entry> pages_;
+};
+
+}  // namespace precept

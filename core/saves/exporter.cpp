@@ -1,0 +1,240 @@
+#include "core/saves/exporter.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/changes/lane_set.hpp"
+#include "core/rollback/snapshot.hpp"
+#include "core/schedule/schedule.hpp"
+#include "core/store/values.hpp"
+
+namespace precept {
+namespace {
+
+using Names = std::vector<const std::string*>;
+
+/// The positions in `names`, in the order of what they point to.
+std::vector<std::uint32_t> by_name(const Names& names) {
+  std::vector<std::uint32_t> order;
+  for (std::uint32_t index = 0; index < names.size(); ++index) {
+    const auto place = std::ranges::partition_point(
+        order, [&](std::uint32_t earlier) { return *names[earlier] <= *names[index]; });
+    order.insert(place, index);
+  }
+  return order;
+}
+
+template <class NameOf>
+std::vector<std::uint32_t> by_name(std::size_t count, const NameOf& name_of) {
+  Names names(count);
+  for (std::uint32_t index = 0; index < count; ++index) names[index] = name_of(index);
+  return by_name(names);
+}
+
+class Exporter {
+ public:
+  explicit Exporter(const State& state) : state_(state), store_(state.store) {}
+
+  Save run(Schedule& rules) && {
+    const ScheduleImage schedule = rules.image();
+    add_table(TableKind::world, {}).numbers = {static_cast<double>(schedule.seed % bit(32)),
+                                               static_cast<double>(schedule.seed >> 32U)};
+    const auto components = by_name(store_.component_count(), [&](ComponentId id) {
+      return &store_.component(id).definition.name;
+    });
+    add_allocator(components);
+    for (const ComponentId id : components) add_component(store_.component(id));
+
+    const auto resources = by_name(store_.resource_count(), [&](ResourceId id) {
+      return &store_.resource(id).definition.name;
+    });
+    for (const bool locals : {false, true}) {
+      for (const ResourceId id : resources) {
+        if ((state_.scope(id) == ResourceScope::local) == locals) add_resource(id, rules);
+      }
+    }
+    for (const EventId id :
+         by_name(state_.event_count(), [&](EventId id) { return &state_.event(id).definition.name; })) {
+      const EventLog& log = state_.event(id);
+      add_log(TableKind::event, log.definition, log.records().since(log.last_tick_start()),
+              log.last_tick().count);
+    }
+    for (const ComponentId id : components) {
+      const Component& component = store_.component(id);
+      add_log(TableKind::removals, component.definition,
+              component.removals.since(component.removals.first()), 0);
+    }
+    for (const std::uint32_t index : by_name(schedule.rules.size(), [&](std::uint32_t index) {
+           return &schedule.rules[index].name;
+         })) {
+      add_rule(schedule.rules[index]);
+    }
+    return std::move(save_);
+  }
+
+ private:
+  /// Valid until the next is added.
+  Table& add_table(TableKind kind, const std::string& name) {
+    Table& table = save_.tables.emplace_back();
+    table.kind = kind;
+    table.name = name;
+    return table;
+  }
+
+  void add_ids(BlockLanes slots, std::vector<double>& ids) const {
+    for_each_bit(slots.lanes, [&](std::uint32_t lane) {
+      ids.push_back(static_cast<double>(store_.entities().id(slot_at(slots.block, lane))));
+    });
+  }
+
+  void add_allocator(std::span<const ComponentId> components) {
+    const Entities& entities = store_.entities();
+    std::vector<double> living;
+    std::vector<double> free;
+    std::vector<std::vector<double>> family_blocks(store_.component_count());
+    LaneSet used;
+    entities.find_used_blocks(used);
+    used.for_each_block([&](BlockLanes slots) {
+      const Block block = slots.block;
+      const LaneMask alive = entities.alive().lanes(block);
+      add_ids({block, alive}, living);
+      for_each_bit(~alive, [&](std::uint32_t lane) {
+        if (entities.generations(block)[lane] != 0) add_ids({block, bit(lane)}, free);
+      });
+      if (alive == 0) return;
+      for (const ComponentId id : entities.family_of(block)) family_blocks[id].push_back(block);
+    });
+    add_table(TableKind::living, {}).ids = std::move(living);
+    add_table(TableKind::free, {}).ids = std::move(free);
+    for (const ComponentId id : components) {
+      if (family_blocks[id].empty()) continue;
+      add_table(TableKind::family, store_.component(id).definition.name).numbers =
+          std::move(family_blocks[id]);
+    }
+  }
+
+  /// The table has its ids. `fill(number, column)` writes one field of the definition for each.
+  template <class Fill>
+  void add_fields(Table& table, const Definition& definition, const Fill& fill) {
+    for (const Property& property : definition.properties) {
+      if (definition.layout.fields[property.first].meaning == Meaning::object) continue;
+      SavedField& field = add_field(table, definition, property);
+      const std::size_t size = std::size_t{table.rows()} * bytes_of(storage_of(field.type));
+      for (std::uint32_t element = 0; element < std::max(field.length, 1U); ++element) {
+        fill(property.first + element, field.values.data() + (element * size));
+      }
+      if (field.type == FieldType::string) number_strings(field.values);
+    }
+  }
+
+  SavedField& add_field(Table& table, const Definition& definition, const Property& property) {
+    SavedField& field = table.fields.emplace_back();
+    field.name = property.name;
+    field.type = type_of(definition, property);
+    field.length = property.length;
+    for (const std::u16string& option : property.options) field.options.push_back(add_string(option));
+    const std::uint64_t size = std::uint64_t{table.rows()} * std::max(field.length, 1U) *
+                               bytes_of(storage_of(field.type));
+    field.values.resize(static_cast<std::size_t>(size));
+    return field;
+  }
+
+  std::uint32_t add_string(std::u16string_view text) {
+    save_.strings.emplace_back(text);
+    return static_cast<std::uint32_t>(save_.strings.size() - 1);
+  }
+
+  /// Replaces handles with positions in the save's strings.
+  void number_strings(std::vector<std::byte>& column) {
+    const FieldLayout layout{Storage::u32};
+    for (std::uint32_t index = 0; index < column.size() / sizeof(Handle); ++index) {
+      const auto handle = static_cast<Handle>(read_field(column.data(), layout, index));
+      if (handle >= string_ends_.size()) string_ends_.resize(handle + 1);
+      if (string_ends_[handle] == 0) string_ends_[handle] = add_string(state_.handles.text(handle)) + 1;
+      write_field(column.data(), layout, index, string_ends_[handle] - 1);
+    }
+  }
+
+  void add_component(const Component& component) {
+    const BlockSet& set = component.set;
+    if (set.size() == 0) return;
+    Table& table = add_table(TableKind::component, component.definition.name);
+    table.ids.reserve(set.size());
+    set.for_each_block([&](BlockLanes members) { add_ids(members, table.ids); });
+    add_fields(table, component.definition, [&](std::uint32_t number, std::byte* column) {
+      const FieldLayout& field = component.definition.layout.fields[number];
+      set.for_each_block([&](BlockLanes members) {
+        pack_field(set.row(members.block), field, members.lanes, column);
+        column += std::size_t{count_bits(members.lanes)} * bytes_of(field.storage);
+      });
+    });
+  }
+
+  /// A record ends with the definition's fields, and a longer one starts with an id.
+  void add_records(TableKind kind, const Definition& definition, RecordSpan records,
+                   std::uint32_t number) {
+    Table& table = add_table(kind, definition.name);
+    if (number != 0) table.numbers.push_back(number);
+    const std::size_t skipped = records.width - definition.layout.fields.size();
+    for (std::uint32_t row = 0; row < records.count; ++row) {
+      table.ids.push_back(skipped != 0 ? records[row].front() : 0);
+    }
+    add_fields(table, definition, [&](std::uint32_t field, std::byte* column) {
+      const FieldLayout layout{definition.layout.fields[field].storage};
+      for (std::uint32_t row = 0; row < records.count; ++row) {
+        write_field(column, layout, row, as_stored(layout.storage, records[row][skipped + field]));
+      }
+    });
+  }
+
+  void add_log(TableKind kind, const Definition& definition, RecordSpan records,
+               std::uint32_t number) {
+    if (records.count != 0) add_records(kind, definition, records, number);
+  }
+
+  void add_resource(ResourceId id, const Schedule& schedule) {
+    const Resource& resource = store_.resource(id);
+    const bool is_local = state_.scope(id) == ResourceScope::local;
+    const bool at_defaults = resource.at_defaults();
+    if (is_local && (at_defaults || !schedule.uses_resource(id))) return;
+    add_records(is_local ? TableKind::local : TableKind::resource, resource.definition,
+                copy_of(resource).span(), at_defaults ? 1 : 0);
+  }
+
+  void add_rule(const RuleImage& rule) {
+    if (rule.enabled && rule.runs_this_tick == 0 && rule.cursors.empty()) return;
+    add_table(TableKind::rule, rule.name).numbers = {rule.enabled ? 0.0 : 1.0, rule.listed ? 0.0 : 1.0,
+                                                     static_cast<double>(rule.runs_this_tick)};
+    for (const CursorImage& cursor : rule.cursors) add_cursor(cursor);
+  }
+
+  void add_cursor(const CursorImage& cursor) {
+    using Kind = CursorImage::Kind;
+    const std::uint32_t id = cursor.definition;
+    if (cursor.kind == Kind::changed_resource) {
+      add_table(TableKind::changed_cursor, store_.resource(id).definition.name).ids.resize(cursor.unread);
+    } else if (cursor.kind == Kind::event) {
+      add_table(TableKind::event_cursor, state_.event(id).definition.name).numbers.push_back(cursor.unread);
+    } else if (cursor.kind == Kind::removed) {
+      add_table(TableKind::removal_cursor, store_.component(id).definition.name).numbers.push_back(cursor.unread);
+    } else {
+      Table& table = add_table(cursor.kind == Kind::added ? TableKind::added_cursor : TableKind::changed_cursor,
+                               store_.component(id).definition.name);
+      for (const BlockLanes pending : cursor.pending) add_ids(pending, table.ids);
+    }
+  }
+
+  const State& state_;
+  const Store& store_;
+  Save save_;
+  /// By handle: one more than the position of its text in the save's strings, or 0.
+  std::vector<std::uint32_t> string_ends_;
+};
+
+}  // namespace
+
+Save export_state(const State& state, Schedule& schedule) {
+  return Exporter(state).run(schedule);
+}
+
+}  // namespace precept

@@ -1,0 +1,151 @@
+#include "core/saves/format.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <string_view>
+
+#include "core/codec/byte_reader.hpp"
+#include "core/store/values.hpp"
+
+namespace precept {
+namespace {
+
+/// No text starts with the first byte, and a conversion of line ends alters the last two.
+constexpr std::string_view save_signature = "\x89PRECEPT\r\n";
+constexpr std::uint32_t save_version = 1;
+/// A reader skips a table of this kind or a higher one, and refuses any other that it does not know.
+constexpr std::uint32_t first_optional_kind = 128;
+constexpr std::uint32_t any_count = std::numeric_limits<std::uint32_t>::max();
+constexpr std::size_t max_name_bytes = 4096;
+
+/// An id is split here, so that its low part differs little from its neighbour's.
+constexpr std::uint32_t id_low_bits = 30;
+constexpr std::uint32_t id_high_bits = 23;
+
+constexpr const char* too_new = "it needs a later version of Precept";
+
+void write_numbers(ByteWriter& out, std::span<const double> numbers) {
+  out.varint(numbers.size());
+  for (const double number : numbers) out.varint(static_cast<std::uint32_t>(number));
+}
+
+void write_ids(ByteWriter& out, std::span<const double> ids) {
+  out.varint(ids.size());
+  std::uint64_t previous = 0;
+  for (const double number : ids) {
+    const auto id = static_cast<std::uint64_t>(number);
+    out.varint((id - previous) % bit(id_low_bits));
+    out.varint(id >> id_low_bits);
+    previous = id;
+  }
+}
+
+/// Every item takes a byte or more, so the bytes run out before a false count costs anything.
+void read_numbers(ByteReader& in, std::uint32_t most, std::vector<double>& numbers) {
+  for (std::uint32_t left = in.count(any_count); left > 0; --left) {
+    numbers.push_back(in.count(most));
+  }
+}
+
+void read_ids(ByteReader& in, std::vector<double>& ids) {
+  std::uint64_t low = 0;
+  for (std::uint32_t left = in.count(any_count); left > 0; --left) {
+    low = (low + in.count(bit(id_low_bits) - 1)) % bit(id_low_bits);
+    const std::uint64_t high = in.count(bit(id_high_bits) - 1);
+    ids.push_back(static_cast<double>((high << id_low_bits) | low));
+  }
+}
+
+std::string_view read_name(ByteReader& in) {
+  const std::string_view name = in.name();
+  in.require(name.size() <= max_name_bytes, "a name in it is too long");
+  return name;
+}
+
+void read_saved_field(ByteReader& in, std::uint32_t rows, std::size_t strings, SavedField& field) {
+  field.name = read_name(in);
+  const std::uint32_t type = in.count(any_count);
+  in.require(type <= static_cast<std::uint32_t>(FieldType::entity), too_new);
+  field.type = static_cast<FieldType>(type);
+  field.length = in.count(max_fields);
+  read_numbers(in, any_count, field.options);
+  for (const double option : field.options) {
+    in.require(option < static_cast<double>(strings), "an option in it is out of range");
+  }
+  const Storage storage = storage_of(field.type);
+  const std::uint64_t count = std::uint64_t{rows} * std::max(field.length, 1U);
+  const std::span<const std::byte> values = in.raw(count * bytes_of(storage));
+  field.values.assign(values.begin(), values.end());
+
+  if (field.type < FieldType::boolean || field.type == FieldType::entity) return;
+  std::size_t limit = field.type == FieldType::string ? strings : field.options.size();
+  if (field.type == FieldType::boolean) limit = 2;
+  for (std::uint32_t index = 0; index < count; ++index) {
+    in.require(read_field(values.data(), {storage}, index) < static_cast<double>(limit),
+               "a value in it is out of range");
+  }
+}
+
+}  // namespace
+
+void encode_save(const Save& save, ByteWriter& out) {
+  out.clear();
+  out.raw(std::as_bytes(std::span(save_signature)));
+  out.varint(save_version);
+  out.varint(save.strings.size());
+  for (const std::u16string& text : save.strings) out.text(text);
+  out.varint(save.tables.size());
+  for (const Table& table : save.tables) {
+    out.varint(static_cast<std::uint32_t>(table.kind));
+    out.name(table.name);
+    write_numbers(out, table.numbers);
+    write_ids(out, table.ids);
+    out.varint(table.fields.size());
+    for (const SavedField& field : table.fields) {
+      out.name(field.name);
+      out.varint(static_cast<std::uint32_t>(field.type));
+      out.varint(field.length);
+      write_numbers(out, field.options);
+      out.raw(field.values);
+    }
+  }
+  out.seal();
+}
+
+Save decode_save(std::span<const std::byte> bytes) {
+  ByteReader in(bytes, "the save", std::numeric_limits<std::uint64_t>::max());
+  in.require(std::ranges::equal(in.raw(save_signature.size()),
+                                std::as_bytes(std::span(save_signature))),
+             "it does not begin as a save does");
+  in.unseal();
+  in.require(in.varint() == save_version, too_new);
+
+  Save save;
+  for (std::uint32_t left = in.count(any_count); left > 0; --left) {
+    in.text(save.strings.emplace_back());
+  }
+  auto reached = TableKind::world;
+  for (std::uint32_t left = in.count(any_count); left > 0; --left) {
+    const std::uint32_t kind = in.count(any_count);
+    Table& table = save.tables.emplace_back();
+    table.name = read_name(in);
+    read_numbers(in, any_count, table.numbers);
+    read_ids(in, table.ids);
+    for (std::uint32_t fields = in.count(max_fields); fields > 0; --fields) {
+      read_saved_field(in, table.rows(), save.strings.size(), table.fields.emplace_back());
+    }
+    if (kind >= first_optional_kind) {
+      save.tables.pop_back();
+      continue;
+    }
+    in.require(kind <= static_cast<std::uint32_t>(TableKind::event_cursor), too_new);
+    table.kind = static_cast<TableKind>(kind);
+    in.require(table.kind > TableKind::rule ? reached == TableKind::rule : table.kind >= reached,
+               "its tables are out of order");
+    reached = std::min(table.kind, TableKind::rule);
+  }
+  in.finish();
+  return save;
+}
+
+}  // namespace precept

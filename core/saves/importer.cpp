@@ -1,0 +1,288 @@
+#include "core/saves/importer.hpp"
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "core/error.hpp"
+#include "core/saves/field_match.hpp"
+#include "core/schedule/schedule.hpp"
+#include "core/store/time.hpp"
+#include "core/store/values.hpp"
+
+namespace precept {
+namespace {
+
+using BlockState = Entities::BlockState;
+
+void require_sense(bool holds, const char* problem) {
+  if (!holds) {
+    throw Error(ErrorCode::damaged_bytes, std::string("the save cannot be read: ") + problem);
+  }
+}
+
+[[noreturn]] void refuse_unknown(const char* kind, const Table& table, const char* missing) {
+  throw Error(ErrorCode::schema_mismatch,
+              std::string("the save has the ") + kind + " \"" + table.name +
+                  "\", which this world does not know; add " + missing +
+                  " to createWorld's `components`, or drop it with `migrate`");
+}
+
+class Importer {
+ public:
+  Importer(const Save& save, State& state, const Schedule& schedule)
+      : save_(save),
+        state_(state),
+        store_(state.store),
+        schedule_(schedule),
+        strings_(save, state.handles) {}
+
+  Snapshot run() && {
+    snapshot_.sets.resize(set_count(state_));
+    snapshot_.removals.resize(store_.component_count());
+    snapshot_.events.resize(state_.event_count());
+    for (ResourceId id = 0; id < store_.resource_count(); ++id) {
+      // What a table without fields gives is the defaults.
+      snapshot_.resources.push_back(read_records({.ids = {0}}, store_.resource(id).definition, 0));
+    }
+    for (const Table& table : save_.tables) read_table(table);
+    assign_families();
+    check_time();
+    return std::move(snapshot_);
+  }
+
+ private:
+  void read_table(const Table& table) {
+    switch (table.kind) {
+      case TableKind::world:
+        snapshot_.schedule.seed = table.number(0) | (std::uint64_t{table.number(1)} << 32U);
+        return;
+      case TableKind::living:
+      case TableKind::free:
+        for (const double id : table.ids) read_slot(id_in_field(id), table.kind == TableKind::living);
+        return;
+      case TableKind::family:
+        return read_family(table);
+      case TableKind::component:
+        return read_component(table);
+      case TableKind::resource:
+      case TableKind::local:
+        return read_resource(table);
+      case TableKind::event:
+        return read_event(table);
+      case TableKind::removals:
+        return read_removals(table);
+      case TableKind::rule:
+        snapshot_.schedule.rules.push_back(
+            {table.name, table.number(0) == 0, table.number(1) == 0, table.number(2), {}});
+        return;
+      default:
+        return read_cursor(table);
+    }
+  }
+
+  [[nodiscard]] std::optional<ComponentId> find_component(const Table& table) const {
+    for (ComponentId id = 0; id < store_.component_count(); ++id) {
+      if (store_.component(id).definition.name == table.name) return id;
+    }
+    return std::nullopt;
+  }
+
+  [[nodiscard]] ComponentId known_component(const Table& table) const {
+    const auto id = find_component(table);
+    if (!id) refuse_unknown("component", table, "it");
+    return *id;
+  }
+
+  [[nodiscard]] std::optional<ResourceId> find_resource(const Table& table) const {
+    const bool local = table.kind == TableKind::local;
+    for (ResourceId id = 0; id < store_.resource_count(); ++id) {
+      if (store_.resource(id).definition.name == table.name &&
+          (state_.scope(id) == ResourceScope::local) == local &&
+          (!local || schedule_.uses_resource(id))) {
+        return id;
+      }
+    }
+    return std::nullopt;
+  }
+
+  [[nodiscard]] std::optional<EventId> find_event(const Table& table) const {
+    for (EventId id = 0; id < state_.event_count(); ++id) {
+      if (state_.event(id).definition.name == table.name) return id;
+    }
+    return std::nullopt;
+  }
+
+  /// Null for a block that has never held an entity.
+  [[nodiscard]] BlockState* block_state(Block block) const {
+    return reinterpret_cast<BlockState*>(snapshot_.sets[living_set].block(block).row);
+  }
+
+  [[nodiscard]] std::optional<Slot> find_living(double value) const {
+    const EntityId id = id_in_field(value);
+    const Slot slot = slot_of_id(id);
+    const BlockState* block = block_state(block_of(slot));
+    if (block == nullptr || (block->living & only(slot).lanes) == 0) return std::nullopt;
+    if (make_id(slot, block->generations[lane_of(slot)]) != id) return std::nullopt;
+    return slot;
+  }
+
+  void read_slot(EntityId id, bool living) {
+    const Slot slot = slot_of_id(id);
+    const auto generation = static_cast<std::uint32_t>((id - 1) >> generation_shift);
+    require_sense(id != 0 && make_id(slot, generation) == id, "it has an id that cannot be one");
+    store_.entities().check_limits(slot, generation, living);
+    const BlockLanes lane{block_of(slot), living ? only(slot).lanes : 0};
+    snapshot_.sets[living_set].insert(lane, sizeof(BlockState));
+    BlockState& block = *block_state(lane.block);
+    require_sense((block.living & only(slot).lanes) == 0 && block.generations[lane_of(slot)] == 0,
+                  "it has two entities in one slot");
+    block.living |= lane.lanes;
+    block.generations[lane_of(slot)] = generation;
+  }
+
+  void read_family(const Table& table) {
+    const ComponentId id = known_component(table);
+    for (const double block : table.numbers) {
+      family_members_.push_back((static_cast<std::uint64_t>(block) << 32U) | id);
+    }
+  }
+
+  void assign_families() {
+    std::ranges::sort(family_members_);
+    std::vector<ComponentId> family;
+    for (const BlockLanes living : snapshot_.sets[living_set].members()) {
+      family.clear();
+      for (auto member = std::ranges::lower_bound(family_members_, std::uint64_t{living.block} << 32U);
+           member != family_members_.end() && *member >> 32U == living.block; ++member) {
+        const auto id = static_cast<ComponentId>(*member);
+        if (family.empty() || family.back() != id) family.push_back(id);
+      }
+      block_state(living.block)->family = store_.entities().family(family);
+    }
+  }
+
+  /// For a component or resource, in which an entity field names the living or nothing.
+  [[nodiscard]] double settled(Meaning meaning, double value) const {
+    return !is_entity(meaning) || find_living(value) ? value : 0;
+  }
+
+  void read_component(const Table& table) {
+    const ComponentId id = known_component(table);
+    const Definition& definition = store_.component(id).definition;
+    const Layout& layout = definition.layout;
+    FieldMatch match(table, definition, strings_);
+    SetImage& image = snapshot_.sets[set_of(id)];
+    for (std::uint32_t index = 0; index < table.rows(); ++index) {
+      const auto slot = find_living(table.ids[index]);
+      require_sense(slot.has_value(), "it has a component of an entity that is not alive");
+      require_sense((image.block(block_of(*slot)).lanes & only(*slot).lanes) == 0,
+                    "it has one component of an entity twice");
+      std::byte* row = image.insert(only(*slot), layout.row_bytes);
+      for (std::uint32_t number = 0; number < layout.fields.size(); ++number) {
+        const FieldLayout& field = layout.fields[number];
+        write_field(row, field, lane_of(*slot), settled(field.meaning, match.value(index, number)));
+      }
+    }
+  }
+
+  /// With `ids` of 1, each record starts with its row's id.
+  Records read_records(const Table& table, const Definition& definition, std::uint32_t ids) {
+    FieldMatch match(table, definition, strings_);
+    Records records;
+    records.count = table.rows();
+    records.width = ids + static_cast<std::uint32_t>(definition.layout.fields.size());
+    for (std::uint32_t row = 0; row < records.count; ++row) {
+      if (ids != 0) records.values.push_back(table.ids[row]);
+      for (std::uint32_t field = 0; field + ids < records.width; ++field) {
+        records.values.push_back(match.value(row, field));
+      }
+    }
+    return records;
+  }
+
+  void read_resource(const Table& table) {
+    require_sense(table.rows() <= 1, "it has a resource with several values");
+    const auto id = find_resource(table);
+    if (!id) {
+      if (table.kind == TableKind::local) refuse_unknown("local", table, "its rule");
+      if (table.number(0) == 0) refuse_unknown("resource", table, "it");
+      return;
+    }
+    const Definition& definition = store_.resource(*id).definition;
+    Records& value = snapshot_.resources[*id] = read_records(table, definition, 0);
+    for (std::size_t field = 0; field < value.values.size(); ++field) {
+      value.values[field] = settled(definition.layout.fields[field].meaning, value.values[field]);
+    }
+  }
+
+  void check_time() const {
+    const Records& time = snapshot_.resources[time_resource];
+    const double tick = time.count != 0 ? time.values[time_tick] : -1;
+    require_sense(tick == 0 || id_in_field(tick) != 0, "its Time has no whole number of ticks");
+  }
+
+  void read_event(const Table& table) {
+    const auto id = find_event(table);
+    if (!id) refuse_unknown("event", table, "it");
+    require_sense(table.number(0) <= table.rows(), "it counts records that it does not have");
+    snapshot_.events[*id] = {read_records(table, state_.event(*id).definition, 0), table.number(0)};
+  }
+
+  /// They are only for rules, and none can be waiting for an unknown component's.
+  void read_removals(const Table& table) {
+    const auto id = find_component(table);
+    if (!id) return;
+    require_sense(std::ranges::count(table.ids, 0) == 0, "it has a removal from no entity");
+    snapshot_.removals[*id] = read_records(table, store_.component(*id).definition, 1);
+  }
+
+  /// One on a definition that is unknown has nothing to show.
+  void read_cursor(const Table& table) {
+    using Kind = CursorImage::Kind;
+    CursorImage cursor{.kind = Kind::removed, .unread = table.number(0)};
+    std::optional<std::uint32_t> id = find_component(table);
+    if (table.kind == TableKind::event_cursor) {
+      cursor.kind = Kind::event;
+      id = find_event(table);
+    } else if (table.kind == TableKind::changed_cursor && !id) {
+      cursor = {.kind = Kind::changed_resource, .unread = std::min(table.rows(), 1U)};
+      id = find_resource(table);
+    } else if (table.kind != TableKind::removal_cursor && id) {
+      cursor = {.kind = table.kind == TableKind::added_cursor ? Kind::added : Kind::changed,
+                .pending = holders_among(table.ids, *id)};
+    }
+    if (!id) return;
+    cursor.definition = *id;
+    snapshot_.schedule.rules.back().cursors.push_back(std::move(cursor));
+  }
+
+  [[nodiscard]] std::vector<BlockLanes> holders_among(std::span<const double> ids,
+                                                      ComponentId component) const {
+    SetImage holders;
+    for (const double id : ids) {
+      const auto slot = find_living(id);
+      if (!slot) continue;
+      const LaneMask held = snapshot_.sets[set_of(component)].block(block_of(*slot)).lanes;
+      holders.insert({block_of(*slot), held & only(*slot).lanes}, 0);
+    }
+    return holders.members();
+  }
+
+  const Save& save_;
+  State& state_;
+  Store& store_;
+  const Schedule& schedule_;
+  SavedStrings strings_;
+  Snapshot snapshot_;
+  /// A block in the high half, and a component of its family in the low.
+  std::vector<std::uint64_t> family_members_;
+};
+
+}  // namespace
+
+Snapshot import_state(const Save& save, State& state, const Schedule& schedule) {
+  return Importer(save, state, schedule).run();
+}
+
+}  // namespace precept

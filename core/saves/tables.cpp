@@ -1,0 +1,25 @@
+#include "core/saves/tables.hpp"
+
+#include <array>
+
+namespace precept {
+
+Storage storage_of(FieldType type) {
+  constexpr std::array storages{Storage::f32, Storage::f64, Storage::i8,  Storage::u8,
+                                Storage::i16, Storage::u16, Storage::i32, Storage::u32,
+                                Storage::u8,  Storage::u8,  Storage::u32, Storage::f64};
+  return storages[static_cast<std::size_t>(type)];
+}
+
+FieldType type_of(const Definition& definition, const Property& property) {
+  const FieldLayout& field = definition.layout.fields[property.first];
+  if (is_entity(field.meaning)) return FieldType::entity;
+  if (field.meaning == Meaning::string) return FieldType::string;
+  if (property.boolean) return FieldType::boolean;
+  if (!property.options.empty()) return FieldType::one_of;
+  auto type = FieldType::f32;
+  while (storage_of(type) != field.storage) type = static_cast<FieldType>(static_cast<int>(type) + 1);
+  return type;
+}
+
+}  // namespace precept

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "core/store/definition.hpp"
+
+// A save is a list of tables. docs/saves.md says what each kind holds. The numbers of both
+// enumerations are in players' files, and never change.
+
+namespace precept {
+
+/// Tables come in this order, but for the last four, which follow their own rule.
+enum class TableKind : std::uint8_t {
+  world,
+  living,
+  free,
+  family,
+  component,
+  resource,
+  local,
+  event,
+  removals,
+  rule,
+  added_cursor,
+  changed_cursor,
+  removal_cursor,
+  event_cursor,
+};
+
+enum class FieldType : std::uint8_t {
+  f32,
+  f64,
+  i8,
+  u8,
+  i16,
+  u16,
+  i32,
+  u32,
+  boolean,
+  one_of,
+  string,
+  entity,
+};
+
+[[nodiscard]] Storage storage_of(FieldType type);
+/// The property must not be an object.
+[[nodiscard]] FieldType type_of(const Definition& definition, const Property& property);
+
+struct SavedField {
+  std::string name;
+  FieldType type = FieldType::f32;
+  /// 0 unless it is an array.
+  std::uint32_t length = 0;
+  /// For `one_of`: positions in the save's strings.
+  std::vector<double> options;
+  /// Every row's value, as `storage_of` says. An array has such a column for each element.
+  std::vector<std::byte> values;
+};
+
+struct Table {
+  TableKind kind = TableKind::world;
+  std::string name;
+  /// Each fits 32 bits. One that is absent counts as 0.
+  std::vector<double> numbers;
+  /// One for each row, and 0 for a row that is about no entity.
+  std::vector<double> ids;
+  std::vector<SavedField> fields;
+
+  [[nodiscard]] std::uint32_t rows() const { return static_cast<std::uint32_t>(ids.size()); }
+  [[nodiscard]] std::uint32_t number(std::size_t index) const {
+    return index < numbers.size() ? static_cast<std::uint32_t>(numbers[index]) : 0;
+  }
+};
+
+struct Save {
+  /// What string fields and options refer to.
+  std::vector<std::u16string> strings;
+  std::vector<Table> tables;
+};
+
+}  // namespace precept
