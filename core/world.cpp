@@ -6,6 +6,7 @@
 
 #include "core/changes/feed.hpp"
 #include "core/changes/subscription.hpp"
+#include "core/rollback/history.hpp"
 #include "core/schedule/schedule.hpp"
 #include "core/state/held_handles.hpp"
 #include "core/state/state_hash.hpp"
@@ -45,6 +46,7 @@ std::span<const Handle> World::free_handles(Sweep sweep) {
   for (const auto& feed : feeds_) {
     if (feed) for_each_held_handle(state_, feed->last_batch(), mark);
   }
+  if (history_) history_->for_each_held_handle(mark);
   return handles.sweep();
 }
 

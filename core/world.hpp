@@ -23,10 +23,13 @@
 
 namespace precept {
 
+class ByteWriter;
 class Feed;
+class History;
 class Pool;
 class Schedule;
 class Subscription;
+struct Snapshot;
 
 struct WorldOptions {
   std::uint64_t seed = 0;
@@ -45,7 +48,8 @@ struct SpawnPart {
   std::span<const FieldSource> fields;
 };
 
-/// A closed feed's or subscription's number is given out again.
+/// The number of a feed, subscription or checkpoint that has ended is given out again.
+using CheckpointId = std::uint32_t;
 using FeedId = std::uint32_t;
 using SubscriptionId = std::uint32_t;
 
@@ -179,6 +183,22 @@ class World {
   const MatchChanges& take_matches(SubscriptionId subscription);
   void unsubscribe(SubscriptionId subscription);
 
+  /// Replaces what `out` holds with the whole state, apart from objects. See docs/saves.md.
+  void save(ByteWriter& out);
+  /// Replaces the whole state. Feeds and subscriptions report the difference. Throws
+  /// `damaged_bytes`, or `schema_mismatch` for data that the world has no place for.
+  void load(std::span<const std::byte> bytes);
+  /// `load` in two steps, with no other call in between.
+  [[nodiscard]] Snapshot read_save(std::span<const std::byte> bytes);
+  void load(const Snapshot& read);
+
+  /// Keeps the whole state, objects included, at a cost in proportion to the blocks that have
+  /// changed since the last checkpoint or restore. Every component is watched for a while.
+  [[nodiscard]] CheckpointId checkpoint();
+  /// As `load`, at a cost in proportion to the blocks that differ. The checkpoint stays live.
+  void restore(CheckpointId checkpoint);
+  void release(CheckpointId checkpoint);
+
   /// Of all that decides later ticks and ids. It is the same on every platform, and does not
   /// depend on when definitions were added, on unused components or on resources at their defaults.
   [[nodiscard]] std::uint64_t hash() const;
@@ -193,6 +213,7 @@ class World {
 
  private:
   void check_idle() const;
+  [[nodiscard]] History& history();
   /// The slot of a living entity that has the component.
   [[nodiscard]] std::optional<Slot> find_holder(EntityId id, ComponentId component) const;
   [[nodiscard]] Resource& writable_resource(ResourceId resource);
@@ -207,6 +228,8 @@ class World {
   std::unique_ptr<Schedule> schedule_;
   std::vector<std::unique_ptr<Feed>> feeds_;
   std::vector<std::unique_ptr<Subscription>> subscriptions_;
+  /// Null in a world that has had no checkpoint lately.
+  std::unique_ptr<History> history_;
   /// During `referrers`.
   std::vector<Slot> holders_;
 };

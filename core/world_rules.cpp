@@ -3,6 +3,7 @@
 #include <cmath>
 #include <utility>
 
+#include "core/rollback/history.hpp"
 #include "core/schedule/schedule.hpp"
 #include "core/world.hpp"
 
@@ -88,6 +89,10 @@ void World::tick(double dt) {
     const TickScope scope(state_, dt);
     schedule_->run_tick(state_.tick_number());
   });
+  if (history_ && history_->has_lapsed()) {
+    history_.reset();
+    schedule_->note_watching_changed();
+  }
 }
 
 void World::run(RuleId rule) {

@@ -147,9 +147,10 @@ EMSCRIPTEN_KEEPALIVE double precept_emit(WorldHandle* handle, EventId event, std
   });
 }
 
-EMSCRIPTEN_KEEPALIVE double precept_events(WorldHandle* handle, EventId event) {
+EMSCRIPTEN_KEEPALIVE double precept_events(WorldHandle* handle, EventId event, bool inputs) {
   return handle->call([&] {
-    const RecordSpan records = handle->world.events(event);
+    const World& world = handle->world;
+    const RecordSpan records = inputs ? world.state().event(event).inputs() : world.events(event);
     handle->begin_reply();
     handle->reply_with({static_cast<double>(records.count), address_of(records.values)});
     return handle->send_reply();
@@ -161,6 +162,14 @@ EMSCRIPTEN_KEEPALIVE double precept_intern(WorldHandle* handle, std::uint32_t le
     const auto* units = reinterpret_cast<const char16_t*>(handle->request_bytes.get());
     return handle->world.intern({units, length});
   });
+}
+
+EMSCRIPTEN_KEEPALIVE std::uint32_t precept_text_length(WorldHandle* handle, Handle text) {
+  return handle->world.text(text).size();
+}
+
+EMSCRIPTEN_KEEPALIVE double precept_text(WorldHandle* handle, Handle text) {
+  return address_of(handle->world.text(text).data());
 }
 
 EMSCRIPTEN_KEEPALIVE double precept_add_object(WorldHandle* handle) {

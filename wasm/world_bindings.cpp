@@ -37,7 +37,15 @@ std::vector<FieldSpec> to_fields(const val& fields) {
     specs.push_back({.name = field["name"].as<std::string>(),
                      .storage = static_cast<Storage>(index_in(field, "storage")),
                      .initial = field["initial"].as<double>(),
-                     .meaning = static_cast<Meaning>(index_in(field, "meaning"))});
+                     .meaning = static_cast<Meaning>(index_in(field, "meaning")),
+                     .boolean = flag_in(field, "boolean"),
+                     .length = index_in(field, "length")});
+    for (const val& option : items_in(field, "options")) {
+      std::u16string& text = specs.back().options.emplace_back();
+      for (const std::uint32_t unit : emscripten::vecFromJSArray<std::uint32_t>(option)) {
+        text.push_back(static_cast<char16_t>(unit));
+      }
+    }
   }
   return specs;
 }

@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "core/codec/byte_writer.hpp"
 #include "core/store/aligned_bytes.hpp"
 #include "core/world.hpp"
 #include "wasm/boundary.hpp"
@@ -74,6 +75,8 @@ struct WorldHandle {
   AlignedBytes request_bytes;
   /// Its own length, then the values. Valid until the next call.
   std::vector<double> reply;
+  /// A save on its way in or out. JavaScript empties it afterwards.
+  ByteWriter scratch;
   /// By the last `free_handles`.
   std::span<const Handle> freed;
 

@@ -20,9 +20,7 @@ BlockMask marked_blocks(const LaneSet::Masks& marks) {
 
 ChangeLog::SetReader::SetReader(ChangeLog& log, BlockSet& set, Marks marks)
     : log_(log), set_(set), marks_(marks) {
-  set.occupied_pages().for_each(
-      [&](PageIndex page) { pending_.merge(page, set.page(page)->lanes, set.page(page)->blocks); });
-  if (marks == Marks::all_apart) structural_.merge(pending_);
+  mark_members();
   // Marks from before now belong to the other readers alone.
   collect();
   log.set_readers_.push_back(this);
@@ -32,6 +30,13 @@ ChangeLog::SetReader::SetReader(ChangeLog& log, BlockSet& set, Marks marks)
 ChangeLog::SetReader::~SetReader() {
   std::erase(log_.set_readers_, this);
   update_marking();
+}
+
+void ChangeLog::SetReader::mark_members() {
+  set_.occupied_pages().for_each([&](PageIndex page) {
+    pending_.merge(page, set_.page(page)->lanes, set_.page(page)->blocks);
+  });
+  if (marks_ == Marks::all_apart) structural_.merge(pending_);
 }
 
 void ChangeLog::SetReader::update_marking() noexcept {
@@ -79,6 +84,21 @@ void ChangeLog::SetReader::forget_updates() {
   // The pages for these are there, so nothing is lost to a failed allocation.
   pending_.clear();
   pending_.merge(structural_);
+}
+
+std::vector<BlockLanes> ChangeLog::SetReader::pending_members() {
+  collect();
+  std::vector<BlockLanes> members;
+  pending_.for_each_block([&](BlockLanes marked) {
+    marked.lanes &= set_.lanes(marked.block);
+    if (marked.lanes != 0) members.push_back(marked);
+  });
+  return members;
+}
+
+void ChangeLog::SetReader::rewind_to_start() noexcept {
+  rewind({});
+  mark_members();
 }
 
 void ChangeLog::SetReader::rewind(std::span<const BlockLanes> members) noexcept {

@@ -44,8 +44,11 @@ class ChangeLog {
     /// since the last `clear`. This is how a rule leaves out its own writes.
     void forget_updates();
 
-    /// Leaves these members pending and nothing else. Call `make_room` for the set first.
+    /// Collects, and gives the members that are pending, by rising block.
+    [[nodiscard]] std::vector<BlockLanes> pending_members();
+    /// These leave some or all of the members pending, and nothing else. They need `make_room`.
     void rewind(std::span<const BlockLanes> members) noexcept;
+    void rewind_to_start() noexcept;
 
     /// What `pending` would have in this block after `collect`.
     [[nodiscard]] LaneMask peek(Block block) const;
@@ -56,6 +59,7 @@ class ChangeLog {
    private:
     friend ChangeLog;
 
+    void mark_members();
     void share_marks();
     void update_marking() noexcept;
 

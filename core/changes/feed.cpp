@@ -76,8 +76,10 @@ void Feed::find_dead() {
   dead_.clear();
   std::uint32_t count = 0;
   alive_reader_->pending().for_each_block([&](BlockLanes pending) {
-    // A known entity was alive at the last take, so only its death can have marked its slot.
-    const LaneMask dead = pending.lanes & known_.lanes(pending.block);
+    const LaneMask known = pending.lanes & known_.lanes(pending.block);
+    if (known == 0) return;
+    const LaneMask dead = entities_.gone({pending.block, known},
+                                         &known_generations_[slot_at(pending.block, 0)]);
     if (dead == 0) return;
     dead_.make_room(pending.block);
     dead_.assign({pending.block, dead});

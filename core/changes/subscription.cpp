@@ -55,8 +55,10 @@ const MatchChanges& Subscription::take() {
 Subscription::Difference Subscription::compare(Block block) const {
   const LaneMask before = reported_.lanes(block);
   const LaneMask now = join_block(store_, filter_, block);
-  // A match was alive at the last take, so only its death can have marked it among the living.
-  const LaneMask kept = before & now & ~readers_.front()->pending().lanes(block);
+  const LaneMask marked = before & now & readers_.front()->pending().lanes(block);
+  const LaneMask gone =
+      marked != 0 ? store_.entities().gone({block, marked}, &generations_[slot_at(block, 0)]) : 0;
+  const LaneMask kept = before & now & ~gone;
   return {.entered = now & ~kept, .exited = before & ~kept};
 }
 

@@ -52,8 +52,7 @@ void History::catch_up() {
     const auto set = static_cast<std::uint32_t>(readers_.size());
     if (set == living_set) {
       // A new reader starts with the living, but an empty block has its generations too.
-      state_.store.entities().find_used_blocks(suspects_[set]);
-      suspects_[set].for_each_block([&](BlockLanes used) { copy_block(set, used.block); });
+      for (const Block block : state_.store.entities().used_blocks()) copy_block(set, block);
     }
     schedule_.note_watching_changed();
     readers_.push_back(
@@ -76,7 +75,7 @@ void History::copy_block(std::uint32_t set, Block block) {
   if (size != 0) std::memcpy(row, members.row(block), size);
 }
 
-CheckpointId History::checkpoint() {
+std::uint32_t History::checkpoint() {
   catch_up();
   for (std::uint32_t set = 0; set < readers_.size(); ++set) {
     readers_[set]->pending().for_each_block([&](BlockLanes marked) { copy_block(set, marked.block); });
@@ -87,7 +86,7 @@ CheckpointId History::checkpoint() {
   copy_records(state_, *snapshot);
   snapshot->schedule = schedule_.image();
 
-  const auto id = static_cast<CheckpointId>(
+  const auto id = static_cast<std::uint32_t>(
       std::find(checkpoints_.begin(), checkpoints_.end(), nullptr) - checkpoints_.begin());
   if (id == checkpoints_.size()) checkpoints_.emplace_back();
   checkpoints_[id] = std::move(snapshot);
@@ -96,7 +95,7 @@ CheckpointId History::checkpoint() {
   return id;
 }
 
-void History::restore(CheckpointId id) {
+void History::restore(std::uint32_t id) {
   const Snapshot& target = *live(id);
   catch_up();
   for (std::uint32_t set = 0; set < readers_.size(); ++set) {
@@ -110,12 +109,12 @@ void History::restore(CheckpointId id) {
   for (const auto& reader : readers_) reader->rewind({});
 }
 
-void History::release(CheckpointId id) {
+void History::release(std::uint32_t id) {
   live(id).reset();
   --live_count_;
 }
 
-std::unique_ptr<Snapshot>& History::live(CheckpointId id) {
+std::unique_ptr<Snapshot>& History::live(std::uint32_t id) {
   if (id >= checkpoints_.size() || !checkpoints_[id]) {
     throw Error(ErrorCode::invalid_argument, "the checkpoint has been released");
   }

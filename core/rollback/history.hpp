@@ -10,9 +10,6 @@
 
 namespace precept {
 
-/// A released checkpoint's number is given out again.
-using CheckpointId = std::uint32_t;
-
 /// A world's checkpoints. While it exists every set is watched, and it has an image of each as of
 /// the last checkpoint or restore. Checkpoints share the blocks that did not change between them.
 /// Invariant: a set differs from its image only in the blocks that are pending for its reader.
@@ -20,10 +17,10 @@ class History {
  public:
   History(State& state, Schedule& schedule) : state_(state), schedule_(schedule) {}
 
-  [[nodiscard]] CheckpointId checkpoint();
+  [[nodiscard]] std::uint32_t checkpoint();
   /// These two throw `invalid_argument` for a checkpoint that is not live.
-  void restore(CheckpointId id);
-  void release(CheckpointId id);
+  void restore(std::uint32_t id);
+  void release(std::uint32_t id);
 
   /// Call after each tick. Says whether it has been without checkpoints for so long that it should
   /// go: watching starts and stops by compiling kernels again, which is not worth doing often.
@@ -34,7 +31,7 @@ class History {
   /// Starts on the sets that are new, and collects the marks of all.
   void catch_up();
   void copy_block(std::uint32_t set, Block block);
-  [[nodiscard]] std::unique_ptr<Snapshot>& live(CheckpointId id);
+  [[nodiscard]] std::unique_ptr<Snapshot>& live(std::uint32_t id);
 
   State& state_;
   Schedule& schedule_;

@@ -178,7 +178,9 @@ void install(State& state, Schedule& schedule, const Snapshot& target, Suspects&
 
 void install(State& state, Schedule& schedule, const Snapshot& target) {
   Suspects suspects(set_count(state));
-  state.store.entities().find_used_blocks(suspects[living_set]);
+  for (const Block block : state.store.entities().used_blocks()) {
+    suspects[living_set].insert({block, all_lanes});
+  }
   for (std::uint32_t set = 0; set < suspects.size(); ++set) {
     numbered_set(state, set).for_each_block([&](BlockLanes held) { suspects[set].insert(held); });
     target.set(set).find_differences({}, suspects[set]);

@@ -1,9 +1,9 @@
 #include "core/saves/exporter.hpp"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
-#include "core/changes/lane_set.hpp"
 #include "core/rollback/snapshot.hpp"
 #include "core/schedule/schedule.hpp"
 #include "core/store/values.hpp"
@@ -92,18 +92,15 @@ class Exporter {
     std::vector<double> living;
     std::vector<double> free;
     std::vector<std::vector<double>> family_blocks(store_.component_count());
-    LaneSet used;
-    entities.find_used_blocks(used);
-    used.for_each_block([&](BlockLanes slots) {
-      const Block block = slots.block;
+    for (const Block block : entities.used_blocks()) {
       const LaneMask alive = entities.alive().lanes(block);
       add_ids({block, alive}, living);
       for_each_bit(~alive, [&](std::uint32_t lane) {
         if (entities.generations(block)[lane] != 0) add_ids({block, bit(lane)}, free);
       });
-      if (alive == 0) return;
+      if (alive == 0) continue;
       for (const ComponentId id : entities.family_of(block)) family_blocks[id].push_back(block);
-    });
+    }
     add_table(TableKind::living, {}).ids = std::move(living);
     add_table(TableKind::free, {}).ids = std::move(free);
     for (const ComponentId id : components) {
@@ -202,25 +199,21 @@ class Exporter {
   }
 
   void add_rule(const RuleImage& rule) {
-    if (rule.enabled && rule.runs_this_tick == 0 && rule.cursors.empty()) return;
     add_table(TableKind::rule, rule.name).numbers = {rule.enabled ? 0.0 : 1.0, rule.listed ? 0.0 : 1.0,
                                                      static_cast<double>(rule.runs_this_tick)};
     for (const CursorImage& cursor : rule.cursors) add_cursor(cursor);
   }
 
   void add_cursor(const CursorImage& cursor) {
-    using Kind = CursorImage::Kind;
-    const std::uint32_t id = cursor.definition;
-    if (cursor.kind == Kind::changed_resource) {
-      add_table(TableKind::changed_cursor, store_.resource(id).definition.name).ids.resize(cursor.unread);
-    } else if (cursor.kind == Kind::event) {
-      add_table(TableKind::event_cursor, state_.event(id).definition.name).numbers.push_back(cursor.unread);
-    } else if (cursor.kind == Kind::removed) {
-      add_table(TableKind::removal_cursor, store_.component(id).definition.name).numbers.push_back(cursor.unread);
-    } else {
-      Table& table = add_table(cursor.kind == Kind::added ? TableKind::added_cursor : TableKind::changed_cursor,
-                               store_.component(id).definition.name);
-      for (const BlockLanes pending : cursor.pending) add_ids(pending, table.ids);
+    constexpr std::array kinds{TableKind::added_cursor, TableKind::changed_cursor,
+                               TableKind::removal_cursor, TableKind::event_cursor};
+    Table& table = add_table(kinds[static_cast<std::size_t>(cursor.source.kind)],
+                             cursor.source.definition(state_).name);
+    for (const BlockLanes pending : cursor.pending) add_ids(pending, table.ids);
+    if (cursor.source.on_resource) {
+      table.ids.resize(cursor.unread);
+    } else if (table.kind >= TableKind::removal_cursor) {
+      table.numbers.push_back(cursor.unread);
     }
   }
 

@@ -15,6 +15,9 @@ namespace {
 
 using BlockState = Entities::BlockState;
 
+/// Each may need cursors of its own, so this bounds what a few bytes can cost.
+constexpr std::uint32_t max_unlisted_rules = 4096;
+
 void require_sense(bool holds, const char* problem) {
   if (!holds) {
     throw Error(ErrorCode::damaged_bytes, std::string("the save cannot be read: ") + problem);
@@ -73,6 +76,8 @@ class Importer {
       case TableKind::removals:
         return read_removals(table);
       case TableKind::rule:
+        unlisted_rules_ += table.number(1) != 0 ? 1 : 0;
+        require_sense(unlisted_rules_ <= max_unlisted_rules, "it has over 4,096 unlisted rules");
         snapshot_.schedule.rules.push_back(
             {table.name, table.number(0) == 0, table.number(1) == 0, table.number(2), {}});
         return;
@@ -239,21 +244,20 @@ class Importer {
 
   /// One on a definition that is unknown has nothing to show.
   void read_cursor(const Table& table) {
-    using Kind = CursorImage::Kind;
-    CursorImage cursor{.kind = Kind::removed, .unread = table.number(0)};
+    CursorImage cursor{.source = {CursorKind::removed}, .unread = table.number(0)};
     std::optional<std::uint32_t> id = find_component(table);
     if (table.kind == TableKind::event_cursor) {
-      cursor.kind = Kind::event;
+      cursor.source.kind = CursorKind::event;
       id = find_event(table);
     } else if (table.kind == TableKind::changed_cursor && !id) {
-      cursor = {.kind = Kind::changed_resource, .unread = std::min(table.rows(), 1U)};
+      cursor = {.source = {CursorKind::changed, true}, .unread = std::min(table.rows(), 1U)};
       id = find_resource(table);
     } else if (table.kind != TableKind::removal_cursor && id) {
-      cursor = {.kind = table.kind == TableKind::added_cursor ? Kind::added : Kind::changed,
-                .pending = holders_among(table.ids, *id)};
+      cursor = {{table.kind == TableKind::added_cursor ? CursorKind::added : CursorKind::changed},
+                holders_among(table.ids, *id)};
     }
     if (!id) return;
-    cursor.definition = *id;
+    cursor.source.id = *id;
     snapshot_.schedule.rules.back().cursors.push_back(std::move(cursor));
   }
 
@@ -275,6 +279,7 @@ class Importer {
   const Schedule& schedule_;
   SavedStrings strings_;
   Snapshot snapshot_;
+  std::uint32_t unlisted_rules_ = 0;
   /// A block in the high half, and a component of its family in the low.
   std::vector<std::uint64_t> family_members_;
 };

@@ -21,6 +21,15 @@ void Progress::take_over(Progress& replaced) noexcept {
   runs = replaced.runs;
 }
 
+std::uint64_t Progress::hash(std::uint64_t name_digest, const Handles& handles) const {
+  std::uint64_t sum = cursors.hash(name_digest, handles);
+  if (!enabled) sum += Digest().add(name_digest).value();
+  if (runs_this_tick != 0) {
+    sum += Digest().add(name_digest).add(runs_this_tick).value();
+  }
+  return sum;
+}
+
 Rule::Rule(RuleId rule_id, RuleSpec spec, RunContext& context)
     : id(rule_id),
       plan(std::move(spec.name), std::move(spec.terms), context.state),
@@ -62,15 +71,6 @@ bool Rule::admits_members() {
   } catch (...) {
     blame_rule(id);
   }
-}
-
-std::uint64_t Rule::hash(const Handles& handles) const {
-  std::uint64_t sum = progress.cursors.hash(name_digest, handles);
-  if (!progress.enabled) sum += Digest().add(name_digest).value();
-  if (progress.runs_this_tick != 0) {
-    sum += Digest().add(name_digest).add(progress.runs_this_tick).value();
-  }
-  return sum;
 }
 
 }  // namespace precept

@@ -23,6 +23,8 @@ struct Progress {
   std::uint64_t runs = 0;
 
   void take_over(Progress& replaced) noexcept;
+  /// It is 0 for one that is enabled and has nothing pending.
+  [[nodiscard]] std::uint64_t hash(std::uint64_t name_digest, const Handles& handles) const;
 };
 
 /// A rule or a set in one world.
@@ -34,8 +36,6 @@ struct Rule {
   [[nodiscard]] bool is_set() const { return !run; }
   /// Evaluates a set's condition, if it has one.
   [[nodiscard]] bool admits_members();
-  /// Of its progress. It is 0 for one that is enabled and has nothing pending.
-  [[nodiscard]] std::uint64_t hash(const Handles& handles) const;
 
   RuleId id;
   /// A set's has the terms of its condition.

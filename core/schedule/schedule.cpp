@@ -62,6 +62,7 @@ RuleId Schedule::keep(std::unique_ptr<Rule> rule, Listing listing) {
   due_.reserve(rules_.capacity() + 1);
   rules_.push_back(std::move(rule));
   if (listing == Listing::listed) agenda_ = std::move(agenda);
+  if (listing != Listing::proposed) welcome(*rules_.back());
   note_watching_changed();
   return rules_.back()->id;
 }
@@ -85,9 +86,10 @@ void Schedule::set_rules(std::span<const RuleId> listed) {
   for (const auto& [rule, old] : successions) rule->progress.take_over(old->progress);
   for (auto& rule : rules_) {
     if (!rule) continue;
-    rule->proposed = false;
+    if (std::exchange(rule->proposed, false) && kept[rule->id]) welcome(*rule);
     if (!kept[rule->id]) rule.reset();
   }
+  awaited_.clear();
   agenda_ = std::move(agenda);
   note_watching_changed();
 }
@@ -123,6 +125,7 @@ void Schedule::run_tick(std::uint64_t tick) {
   for (const auto& rule : rules_) {
     if (rule) rule->progress.runs_this_tick = 0;
   }
+  for (const auto& rule : awaited_) rule->progress.runs_this_tick = 0;
   const bool timed = ticks_to_time_ != 0 || tick % timing_period == 0;
   if (ticks_to_time_ != 0) --ticks_to_time_;
 
@@ -174,8 +177,12 @@ std::vector<RuleStats> Schedule::stats() {
 std::uint64_t Schedule::hash() const {
   // Summed, since the order in which rules were added is not state.
   std::uint64_t sum = 0;
+  const Handles& handles = context_.state.handles;
   for (const auto& rule : rules_) {
-    if (rule && !rule->proposed) sum += rule->hash(context_.state.handles);
+    if (rule && !rule->proposed) sum += rule->progress.hash(rule->name_digest, handles);
+  }
+  for (const auto& rule : awaited_) {
+    sum += rule->progress.hash(Digest().add(rule->name).value(), handles);
   }
   return Digest().add(seed_).add(sum).value();
 }

@@ -10,9 +10,16 @@
 #include "core/schedule/report.hpp"
 #include "core/schedule/rule.hpp"
 #include "core/schedule/rule_spec.hpp"
+#include "core/schedule/schedule_image.hpp"
 #include "core/schedule/stage_runner.hpp"
 
 namespace precept {
+
+/// The progress of an unlisted rule that a save has and the world has not met yet.
+struct AwaitedRule {
+  std::string name;
+  Progress progress;
+};
 
 /// A world's rules and sets, and the list of them that a tick runs.
 class Schedule {
@@ -46,14 +53,30 @@ class Schedule {
   [[nodiscard]] std::uint64_t hash() const;
   void validate() const;
 
-  /// By id, and null where one has been removed. Each one's `progress` is its part of the state.
-  [[nodiscard]] std::span<const std::unique_ptr<Rule>> rules() const { return rules_; }
+  [[nodiscard]] ScheduleImage image();
+  [[nodiscard]] bool uses_resource(ResourceId id) const;
+
+  /// Makes the schedule's state that of an image, around the same being done for the data. Rules
+  /// go by name. A missing one is dropped if it was listed, and otherwise awaited until `set_rules`.
+  class Rewind {
+   public:
+    /// Does all that can throw. The image must outlive it.
+    Rewind(Schedule& schedule, const ScheduleImage& image);
+    void finish() noexcept;
+
+   private:
+    Schedule& schedule_;
+    const ScheduleImage& image_;
+    std::vector<std::unique_ptr<AwaitedRule>> awaited_;
+  };
 
  private:
   [[nodiscard]] Rule& find(RuleId id) const;
   [[nodiscard]] RuleId next_id() const { return static_cast<RuleId>(rules_.size()); }
   void check_name_is_free(const std::string& name, Listing listing) const;
   RuleId keep(std::unique_ptr<Rule> rule, Listing listing);
+  /// Gives it the progress that has been waiting for it, if any.
+  void welcome(Rule& rule) noexcept;
 
   /// Adds a rule to `due_`, unless its resources hold it back.
   void enlist(Rule& rule, std::uint64_t tick);
@@ -64,6 +87,7 @@ class Schedule {
   std::uint64_t seed_;
   StageRunner runner_;
   std::vector<std::unique_ptr<Rule>> rules_;
+  std::vector<std::unique_ptr<AwaitedRule>> awaited_;
   Agenda agenda_;
   /// The rules of the stage that is being gathered.
   std::vector<Rule*> due_;

@@ -137,11 +137,15 @@ LaneMask Entities::free_lanes(Block block) const {
 }
 
 void Entities::make_room(FamilyIndex family, Block block) {
+  make_page_room(block);
+  families_[family].blocks_with_room.make_room(block);
+}
+
+void Entities::make_page_room(Block block) {
   if (page_of(block) == pages_.size()) pages_.push_back(std::make_unique<SlotPage>());
   alive_.make_page(page_of(block));
   pages_with_deaths_.make_room(page_of(block));
   empty_blocks_.make_room(block);
-  families_[family].blocks_with_room.make_room(block);
 }
 
 void Entities::validate() const {

@@ -30,6 +30,15 @@ class Entities {
  public:
   using FamilyIndex = std::uint32_t;
 
+  /// All that the allocator knows of one block. As constructed, the block has never been used.
+  struct BlockState {
+    LaneMask living = 0;
+    FamilyIndex family = 0;
+    std::array<std::uint32_t, lanes_per_block> generations{};
+
+    [[nodiscard]] bool is_used() const { return living != 0 || generations != BlockState{}.generations; }
+  };
+
   explicit Entities(EntityLimits limits);
 
   [[nodiscard]] const BlockSet& alive() const { return alive_; }
@@ -42,7 +51,7 @@ class Entities {
     return make_id(slot, generations(block_of(slot))[lane_of(slot)]);
   }
 
-  /// Every block below this has held an entity.
+  /// No block from this one on has held an entity.
   [[nodiscard]] Block block_limit() const { return block_limit_; }
   /// From the block's first slot to the end of its page. A generation goes up on destruction.
   [[nodiscard]] const std::uint32_t* generations(Block block) const {
@@ -60,6 +69,22 @@ class Entities {
   void occupy(FamilyIndex family, std::span<const BlockLanes> places) noexcept;
   /// The lanes must be alive.
   void release(BlockLanes dying) noexcept;
+
+  [[nodiscard]] BlockState state_of(Block block) const;
+  /// Those that have held an entity, lowest first.
+  [[nodiscard]] std::vector<Block> used_blocks() const;
+  /// Those of the lanes that have no living entity of the generation given, one for each of the 64.
+  [[nodiscard]] LaneMask gone(BlockLanes lanes, const std::uint32_t* former_generations) const;
+  /// The lanes that are alive both now and in `wanted`, under different ids.
+  [[nodiscard]] LaneMask replaced_lanes(Block block, const BlockState& wanted) const {
+    return gone({block, alive_.lanes(block) & wanted.living}, wanted.generations.data());
+  }
+  /// Throws `entity_limit` for what a block's state cannot have.
+  void check_limits(Slot slot, std::uint32_t generation, bool living) const;
+  /// Allocates all that `assign` needs. The state is unchanged.
+  void make_room(const BlockState& wanted, Block block);
+  /// It notes no deaths, and may bring an id back to life.
+  void assign(Block block, const BlockState& wanted) noexcept;
 
   /// From now on `release` notes the lanes that die, until `forget_deaths`.
   void note_deaths() noexcept { notes_deaths_ = true; }
@@ -101,6 +126,8 @@ class Entities {
     return pages_[page_of(block)]->families[place_of(block)];
   }
   void make_room(FamilyIndex family, Block block);
+  /// Every page before the block's must have been made.
+  void make_page_room(Block block);
 
   EntityLimits limits_;
   BlockSet alive_{0};

@@ -1,5 +1,6 @@
 #include "core/visit/cursors.hpp"
 
+#include <algorithm>
 #include <tuple>
 #include <utility>
 
@@ -15,20 +16,20 @@ std::optional<CursorKind> cursor_kind(const Term& term) {
   return term.since == Since::added ? CursorKind::added : CursorKind::changed;
 }
 
-void open_reader(RuleCursor& cursor, const Term& term, State& state) {
-  const std::uint32_t id = term.definitions.front();
-  if (cursor.kind == CursorKind::event) {
+void open_reader(RuleCursor& cursor, State& state) {
+  const auto [kind, on_resource, id] = cursor.source;
+  if (kind == CursorKind::event) {
     cursor.records.emplace(state.event(id));
-  } else if (cursor.kind == CursorKind::removed) {
+  } else if (kind == CursorKind::removed) {
     cursor.removals = std::make_unique<RemovalReader>(state.store, id);
-  } else if (term.subject == Subject::resource) {
+  } else if (on_resource) {
     cursor.resource =
         std::make_unique<ChangeLog::ResourceReader>(state.changes, state.store.resource(id));
   } else {
     // A rule that takes the cursor over may write what this one does not, so it is always apart.
     cursor.members = std::make_unique<ChangeLog::SetReader>(
         state.changes, state.store.component(id).set,
-        cursor.kind == CursorKind::added ? Marks::structure : Marks::all_apart);
+        kind == CursorKind::added ? Marks::structure : Marks::all_apart);
   }
 }
 
@@ -41,6 +42,11 @@ std::uint64_t digest_pending(const RuleCursor& cursor, const Handles& handles) {
 
 }  // namespace
 
+const Definition& CursorSource::definition(const State& state) const {
+  if (kind == CursorKind::event) return state.event(id).definition;
+  return on_resource ? state.store.resource(id).definition : state.store.component(id).definition;
+}
+
 Cursors::Cursors(State& state, const QueryPlan& plan) : by_term_(plan.terms.size()) {
   std::size_t most = 0;
   for (const Term& term : plan.terms) most += cursor_kind(term) ? 1 : 0;
@@ -50,19 +56,32 @@ Cursors::Cursors(State& state, const QueryPlan& plan) : by_term_(plan.terms.size
     const std::optional<CursorKind> kind = cursor_kind(term);
     if (!kind) continue;
     RuleCursor*& cursor = by_term_[index];
-    cursor = find(*kind, &plan.definition(index));
+    const CursorSource source{*kind, term.subject == Subject::resource, term.definitions.front()};
+    cursor = find(source);
     if (cursor != nullptr) continue;
-    cursor = &cursors_.emplace_back(RuleCursor{*kind, &plan.definition(index)});
-    open_reader(*cursor, term, state);
+    cursor = &open(source, state);
     if (kind == CursorKind::changed && plan.writes(term)) self_written_.push_back(cursor);
   }
 }
 
-RuleCursor* Cursors::find(CursorKind kind, const Definition* definition) {
+Cursors::Cursors(State& state, std::span<const CursorImage> images) {
+  cursors_.reserve(images.size());
+  for (const CursorImage& image : images) {
+    if (find(image.source) == nullptr) open(image.source, state);
+  }
+}
+
+RuleCursor* Cursors::find(CursorSource source) {
   for (RuleCursor& cursor : cursors_) {
-    if (cursor.kind == kind && cursor.definition == definition) return &cursor;
+    if (cursor.source == source) return &cursor;
   }
   return nullptr;
+}
+
+RuleCursor& Cursors::open(CursorSource source, State& state) {
+  RuleCursor& cursor = cursors_.emplace_back(RuleCursor{source, &source.definition(state)});
+  open_reader(cursor, state);
+  return cursor;
 }
 
 bool Cursors::collect() {
@@ -90,9 +109,33 @@ void Cursors::forget_own_updates() {
   }
 }
 
+std::vector<CursorImage> Cursors::image() {
+  std::vector<CursorImage> images;
+  for (const RuleCursor& cursor : cursors_) {
+    CursorImage& image = images.emplace_back(CursorImage{cursor.source});
+    if (cursor.members) image.pending = cursor.members->pending_members();
+    if (cursor.resource) image.unread = cursor.resource->pending() ? 1 : 0;
+    if (cursor.removals) image.unread = cursor.removals->pending().count;
+    if (cursor.records) image.unread = cursor.records->unread().count;
+  }
+  return images;
+}
+
+void Cursors::rewind(std::span<const CursorImage> images) noexcept {
+  for (RuleCursor& cursor : cursors_) {
+    const auto image = std::ranges::find(images, cursor.source, &CursorImage::source);
+    const bool fresh = image == images.end();
+    if (cursor.members && fresh) cursor.members->rewind_to_start();
+    if (cursor.members && !fresh) cursor.members->rewind(image->pending);
+    if (cursor.resource) cursor.resource->rewind(fresh || image->unread != 0);
+    if (cursor.removals) cursor.removals->rewind(fresh ? 0 : image->unread);
+    if (cursor.records) cursor.records->rewind(fresh ? ~0U : image->unread);
+  }
+}
+
 void Cursors::take_over(Cursors& other) noexcept {
   for (RuleCursor& cursor : cursors_) {
-    if (RuleCursor* old = other.find(cursor.kind, cursor.definition)) std::swap(cursor, *old);
+    if (RuleCursor* old = other.find(cursor.source)) std::swap(cursor, *old);
   }
 }
 
@@ -101,7 +144,7 @@ std::uint64_t Cursors::hash(std::uint64_t owner, const Handles& handles) const {
   for (const RuleCursor& cursor : cursors_) {
     const std::uint64_t pending = digest_pending(cursor, handles);
     if (pending == 0) continue;
-    const auto kind = static_cast<std::uint64_t>(cursor.kind);
+    const auto kind = static_cast<std::uint64_t>(cursor.source.kind);
     sum += Digest().add(owner).add(kind).add(cursor.definition->fingerprint).add(pending).value();
   }
   return sum;

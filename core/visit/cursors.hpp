@@ -16,9 +16,30 @@ namespace precept {
 /// The numbers are part of the hash.
 enum class CursorKind : std::uint8_t { added, changed, removed, event };
 
+/// What a cursor follows.
+struct CursorSource {
+  CursorKind kind = CursorKind::added;
+  /// For `changed` alone.
+  bool on_resource = false;
+  /// Of the component, resource or event.
+  std::uint32_t id = 0;
+
+  bool operator==(const CursorSource&) const = default;
+  [[nodiscard]] const Definition& definition(const State& state) const;
+};
+
+/// A copy of what a cursor has pending.
+struct CursorImage {
+  CursorSource source;
+  /// For `added` and `changed` on a component: members, by rising block.
+  std::vector<BlockLanes> pending = {};
+  /// For the rest: how many of the latest records, or 1 for the resource.
+  std::uint32_t unread = 0;
+};
+
 /// What has happened to one definition since a rule last ran. It has exactly one reader.
 struct RuleCursor {
-  CursorKind kind = CursorKind::added;
+  CursorSource source;
   const Definition* definition = nullptr;
   std::unique_ptr<ChangeLog::SetReader> members = {};
   std::unique_ptr<ChangeLog::ResourceReader> resource = {};
@@ -30,6 +51,8 @@ struct RuleCursor {
 class Cursors {
  public:
   Cursors(State& state, const QueryPlan& plan);
+  /// For a rule that is yet to come. They start as new ones do.
+  Cursors(State& state, std::span<const CursorImage> images);
 
   [[nodiscard]] bool empty() const { return cursors_.empty(); }
   [[nodiscard]] std::span<const RuleCursor> all() const { return cursors_; }
@@ -43,13 +66,20 @@ class Cursors {
   /// After the rule's commands have been applied.
   void forget_own_updates();
 
+  [[nodiscard]] std::vector<CursorImage> image();
+  /// Leaves each with what its image has pending, or if it has none, as if new. Their readers must
+  /// have room to collect.
+  void rewind(std::span<const CursorImage> images) noexcept;
+
   /// Swaps readers with the cursors of `other` that have the same kind and definition.
   void take_over(Cursors& other) noexcept;
   /// A sum over those that have anything pending. `owner` is a digest of the rule's name.
   [[nodiscard]] std::uint64_t hash(std::uint64_t owner, const Handles& handles) const;
 
  private:
-  [[nodiscard]] RuleCursor* find(CursorKind kind, const Definition* definition);
+  [[nodiscard]] RuleCursor* find(CursorSource source);
+  /// There must be room in `cursors_`.
+  RuleCursor& open(CursorSource source, State& state);
 
   std::vector<RuleCursor> cursors_;
   std::vector<RuleCursor*> by_term_;

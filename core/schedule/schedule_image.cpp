@@ -1,0 +1,84 @@
+// A schedule's part in saves and checkpoints.
+
+#include "core/schedule/schedule_image.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/schedule/schedule.hpp"
+
+namespace precept {
+namespace {
+
+void add_image(const std::string& name, Progress& progress, bool listed, ScheduleImage& image) {
+  if (progress.enabled && progress.runs_this_tick == 0 && progress.cursors.empty()) return;
+  image.rules.push_back({name, progress.enabled, listed,
+                         static_cast<std::uint32_t>(progress.runs_this_tick),
+                         progress.cursors.image()});
+}
+
+void rewind_progress(const std::string& name, Progress& progress,
+                     const ScheduleImage& image) noexcept {
+  static const RuleImage fresh;
+  const auto found = std::ranges::find(image.rules, name, &RuleImage::name);
+  const RuleImage& rule = found != image.rules.end() ? *found : fresh;
+  progress.enabled = rule.enabled;
+  progress.runs_this_tick = rule.runs_this_tick;
+  progress.cursors.rewind(rule.cursors);
+}
+
+}  // namespace
+
+ScheduleImage Schedule::image() {
+  std::vector<bool> listed(rules_.size());
+  for (const Agenda::Place& place : agenda_.places()) listed[place.rule->id] = true;
+  ScheduleImage image{seed_, {}};
+  for (const auto& rule : rules_) {
+    if (rule && !rule->proposed) add_image(rule->plan.name, rule->progress, listed[rule->id], image);
+  }
+  for (const auto& rule : awaited_) add_image(rule->name, rule->progress, false, image);
+  return image;
+}
+
+bool Schedule::uses_resource(ResourceId id) const {
+  for (const auto& rule : rules_) {
+    if (!rule || rule->proposed) continue;
+    for (const Term& term : rule->plan.terms) {
+      if (term.subject == Subject::resource && term.definitions.front() == id) return true;
+    }
+  }
+  return false;
+}
+
+Schedule::Rewind::Rewind(Schedule& schedule, const ScheduleImage& image)
+    : schedule_(schedule), image_(image) {
+  if (!schedule.awaited_.empty()) schedule.note_watching_changed();
+  for (const RuleImage& rule : image.rules) {
+    const auto is_it = [&](const auto& known) {
+      return known && !known->proposed && known->plan.name == rule.name;
+    };
+    if (rule.listed || std::ranges::any_of(schedule.rules_, is_it)) continue;
+    schedule.note_watching_changed();
+    awaited_.push_back(std::make_unique<AwaitedRule>(
+        AwaitedRule{rule.name, {Cursors(schedule.context_.state, rule.cursors)}}));
+  }
+}
+
+void Schedule::Rewind::finish() noexcept {
+  schedule_.seed_ = image_.seed;
+  schedule_.awaited_ = std::move(awaited_);
+  for (const auto& rule : schedule_.rules_) {
+    if (rule) rewind_progress(rule->plan.name, rule->progress, image_);
+  }
+  for (const auto& rule : schedule_.awaited_) rewind_progress(rule->name, rule->progress, image_);
+}
+
+void Schedule::welcome(Rule& rule) noexcept {
+  const auto found = std::ranges::find_if(
+      awaited_, [&](const auto& awaited) { return awaited->name == rule.plan.name; });
+  if (found == awaited_.end()) return;
+  rule.progress.take_over((*found)->progress);
+  awaited_.erase(found);
+}
+
+}  // namespace precept

@@ -1,0 +1,161 @@
+// Saves and checkpoints. js/core/bindings.ts has the contracts.
+
+#include <emscripten/emscripten.h>
+
+#include <cstdint>
+#include <span>
+
+#include "core/rollback/snapshot.hpp"
+#include "core/saves/format.hpp"
+#include "wasm/world_handle.hpp"
+
+namespace precept {
+namespace {
+
+double reply_with_scratch(WorldHandle& handle) {
+  const std::span<const std::byte> bytes = handle.scratch.bytes();
+  handle.begin_reply();
+  handle.reply_with({address_of(bytes.data()), static_cast<double>(bytes.size())});
+  return handle.send_reply();
+}
+
+void put_number(ByteWriter& out, double number) { out.fixed(number); }
+
+/// A list of `count` numbers of this storage.
+void put_list(ByteWriter& out, const void* values, std::size_t count, Storage storage) {
+  put_number(out, count);
+  for (std::uint32_t index = 0; index < count; ++index) {
+    put_number(out, read_field(static_cast<const std::byte*>(values), {storage}, index));
+  }
+}
+
+template <class List>
+void put_list(ByteWriter& out, const List& list, Storage storage) {
+  put_list(out, list.data(), list.size() * sizeof(list[0]) / bytes_of(storage), storage);
+}
+
+template <class List>
+void take_list(RequestReader& in, List& list, Storage storage) {
+  const std::uint32_t count = in.index();
+  list.resize(std::size_t{count} * bytes_of(storage) / sizeof(list[0]));
+  for (std::uint32_t index = 0; index < count; ++index) {
+    write_field(reinterpret_cast<std::byte*>(list.data()), {storage}, index, in.number());
+  }
+}
+
+void flatten(const Save& save, ByteWriter& out) {
+  out.clear();
+  put_number(out, save.strings.size());
+  for (const std::u16string& text : save.strings) put_list(out, text, Storage::u16);
+  put_number(out, save.tables.size());
+  for (const Table& table : save.tables) {
+    put_number(out, static_cast<double>(table.kind));
+    put_list(out, table.name, Storage::u8);
+    put_list(out, table.numbers, Storage::f64);
+    put_list(out, table.ids, Storage::f64);
+    put_number(out, table.fields.size());
+    for (const SavedField& field : table.fields) {
+      put_list(out, field.name, Storage::u8);
+      put_number(out, static_cast<double>(field.type));
+      put_number(out, field.length);
+      put_list(out, field.options, Storage::f64);
+      put_list(out, field.values, storage_of(field.type));
+    }
+  }
+}
+
+Save unflatten(std::span<const std::byte> bytes) {
+  RequestReader in({reinterpret_cast<const double*>(bytes.data()), bytes.size() / sizeof(double)});
+  Save save;
+  for (std::uint32_t left = in.index(); left > 0; --left) {
+    take_list(in, save.strings.emplace_back(), Storage::u16);
+  }
+  for (std::uint32_t left = in.index(); left > 0; --left) {
+    Table& table = save.tables.emplace_back();
+    table.kind = static_cast<TableKind>(in.index());
+    take_list(in, table.name, Storage::u8);
+    take_list(in, table.numbers, Storage::f64);
+    take_list(in, table.ids, Storage::f64);
+    for (std::uint32_t fields = in.index(); fields > 0; --fields) {
+      SavedField& field = table.fields.emplace_back();
+      take_list(in, field.name, Storage::u8);
+      field.type = static_cast<FieldType>(in.index());
+      field.length = in.index();
+      take_list(in, field.options, Storage::f64);
+      take_list(in, field.values, storage_of(field.type));
+    }
+  }
+  return save;
+}
+
+}  // namespace
+
+extern "C" {
+
+EMSCRIPTEN_KEEPALIVE double precept_resize_scratch(WorldHandle* handle, std::uint32_t size) {
+  return handle->call([&] {
+    handle->scratch = {};
+    return size != 0 ? address_of(handle->scratch.extend(size)) : 0;
+  });
+}
+
+EMSCRIPTEN_KEEPALIVE double precept_save(WorldHandle* handle) {
+  return handle->call([&] {
+    handle->world.save(handle->scratch);
+    return reply_with_scratch(*handle);
+  });
+}
+
+EMSCRIPTEN_KEEPALIVE double precept_load(WorldHandle* handle) {
+  // `maxMemory` holds for the loaded world, but not for the copies on the way there.
+  return handle->call([&] {
+    MemoryAccount& account = handle->account;
+    const double without_copies = account.bytes() - handle->scratch.bytes().size();
+    const Snapshot read = handle->world.read_save(handle->scratch.bytes());
+    const auto copies = static_cast<std::int64_t>(account.bytes() - without_copies);
+    account.add(-copies);
+    const double result = handle->grow([&] {
+      handle->world.load(read);
+      return 0;
+    });
+    account.add(copies);
+    return result;
+  });
+}
+
+EMSCRIPTEN_KEEPALIVE double precept_flatten_save(WorldHandle* handle) {
+  return handle->call([&] {
+    flatten(decode_save(handle->scratch.bytes()), handle->scratch);
+    return reply_with_scratch(*handle);
+  });
+}
+
+EMSCRIPTEN_KEEPALIVE double precept_unflatten_save(WorldHandle* handle) {
+  return handle->call([&] {
+    encode_save(unflatten(handle->scratch.bytes()), handle->scratch);
+    return 0;
+  });
+}
+
+EMSCRIPTEN_KEEPALIVE double precept_checkpoint(WorldHandle* handle) {
+  return handle->grow([&] { return handle->world.checkpoint(); });
+}
+
+EMSCRIPTEN_KEEPALIVE double precept_restore(WorldHandle* handle, CheckpointId checkpoint) {
+  // It needs little more than the world has had, and is the way out of a tick that ran out.
+  return handle->call([&] {
+    handle->world.restore(checkpoint);
+    return 0;
+  });
+}
+
+EMSCRIPTEN_KEEPALIVE double precept_release(WorldHandle* handle, CheckpointId checkpoint) {
+  return handle->call([&] {
+    handle->world.release(checkpoint);
+    return 0;
+  });
+}
+
+}  // extern "C"
+
+}  // namespace precept
