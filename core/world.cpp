@@ -11,12 +11,14 @@
 #include "core/state/held_handles.hpp"
 #include "core/state/state_hash.hpp"
 #include "core/store/digest.hpp"
+#include "core/wire/encoder.hpp"
+#include "core/wire/receiver.hpp"
 
 namespace precept {
 
 World::World(const WorldOptions& options)
     : frees_handles_(options.frees_handles),
-      state_(options.limits),
+      state_(options.limits, options.origin),
       schedule_(std::make_unique<Schedule>(state_, options.seed, options.pool, options.threads)) {}
 
 World::~World() = default;
@@ -47,6 +49,9 @@ std::span<const Handle> World::free_handles(Sweep sweep) {
     if (feed) for_each_held_handle(state_, feed->last_batch(), mark);
   }
   if (history_) history_->for_each_held_handle(mark);
+  for (const auto& encoder : encoders_) {
+    if (encoder) encoder->for_each_handle(mark);
+  }
   return handles.sweep();
 }
 

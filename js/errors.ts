@@ -14,6 +14,14 @@ export type ErrorCode =
   | 'unsupported-code'
   | 'invalid-command'
   | 'loop-budget'
+  | 'damaged-bytes'
+  | 'too-large'
+  | 'schema-mismatch'
+  | 'batch-gap'
+  | 'batch-repeat'
+  | 'id-collision'
+  | 'desync'
+  | 'rule-failed';
   | 'rule-failed'
   | 'callback-failed';
 

@@ -83,6 +83,7 @@ std::uint32_t History::checkpoint() {
   }
   auto snapshot = std::make_unique<Snapshot>();
   snapshot->sets = images_;
+  snapshot->reach = state_.store.entities().reach();
   copy_records(state_, *snapshot);
   snapshot->schedule = schedule_.image();
 

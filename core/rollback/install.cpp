@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "core/schedule/schedule.hpp"
+#include "core/store/unaligned.hpp"
 #include "core/store/values.hpp"
 
 namespace precept {
@@ -15,10 +16,7 @@ LaneMask unequal_lanes(const std::byte* one, const std::byte* two) {
   // A byte for each lane first, since that loop vectorises; multiplying gathers eight into bits.
   std::array<std::uint8_t, lanes_per_block> unequal{};
   for (std::size_t lane = 0; lane < lanes_per_block; ++lane) {
-    std::array<Word, 2> words{};
-    std::memcpy(words.data(), one + (lane * sizeof(Word)), sizeof(Word));
-    std::memcpy(&words[1], two + (lane * sizeof(Word)), sizeof(Word));
-    unequal[lane] = static_cast<std::uint8_t>(words[0] != words[1]);
+    unequal[lane] = static_cast<std::uint8_t>(load<Word>(one, lane) != load<Word>(two, lane));
   }
   LaneMask lanes = 0;
   for (std::uint32_t lane = 0; lane < lanes_per_block; lane += 8) {
@@ -53,12 +51,13 @@ class Installer {
 
   void make_room() {
     suspects_[living_set].for_each_block([&](BlockLanes suspect) { look_at_living(suspect.block); });
+    store_.entities().make_room_to_reach(target_.reach);
     std::vector<Block> arrivals;
     for (ComponentId id = 0; id < store_.component_count(); ++id) make_room_for(id, arrivals);
     std::ranges::sort(arrivals);
     for (auto first = arrivals.begin(); first != arrivals.end();) {
       const auto end = std::upper_bound(first, arrivals.end(), *first);
-      store_.make_room_in(*first, static_cast<std::uint32_t>(end - first));
+      store_.make_room(*first, static_cast<std::uint32_t>(end - first));
       first = end;
     }
     for (std::uint32_t set = 0; set < set_count(state_); ++set) {
@@ -76,6 +75,7 @@ class Installer {
     suspects_[living_set].for_each_block([&](BlockLanes suspect) {
       store_.entities().assign(suspect.block, wanted_living(suspect.block));
     });
+    store_.entities().set_reach(target_.reach);
     store_.entities().forget_deaths();
     for (ComponentId id = 0; id < store_.component_count(); ++id) {
       suspects_[set_of(id)].for_each_block([&](BlockLanes suspect) { write_block(id, suspect.block); });
@@ -105,7 +105,7 @@ class Installer {
     Entities& entities = store_.entities();
     const Entities::BlockState wanted = wanted_living(block);
     entities.make_room(wanted, block);
-    store_.make_room_in(block, 0);
+    store_.make_room(block, 0);
     const LaneMask replaced = entities.replaced_lanes(block, wanted);
     if (replaced == 0) return;
     replaced_.insert({block, replaced});
@@ -124,7 +124,7 @@ class Installer {
       set.make_page(page_of(suspect.block));
       arrivals.push_back(suspect.block);
     });
-    set.reserve_rows(static_cast<std::uint32_t>(arrivals.size() - earlier));
+    set.reserve_blocks(static_cast<std::uint32_t>(arrivals.size() - earlier));
   }
 
   void write_block(ComponentId id, Block block) noexcept {

@@ -52,6 +52,8 @@ struct Snapshot {
   }
 
   std::vector<SetImage> sets;
+  /// See `Entities::reach`.
+  std::uint32_t reach = 0;
   /// By component.
   std::vector<Records> removals;
   std::vector<Records> resources;

@@ -37,8 +37,9 @@ class Exporter {
 
   Save run(Schedule& rules) && {
     const ScheduleImage schedule = rules.image();
-    add_table(TableKind::world, {}).numbers = {static_cast<double>(schedule.seed % bit(32)),
-                                               static_cast<double>(schedule.seed >> 32U)};
+    add_table(TableKind::world, {}).numbers = {
+        static_cast<double>(schedule.seed % bit(32)), static_cast<double>(schedule.seed >> 32U),
+        static_cast<double>(store_.entities().origin()), static_cast<double>(store_.entities().reach())};
     const auto components = by_name(store_.component_count(), [&](ComponentId id) {
       return &store_.component(id).definition.name;
     });
@@ -89,20 +90,22 @@ class Exporter {
 
   void add_allocator(std::span<const ComponentId> components) {
     const Entities& entities = store_.entities();
-    std::vector<double> living;
-    std::vector<double> free;
+    Table living{TableKind::living};
+    Table free{TableKind::free};
+    Table adopted{TableKind::adopted};
     std::vector<std::vector<double>> family_blocks(store_.component_count());
     for (const Block block : entities.used_blocks()) {
-      const LaneMask alive = entities.alive().lanes(block);
-      add_ids({block, alive}, living);
-      for_each_bit(~alive, [&](std::uint32_t lane) {
-        if (entities.generations(block)[lane] != 0) add_ids({block, bit(lane)}, free);
+      const Entities::BlockState slots = entities.state_of(block);
+      add_ids({block, slots.living}, living.ids);
+      add_ids({block, slots.adopted}, adopted.ids);
+      for_each_bit(~slots.living, [&](std::uint32_t lane) {
+        if (slots.generations[lane] != 0) add_ids({block, bit(lane)}, free.ids);
       });
-      if (alive == 0) continue;
+      if (slots.living == 0) continue;
+      if (slots.family == Entities::no_family) adopted.numbers.push_back(block);
       for (const ComponentId id : entities.family_of(block)) family_blocks[id].push_back(block);
     }
-    add_table(TableKind::living, {}).ids = std::move(living);
-    add_table(TableKind::free, {}).ids = std::move(free);
+    for (Table* table : {&living, &free, &adopted}) save_.tables.push_back(std::move(*table));
     for (const ComponentId id : components) {
       if (family_blocks[id].empty()) continue;
       add_table(TableKind::family, store_.component(id).definition.name).numbers =

@@ -1,6 +1,7 @@
 #include "core/saves/importer.hpp"
 
 #include <algorithm>
+#include <new>
 #include <optional>
 #include <utility>
 
@@ -49,7 +50,7 @@ class Importer {
       snapshot_.resources.push_back(read_records({.ids = {0}}, store_.resource(id).definition, 0));
     }
     for (const Table& table : save_.tables) read_table(table);
-    assign_families();
+    finish_blocks();
     check_time();
     return std::move(snapshot_);
   }
@@ -58,14 +59,15 @@ class Importer {
   void read_table(const Table& table) {
     switch (table.kind) {
       case TableKind::world:
-        snapshot_.schedule.seed = table.number(0) | (std::uint64_t{table.number(1)} << 32U);
-        return;
+        return read_world(table);
       case TableKind::living:
       case TableKind::free:
         for (const double id : table.ids) read_slot(id_in_field(id), table.kind == TableKind::living);
         return;
+      case TableKind::adopted:
+        return read_adopted(table);
       case TableKind::family:
-        return read_family(table);
+        return add_to_families(table, known_component(table));
       case TableKind::component:
         return read_component(table);
       case TableKind::resource:
@@ -132,38 +134,62 @@ class Importer {
     return slot;
   }
 
+  void read_world(const Table& table) {
+    snapshot_.schedule.seed = table.number(0) | (std::uint64_t{table.number(1)} << 32U);
+    snapshot_.reach = table.number(3);
+    if (table.number(2) == store_.entities().origin()) return;
+    throw Error(ErrorCode::schema_mismatch,
+                "the save is of a world with the `origin` " + std::to_string(table.number(2)) +
+                    ", and only such a world can load it");
+  }
+
   void read_slot(EntityId id, bool living) {
     const Slot slot = slot_of_id(id);
-    const auto generation = static_cast<std::uint32_t>((id - 1) >> generation_shift);
+    const std::uint32_t generation = generation_of_id(id);
     require_sense(id != 0 && make_id(slot, generation) == id, "it has an id that cannot be one");
-    store_.entities().check_limits(slot, generation, living);
     const BlockLanes lane{block_of(slot), living ? only(slot).lanes : 0};
-    snapshot_.sets[living_set].insert(lane, sizeof(BlockState));
-    BlockState& block = *block_state(lane.block);
+    const bool is_new = block_state(lane.block) == nullptr;
+    std::byte* row = snapshot_.sets[living_set].insert(lane, sizeof(BlockState));
+    BlockState& block = is_new ? *new (row) BlockState : *block_state(lane.block);
     require_sense((block.living & only(slot).lanes) == 0 && block.generations[lane_of(slot)] == 0,
                   "it has two entities in one slot");
     block.living |= lane.lanes;
     block.generations[lane_of(slot)] = generation;
   }
 
-  void read_family(const Table& table) {
-    const ComponentId id = known_component(table);
+  void read_adopted(const Table& table) {
+    for (const double id : table.ids) {
+      const auto slot = find_living(id);
+      if (slot) block_state(block_of(*slot))->adopted |= only(*slot).lanes;
+    }
+    add_to_families(table, Entities::no_family);
+  }
+
+  void add_to_families(const Table& table, ComponentId id) {
     for (const double block : table.numbers) {
       family_members_.push_back((static_cast<std::uint64_t>(block) << 32U) | id);
     }
   }
 
-  void assign_families() {
+  void finish_blocks() {
+    Entities& entities = store_.entities();
+    const std::vector<BlockLanes> blocks = snapshot_.sets[living_set].members();
+    for (const auto [block, living] : blocks) {
+      snapshot_.reach = std::max(snapshot_.reach, entities.reach_needed(block, *block_state(block)));
+    }
     std::ranges::sort(family_members_);
+    const Block first_own = block_of(entities.origin() * slots_per_origin);
     std::vector<ComponentId> family;
-    for (const BlockLanes living : snapshot_.sets[living_set].members()) {
+    for (const auto [block, living] : blocks) {
       family.clear();
-      for (auto member = std::ranges::lower_bound(family_members_, std::uint64_t{living.block} << 32U);
-           member != family_members_.end() && *member >> 32U == living.block; ++member) {
+      for (auto member = std::ranges::lower_bound(family_members_, std::uint64_t{block} << 32U);
+           member != family_members_.end() && *member >> 32U == block; ++member) {
         const auto id = static_cast<ComponentId>(*member);
         if (family.empty() || family.back() != id) family.push_back(id);
       }
-      block_state(living.block)->family = store_.entities().family(family);
+      const bool is_own = block - first_own < snapshot_.reach &&
+                          (family.empty() || family.back() != Entities::no_family);
+      if (is_own) block_state(block)->family = entities.family(family);
     }
   }
 
@@ -280,7 +306,7 @@ class Importer {
   SavedStrings strings_;
   Snapshot snapshot_;
   std::uint32_t unlisted_rules_ = 0;
-  /// A block in the high half, and a component of its family in the low.
+  /// A block in the high half, and a component of its family or `no_family` in the low.
   std::vector<std::uint64_t> family_members_;
 };
 

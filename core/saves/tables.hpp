@@ -17,6 +17,7 @@ enum class TableKind : std::uint8_t {
   world,
   living,
   free,
+  adopted,
   family,
   component,
   resource,

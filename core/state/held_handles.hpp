@@ -14,6 +14,9 @@ void visit_row(const Definition& definition, const std::byte* row, LaneMask lane
 /// A record ends with the definition's fields.
 void visit_records(const Definition& definition, RecordSpan records, const HandleVisitor& visit);
 
+/// Visits every handle in a set whose rows are laid out as the definition says.
+void for_each_held_handle(const Definition& definition, const BlockSet& set,
+                          const HandleVisitor& visit);
 /// Visits every handle in defaults, components, resources, events and removal logs.
 void for_each_held_handle(const State& state, const HandleVisitor& visit);
 /// Visits every handle in a batch of this state's.

@@ -27,14 +27,13 @@ enum class ResourceScope : std::uint8_t {
 class State {
  public:
   /// It starts with `Time`.
-  explicit State(EntityLimits limits);
+  explicit State(EntityLimits limits, std::uint32_t origin = 0);
 
   /// The three kinds share one set of names. A call that throws adds nothing.
   ComponentId add_component(std::string name, std::span<const FieldSpec> fields);
   ResourceId add_resource(std::string name, std::span<const FieldSpec> fields, ResourceScope scope);
   EventId add_event(std::string name, std::span<const FieldSpec> fields, EventScope scope);
 
-  [[nodiscard]] ResourceScope scope(ResourceId id) const { return scopes_[id]; }
   [[nodiscard]] std::uint32_t event_count() const {
     return static_cast<std::uint32_t>(events_.size());
   }
@@ -43,6 +42,8 @@ class State {
   /// An event never moves.
   [[nodiscard]] const EventLog& event(EventId id) const { return *events_[id]; }
   [[nodiscard]] EventLog& event(EventId id) { return *events_[id]; }
+
+  [[nodiscard]] ResourceScope scope(ResourceId id) const { return scopes_[id]; }
 
   /// Advances `Time` and resets the shared resources.
   void start_tick(double dt) noexcept;

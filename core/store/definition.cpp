@@ -1,5 +1,6 @@
 #include "core/store/definition.hpp"
 
+#include <bit>
 #include <utility>
 
 #include "core/error.hpp"
@@ -8,7 +9,8 @@
 namespace precept {
 namespace {
 
-[[noreturn]] void refuse_spec(const std::string& name, const FieldSpec& field, const char* problem) {
+[[noreturn]] void refuse_spec(const std::string& name, const FieldSpec& field,
+                              const char* problem) {
   throw Error(ErrorCode::invalid_argument,
               "field \"" + field.name + "\" of \"" + name + "\" " + problem);
 }
@@ -32,6 +34,18 @@ std::vector<Property> gather_properties(const std::string& name,
   return properties;
 }
 
+FieldCoding coding_of(const std::string& name, const FieldSpec& field) {
+  constexpr double max_steps = 0x1p30;
+  const auto [min, max, step] = field.quantising;
+  const bool is_float = field.meaning == Meaning::number &&
+                        (field.storage == Storage::f32 || field.storage == Storage::f64);
+  if (step != 0 && !(is_float && step >= 1e-30 && step <= 1e30 && min < max &&
+                     min / step >= -max_steps && max / step <= max_steps)) {
+    refuse_spec(name, field, "can be quantised only as a float, within 2^30 steps of 0");
+  }
+  return {field.quantising, field.boolean ? 2 : static_cast<std::uint32_t>(field.options.size())};
+}
+
 }  // namespace
 
 Definition::Definition(std::string definition_name, std::span<const FieldSpec> fields,
@@ -43,6 +57,7 @@ Definition::Definition(std::string definition_name, std::span<const FieldSpec> f
   }
   properties = gather_properties(name, fields);
   Digest digest;
+  Digest wire_digest;
   digest.add(name);
   for (const FieldSpec& field : fields) {
     if (is_entity(field.meaning) && field.storage != Storage::f64) {
@@ -54,6 +69,13 @@ Definition::Definition(std::string definition_name, std::span<const FieldSpec> f
     if ((field.boolean || !field.options.empty()) && field.storage != Storage::u8) {
       refuse_spec(name, field, "must be stored as u8");
     }
+    const FieldCoding& coding = codings.emplace_back(coding_of(name, field));
+    for (const double part : {coding.min, coding.max, coding.step}) {
+      wire_digest.add(std::bit_cast<std::uint64_t>(part + 0.0));
+    }
+    wire_digest.add(coding.choices);
+    for (const auto& option : field.options) wire_digest.add(std::as_bytes(std::span(option)));
+
     const auto number = static_cast<std::uint32_t>(layout.fields.size());
     if (is_entity(field.meaning)) entity_fields.push_back(number);
     if (is_handle(field.meaning)) handle_fields.push_back(number);
@@ -66,6 +88,7 @@ Definition::Definition(std::string definition_name, std::span<const FieldSpec> f
              (static_cast<std::uint64_t>(field.meaning) << 8U));
   }
   fingerprint = digest.value();
+  wire_fingerprint = static_cast<std::uint32_t>(wire_digest.add(fingerprint).value());
 }
 
 }  // namespace precept

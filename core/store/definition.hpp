@@ -14,6 +14,19 @@ using ComponentId = std::uint32_t;
 using ResourceId = std::uint32_t;
 using EventId = std::uint32_t;
 
+/// With a step, an `f32` or `f64` travels in batches as the nearest multiple of that in the range.
+struct Quantising {
+  double min = 0;
+  double max = 0;
+  double step = 0;
+};
+
+/// What batches need to know of a field, besides its layout.
+struct FieldCoding : Quantising {
+  /// For a boolean or an enumeration: its values are below this.
+  std::uint32_t choices = 0;
+};
+
 struct FieldSpec {
   std::string name;
   Storage storage = Storage::f32;
@@ -26,6 +39,7 @@ struct FieldSpec {
   std::vector<std::u16string> options = {};
   /// On the first element of an array: how many it has. They are named `name[0]` and so on.
   std::uint32_t length = 0;
+  Quantising quantising = {};
 };
 
 /// A field or a whole array, as its user named it.
@@ -52,7 +66,8 @@ inline constexpr std::uint32_t max_fields = 65536;
 /// What a component, resource or event is, apart from its values.
 struct Definition {
   /// Lays the fields out in their order, with `lanes` values of each. Throws `invalid_argument` for
-  /// a field whose storage does not suit its meaning, or an array whose elements differ in type.
+  /// a field whose storage does not suit its meaning or its quantising, or an array whose elements
+  /// differ in type.
   Definition(std::string definition_name, std::span<const FieldSpec> fields, std::uint32_t lanes);
 
   std::string name;
@@ -63,6 +78,10 @@ struct Definition {
   std::vector<std::uint32_t> handle_fields;
   /// A digest of the name and of the fields' names and types: the same in every world.
   std::uint64_t fingerprint = 0;
+  /// By field.
+  std::vector<FieldCoding> codings;
+  /// As `fingerprint`, with the fields' codings and options.
+  std::uint32_t wire_fingerprint = 0;
 };
 
 }  // namespace precept

@@ -10,8 +10,8 @@ namespace precept {
 
 Entities::BlockState Entities::state_of(Block block) const {
   BlockState state;
-  if (block >= block_limit_) return state;
   state.living = alive_.lanes(block);
+  state.adopted = adopted(block);
   if (state.living != 0) state.family = family_index(block);
   std::copy_n(generations(block), lanes_per_block, state.generations.begin());
   return state;
@@ -19,8 +19,13 @@ Entities::BlockState Entities::state_of(Block block) const {
 
 std::vector<Block> Entities::used_blocks() const {
   std::vector<Block> blocks;
-  for (Block block = 0; block < block_limit_; ++block) {
-    if (state_of(block).is_used()) blocks.push_back(block);
+  for (PageIndex page = 0; page < pages_.size(); ++page) {
+    for (std::uint32_t place = 0; pages_[page] && place < blocks_per_page; ++place) {
+      const BlockState state = state_of(block_at(page, place));
+      if (state.living != 0 || state.generations != BlockState{}.generations) {
+        blocks.push_back(block_at(page, place));
+      }
+    }
   }
   return blocks;
 }
@@ -33,45 +38,69 @@ LaneMask Entities::gone(BlockLanes lanes, const std::uint32_t* former_generation
   return gone;
 }
 
-void Entities::check_limits(Slot slot, std::uint32_t generation, bool living) const {
-  if (slot >= limits_.slots || generation > limits_.final_generation + (living ? 0 : 1)) {
-    throw Error(ErrorCode::entity_limit, "entity " + std::to_string(make_id(slot, generation)) +
-                                             " is beyond this world's limits");
-  }
+std::uint32_t Entities::reach_needed(Block block, const BlockState& wanted) const {
+  const LaneMask own = wanted.living & ~wanted.adopted;
+  for_each_bit(wanted.living, [&](std::uint32_t lane) {
+    const std::uint32_t generation = wanted.generations[lane];
+    const bool fits = (own & bit(lane)) == 0
+                          ? generation <= last_generation
+                          : generation <= limits_.final_generation && (own_lanes(block) & bit(lane)) != 0;
+    if (fits) return;
+    throw Error(ErrorCode::entity_limit,
+                "entity " + std::to_string(make_id(slot_at(block, lane), generation)) +
+                    " is not one that this world could have spawned");
+  });
+  return own != 0 ? block - first_block_ + 1 : 0;
 }
 
 void Entities::make_room(const BlockState& wanted, Block block) {
-  while (page_of(block) >= pages_.size()) {
-    make_page_room(block_at(static_cast<PageIndex>(pages_.size()), 0));
+  make_page(block);
+  if (wanted.family != no_family) make_room(wanted.family, block);
+}
+
+void Entities::make_room_to_reach(std::uint32_t blocks) {
+  if (blocks > (limits_.slots + lanes_per_block - 1) / lanes_per_block) {
+    throw Error(ErrorCode::entity_limit, "the state has more slots than this world may");
   }
-  make_page_room(block);
-  if (wanted.living != 0) families_[wanted.family].blocks_with_room.make_room(block);
+  for (Block block = block_limit_; block < first_block_ + blocks; ++block) make_page(block);
+  empty_blocks_.make_room(blocks);
+}
+
+void Entities::unlist(Block block) noexcept {
+  if (!is_reached(block)) return;
+  empty_blocks_.assign(block - first_block_, false);
+  if (alive_.lanes(block) == 0 || family_index(block) == no_family) return;
+  families_[family_index(block)].blocks_with_room.assign(block - first_block_, false);
 }
 
 void Entities::assign(Block block, const BlockState& wanted) noexcept {
-  for (; block_limit_ <= block; ++block_limit_) empty_blocks_.insert(block_limit_);
-  if (alive_.lanes(block) != 0) families_[family_index(block)].blocks_with_room.erase(block);
+  unlist(block);
+  used_count_ += count_bits(free_lanes(block));
   alive_.erase({block, ~wanted.living | replaced_lanes(block, wanted)});
   alive_.insert({block, wanted.living});
   // For checkpoints, since a free slot's generation may be all that changes.
   alive_.touch({block, all_lanes});
 
   SlotPage& page = *pages_[page_of(block)];
-  LaneMask retired = 0;
+  const std::uint32_t place = place_of(block);
+  LaneMask spent = 0;
   for (std::uint32_t lane = 0; lane < lanes_per_block; ++lane) {
-    page.generations[slot_at(place_of(block), lane)] = wanted.generations[lane];
-    if (wanted.generations[lane] > limits_.final_generation) retired |= bit(lane);
+    page.generations[slot_at(place, lane)] = wanted.generations[lane];
+    if (wanted.generations[lane] > limits_.final_generation) spent |= bit(lane);
   }
-  retired_count_ += count_bits(retired) - count_bits(page.retired[place_of(block)]);
-  page.retired[place_of(block)] = retired;
-  page.families[place_of(block)] = wanted.family;
+  page.retired[place] = spent & ~wanted.adopted;
+  page.adopted[place] = wanted.adopted;
+  page.families[place] = wanted.family;
+  used_count_ -= count_bits(free_lanes(block));
+  relist(block);
+}
 
-  empty_blocks_.erase(block);
-  if (free_lanes(block) != 0) {
-    (wanted.living != 0 ? families_[wanted.family].blocks_with_room : empty_blocks_).insert(block);
-  }
-  while (block_limit_ != 0 && !state_of(block_limit_ - 1).is_used()) {
-    empty_blocks_.erase(--block_limit_);
+void Entities::set_reach(std::uint32_t blocks) noexcept {
+  for (; reach() > blocks; --block_limit_) unlist(block_limit_ - 1);
+  while (reach() < blocks) {
+    const Block block = block_limit_++;
+    if (alive_.lanes(block) == 0) pages_[page_of(block)]->families[place_of(block)] = no_family;
+    relist(block);
   }
 }
 

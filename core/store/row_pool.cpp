@@ -23,8 +23,7 @@ std::uint32_t RowPool::rows_in_use() const {
 }
 
 void RowPool::reserve(std::uint32_t count) {
-  if (count == 0 || row_bytes_ == 0) return;
-  for (const std::uint32_t needed = rows_in_use() + count; capacity_ < needed;) add_slab();
+  while (row_bytes_ != 0 && capacity_ < count) add_slab();
 }
 
 std::byte* RowPool::acquire() {

@@ -64,9 +64,7 @@ std::span<const BlockLanes> Store::spawn(std::span<const ComponentId> components
   }
   const Entities::FamilyIndex family = entities_.family(sorted_components_);
   entities_.plan(family, count, places_);
-  for (const BlockLanes& place : places_) {
-    if (place.block >= residents_.size()) residents_.resize(place.block + 1);
-  }
+  for (const BlockLanes& place : places_) residents_.make_room(place.block);
   try {
     for (const ComponentId id : components) {
       for (const BlockLanes& place : places_) attach(id, place);
@@ -81,6 +79,12 @@ std::span<const BlockLanes> Store::spawn(std::span<const ComponentId> components
   return places_;
 }
 
+void Store::make_room(Block block, std::uint32_t components) {
+  entities_.make_page(block);
+  residents_.make_room(block);
+  residents_[block].reserve(residents_[block].size() + components);
+}
+
 void Store::attach(ComponentId id, BlockLanes added) {
   if (added.lanes == 0) return;
   BlockSet& set = component(id).set;
@@ -92,11 +96,6 @@ void Store::attach(ComponentId id, BlockLanes added) {
   }
   set.insert(added);
   if (arrives) residents.push_back(id);
-}
-
-void Store::make_room_in(Block block, std::uint32_t count) {
-  if (block >= residents_.size()) residents_.resize(block + 1);
-  residents_[block].reserve(residents_[block].size() + count);
 }
 
 void Store::detach(ComponentId id, BlockLanes removed) {
@@ -167,7 +166,7 @@ void Store::validate() const {
     });
     blocks += set.block_count();
   }
-  for (const auto& residents : residents_) blocks -= residents.size();
+  residents_.for_each_index([&](Block block) { blocks -= residents_[block].size(); });
   check_invariant(blocks == 0, "a block lists only its own components");
 }
 

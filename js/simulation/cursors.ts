@@ -1,6 +1,7 @@
 /** What has happened since a rule last ran. */
 
-import type { DataPlan, RulePlan, TermPlan } from '../define/plan.ts';
+import type { DataPlan, TermPlan } from '../define/plan.ts';
+import { CURSOR_KINDS, savedTable, type SavedTable } from '../saves/tables.ts';
 import { NO_ENTITY } from '../world/engine.ts';
 import type { Row } from '../world/store.ts';
 import { Digest } from './digest.ts';
@@ -99,16 +100,27 @@ type Cursor = ChangeCursor | RemovalCursor | EventCursor;
 const KINDS = ['added', 'changed', 'removed', 'event'] as const;
 type CursorKind = (typeof KINDS)[number];
 
-interface Held {
+interface Wanted {
   readonly kind: CursorKind;
   readonly data: DataPlan;
+}
+
+interface Held extends Wanted {
   readonly cursor: Cursor;
 }
 
-function wantedBy(term: TermPlan): { kind: CursorKind; data: DataPlan } | undefined {
+export function wantedBy(term: TermPlan): Wanted | undefined {
   if (term.subject === 'data') return term.since && { kind: term.since, data: term.data };
   if (term.subject !== 'event' && term.subject !== 'removed') return undefined;
   return { kind: term.subject, data: term.data };
+}
+
+/** The cursor that a save's table describes, if the world has its definition. */
+export function wantedByTable(state: State, table: SavedTable): Wanted | undefined {
+  const kind = KINDS[CURSOR_KINDS.indexOf(table.kind as 'added')];
+  const data = state.named(table.name)?.plan;
+  const fits = data?.kind === (kind === 'event' ? kind : 'component');
+  return fits || (kind === 'changed' && data?.kind === 'resource') ? { kind, data } : undefined;
 }
 
 function openCursor(state: State, kind: CursorKind, data: DataPlan): Cursor {
@@ -119,13 +131,15 @@ function openCursor(state: State, kind: CursorKind, data: DataPlan): Cursor {
 
 /** One rule's cursors. Terms of one kind and definition share theirs. */
 export class Cursors {
+  readonly #state: State;
   readonly #byName = new Map<string, Held>();
   readonly #byTerm: (Cursor | undefined)[];
 
   /** Takes over those of `former` that it has a use for. */
-  constructor(state: State, plan: RulePlan, former: Cursors | undefined) {
+  constructor(state: State, byTerm: readonly (Wanted | undefined)[], former: Cursors | undefined) {
     const spare = former ? former.#byName : new Map<string, Held>();
-    this.#byTerm = plan.terms.map(wantedBy).map((wanted) => {
+    this.#state = state;
+    this.#byTerm = byTerm.map((wanted) => {
       if (wanted === undefined) return undefined;
       const name = `${wanted.kind} ${wanted.data.name}`;
       const known = this.#byName.get(name) ?? spare.get(name);
@@ -163,6 +177,41 @@ export class Cursors {
   endTick(): void {
     for (const { cursor } of this.#byName.values()) {
       if (cursor instanceof RemovalCursor) cursor.endTick();
+    }
+  }
+
+  removalsOf({ plan }: Table): Removal[] {
+    return (this.#byName.get(`removed ${plan.name}`)?.cursor as RemovalCursor | undefined)?.pending ?? [];
+  }
+
+  tables(): SavedTable[] {
+    return [...this.#byName.values()].map(({ kind, data, cursor }) => {
+      const head = [CURSOR_KINDS[KINDS.indexOf(kind)], data.name] as const;
+      return cursor instanceof ChangeCursor
+        ? savedTable(...head, [], [...cursor.pending].sort(bySlot))
+        : savedTable(...head, [cursor.unread().length]);
+    });
+  }
+
+  /** After the data has been loaded. One that the rule's `own` tables lack is as if new. */
+  rewind(own: readonly SavedTable[], all: readonly SavedTable[]): void {
+    for (const { kind, data, cursor } of this.#byName.values()) {
+      const find = (tables: readonly SavedTable[], wanted: string) =>
+        tables.find((table) => table.kind === wanted && table.name === data.name);
+      const saved = find(own, CURSOR_KINDS[KINDS.indexOf(kind)]);
+      if (cursor instanceof EventCursor) {
+        cursor.position = this.#state.log(data).end - (saved?.numbers[0] ?? Infinity);
+      } else if (cursor instanceof RemovalCursor) {
+        const { ids = [], rows = [] } = find(all, 'removals') ?? {};
+        const first = Math.max(0, ids.length - (saved?.numbers[0] ?? 0));
+        cursor.pending = ids.map((id, index) => ({ id, row: rows[index] })).slice(first);
+      } else {
+        const unseen = saved && new Set(saved.ids);
+        cursor.advance();
+        for (const id of this.#state.holders(this.#state.table(data))) {
+          if (unseen?.has(id) !== false) cursor.pending.add(id);
+        }
+      }
     }
   }
 

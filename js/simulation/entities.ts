@@ -1,6 +1,7 @@
 /** Gives out the ids that core/store/entities.hpp does. */
 
 import { PreceptError } from '../errors.ts';
+import { savedTable, type SavedTable } from '../saves/tables.ts';
 
 export const LANES = 64;
 const SLOT_MASK = 2 ** 26 - 1;
@@ -75,6 +76,56 @@ export class Entities {
     if (!block.living.includes(true)) block.family = undefined;
     this.#count--;
     this.#noteRoom(index);
+  }
+
+  /** The origin, and how many blocks spawning has reached. */
+  get extent(): number[] {
+    return [0, this.blocks.length];
+  }
+
+  tables(): SavedTable[] {
+    const ids = (alive: boolean) =>
+      this.blocks.flatMap(({ generations, living }, block) =>
+        generations.flatMap((generation, lane) =>
+          living[lane] === alive && (alive || generation > 0) ? this.#idAt(block * LANES + lane) : [],
+        ),
+      );
+    return [savedTable('living', '', [], ids(true)), savedTable('free', '', [], ids(false))];
+  }
+
+  /** The blocks whose family has this table. */
+  blocksOf(table: number): number[] {
+    return this.blocks.flatMap(({ family }, block) => (family?.includes(table) ? block : []));
+  }
+
+  /** Fills a new allocator from tables in which no slot comes twice. */
+  read(tables: readonly SavedTable[], tableNamed: (name: string) => number): void {
+    const reach = (blocks: number) => {
+      if (blocks * LANES > MOST_ENTITIES) {
+        throw new PreceptError('entity-limit', 'the save has more slots than a world on a store may');
+      }
+      while (this.blocks.length < blocks) this.#addBlock();
+    };
+    for (const { kind, name, numbers, ids } of tables) {
+      if (kind === 'world' ? numbers[2] !== 0 : kind === 'adopted' && ids.length > 0) {
+        throw new PreceptError('schema-mismatch', 'a world on a store cannot load the save of a replica');
+      }
+      if (kind === 'world') reach(numbers[3]);
+      for (const id of kind === 'living' || kind === 'free' ? ids : []) {
+        const [index, lane] = [Math.floor(slotOf(id) / LANES), slotOf(id) % LANES];
+        reach(index + 1);
+        const block = this.blocks[index];
+        block.generations[lane] = Math.floor(id / GENERATION_UNIT);
+        if (kind === 'free') continue;
+        block.living[lane] = true;
+        block.family = [];
+        this.#count++;
+      }
+      for (const index of kind === 'family' ? new Set(numbers) : []) {
+        const block = this.blocks.at(index);
+        if (block?.family) block.family = [...block.family, tableNamed(name)].sort((a, b) => a - b);
+      }
+    }
   }
 
   #idAt(slot: number): number {

@@ -4,6 +4,8 @@ import type { Row } from '../world/store.ts';
 /** One event's records, and when they expire. Records are numbered from 0 as they are emitted. */
 export class EventLog {
   readonly plan: DataPlan;
+  /** They hear how many of the latest records a `replace` has taken back, and what it has added. */
+  readonly rewindObservers = new Set<(lost: number, gained: readonly Row[]) => void>();
   readonly observers = new Set<(record: Row) => void>();
   unexpired: Row[] = [];
   /** What the last tick's rules emitted, expired or not. */
@@ -11,6 +13,7 @@ export class EventLog {
   /** The number that the next record gets. */
   end = 0;
   #tickStart = 0;
+  #tickEnd = 0;
 
   constructor(plan: DataPlan) {
     this.plan = plan;
@@ -27,12 +30,30 @@ export class EventLog {
     return this.unexpired.slice(Math.max(0, this.unexpired.length - (this.end - number)));
   }
 
+  /** What has been emitted since the last tick ended. */
+  get inputs(): Row[] {
+    return this.since(this.#tickEnd);
+  }
+
+  /** The last tick's records and then the inputs. Without an `end` they are numbered as new. */
+  replace(records: readonly Row[], fromLastTick: number, end = this.end + records.length): void {
+    const gained = records.slice(Math.max(0, records.length - (end - this.end)));
+    for (const observer of this.rewindObservers) observer(Math.max(0, this.end - end), gained);
+    this.end = end;
+    this.#expire(records.slice(0, fromLastTick), records.slice(fromLastTick));
+  }
+
   startTick(): void {
     this.#tickStart = this.end;
   }
 
   endTick(): void {
-    this.lastTick = this.since(this.#tickStart);
-    this.unexpired = this.plan.purpose.scope === 'tick' ? [] : [...this.lastTick];
+    this.#expire(this.since(this.#tickStart), []);
+  }
+
+  #expire(lastTick: readonly Row[], inputs: readonly Row[]): void {
+    this.lastTick = lastTick;
+    this.unexpired = [...(this.plan.purpose.scope === 'tick' ? [] : lastTick), ...inputs];
+    this.#tickEnd = this.end - inputs.length;
   }
 }

@@ -50,10 +50,15 @@ class EventChanges {
     // Trimming moves every record, so it waits for a good many.
     if (records && records.push(record) % 2 ** 16 === 0) limitBacklog(records);
   };
+  readonly #rewind = (lost: number, gained: readonly Row[]) => {
+    if (lost > 0) this.#unreported?.splice(-lost);
+    for (const record of gained) this.#note(record);
+  };
 
   constructor(log: EventLog) {
     this.#log = log;
     log.observers.add(this.#note);
+    log.rewindObservers.add(this.#rewind);
   }
 
   take(): readonly Row[] {
@@ -65,6 +70,7 @@ class EventChanges {
 
   close(): void {
     this.#log.observers.delete(this.#note);
+    this.#log.rewindObservers.delete(this.#rewind);
   }
 }
 
@@ -95,7 +101,11 @@ export class Feed implements StoredFeed {
   }
 
   take(): StoredBatch {
-    const destroyed = Float64Array.from(this.#destroyed.sort(bySlot));
+    // A load or a restore may have brought some back.
+    const { entities } = this.#state;
+    for (const id of this.#destroyed) if (entities.isAlive(id)) this.#known.add(id);
+    const dead = this.#destroyed.filter((id) => !entities.isAlive(id));
+    const destroyed = Float64Array.from(dead.sort(bySlot));
     this.#destroyed = [];
     return {
       tick: this.#state.time.tick,

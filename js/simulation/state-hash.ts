@@ -7,7 +7,7 @@ import type { Row } from '../world/store.ts';
 import { Digest, sumOf } from './digest.ts';
 import { LANES, slotOf } from './entities.ts';
 import type { EventLog } from './event-log.ts';
-import { isSameValue, type Table } from './rows.ts';
+import { isAtDefaults, type Table } from './rows.ts';
 import type { State } from './state.ts';
 
 const scratch = new DataView(new ArrayBuffer(8));
@@ -101,9 +101,7 @@ function hashComponent(state: State, table: Table): bigint {
 
 function hashResource(state: State, table: Table): bigint {
   const row = state.read(NO_ENTITY, table);
-  const atDefault = ({ kind, initial }: FieldPlan, field: number) =>
-    row !== undefined && (kind === 'object' || isSameValue(row[field], initial));
-  if (row && table.plan.fields.every(atDefault)) return 0n;
+  if (isAtDefaults(table.plan, row)) return 0n;
   const digest = new Digest().add(fingerprint(table.plan));
   addRow(digest, row ?? []);
   return digest.value;

@@ -12,7 +12,7 @@ const typeOf = ({ kind, storage }: FieldPlan) =>
 /** A world's data. It alone gives the store commands, and it knows what each table is for. */
 export class State {
   readonly store: Store;
-  readonly entities = new Entities();
+  entities = new Entities();
   readonly references = new References(this);
   readonly tables: Table[] = [];
   readonly logs: EventLog[] = [];
@@ -37,6 +37,13 @@ export class State {
 
   log(plan: DataPlan): EventLog {
     return this.#homes.get(plan) as EventLog;
+  }
+
+  /** The component, resource or event of this name. */
+  named(name: string): Table | EventLog | undefined {
+    return [...this.tables, ...this.logs].find(
+      ({ plan }) => plan.name === name && plan.purpose.scope !== 'local',
+    );
   }
 
   query({ required, excluded, anyOf }: Filter): ObservedQuery {

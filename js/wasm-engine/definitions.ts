@@ -2,7 +2,7 @@ import { MEANINGS, type FieldSpec } from '../core/bindings.ts';
 import { STORAGES, TIME_PLAN, type DataPlan, type FieldPlan } from '../define/plan.ts';
 import { hasHandle } from '../define/values.ts';
 import type { Channel } from './channel.ts';
-import type { Handles } from './handles.ts';
+import { codeUnits, type Handles } from './handles.ts';
 
 /** A definition as the core knows it. */
 export interface Defined {
@@ -48,17 +48,23 @@ export class Definitions {
     this.#byPlan.set(plan, twin ? this.of(twin) : this.#add(plan));
   }
 
-  #add({ kind, name, fields, purpose }: DataPlan): Defined {
-    const specs = fields.map((field): FieldSpec => ({
+  #add({ kind, name, fields, properties, purpose }: DataPlan): Defined {
+    const lengths = new Map(properties.map(({ first, length }) => [first, length]));
+    const specs = fields.map((field, position): FieldSpec => ({
       name: field.name,
       storage: STORAGES.indexOf(field.storage),
       initial: this.#handles.encode(field.initial),
       meaning: MEANINGS.indexOf(meaningOf(field)),
+      boolean: field.kind === 'bool',
+      options: field.options.map(codeUnits),
+      length: lengths.get(position),
     }));
     const number = this.#channel.check(
       this.#channel.handle.define(kind, name, specs, purpose.scope),
     );
     this.#names[kind][number] = name;
-    return { number, hasHandles: fields.some(hasHandle) };
+    const hasHandles = fields.some(hasHandle);
+    this.#handles.inUse ||= hasHandles;
+    return { number, hasHandles };
   }
 }

@@ -2,11 +2,24 @@ import type { Boxed, DataPlan, FieldPlan, Stored } from '../define/plan.ts';
 import { DOUBLE_BYTES, type Channel } from './channel.ts';
 
 const UNITS_PER_DOUBLE = DOUBLE_BYTES / Uint16Array.BYTES_PER_ELEMENT;
+const MOST_ARGUMENTS = 4096;
 const NO_OBJECT: Boxed = { object: undefined };
 /** A `Map` would take it for 0. */
 const MINUS_ZERO = Symbol('-0');
 
 const keyOf = ({ object }: Boxed) => (Object.is(object, -0) ? MINUS_ZERO : object);
+
+export const codeUnits = (text: string) =>
+  Uint16Array.from({ length: text.length }, (_, at) => text.charCodeAt(at));
+
+/** A `TextDecoder` would alter lone surrogates. */
+export function textOf(units: Uint16Array): string {
+  let text = '';
+  for (let at = 0; at < units.length; at += MOST_ARGUMENTS) {
+    text += String.fromCharCode(...units.subarray(at, at + MOST_ARGUMENTS));
+  }
+  return text;
+}
 
 /**
  * The strings and objects for which the core holds numbers. Equal values have one handle, so
@@ -14,6 +27,8 @@ const keyOf = ({ object }: Boxed) => (Object.is(object, -0) ? MINUS_ZERO : objec
  * memory; the handle must be stored or pinned before the next `sweep`.
  */
 export class Handles {
+  /** Set once any definition has a string or an object field. */
+  inUse = false;
   readonly #channel: Channel;
   readonly #strings = new Map<string, number>();
   readonly #objects = new Map<unknown, number>();
@@ -34,7 +49,7 @@ export class Handles {
   }
 
   decode(field: FieldPlan, value: number): Stored {
-    if (field.kind === 'string') return this.#values[value] ?? '';
+    if (field.kind === 'string') return value === 0 ? '' : (this.#values[value] ?? this.#fetch(value));
     return field.kind === 'object' ? (this.#values[value] ?? NO_OBJECT) : value;
   }
 
@@ -60,7 +75,7 @@ export class Handles {
 
   /** Lets go of what nothing holds, if enough has happened to pay for finding it. */
   sweep(): void {
-    if (this.#strings.size + this.#objects.size === 0) return;
+    if (!this.inUse) return;
     const channel = this.#channel;
     const count = channel.check(channel.core._precept_free_handles(channel.world));
     for (let index = 0; index < count; index++) {
@@ -72,6 +87,19 @@ export class Handles {
     }
   }
 
+  /** For a string that the core has made itself, from a save or a batch. */
+  #fetch(handle: number): string {
+    const { core, world, heap } = this.#channel;
+    const [address, length] = [core._precept_text(world, handle), core._precept_text_length(world, handle)];
+    const { buffer } = heap.upTo(address + 2 * length).bytes;
+    return this.#remember(textOf(new Uint16Array(buffer, address, length)), handle);
+  }
+
+  #remember(text: string, handle: number): string {
+    this.#strings.set(text, handle);
+    return (this.#values[handle] = text);
+  }
+
   #intern(text: string): number {
     const channel = this.#channel;
     try {
@@ -81,8 +109,7 @@ export class Handles {
         data.setUint16(address + 2 * index, text.charCodeAt(index), true);
       }
       const handle = channel.check(channel.core._precept_intern(channel.world, text.length));
-      this.#strings.set(text, handle);
-      this.#values[handle] = text;
+      this.#remember(text, handle);
       return handle;
     } finally {
       channel.trim();

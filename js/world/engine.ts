@@ -17,6 +17,7 @@ import type {
   Stored,
 } from '../define/plan.ts';
 import type { Column } from '../define/values.ts';
+import type { SavedTable } from '../saves/tables.ts';
 import type { WorldInfo } from './world.ts';
 
 /** In place of an entity: the definition is a resource. */
@@ -145,6 +146,12 @@ export interface RuleStats {
   readonly milliseconds: number;
 }
 
+/** A checkpoint. Neither call comes after `release`. */
+export interface Rewind {
+  restore(): void;
+  release(): void;
+}
+
 export interface Engine {
   readonly info: WorldInfo;
 
@@ -192,8 +199,8 @@ export interface Engine {
 
   /** Its ids may be dead. */
   emit(event: DataPlan, record: readonly Stored[]): void;
-  /** The records that the last tick's rules emitted. */
-  events(event: DataPlan): readonly (readonly Stored[])[];
+  /** The records that the last tick's rules emitted, or with `inputs` those emitted since. */
+  events(event: DataPlan, inputs?: boolean): readonly (readonly Stored[])[];
 
   /** In slot order, each once: the entities that name `id` in one of these `fields`. */
   referrers(id: number, component: DataPlan, fields: readonly number[]): Float64Array;
@@ -203,6 +210,16 @@ export interface Engine {
     resources: readonly DataPlan[],
     events: readonly DataPlan[],
   ): StoredFeed;
+
+  /** The binary form, if the engine has one. */
+  save(): Uint8Array | undefined;
+  /** Nobody has checked the bytes. */
+  load(bytes: Uint8Array): void;
+  /** The state, or what unchecked bytes in the binary form hold. */
+  tables(bytes?: Uint8Array): SavedTable[];
+  /** They come from `fromJson`, which leaves dead ids and the engine's limits to be dealt with. */
+  loadTables(tables: readonly SavedTable[]): void;
+  checkpoint(): Rewind;
 
   hash(): string;
   explain(): RuleReport[];

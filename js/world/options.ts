@@ -1,7 +1,8 @@
+import { isCoreSource, type CoreSource } from '../core/load.ts';
 import { dataPlan, type Definition } from '../define/data.ts';
 import { describe, describeChoices } from '../define/describe.ts';
 import type { DataPlan, Precision, RunMode } from '../define/plan.ts';
-import { rulePlan, type Rule } from '../define/rule.ts';
+import { rulePlan, tryRulePlan, type Rule } from '../define/rule.ts';
 import type { RuleSet } from '../define/rule-set.ts';
 import { isRecord } from '../define/values.ts';
 import { PreceptError } from '../errors.ts';
@@ -11,8 +12,11 @@ import type { Store } from './store.ts';
 export interface WorldOptions {
   /** What `tick` runs. They take effect in this order. */
   readonly rules?: readonly (Rule | RuleSet)[] | undefined;
-  /** Definitions to register at once. Any other is registered when it is first used. */
-  readonly components?: readonly Definition[] | undefined;
+  /**
+   * Definitions to register at once, as a load needs those that no listed rule mentions. Any other
+   * is registered when it is first used. A rule or set here is known but not listed.
+   */
+  readonly components?: readonly (Definition | Rule | RuleSet)[] | undefined;
   /**
    * From 1 (the default) to 64, counting the caller's thread; `'auto'` uses the machine's cores.
    * Where threads cannot start, the world runs on one and `info.reason` says why.
@@ -28,13 +32,17 @@ export interface WorldOptions {
   readonly maxMemory?: number | undefined;
   /** Where the state is kept, such as `objectStore()`. The default is the WebAssembly store. */
   readonly store?: Store | undefined;
+  /** A core with C++ rules, in place of the package's own: what `precept_add_core` built. */
+  readonly core?: CoreSource | undefined;
 }
 
 /** Options that have been checked, with their defaults. */
 export interface Settings extends EngineSettings {
   readonly rules: readonly Runnable[];
+  readonly unlisted: readonly Runnable[];
   readonly definitions: readonly DataPlan[];
   readonly store: Store | undefined;
+  readonly core: CoreSource | undefined;
 }
 
 const OPTIONS = [
@@ -46,6 +54,7 @@ const OPTIONS = [
   'precision',
   'maxMemory',
   'store',
+  'core',
 ];
 const MOST_THREADS = 64;
 
@@ -58,6 +67,8 @@ export function badArgument(call: string, wanted: string, found: unknown): Prece
 }
 
 const refuse = (wanted: string, found: unknown) => badArgument('createWorld', wanted, found);
+
+const isRule = (value: unknown) => tryRulePlan(value) !== undefined;
 
 const isThreadCount = (value: unknown): value is number =>
   typeof value === 'number' && Number.isInteger(value) && value >= 1 && value <= MOST_THREADS;
@@ -73,7 +84,7 @@ export function checkOptions(options: unknown): Settings {
   }
 
   const { rules = [], components = [], threads = 1, seed = 0 } = options;
-  const { run = 'wasm', precision = 'exact', maxMemory, store } = options;
+  const { run = 'wasm', precision = 'exact', maxMemory, store, core } = options;
   if (!Array.isArray(rules)) throw refuse('an array as `rules`', rules);
   if (!Array.isArray(components)) throw refuse('an array as `components`', components);
   if (threads !== 'auto' && !isThreadCount(threads)) {
@@ -95,9 +106,14 @@ export function checkOptions(options: unknown): Settings {
   if (store !== undefined && typeof (store as Partial<Store> | null)?.simulation !== 'function') {
     throw refuse('a store as `store`, such as objectStore() from precept-ecr/object-store', store);
   }
+  if (core !== undefined && (store !== undefined || !isCoreSource(core))) {
+    throw refuse('what precept_add_core built as `core`, and then no `store`', core);
+  }
+  const given = Array.from<unknown>(components);
   return {
     rules: Array.from(rules, (rule) => rulePlan(rule, 'createWorld')),
-    definitions: Array.from(components, (definition) =>
+    unlisted: given.filter(isRule).map((rule) => rulePlan(rule, 'createWorld')),
+    definitions: given.filter((item) => !isRule(item)).map((definition) =>
       dataPlan(definition, 'createWorld', 'component', 'resource', 'event'),
     ),
     threads,
@@ -106,5 +122,6 @@ export function checkOptions(options: unknown): Settings {
     precision,
     maxMemory,
     store: store as Store | undefined,
+    core,
   };
 }

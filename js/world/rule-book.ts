@@ -35,11 +35,13 @@ function gather(plans: readonly Runnable[], byName: Map<string, Runnable>): Map<
 export class RuleBook {
   readonly #guard: Guard;
   readonly #registry: Registry;
+  readonly #core: object | undefined;
   #byName = new Map<string, Runnable>();
 
-  constructor(guard: Guard, registry: Registry) {
+  constructor(guard: Guard, registry: Registry, core: object | undefined) {
     this.#guard = guard;
     this.#registry = registry;
+    this.#core = core;
   }
 
   list(listed: readonly Runnable[], reloading: boolean): void {
@@ -60,14 +62,19 @@ export class RuleBook {
 
   run(plan: Runnable): void {
     this.#guard.exclusively((engine) => {
-      if (!this.#knows(plan)) {
-        const byName = gather([plan], new Map(this.#byName));
-        this.#admit(engine, byName, false);
-        engine.add(plan);
-        this.#byName = byName;
-      }
+      this.#meet(engine, plan);
       engine.run(plan);
     });
+  }
+
+  /** Makes it known without running or listing it. */
+  add(plan: Runnable): void {
+    this.#guard.exclusively((engine) => this.#meet(engine, plan));
+  }
+
+  /** The one of this name that a rule uses. */
+  local(name: string): DataPlan | undefined {
+    return [...this.#locals()].find((plan) => plan.name === name);
   }
 
   enable(plan: Runnable, enabled: boolean): void {
@@ -86,6 +93,14 @@ export class RuleBook {
     return this.#byName.get(plan.name) === plan;
   }
 
+  #meet(engine: Engine, plan: Runnable): void {
+    if (this.#knows(plan)) return;
+    const byName = gather([plan], new Map(this.#byName));
+    this.#admit(engine, byName, false);
+    engine.add(plan);
+    this.#byName = byName;
+  }
+
   /** Checks the new ones, and only then defines what they use. */
   #admit(engine: Engine, byName: ReadonlyMap<string, Runnable>, reloading: boolean): void {
     const rules = codeOf([...byName.values()].filter((plan) => !this.#knows(plan)));
@@ -94,6 +109,14 @@ export class RuleBook {
     const culprit = clash && rules.find((rule) => usedBy(rule).includes(clash));
     if (culprit) {
       throw new RuleError('duplicate-name', culprit.name, `cannot join: ${describeClash(clash)}`);
+    }
+    const foreign = rules.find(({ cpp }) => cpp && cpp.core !== this.#core);
+    if (foreign) {
+      throw new RuleError(
+        'invalid-rule',
+        foreign.name,
+        'is C++, so createWorld() needs its `core`',
+      );
     }
     for (const rule of rules) engine.admit(rule);
     this.#registry.meetAll(definitions, reloading);

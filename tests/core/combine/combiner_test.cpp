@@ -4,6 +4,7 @@
 #include "core/error.hpp"
 #include "tests/core/combine/brute_force.hpp"
 #include "tests/core/combine/scene.hpp"
+#include "tests/core/worlds.hpp"
 
 namespace precept::test::combine {
 namespace {
@@ -136,7 +137,7 @@ class Comparer {
 
 TEST_CASE("combinations and narrowed lists are those of brute force", "[combine]") {
   Comparer comparer;
-  for (std::uint32_t seed = 0; seed < 700; ++seed) {
+  for (std::uint32_t seed = 0; seed < seed_count(700); ++seed) {
     CAPTURE(seed);
     Dice dice(seed);
     Scene scene = random_scene(dice, dice.of<Numbers>({{40},
@@ -145,6 +146,7 @@ TEST_CASE("combinations and narrowed lists are those of brute force", "[combine]
                                                        {60, 24},
                                                        {36, 36},
                                                        {36, 36},
+                                                       {8, 80},
                                                        {5, 5, 40},
                                                        {18, 3, 18},
                                                        {4, 4, 4, 16}}));

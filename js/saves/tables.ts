@@ -1,0 +1,68 @@
+/** A save as both engines give and take it: core/saves/tables.hpp, with rows in place of columns. */
+
+import type { DataPlan, FieldPlan, PropertyPlan, Stored } from '../define/plan.ts';
+
+/** In the order of the core's `TableKind`. */
+export const TABLE_KINDS = [
+  'world',
+  'living',
+  'free',
+  'adopted',
+  'family',
+  'component',
+  'resource',
+  'local',
+  'event',
+  'removals',
+  'rule',
+  'added',
+  'changed',
+  'removed',
+  'events',
+] as const;
+export type TableKind = (typeof TABLE_KINDS)[number];
+
+/** The kinds that follow a rule's table, in the order of the core's `CursorKind`. */
+export const CURSOR_KINDS = ['added', 'changed', 'removed', 'events'] as const;
+
+export type Shape = Pick<DataPlan, 'fields' | 'properties'>;
+
+/** docs/saves.md says what each kind holds. */
+export interface SavedTable {
+  readonly kind: TableKind;
+  readonly name: string;
+  readonly numbers: readonly number[];
+  /** One for each row. */
+  readonly ids: readonly number[];
+  /** For a kind with values. A table on its way into an engine has that world's own `DataPlan`. */
+  readonly shape: Shape;
+  readonly rows: readonly (readonly Stored[])[];
+}
+
+const NO_FIELDS: Shape = { fields: [], properties: [] };
+
+export const savedTable = (
+  kind: TableKind,
+  name: string,
+  numbers: SavedTable['numbers'],
+  ids: SavedTable['ids'] = [],
+  shape = NO_FIELDS,
+  rows: SavedTable['rows'] = [],
+): SavedTable => ({ kind, name, numbers, ids, shape, rows });
+
+/** Those that a save holds: all but objects. */
+export const savedProperties = ({ fields, properties }: Shape): PropertyPlan[] =>
+  properties.filter(({ first }) => fields[first].kind !== 'object');
+
+export const typeName = ({ kind, storage }: FieldPlan) => (kind === 'number' ? storage : kind);
+
+/** Such as `f32` or `entity[4]`. */
+export function propertyType({ fields }: Shape, { first, length }: PropertyPlan): string {
+  return typeName(fields[first]) + (length === undefined ? '' : `[${String(length)}]`);
+}
+
+const HALF = 2 ** 32;
+
+/** A seed's low and high 32 bits, in two's complement. */
+export const splitSeed = (seed: number) => [seed >>> 0, Math.floor(seed / HALF) >>> 0];
+export const joinSeed = ([low = 0, high = 0]: readonly number[]) => low + (high | 0) * HALF;
