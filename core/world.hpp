@@ -25,13 +25,16 @@
 
 namespace precept {
 
+class ByteWriter;
 class Encoder;
 class Feed;
+class History;
 struct Patch;
 class Pool;
 class Receiver;
 class Schedule;
 class Subscription;
+struct Snapshot;
 
 struct WorldOptions {
   std::uint64_t seed = 0;
@@ -61,7 +64,8 @@ struct FeedOptions {
 /// The memory that reading and applying one batch may take, unless the caller says otherwise.
 inline constexpr std::uint64_t default_batch_budget = std::uint64_t{512} << 20U;
 
-/// A closed feed's or subscription's number is given out again.
+/// The number of a checkpoint, feed or subscription that has ended is given out again.
+using CheckpointId = std::uint32_t;
 using FeedId = std::uint32_t;
 using SubscriptionId = std::uint32_t;
 
@@ -209,6 +213,22 @@ class World {
   const MatchChanges& take_matches(SubscriptionId subscription);
   void unsubscribe(SubscriptionId subscription);
 
+  /// Replaces what `out` holds with the whole state, apart from objects. See docs/saves.md.
+  void save(ByteWriter& out);
+  /// Replaces the whole state. Feeds and subscriptions report the difference. Throws
+  /// `damaged_bytes`, or `schema_mismatch` for data that the world has no place for.
+  void load(std::span<const std::byte> bytes);
+  /// `load` in two steps, with no other call in between.
+  [[nodiscard]] Snapshot read_save(std::span<const std::byte> bytes);
+  void load(const Snapshot& read);
+
+  /// Keeps the whole state, objects included, at a cost in proportion to the blocks that have
+  /// changed since the last checkpoint or restore. Every component is watched for a while.
+  [[nodiscard]] CheckpointId checkpoint();
+  /// As `load`, at a cost in proportion to the blocks that differ. The checkpoint stays live.
+  void restore(CheckpointId checkpoint);
+  void release(CheckpointId checkpoint);
+
   /// Of all that decides later ticks and ids. It is the same on every platform, and does not
   /// depend on when definitions were added, on unused components or on resources at their defaults.
   [[nodiscard]] std::uint64_t hash() const;
@@ -223,6 +243,7 @@ class World {
 
  private:
   void check_idle() const;
+  [[nodiscard]] History& history();
   /// The slot of a living entity that has the component.
   [[nodiscard]] std::optional<Slot> find_holder(EntityId id, ComponentId component) const;
   [[nodiscard]] Resource& writable_resource(ResourceId resource);
@@ -243,6 +264,8 @@ class World {
   /// Null until something is applied.
   std::unique_ptr<Receiver> receiver_;
   std::vector<std::unique_ptr<Subscription>> subscriptions_;
+  /// Null in a world that has had no checkpoint lately.
+  std::unique_ptr<History> history_;
   /// During `referrers`.
   std::vector<Slot> holders_;
 };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "core/changes/lane_set.hpp"
@@ -45,6 +46,12 @@ class ChangeLog {
     /// since the last `clear`. This is how a rule leaves out its own writes.
     void forget_updates();
 
+    /// Collects, and gives the members that are pending, by rising block.
+    [[nodiscard]] std::vector<BlockLanes> pending_members();
+    /// These leave some or all of the members pending, and nothing else. They need `make_room`.
+    void rewind(std::span<const BlockLanes> members) noexcept;
+    void rewind_to_start() noexcept;
+
     /// What `pending` would have in this block after `collect`.
     [[nodiscard]] LaneMask peek(Block block) const;
     /// A `Digest` of the members that are pending, collected or not: of the number and the lanes of
@@ -52,6 +59,9 @@ class ChangeLog {
     [[nodiscard]] std::uint64_t hash() const;
 
    private:
+    friend ChangeLog;
+
+    void mark_members();
     void share_marks();
     void update_marking() noexcept;
 
@@ -75,12 +85,20 @@ class ChangeLog {
     [[nodiscard]] bool pending() const { return pending_ || resource_.cell.touched != 0; }
     /// Returns `pending()` and clears it.
     [[nodiscard]] bool take() noexcept;
+    void rewind(bool pending) noexcept {
+      static_cast<void>(take());
+      pending_ = pending;
+    }
 
    private:
     ChangeLog& log_;
     Resource& resource_;
     bool pending_ = true;
   };
+
+  /// After this, the set's readers collect without allocating, for as long as the only new marks
+  /// are in `pages`.
+  void make_room(BlockSet& set, const Bitset& pages);
 
  private:
   std::vector<SetReader*> set_readers_;

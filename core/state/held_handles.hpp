@@ -9,6 +9,11 @@ namespace precept {
 
 using HandleVisitor = std::function<void(Handle, Meaning)>;
 
+void visit_row(const Definition& definition, const std::byte* row, LaneMask lanes,
+               const HandleVisitor& visit);
+/// A record ends with the definition's fields.
+void visit_records(const Definition& definition, RecordSpan records, const HandleVisitor& visit);
+
 /// Visits every handle in a set whose rows are laid out as the definition says.
 void for_each_held_handle(const Definition& definition, const BlockSet& set,
                           const HandleVisitor& visit);

@@ -33,6 +33,16 @@ class Entities {
  public:
   using FamilyIndex = std::uint32_t;
 
+  static constexpr FamilyIndex no_family = ~FamilyIndex{0};
+
+  /// All that the allocator knows of one block. As constructed, the block has never been used.
+  struct BlockState {
+    LaneMask living = 0;
+    LaneMask adopted = 0;
+    FamilyIndex family = no_family;
+    std::array<std::uint32_t, lanes_per_block> generations{};
+  };
+
   Entities(EntityLimits limits, std::uint32_t origin);
 
   [[nodiscard]] std::uint32_t origin() const { return slot_at(first_block_, 0) / slots_per_origin; }
@@ -91,6 +101,27 @@ class Entities {
   /// The lanes must be alive.
   void release(BlockLanes dying) noexcept;
 
+  /// The block must have a page.
+  [[nodiscard]] BlockState state_of(Block block) const;
+  /// Those that have held an entity, lowest first.
+  [[nodiscard]] std::vector<Block> used_blocks() const;
+  /// Those of the lanes that have no living entity of the generation given, one for each of the 64.
+  [[nodiscard]] LaneMask gone(BlockLanes lanes, const std::uint32_t* former_generations) const;
+  /// The lanes that are alive both now and in `wanted`, under different ids.
+  [[nodiscard]] LaneMask replaced_lanes(Block block, const BlockState& wanted) const {
+    return gone({block, alive_.lanes(block) & wanted.living}, wanted.generations.data());
+  }
+  /// How many blocks spawning has reached. With the blocks' states, this is the whole allocator.
+  [[nodiscard]] std::uint32_t reach() const { return block_limit_ - first_block_; }
+  /// Throws `entity_limit` if no reach would let a block have this state.
+  [[nodiscard]] std::uint32_t reach_needed(Block block, const BlockState& wanted) const;
+  /// These allocate all that the next two need. The state is unchanged.
+  void make_room(const BlockState& wanted, Block block);
+  void make_room_to_reach(std::uint32_t blocks);
+  /// It notes no deaths, and may bring an id back to life. `set_reach` must follow the last.
+  void assign(Block block, const BlockState& wanted) noexcept;
+  void set_reach(std::uint32_t blocks) noexcept;
+
   /// From now on `release` notes the lanes that die, until `forget_deaths`.
   void note_deaths() noexcept { notes_deaths_ = true; }
   /// Whether this is the last entity to have died in a noted lane. The lane may be in use again.
@@ -111,8 +142,6 @@ class Entities {
   void validate() const;
 
  private:
-  static constexpr FamilyIndex no_family = ~FamilyIndex{0};
-
   struct SlotPage {
     alignas(16) std::array<std::uint32_t, slots_per_page> generations{};
     std::array<LaneMask, blocks_per_page> retired{};
@@ -137,6 +166,7 @@ class Entities {
   void make_room(FamilyIndex family, Block block);
   /// Lists the block as empty, as having room, or not at all.
   void relist(Block block) noexcept;
+  void unlist(Block block) noexcept;
 
   EntityLimits limits_;
   BlockSet alive_{0};

@@ -79,6 +79,11 @@ export interface FieldSpec {
   readonly storage: number;
   readonly initial: number;
   readonly meaning: number;
+  readonly boolean: boolean;
+  /** Each as its UTF-16 code units. */
+  readonly options: readonly Uint16Array[];
+  /** For the first element of an array. */
+  readonly length: number | undefined;
 }
 
 export interface TermSpec {
@@ -206,9 +211,28 @@ export interface Core {
   /** Reply: the high and the low 32 bits. */
   _precept_hash(world: Address): Address;
 
+  /** Replaces the scratch area, which `maxMemory` does not limit. A size of 0 cannot fail. */
+  _precept_resize_scratch(world: Address, size: number): Address;
+  /** Puts a save in the scratch area. Reply: its address and size. */
+  _precept_save(world: Address): Address;
+  _precept_load(world: Address): number;
+  /**
+   * These turn the save in the scratch area into doubles, with the reply of `_precept_save`, and
+   * back. The doubles are the members of `Save` in core/saves/tables.hpp, in order, with a count
+   * before the items of every vector and string; a field's values are numbers, not bytes.
+   */
+  _precept_flatten_save(world: Address): Address;
+  _precept_unflatten_save(world: Address): number;
+  _precept_checkpoint(world: Address): number;
+  _precept_restore(world: Address, checkpoint: number): number;
+  _precept_release(world: Address, checkpoint: number): number;
+
   /** Request: `length` UTF-16 code units. These two return a handle. */
   _precept_intern(world: Address, length: number): number;
   _precept_add_object(world: Address): number;
+  /** A string's UTF-16 code units. */
+  _precept_text(world: Address, handle: number): Address;
+  _precept_text_length(world: Address, handle: number): number;
   _precept_pin(world: Address, handle: number, pinned: boolean): number;
   /** Returns how many were freed. They can be had by position until the next handle is made. */
   _precept_free_handles(world: Address): number;
@@ -236,8 +260,8 @@ export interface Core {
 
   /** Request: every field. */
   _precept_emit(world: Address, event: number, fields: number): number;
-  /** Reply: records. */
-  _precept_events(world: Address, event: number): Address;
+  /** Reply: the records of the last tick's rules, or with `inputs` those emitted since. */
+  _precept_events(world: Address, event: number, inputs: boolean): Address;
 
   /** The request of these four is a filter. The last two reply with a packed list. */
   _precept_count(world: Address): number;

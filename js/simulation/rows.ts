@@ -15,6 +15,11 @@ export function isSameValue(a: Stored, b: Stored): boolean {
   return Object.is(a, b);
 }
 
+/** Whether a resource is present with its defaults, apart from its objects. */
+export const isAtDefaults = ({ fields }: DataPlan, row: Row | undefined) =>
+  row !== undefined &&
+  fields.every(({ kind, initial }, field) => kind === 'object' || isSameValue(row[field], initial));
+
 /** The positions of the fields that hold entities. */
 export const entityFields = (plan: DataPlan): number[] =>
   plan.fields.flatMap(({ kind }, field) => (kind === 'entity' ? field : []));

@@ -1,11 +1,13 @@
 import { loadCore, type CoreSource, type LoadedCore } from '../core/load.ts';
 import type { DataPlan, RulePlan, Stored } from '../define/plan.ts';
+import type { SavedTable } from '../saves/tables.ts';
 import type {
   Engine,
   EngineSettings,
   Filter,
   Matches,
   Part,
+  Rewind,
   RuleReport,
   Runnable,
   StoredColumn,
@@ -22,6 +24,7 @@ import { CoreMatches } from './matches.ts';
 import { ReplyReader } from './packed.ts';
 import { readReports, readStats } from './reports.ts';
 import { RuleTable } from './rule-table.ts';
+import { load, loadTables, readTables, save } from './saves.ts';
 import { spawn, spawnMany } from './spawning.ts';
 
 export async function createWasmEngine(
@@ -155,10 +158,10 @@ class WasmEngine implements Engine, Link {
     channel.check(channel.core._precept_emit(channel.world, number, record.length));
   }
 
-  events(event: DataPlan): Stored[][] {
+  events(event: DataPlan, inputs = false): Stored[][] {
     const { channel } = this;
     const { number } = this.definitions.of(event);
-    const reply = new ReplyReader(channel, channel.core._precept_events(channel.world, number));
+    const reply = new ReplyReader(channel, channel.core._precept_events(channel.world, number, inputs));
     return this.handles.decodeRecords(event, reply.number(), reply.number());
   }
 
@@ -176,6 +179,34 @@ class WasmEngine implements Engine, Link {
 
   watch(...definitions: Parameters<Engine['watch']>): StoredFeed {
     return new CoreFeed(this, ...definitions);
+  }
+
+  save(): Uint8Array {
+    return save(this.channel);
+  }
+
+  load(bytes: Uint8Array): void {
+    this.handles.sweep();
+    load(this.channel, bytes);
+  }
+
+  tables(bytes = this.save()): SavedTable[] {
+    return readTables(this.channel, bytes);
+  }
+
+  loadTables(tables: readonly SavedTable[]): void {
+    this.handles.sweep();
+    loadTables(this.channel, tables);
+  }
+
+  checkpoint(): Rewind {
+    const { channel } = this;
+    const { core, world } = channel;
+    const number = channel.check(core._precept_checkpoint(world));
+    return {
+      restore: () => channel.check(core._precept_restore(world, number)),
+      release: () => channel.check(core._precept_release(world, number)),
+    };
   }
 
   hash(): string {

@@ -9,7 +9,7 @@ import { withDefaults } from './js-rule/updates.ts';
 import { describeThrown } from './js-rule/visit-error.ts';
 import { badArgument } from './options.ts';
 
-const callbackFailure = (culprit: string, cause: unknown) =>
+export const callbackFailure = (culprit: string, cause: unknown) =>
   new PreceptError('callback-failed', `${culprit} threw ${describeThrown(cause)}`, { cause });
 
 function provideValue(plan: DataPlan): Stored[] {

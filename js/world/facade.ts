@@ -3,6 +3,8 @@ import { describe } from '../define/describe.ts';
 import { rulePlan } from '../define/rule.ts';
 import { decodeFields, encodeFields } from '../define/values.ts';
 import { PreceptError } from '../errors.ts';
+import { Keeper } from '../saves/keeper.ts';
+import type { Checkpoint, SavedWorld } from '../saves/saved-world.ts';
 import type { Feed } from './batch.ts';
 import { refill, Subscriptions } from './callbacks.ts';
 import { DataAccess } from './data-access.ts';
@@ -39,7 +41,8 @@ export class Facade implements World {
   readonly #rules: RuleBook;
   readonly #data: DataAccess;
   readonly #subscriptions: Subscriptions;
-  /** From a tick's first provider to its last subscriber. */
+  readonly #keeper: Keeper;
+  /** From the start of a tick, load or restore to its last subscriber. */
   #ticking = false;
 
   constructor(engine: Engine, settings: Settings) {
@@ -49,8 +52,18 @@ export class Facade implements World {
     this.#rules = new RuleBook(this.#guard, this.#registry, settings.core);
     this.#data = new DataAccess(this.#guard, this.#registry);
     this.#subscriptions = new Subscriptions(this.#guard);
+    this.#keeper = new Keeper(this.#guard, (kind, name) => {
+      if (kind === 'local') return this.#rules.local(name);
+      const plan = this.#registry.named(name);
+      return plan?.kind === kind ? plan : undefined;
+    });
     this.#registry.meetAll(settings.definitions);
     this.#rules.list(settings.rules, false);
+    for (const rule of settings.unlisted) this.#rules.add(rule);
+  }
+
+  get saves(): Map<string, Uint8Array> {
+    return this.#keeper.slots;
   }
 
   tick(dt: unknown): void {
@@ -58,19 +71,20 @@ export class Facade implements World {
       throw badArgument('tick', 'a finite time step, 0 or more', dt);
     }
     const guard = this.#guard;
-    const engine = guard.enter();
-    if (this.#ticking) {
-      throw new PreceptError('world-busy', 'a provider or a subscriber cannot start another tick');
-    }
-    this.#ticking = true;
+    const engine = this.#begin('start another tick');
     try {
       const { managed } = this.#registry;
       if (managed.size > 0) refill(guard, [...managed.values()]);
+      const carryOut = this.#keeper.awaitRequests(engine);
       // Not through `exclusively`, whose closure would be garbage.
       guard.busy = true;
       engine.tick(dt);
       guard.busy = false;
-      this.#subscriptions.notify();
+      try {
+        carryOut?.();
+      } finally {
+        this.#subscriptions.notify();
+      }
     } finally {
       guard.busy = this.#ticking = false;
     }
@@ -164,6 +178,27 @@ export class Facade implements World {
     return new WorldFeed(this.#guard, this.#registry, definitions);
   }
 
+  save(extra?: unknown): Uint8Array {
+    checkNoMore('save', 'nothing', extra);
+    return this.#keeper.save();
+  }
+
+  toJSON(): SavedWorld {
+    return this.#keeper.toJSON();
+  }
+
+  load(source: unknown, options?: unknown): void {
+    this.#replaceState('load a save', () => this.#keeper.load(source, options));
+  }
+
+  checkpoint(): Checkpoint {
+    return this.#keeper.checkpoint();
+  }
+
+  restore(checkpoint: unknown): void {
+    this.#replaceState('restore a checkpoint', () => this.#keeper.restore(checkpoint));
+  }
+
   hash(): string {
     return this.#guard.enter().hash();
   }
@@ -185,5 +220,25 @@ export class Facade implements World {
 
   [Symbol.dispose](): void {
     this.dispose();
+  }
+
+  /** For the calls that end by telling the subscribers. They must clear `#ticking`. */
+  #begin(action: string): Engine {
+    const engine = this.#guard.enter();
+    if (this.#ticking) {
+      throw new PreceptError('world-busy', `a provider or a subscriber cannot ${action}`);
+    }
+    this.#ticking = true;
+    return engine;
+  }
+
+  #replaceState(action: string, replace: () => void): void {
+    this.#begin(action);
+    try {
+      replace();
+      this.#subscriptions.notify();
+    } finally {
+      this.#ticking = false;
+    }
   }
 }

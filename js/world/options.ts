@@ -2,7 +2,7 @@ import { isCoreSource, type CoreSource } from '../core/load.ts';
 import { dataPlan, type Definition } from '../define/data.ts';
 import { describe, describeChoices } from '../define/describe.ts';
 import type { DataPlan, Precision, RunMode } from '../define/plan.ts';
-import { rulePlan, type Rule } from '../define/rule.ts';
+import { rulePlan, tryRulePlan, type Rule } from '../define/rule.ts';
 import type { RuleSet } from '../define/rule-set.ts';
 import { isRecord } from '../define/values.ts';
 import { PreceptError } from '../errors.ts';
@@ -12,8 +12,11 @@ import type { Store } from './store.ts';
 export interface WorldOptions {
   /** What `tick` runs. They take effect in this order. */
   readonly rules?: readonly (Rule | RuleSet)[] | undefined;
-  /** Definitions to register at once. Any other is registered when it is first used. */
-  readonly components?: readonly Definition[] | undefined;
+  /**
+   * Definitions to register at once, as a load needs those that no listed rule mentions. Any other
+   * is registered when it is first used. A rule or set here is known but not listed.
+   */
+  readonly components?: readonly (Definition | Rule | RuleSet)[] | undefined;
   /**
    * From 1 (the default) to 64, counting the caller's thread; `'auto'` uses the machine's cores.
    * Where threads cannot start, the world runs on one and `info.reason` says why.
@@ -36,6 +39,7 @@ export interface WorldOptions {
 /** Options that have been checked, with their defaults. */
 export interface Settings extends EngineSettings {
   readonly rules: readonly Runnable[];
+  readonly unlisted: readonly Runnable[];
   readonly definitions: readonly DataPlan[];
   readonly store: Store | undefined;
   readonly core: CoreSource | undefined;
@@ -63,6 +67,8 @@ export function badArgument(call: string, wanted: string, found: unknown): Prece
 }
 
 const refuse = (wanted: string, found: unknown) => badArgument('createWorld', wanted, found);
+
+const isRule = (value: unknown) => tryRulePlan(value) !== undefined;
 
 const isThreadCount = (value: unknown): value is number =>
   typeof value === 'number' && Number.isInteger(value) && value >= 1 && value <= MOST_THREADS;
@@ -103,9 +109,11 @@ export function checkOptions(options: unknown): Settings {
   if (core !== undefined && (store !== undefined || !isCoreSource(core))) {
     throw refuse('what precept_add_core built as `core`, and then no `store`', core);
   }
+  const given = Array.from<unknown>(components);
   return {
     rules: Array.from(rules, (rule) => rulePlan(rule, 'createWorld')),
-    definitions: Array.from(components, (definition) =>
+    unlisted: given.filter(isRule).map((rule) => rulePlan(rule, 'createWorld')),
+    definitions: given.filter((item) => !isRule(item)).map((definition) =>
       dataPlan(definition, 'createWorld', 'component', 'resource', 'event'),
     ),
     threads,

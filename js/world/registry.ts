@@ -55,6 +55,11 @@ export class Registry {
     return this.#originals.get(plan) ?? plan;
   }
 
+  /** The definition of this name, unless it is a local. */
+  named(name: string): DataPlan | undefined {
+    return this.#byName.get(name);
+  }
+
   /** Defines it if this is its first use. */
   meet(plan: DataPlan): void {
     if (!this.knows(plan)) this.meetAll([plan]);

@@ -62,14 +62,19 @@ export class RuleBook {
 
   run(plan: Runnable): void {
     this.#guard.exclusively((engine) => {
-      if (!this.#knows(plan)) {
-        const byName = gather([plan], new Map(this.#byName));
-        this.#admit(engine, byName, false);
-        engine.add(plan);
-        this.#byName = byName;
-      }
+      this.#meet(engine, plan);
       engine.run(plan);
     });
+  }
+
+  /** Makes it known without running or listing it. */
+  add(plan: Runnable): void {
+    this.#guard.exclusively((engine) => this.#meet(engine, plan));
+  }
+
+  /** The one of this name that a rule uses. */
+  local(name: string): DataPlan | undefined {
+    return [...this.#locals()].find((plan) => plan.name === name);
   }
 
   enable(plan: Runnable, enabled: boolean): void {
@@ -86,6 +91,14 @@ export class RuleBook {
 
   #knows(plan: Runnable): boolean {
     return this.#byName.get(plan.name) === plan;
+  }
+
+  #meet(engine: Engine, plan: Runnable): void {
+    if (this.#knows(plan)) return;
+    const byName = gather([plan], new Map(this.#byName));
+    this.#admit(engine, byName, false);
+    engine.add(plan);
+    this.#byName = byName;
   }
 
   /** Checks the new ones, and only then defines what they use. */

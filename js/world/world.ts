@@ -11,6 +11,7 @@ import type { Fields, Update, Values } from '../define/fields.ts';
 import type { BulkSpawnable, Spawnable } from '../define/initial.ts';
 import type { Rule } from '../define/rule.ts';
 import type { RuleSet } from '../define/rule-set.ts';
+import type { Checkpoint, LoadOptions, SavedWorld } from '../saves/saved-world.ts';
 import type { Feed } from './batch.ts';
 import type { RuleStats } from './engine.ts';
 import type { Explanation } from './explain.ts';
@@ -46,6 +47,8 @@ type EntityKey<F extends Fields> = {
  */
 export interface World {
   readonly info: WorldInfo;
+  /** By slot: what `SaveGame` has saved and `LoadGame` loads. It is no part of the state. */
+  readonly saves: Map<string, Uint8Array>;
 
   /**
    * Refills the managed resources, advances `Time` by `dt`, which is finite and not negative, runs
@@ -110,6 +113,20 @@ export interface World {
   query(...terms: readonly QueryTerm[]): LiveQuery;
   /** Opens a feed of the changes to these components, resources and events. */
   watch(definitions: readonly Definition[]): Feed;
+
+  /** The whole state but for `object` fields, in bytes of their own that later versions load too. */
+  save(): Uint8Array;
+  /** The same as plain data that is safe for JSON. */
+  toJSON(): SavedWorld;
+  /**
+   * Replaces the whole state with that of `save()` or `toJSON()`, the latter also as text or UTF-8,
+   * and then calls the subscribers. Fields match by name. If it is refused, the world is unchanged.
+   */
+  load(save: ArrayBufferView | ArrayBuffer | string | SavedWorld, options?: LoadOptions): void;
+  /** Keeps the whole state in memory, objects too, at a cost in proportion to what has changed. */
+  checkpoint(): Checkpoint;
+  /** Goes back or forth to a checkpoint, which stays live, and then calls the subscribers. */
+  restore(checkpoint: Checkpoint): void;
 
   /** A digest of the whole state, the same on every platform and at any thread count. */
   hash(): string;

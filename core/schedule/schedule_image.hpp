@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "core/visit/cursors.hpp"
+
+namespace precept {
+
+/// A copy of a rule's or set's `Progress`.
+struct RuleImage {
+  std::string name;
+  bool enabled = true;
+  /// Whether the list leads to it.
+  bool listed = true;
+  std::uint32_t runs_this_tick = 0;
+  std::vector<CursorImage> cursors;
+};
+
+/// A schedule's part of the state. Rules and cursors that it lacks are as if newly added.
+struct ScheduleImage {
+  std::uint64_t seed = 0;
+  std::vector<RuleImage> rules;
+};
+
+}  // namespace precept

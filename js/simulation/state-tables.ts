@@ -1,0 +1,96 @@
+/** A simulation's state as tables, for saves and checkpoints. Rows are shared, not copied. */
+
+import type { DataPlan } from '../define/plan.ts';
+import { joinSeed, savedTable, splitSeed, type SavedTable } from '../saves/tables.ts';
+import { NO_ENTITY } from '../world/engine.ts';
+import type { Row } from '../world/store.ts';
+import { Entities } from './entities.ts';
+import { defaultRow, entityFields, isAtDefaults, type Table } from './rows.ts';
+import type { Schedule } from './schedule.ts';
+import type { State } from './state.ts';
+
+const EVERYTHING = { required: [], excluded: [], anyOf: [] };
+
+const byName = <Item extends { readonly plan: DataPlan }>(items: readonly Item[]) =>
+  [...items].sort((a, b) => (a.plan.name < b.plan.name ? -1 : 1));
+
+/** For a `checkpoint` it has every local too, and each event's place in its log. */
+export function exportTables(state: State, schedule: Schedule, checkpoint: boolean): SavedTable[] {
+  const { entities } = state;
+  const [components, resources] = ['component', 'resource'].map((kind) =>
+    byName(state.tables.filter(({ plan }) => plan.kind === kind)),
+  );
+  const used = schedule.usedTables();
+  const values = (kind: SavedTable['kind'], table: Table, numbers: number[] = []) => {
+    const ids = state.holders(table);
+    const rows = ids.map((id) => state.read(id, table) as Row);
+    return savedTable(kind, table.plan.name, numbers, ids, table.plan, rows);
+  };
+  const hasRows = ({ ids }: SavedTable) => ids.length > 0;
+
+  return [
+    savedTable('world', '', [...splitSeed(schedule.seed), ...entities.extent]),
+    ...entities.tables(),
+    ...components
+      .map(({ plan, number }) => savedTable('family', plan.name, entities.blocksOf(number)))
+      .filter(({ numbers }) => numbers.length > 0),
+    ...components.map((table) => values('component', table)).filter(hasRows),
+    ...resources.flatMap((table) => {
+      const atDefaults = isAtDefaults(table.plan, state.read(NO_ENTITY, table));
+      if (table.plan.purpose.scope !== 'local') return values('resource', table, [+atDefaults]);
+      return checkpoint || (used.has(table) && !atDefaults) ? values('local', table) : [];
+    }),
+    ...byName(state.logs)
+      .map(({ plan, lastTick, inputs, end }) => {
+        const rows = [...lastTick, ...inputs];
+        const numbers = checkpoint ? [lastTick.length, end] : [lastTick.length];
+        return savedTable('event', plan.name, numbers, rows.map(() => NO_ENTITY), plan, rows);
+      })
+      .filter((table) => checkpoint || hasRows(table)),
+    ...components
+      .map((table) => {
+        const removals = schedule.removalsOf(table);
+        const [ids, rows] = [removals.map(({ id }) => id), removals.map(({ row }) => row)];
+        return savedTable('removals', table.plan.name, [], ids, table.plan, rows);
+      })
+      .filter(hasRows),
+    ...schedule.tables(),
+  ];
+}
+
+/** Gives the store only the commands that make the difference. If it throws, it has given none. */
+export function importTables(state: State, schedule: Schedule, tables: readonly SavedTable[]): void {
+  const ofKind = (...kinds: SavedTable['kind'][]) => tables.filter(({ kind }) => kinds.includes(kind));
+  const wanted = new Entities();
+  wanted.read(tables, (name) => (state.named(name) as Table).number);
+
+  const before = new Set(state.query(EVERYTHING).entities());
+  for (const id of before) if (!wanted.isAlive(id)) state.destroy(id);
+  state.entities = wanted;
+  for (const entity of ofKind('living')[0].ids) {
+    if (!before.has(entity)) state.store.apply({ type: 'create', entity });
+  }
+
+  const saved = new Map(
+    ofKind('component', 'resource', 'local').map((each) => [state.table(each.shape as DataPlan), each]),
+  );
+  for (const table of state.tables) {
+    const absent = table.plan.kind === 'resource' ? [NO_ENTITY] : [];
+    const { ids, rows } = saved.get(table) ?? { ids: absent, rows: [defaultRow(table.plan)] };
+    const kept = new Set(ids);
+    for (const id of state.holders(table)) if (!kept.has(id)) state.remove(id, table);
+    const links = entityFields(table.plan);
+    ids.forEach((id, index) => {
+      const row = [...rows[index]];
+      for (const field of links) if (!wanted.isAlive(row[field] as number)) row[field] = 0;
+      state.set(id, table, row);
+    });
+  }
+  state.references.settle();
+
+  for (const log of state.logs) {
+    const event = ofKind('event').find(({ name }) => name === log.plan.name);
+    log.replace(event?.rows ?? [], event?.numbers[0] ?? 0, event?.numbers.at(1));
+  }
+  schedule.rewind(joinSeed(ofKind('world')[0].numbers), tables);
+}
