@@ -1,7 +1,10 @@
+export type { Command, CommandFields, CommandValue } from './batches/command.ts';
+export type { Bounds, Point, Region, Selection } from './batches/where.ts';
 export * from './define/index.ts';
 export { PreceptError, RuleError, type ErrorCode } from './errors.ts';
 export type { Checkpoint, LoadOptions, SavedWorld } from './saves/saved-world.ts';
 export { DesyncError, syncTest } from './saves/sync-test.ts';
+export type { Applied, ApplyOptions, WatchOptions } from './world/batch.ts';
 export type { Batch, ComponentChanges, EntityColumns, Feed } from './world/batch.ts';
 export type { Subscriber } from './world/callbacks.ts';
 export { createWorld } from './world/create-world.ts';

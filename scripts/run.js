@@ -1,6 +1,6 @@
 // The entry point of every npm script: node scripts/run.js <step> [arguments]
-import { existsSync, readFileSync, realpathSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, rmSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { buildCores, buildNativeTests, buildPackage } from './build.js';
 import { announce, Failure, root, run, runPackage, stopPrograms } from './commands.js';
 import { generate } from './generate.js';
@@ -29,6 +29,22 @@ function catch2(sanitizers, ...filter) {
 }
 
 /**
+ * Runs each fuzzer briefly, from a fixed seed and a new corpus.
+ * @type {Step}
+ */
+async function fuzz(args) {
+  for (const file of readdirSync(join(root, 'tests/fuzz'))) {
+    if (!file.endsWith('_fuzzer.cpp')) continue;
+    const program = await buildNativeTests('address,undefined', `fuzz/${basename(file, '.cpp')}`);
+    const corpus = `${program}-corpus`;
+    rmSync(corpus, { recursive: true, force: true });
+    mkdirSync(corpus);
+    const limits = ['-seed=1', '-runs=3000', '-malloc_limit_mb=64', '-verbosity=0'];
+    await run(program, [...limits, `-artifact_prefix=${program}-`, ...args, corpus], { result: true });
+  }
+}
+
+/**
  * The checks that need no WebAssembly, in order. `npm test` runs them beside the build.
  * @type {Record<string, Step>}
  */
@@ -37,6 +53,7 @@ const sourceChecks = {
   tsc: (args) => runPackage('typescript', args, 'tsc'),
   eslint: (files) => runPackage('eslint', ['--max-warnings=0', ...files]),
   asan: catch2('address,undefined'),
+  fuzz,
   tsan: catch2('thread', '[threads]'),
   tidy,
 };

@@ -56,9 +56,9 @@ EMSCRIPTEN_KEEPALIVE double precept_spawn(WorldHandle* handle) {
 
 EMSCRIPTEN_KEEPALIVE double precept_check_room(WorldHandle* handle, double count) {
   return handle->call([&] {
-    const std::uint32_t room = max_entities - handle->world.count({});
+    const std::uint32_t room = handle->world.store().entities().room();
     if (count <= room) return 0;
-    throw Error(ErrorCode::entity_limit, "a world holds at most " + std::to_string(max_entities) +
+    throw Error(ErrorCode::entity_limit, "a world holds at most " + std::to_string(handle->world.store().entities().capacity()) +
                                              " entities, and this one has room for " +
                                              std::to_string(room) + " more");
   });

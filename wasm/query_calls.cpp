@@ -12,13 +12,24 @@
 namespace precept {
 namespace {
 
+void read_filter(RequestReader& request, Filter& filter) {
+  request.list(filter.required);
+  request.list(filter.excluded);
+  filter.any_of.resize(request.index());
+  for (auto& alternatives : filter.any_of) request.list(alternatives);
+}
+
 const Filter& read_filter(WorldHandle& handle) {
   RequestReader request(handle.request);
-  request.list(handle.filter.required);
-  request.list(handle.filter.excluded);
-  handle.filter.any_of.resize(request.index());
-  for (auto& alternatives : handle.filter.any_of) request.list(alternatives);
+  read_filter(request, handle.filter);
   return handle.filter;
+}
+
+Bounds read_bounds(RequestReader& request) {
+  Bounds bounds{.radius = request.number()};
+  bounds.axes.resize(request.index());
+  for (Bounds::Axis& axis : bounds.axes) axis = {request.index(), request.number(), request.number()};
+  return bounds;
 }
 
 }  // namespace
@@ -86,7 +97,7 @@ EMSCRIPTEN_KEEPALIVE double precept_unsubscribe(WorldHandle* handle, Subscriptio
   });
 }
 
-EMSCRIPTEN_KEEPALIVE double precept_watch(WorldHandle* handle) {
+EMSCRIPTEN_KEEPALIVE double precept_watch(WorldHandle* handle, std::uint32_t parts, bool encodes) {
   return handle->grow([&] {
     RequestReader request(handle->request);
     std::vector<ResourceId> resources;
@@ -94,7 +105,19 @@ EMSCRIPTEN_KEEPALIVE double precept_watch(WorldHandle* handle) {
     request.list(handle->numbers);
     request.list(resources);
     request.list(events);
-    return handle->world.watch(handle->numbers, resources, events);
+    FeedOptions options{.encodes = encodes};
+    if (parts > 0) read_filter(request, (options.where = Where{})->filter);
+    if (parts > 1) options.where->region = Region{request.index(), read_bounds(request)};
+    if (parts > 2) read_filter(request, options.where->region->always.emplace());
+    return handle->world.watch(handle->numbers, resources, events, options);
+  });
+}
+
+EMSCRIPTEN_KEEPALIVE double precept_move_region(WorldHandle* handle, FeedId feed) {
+  return handle->call([&] {
+    RequestReader request(handle->request);
+    handle->world.move_region(feed, read_bounds(request));
+    return 0;
   });
 }
 
@@ -106,6 +129,7 @@ EMSCRIPTEN_KEEPALIVE double precept_take(WorldHandle* handle, FeedId feed,
     const Batch& batch = handle->world.take(feed);
     handle->begin_reply();
     handle->reply.push_back(batch.tick);
+    handle->reply_with(batch.introduced);
     handle->reply_with(batch.destroyed);
     for (const ComponentChanges& changes : batch.components) {
       const std::size_t columns = handle->layout_of(changes.component).fields.size();

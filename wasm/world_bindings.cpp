@@ -41,6 +41,9 @@ std::vector<FieldSpec> to_fields(const val& fields) {
                      .meaning = static_cast<Meaning>(index_in(field, "meaning")),
                      .boolean = flag_in(field, "boolean"),
                      .length = index_in(field, "length")});
+    if (const val range = field["quantising"]; !range.isUndefined()) {
+      specs.back().quantising = {range["min"].as<double>(), range["max"].as<double>(), range["step"].as<double>()};
+    }
     for (const val& option : items_in(field, "options")) {
       std::u16string& text = specs.back().options.emplace_back();
       for (const std::uint32_t unit : emscripten::vecFromJSArray<std::uint32_t>(option)) {
@@ -124,13 +127,14 @@ RuleSpec to_rule(const std::string& name, const val& spec) {
 
 Listing to_listing(bool proposed) { return proposed ? Listing::proposed : Listing::on_demand; }
 
-std::unique_ptr<WorldHandle> create_world(double seed, std::uint32_t threads, double max_bytes) {
+std::unique_ptr<WorldHandle> create_world(double seed, std::uint32_t origin, std::uint32_t threads, double max_bytes) {
   std::unique_ptr<WorldHandle> handle;
   guarded([&] {
     handle = std::make_unique<WorldHandle>(
         WorldOptions{.seed = static_cast<std::uint64_t>(static_cast<std::int64_t>(seed)),
                      .threads = threads,
                      .pool = threads > 1 ? &shared_pool() : nullptr,
+                     .origin = origin,
                      .frees_handles = false},
         max_bytes);
     return 0;

@@ -86,6 +86,8 @@ class Entities {
   void plan(FamilyIndex family, std::size_t count, std::vector<BlockLanes>& places);
   /// Carries out the latest plan.
   void occupy(FamilyIndex family, std::span<const BlockLanes> places) noexcept;
+  /// How many slots this world may spawn in.
+  [[nodiscard]] std::uint32_t capacity() const { return limits_.slots; }
   /// How many more entities can be spawned.
   [[nodiscard]] std::uint32_t room() const { return limits_.slots - used_count_; }
 

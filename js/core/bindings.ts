@@ -7,13 +7,14 @@
  * - a *list* is a length and that many numbers;
  * - a *filter* is the list of required components, that of excluded ones, a count, and that many
  *   lists of alternatives;
+ * - *bounds* are a radius, a count, and that many fields, each with its minimum and maximum;
  * - a *packed list* is a count, the address of the ids, and that of each column if it has columns;
  * - *records* are a count and the address of that many records, with a double for each field.
  *
  * An enumeration of the core crosses as a position in its table here.
  */
 
-import type { ConstraintPlan, DataPlan, FieldRef, Purpose } from '../define/plan.ts';
+import type { ConstraintPlan, DataPlan, FieldRef, Purpose, Quantising } from '../define/plan.ts';
 import type { ErrorCode } from '../errors.ts';
 
 /** Bytes from the start of the core's memory, from 0 to 2^32. */
@@ -79,6 +80,7 @@ export interface FieldSpec {
   readonly storage: number;
   readonly initial: number;
   readonly meaning: number;
+  readonly quantising: Quantising | undefined;
   readonly boolean: boolean;
   /** Each as its UTF-16 code units. */
   readonly options: readonly Uint16Array[];
@@ -189,7 +191,7 @@ export interface Core {
 
   lastFailure(): Failure;
   kernelAbi(): KernelAbi;
-  createWorld(seed: number, threads: number, maxMemory: number): WorldHandle | null;
+  createWorld(seed: number, origin: number, threads: number, maxMemory: number): WorldHandle | null;
 
   /** Replaces the request area with one of `length` doubles. A length of 0 cannot fail. */
   _precept_resize_request(world: Address, length: number): Address;
@@ -240,7 +242,7 @@ export interface Core {
 
   /** Request: the number of components, then each with its every field. Returns the id. */
   _precept_spawn(world: Address): number;
-  /** Fails if `count` more entities would pass the limit. It takes as long as counting them all. */
+  /** Fails if `count` more entities would pass the limit. */
   _precept_check_room(world: Address, count: number): number;
   /**
    * Request: the number of components, then each with two numbers per field: the offset of its
@@ -278,15 +280,32 @@ export interface Core {
   _precept_take_matches(world: Address, subscription: number): Address;
   _precept_unsubscribe(world: Address, subscription: number): number;
 
-  /** Request: lists of components, resources and events. Returns the feed. */
-  _precept_watch(world: Address): number;
   /**
-   * Reply, of at most `replyLength`: the tick and the packed list of destroyed entities; for each
+   * Request: lists of components, resources and events; then as many of these as `parts` says: a
+   * filter, a region's component with its bounds, and its `always` filter. Returns the feed.
+   */
+  _precept_watch(world: Address, parts: number, encodes: boolean): number;
+  /** Request: bounds. */
+  _precept_move_region(world: Address, feed: number): number;
+  /**
+   * Reply, of at most `replyLength`: the tick and the packed lists of introduced and destroyed entities; for each
    * component the packed lists added, changed (both with columns) and removed; for each resource
    * whether it was removed, whether it changed, and if so every field; for each event its records.
    */
   _precept_take(world: Address, feed: number, replyLength: number): Address;
   _precept_close(world: Address, feed: number): number;
+
+  /** Reply: the address and size of the last batch's bytes, or the state's. */
+  _precept_encode(world: Address, feed: number, state: boolean): Address;
+  /** Request: `size` bytes. Reply: the batch's tick, its number, and whether it is a whole state. */
+  _precept_apply(world: Address, size: number, maxBytes: number): Address;
+  /**
+   * Request: a list of slots to destroy, one of ids to adopt, and a count of steps, each a type, an
+   * entity, a definition, a count, and that many pairs of a field and its value.
+   */
+  _precept_patch(world: Address): number;
+  /** The id that lives in the slot, or 0. It cannot fail, and an adopted one is negated. */
+  _precept_occupant(world: Address, slot: number): number;
 
   /** These four act for a `FrameVisitor`. `place` is that of a lane in the frame's page. */
   _precept_visit_entity(frame: Address, place: number): number;

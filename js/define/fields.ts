@@ -2,7 +2,7 @@ import { PreceptError } from '../errors.ts';
 import { branded, FIELD, seal, type TYPES } from './brand.ts';
 import { describe } from './describe.ts';
 import { checkOptions, namedEntries, type Refuse } from './names.ts';
-import type { DataPlan, FieldPlan, PropertyPlan, Storage, Stored } from './plan.ts';
+import type { DataPlan, FieldPlan, PropertyPlan, Quantising, Storage, Stored } from './plan.ts';
 import { fieldProblem, tryEncodeField, tryEncodeProperty } from './values.ts';
 
 /** A field that holds a `Value`, and whose bulk form is a `Column`. */
@@ -39,6 +39,12 @@ export interface EntityFieldType extends Field<number | null, Float64Array> {
 /** A field whose default is zero, `false`, `''` or the first string. Call it to give another. */
 export interface FieldType<Value, Column> extends Field<Value, Column> {
   (initial: Value): Field<Value, Column>;
+}
+
+/** A floating-point field. */
+export interface FloatType<Column> extends FieldType<number, Column> {
+  /** The same field, rounded in encoded batches to fewer bytes. The world keeps the exact value. */
+  quantised(range: Quantising): FieldType<number, Column>;
 }
 
 /** The fields of a component, resource or event, by name. */
@@ -101,23 +107,47 @@ function fieldType<Value, Column>(
   name: string,
   kind: FieldPlan['kind'],
   storage: Storage,
-  options: readonly string[] = [],
+  details: Partial<FieldPlan> = {},
+  members: object = {},
 ): FieldType<Value, Column> {
-  const plan = { ...planField(name, kind, storage), options };
-  return sealField(name, plan, (value: unknown) => {
+  const plan = { ...planField(name, kind, storage), ...details };
+  const withDefault = (value: unknown) => {
     const initial = tryEncodeField(plan, value);
     if (initial === undefined) throw refusal(`the default of ${name}`)(fieldProblem(plan, value));
     return sealField(name, { ...plan, initial });
-  });
+  };
+  return sealField(name, plan, Object.assign(withDefault, members));
 }
 
 const numberType = <Column>(storage: Storage) =>
   fieldType<number, Column>(storage, 'number', storage);
 
+/** How many steps from 0 a quantised range may reach, and the limits of a step. */
+const MOST_STEPS = 2 ** 30;
+const [LEAST_STEP, GREATEST_STEP] = [1e-30, 1e30];
+
+function checkQuantising(range: unknown, refuse: Refuse): Quantising {
+  const { min, max, step } = checkOptions(range, ['min', 'max', 'step'], refuse);
+  if (typeof min !== 'number' || typeof max !== 'number' || !(min < max)) {
+    throw refuse(`needs a \`min\` below its \`max\`, but got ${describe(min)} and ${describe(max)}`);
+  }
+  if (typeof step !== 'number' || !(step >= LEAST_STEP && step <= GREATEST_STEP)) {
+    throw refuse(`needs a \`step\` from 1e-30 to 1e30, but got ${describe(step)}`);
+  }
+  if (Math.max(-min, max) / step <= MOST_STEPS) return { min, max, step };
+  throw refuse('needs a range within 2^30 steps of 0; narrow it, or take a larger `step`');
+}
+
+const floatType = <Column>(storage: Storage) =>
+  fieldType<number, Column>(storage, 'number', storage, {}, {
+    quantised: (range: unknown) =>
+      fieldType(storage, 'number', storage, { quantising: checkQuantising(range, refusal('quantised()')) }),
+  }) as FloatType<Column>;
+
 /** A single-precision number. Like every number field, it stores as its typed array would. */
-export const f32 = numberType<Float32Array>('f32');
+export const f32 = floatType<Float32Array>('f32');
 /** A double-precision number: any JS number. */
-export const f64 = numberType<Float64Array>('f64');
+export const f64 = floatType<Float64Array>('f64');
 /** An integer from -128 to 127. Other numbers are truncated and wrap round. */
 export const i8 = numberType<Int8Array>('i8');
 /** An integer from 0 to 255. Other numbers are truncated and wrap round. */
@@ -171,7 +201,7 @@ export function oneOf<const Options extends readonly string[]>(
     if (typeof option !== 'string') throw refuse(`takes strings, but got ${describe(option)}`);
     if (options.indexOf(option) < index) throw refuse(`lists ${describe(option)} twice`);
   });
-  return fieldType('oneOf', 'oneOf', 'u8', options);
+  return fieldType('oneOf', 'oneOf', 'u8', { options });
 }
 
 /** From 1 to 1,024 numbers, booleans, strings or entities: `array(f32, 16)`. */

@@ -19,11 +19,11 @@ export type {
 export { array, bool, entity, f32, f64, i16, i32, i8, object, oneOf } from './fields.ts';
 export { string, u16, u32, u8 } from './fields.ts';
 export type { ArrayField, ArrayFieldType, EntityFieldType, ObjectField } from './fields.ts';
-export type { Columns, Field, Fields, FieldType, Update, Values } from './fields.ts';
+export type { Columns, Field, Fields, FieldType, FloatType, Update, Values } from './fields.ts';
 export type { BulkSpawnable, Spawnable } from './initial.ts';
 export type { BodyInput, NewEntities, RandomSource, WhenInput } from './input-types.ts';
 export { all, each, follow, removed, view, type Removed } from './nesting.ts';
-export type { Precision, RunMode } from './plan.ts';
+export type { Precision, Quantising, RunMode } from './plan.ts';
 export { rule, type Rule } from './rule.ts';
 export { ruleSet, type RuleSet } from './rule-set.ts';
 export { added, anyOf, changed, check, emits, Entity, has, local, maybe } from './terms.ts';

@@ -18,6 +18,13 @@ export interface Boxed {
  */
 export type Stored = number | string | Boxed;
 
+/** A value travels in batches as the nearest multiple of `step` from `min` to `max`. */
+export interface Quantising {
+  readonly min: number;
+  readonly max: number;
+  readonly step: number;
+}
+
 /** One stored value. An array has one of these for each element. */
 export interface FieldPlan {
   /** For an element, such as `slots[3]`. */
@@ -31,6 +38,7 @@ export interface FieldPlan {
   readonly cascade: boolean;
   /** The default, as it is stored. */
   readonly initial: Stored;
+  readonly quantising?: Quantising;
 }
 
 /** A field as the user named it. */

@@ -145,9 +145,10 @@ export function encodeProperty(
   property: PropertyPlan,
   value: unknown,
   values: (Stored | undefined)[],
+  encode = tryEncodeHostField,
 ): void {
   const put = (field: number, stored: Stored) => (values[field] = stored);
-  const problem = tryEncodeProperty(data, property, value, put, tryEncodeHostField);
+  const problem = tryEncodeProperty(data, property, value, put, encode);
   if (problem !== undefined) throw new PreceptError('invalid-value', `${data.name}.${problem}`);
 }
 
@@ -192,11 +193,11 @@ export function checkFieldNames(data: DataPlan, fields: unknown): Record<string,
 }
 
 /** For each of `data.fields`, its stored value, or `undefined` where `fields` leaves it alone. */
-export function encodeFields(data: DataPlan, fields: unknown = {}): (Stored | undefined)[] {
+export function encodeFields(data: DataPlan, fields: unknown = {}, encode = tryEncodeHostField): (Stored | undefined)[] {
   const given = checkFieldNames(data, fields);
   const values = data.fields.map((): Stored | undefined => undefined);
   for (const property of data.properties) {
-    encodeProperty(data, property, given[property.name], values);
+    encodeProperty(data, property, given[property.name], values, encode);
   }
   return values;
 }

@@ -1,3 +1,4 @@
+import { unspell } from '../define/json-numbers.ts';
 import { describe } from '../define/describe.ts';
 import { TIME_PLAN, type DataPlan, type FieldPlan, type Stored } from '../define/plan.ts';
 import { fieldProblem, tryEncodeField } from '../define/values.ts';
@@ -16,7 +17,6 @@ type DataKind = 'component' | 'resource' | 'local' | 'event';
 /** The world's definition of this kind and name, if it has one. */
 export type FindPlan = (kind: DataKind, name: string) => DataPlan | undefined;
 
-const SPELLED_NUMBER = /^(NaN|-?Infinity|-0)$/;
 const ADVICE = '; correct it, or load it with a `migrate` that converts it';
 const SLOTS = 2 ** 26;
 
@@ -26,8 +26,7 @@ const wholes = (list: JsonValue) => list.items().map((item) => item.whole());
 
 function storedOf(field: FieldPlan, json: JsonValue): Stored {
   const isNumeric = field.kind === 'number' || field.kind === 'entity';
-  const isSpelled = isNumeric && typeof json.value === 'string' && SPELLED_NUMBER.test(json.value);
-  const value = isSpelled ? Number(json.value) : json.value;
+  const value = isNumeric ? unspell(json.value) : json.value;
   const stored = tryEncodeField(field, value);
   if (stored === undefined) {
     throw new PreceptError('invalid-value', `${json.path} ${fieldProblem(field, value)}${ADVICE}`);

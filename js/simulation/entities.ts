@@ -2,23 +2,28 @@
 
 import { PreceptError } from '../errors.ts';
 import { savedTable, type SavedTable } from '../saves/tables.ts';
+import type { Occupant } from '../world/engine.ts';
+import { GENERATION_UNIT, LAST_GENERATION, slotOf, SLOTS_PER_ORIGIN } from '../world/ids.ts';
 
 export const LANES = 64;
-const SLOT_MASK = 2 ** 26 - 1;
-const GENERATION_UNIT = 2 ** 30;
-const LAST_GENERATION = 2 ** 23 - 2;
 /** Below the 2 ** 24 entries at which V8's `Map` and `Set` give out. */
 const MOST_ENTITIES = 16_000_000;
 
-export const slotOf = (id: number) => (id - 1) & SLOT_MASK;
 export const bySlot = (a: number, b: number) => slotOf(a) - slotOf(b);
+const laneOf = (id: number) => slotOf(id) % LANES;
+const blockOf = (id: number) => Math.floor(slotOf(id) / LANES);
+
+/** The family of a block whose first entity was adopted. No spawn has it. */
+const NO_FAMILY: readonly number[] = [];
 
 /** A run of 64 slots that has held an entity. */
 export interface Block {
+  readonly number: number;
   /** By lane. It goes up on destruction, and past the last one the slot is retired. */
   readonly generations: number[];
   /** By lane. */
   readonly living: boolean[];
+  readonly adopted: boolean[];
   /** While any entity lives here: the tables that the first one was spawned with, rising. */
   family: readonly number[] | undefined;
 }
@@ -26,132 +31,198 @@ export interface Block {
 const freeLane = ({ generations, living }: Block) =>
   living.findIndex((alive, lane) => !alive && generations[lane] <= LAST_GENERATION);
 
-const familyKey = (block: Block) => block.family?.join() ?? 'empty';
+const familyKey = ({ family }: Block) => (family === NO_FAMILY ? 'none' : (family?.join() ?? 'empty'));
+
+const idAt = ({ number, generations }: Block, lane: number) =>
+  1 + number * LANES + lane + generations[lane] * GENERATION_UNIT;
 
 /**
  * A spawn takes the lowest free lane of its family's lowest block with room, else of the lowest
- * empty block, else of a new one. `blocks` is the whole state.
+ * empty block, else of a new one, and at the limit of any. The blocks and the reach are the state.
  */
 export class Entities {
-  readonly blocks: Block[] = [];
+  readonly origin: number;
+  readonly #blocks = new Map<number, Block>();
+  /** The world's own blocks are from the first up to the end, and spawning has reached the limit. */
+  readonly #first: number;
+  readonly #end: number;
+  #limit: number;
+  /** Of the living in the world's own blocks. */
   #count = 0;
   /** By family key: no block of the family below this one has room. */
   readonly #searchFrom = new Map<string, number>();
 
+  constructor(origin: number) {
+    this.origin = origin;
+    this.#first = this.#limit = (origin * SLOTS_PER_ORIGIN) / LANES;
+    this.#end = this.#first + (origin === 0 ? MOST_ENTITIES : SLOTS_PER_ORIGIN) / LANES;
+  }
+
+  /** Lowest first. */
+  get blocks(): Block[] {
+    return [...this.#blocks.values()].sort((a, b) => a.number - b.number);
+  }
+
+  isReached({ number }: Block): boolean {
+    return number >= this.#first && number < this.#limit;
+  }
+
   isAlive(id: number): boolean {
-    const slot = slotOf(id);
-    const block = this.blocks.at(Math.floor(slot / LANES));
-    return block?.living[slot % LANES] === true && this.#idAt(slot) === id;
+    const block = this.#blocks.get(blockOf(id));
+    return block?.living[laneOf(id)] === true && idAt(block, laneOf(id)) === id;
+  }
+
+  occupant(id: number): Occupant | undefined {
+    const [block, lane] = [this.#blocks.get(blockOf(id)), laneOf(id)];
+    return block?.living[lane] ? { id: idAt(block, lane), isOwn: !block.adopted[lane] } : undefined;
   }
 
   checkRoom(count: number): void {
-    const room = MOST_ENTITIES - this.#count;
-    if (count <= room) return;
+    const most = (this.#end - this.#first) * LANES;
+    if (count <= most - this.#count) return;
     throw new PreceptError(
       'entity-limit',
-      `cannot spawn ${String(count)} more: a world on a store holds at most ` +
-        `${String(MOST_ENTITIES)} entities, and this one has room for ${String(room)}`,
+      `cannot spawn ${String(count)} more: this world holds at most ` +
+        `${String(most)} entities, and has room for ${String(most - this.#count)}`,
     );
   }
 
   allocate(tables: readonly number[]): number {
     this.checkRoom(1);
     const family = [...tables].sort((a, b) => a - b);
-    const index = this.#findRoom(family.join()) ?? this.#findRoom('empty') ?? this.#addBlock();
-    const block = this.blocks[index];
+    const block = this.#findRoom(family.join()) ?? this.#findRoom('empty') ?? this.#reachRoom();
     const lane = freeLane(block);
-    block.family = family;
-    block.living[lane] = true;
-    this.#count++;
-    this.#noteRoom(index);
-    return this.#idAt(index * LANES + lane);
+    block.family ??= family;
+    this.#setLiving(block, lane, true);
+    return idAt(block, lane);
+  }
+
+  /** Brings another world's entity to life. Nothing may be living in its slot. */
+  adopt(id: number): void {
+    const block = this.#revive(id);
+    block.adopted[laneOf(id)] = true;
+    block.family ??= NO_FAMILY;
   }
 
   release(id: number): void {
-    const index = Math.floor(slotOf(id) / LANES);
-    const lane = slotOf(id) % LANES;
-    const block = this.blocks[index];
-    block.living[lane] = false;
+    const [block, lane] = [this.#block(blockOf(id)), laneOf(id)];
     block.generations[lane]++;
-    if (!block.living.includes(true)) block.family = undefined;
-    this.#count--;
-    this.#noteRoom(index);
+    block.adopted[lane] = false;
+    this.#setLiving(block, lane, false);
   }
 
   /** The origin, and how many blocks spawning has reached. */
   get extent(): number[] {
-    return [0, this.blocks.length];
+    return [this.origin, this.#limit - this.#first];
   }
 
   tables(): SavedTable[] {
-    const ids = (alive: boolean) =>
-      this.blocks.flatMap(({ generations, living }, block) =>
-        generations.flatMap((generation, lane) =>
-          living[lane] === alive && (alive || generation > 0) ? this.#idAt(block * LANES + lane) : [],
-        ),
+    const { blocks } = this;
+    const ids = (test: (block: Block, lane: number) => boolean) =>
+      blocks.flatMap((block) =>
+        block.living.flatMap((_, lane) => (test(block, lane) ? idAt(block, lane) : [])),
       );
-    return [savedTable('living', '', [], ids(true)), savedTable('free', '', [], ids(false))];
+    const orphans = blocks.flatMap(({ family, number }) => (family === NO_FAMILY ? number : []));
+    return [
+      savedTable('living', '', [], ids(({ living }, lane) => living[lane])),
+      savedTable('free', '', [], ids(({ living, generations }, lane) => !living[lane] && generations[lane] > 0)),
+      savedTable('adopted', '', orphans, ids(({ adopted }, lane) => adopted[lane])),
+    ];
   }
 
   /** The blocks whose family has this table. */
   blocksOf(table: number): number[] {
-    return this.blocks.flatMap(({ family }, block) => (family?.includes(table) ? block : []));
+    return this.blocks.flatMap(({ family, number }) => (family?.includes(table) ? number : []));
   }
 
-  /** Fills a new allocator from tables in which no slot comes twice. */
+  /** Fills a new allocator from tables in which no slot comes twice, and the living come first. */
   read(tables: readonly SavedTable[], tableNamed: (name: string) => number): void {
-    const reach = (blocks: number) => {
-      if (blocks * LANES > MOST_ENTITIES) {
-        throw new PreceptError('entity-limit', 'the save has more slots than a world on a store may');
-      }
-      while (this.blocks.length < blocks) this.#addBlock();
-    };
     for (const { kind, name, numbers, ids } of tables) {
-      if (kind === 'world' ? numbers[2] !== 0 : kind === 'adopted' && ids.length > 0) {
-        throw new PreceptError('schema-mismatch', 'a world on a store cannot load the save of a replica');
+      if (kind === 'world') this.#readExtent(numbers[2], numbers[3]);
+      for (const id of ids) {
+        if (kind === 'living') this.#revive(id).family = [];
+        if (kind === 'free') this.#blockWith(id);
+        if (kind === 'adopted' && this.isAlive(id)) this.#blockWith(id).adopted[laneOf(id)] = true;
       }
-      if (kind === 'world') reach(numbers[3]);
-      for (const id of kind === 'living' || kind === 'free' ? ids : []) {
-        const [index, lane] = [Math.floor(slotOf(id) / LANES), slotOf(id) % LANES];
-        reach(index + 1);
-        const block = this.blocks[index];
-        block.generations[lane] = Math.floor(id / GENERATION_UNIT);
-        if (kind === 'free') continue;
-        block.living[lane] = true;
-        block.family = [];
-        this.#count++;
-      }
-      for (const index of kind === 'family' ? new Set(numbers) : []) {
-        const block = this.blocks.at(index);
-        if (block?.family) block.family = [...block.family, tableNamed(name)].sort((a, b) => a - b);
+      for (const number of kind === 'family' || kind === 'adopted' ? new Set(numbers) : []) {
+        const block = this.#blocks.get(number);
+        if (!block?.family || block.family === NO_FAMILY) continue;
+        block.family =
+          kind === 'adopted' ? NO_FAMILY : [...block.family, tableNamed(name)].sort((a, b) => a - b);
       }
     }
-  }
-
-  #idAt(slot: number): number {
-    const { generations } = this.blocks[Math.floor(slot / LANES)];
-    return 1 + slot + generations[slot % LANES] * GENERATION_UNIT;
-  }
-
-  #addBlock(): number {
-    const generations = new Array<number>(LANES).fill(0);
-    const living = new Array<boolean>(LANES).fill(false);
-    return this.blocks.push({ generations, living, family: undefined }) - 1;
-  }
-
-  #findRoom(key: string): number | undefined {
-    const { blocks } = this;
-    let index = this.#searchFrom.get(key) ?? 0;
-    while (index < blocks.length) {
-      if (freeLane(blocks[index]) >= 0 && familyKey(blocks[index]) === key) break;
-      index++;
+    for (const block of this.blocks) {
+      const hasOwn = block.living.some((alive, lane) => alive && !block.adopted[lane]);
+      if (hasOwn) this.#readExtent(this.origin, block.number + 1 - this.#first);
     }
-    this.#searchFrom.set(key, index);
-    return index < blocks.length ? index : undefined;
+    for (const block of this.blocks) if (block.family && !this.isReached(block)) block.family = NO_FAMILY;
   }
 
-  #noteRoom(index: number): void {
-    const key = familyKey(this.blocks[index]);
-    this.#searchFrom.set(key, Math.min(index, this.#searchFrom.get(key) ?? 0));
+  #readExtent(origin: number, reach: number): void {
+    if (origin !== this.origin) {
+      throw new PreceptError(
+        'schema-mismatch',
+        `the save is of a world with the \`origin\` ${String(origin)}, and only such a world can load it`,
+      );
+    }
+    if (reach < 0 || this.#first + reach > this.#end) {
+      throw new PreceptError('entity-limit', "the save has slots beyond this world's limits");
+    }
+    while (this.#limit < this.#first + reach) this.#block(this.#limit++);
+  }
+
+  #block(number: number): Block {
+    let block = this.#blocks.get(number);
+    if (block) return block;
+    const lanes = <Value>(value: Value) => new Array<Value>(LANES).fill(value);
+    block = { number, generations: lanes(0), living: lanes(false), adopted: lanes(false), family: undefined };
+    this.#blocks.set(number, block);
+    return block;
+  }
+
+  /** Gives the id's slot its generation. */
+  #blockWith(id: number): Block {
+    const block = this.#block(blockOf(id));
+    block.generations[laneOf(id)] = Math.floor(id / GENERATION_UNIT);
+    return block;
+  }
+
+  #revive(id: number): Block {
+    const block = this.#blockWith(id);
+    this.#setLiving(block, laneOf(id), true);
+    return block;
+  }
+
+  #setLiving(block: Block, lane: number, alive: boolean): void {
+    block.living[lane] = alive;
+    if (!block.living.includes(true)) block.family = undefined;
+    if (block.number < this.#first || block.number >= this.#end) return;
+    this.#count += alive ? 1 : -1;
+    const key = familyKey(block);
+    this.#searchFrom.set(key, Math.min(block.number, this.#searchFrom.get(key) ?? this.#first));
+  }
+
+  #findRoom(key: string): Block | undefined {
+    let number = this.#searchFrom.get(key) ?? this.#first;
+    for (; number < this.#limit; number++) {
+      const block = this.#block(number);
+      if (freeLane(block) >= 0 && familyKey(block) === key) break;
+    }
+    this.#searchFrom.set(key, number);
+    return number < this.#limit ? this.#block(number) : undefined;
+  }
+
+  #reachRoom(): Block {
+    for (let number = this.#limit; number < this.#end; number++) {
+      const block = this.#block(number);
+      if (block.family || freeLane(block) < 0) continue;
+      this.#limit = number + 1;
+      return block;
+    }
+    const isOwn = ({ number }: Block) => number >= this.#first && number < this.#end;
+    const block = this.blocks.find((candidate) => isOwn(candidate) && freeLane(candidate) >= 0);
+    if (block === undefined) throw new PreceptError('entity-limit', 'every free slot is retired');
+    this.#limit = Math.max(this.#limit, block.number + 1);
+    return block;
   }
 }

@@ -1,6 +1,9 @@
 import type { DataPlan } from '../define/plan.ts';
 import type { Row } from '../world/store.ts';
 
+/** What a replica that does not tick keeps of an event, besides one patch's records. */
+const MOST_WAITING = 2 ** 16;
+
 /** One event's records, and when they expire. Records are numbered from 0 as they are emitted. */
 export class EventLog {
   readonly plan: DataPlan;
@@ -41,6 +44,13 @@ export class EventLog {
     for (const observer of this.rewindObservers) observer(Math.max(0, this.end - end), gained);
     this.end = end;
     this.#expire(records.slice(0, fromLastTick), records.slice(fromLastTick));
+  }
+
+  limitWaiting(): void {
+    if (this.unexpired.length <= MOST_WAITING) return;
+    this.unexpired = this.unexpired.slice(-MOST_WAITING);
+    const kept = Math.max(0, MOST_WAITING - (this.end - this.#tickEnd));
+    this.lastTick = this.lastTick.slice(Math.max(0, this.lastTick.length - kept));
   }
 
   startTick(): void {

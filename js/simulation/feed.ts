@@ -1,11 +1,12 @@
 import type { DataPlan } from '../define/plan.ts';
-import { NO_ENTITY, type StoredBatch, type StoredFeed } from '../world/engine.ts';
+import { NO_ENTITY, type BoundsPlan, type StoredBatch, type StoredFeed, type Watched, type WherePlan } from '../world/engine.ts';
 import type { Row } from '../world/store.ts';
 import { bySlot } from './entities.ts';
 import type { EventLog } from './event-log.ts';
 import { columnsOf } from './matches.ts';
-import { limitBacklog, type Table } from './rows.ts';
+import { entityFields, limitBacklog, type Table } from './rows.ts';
 import type { State } from './state.ts';
+import { View } from './view.ts';
 
 /** One table's changes since the last take. Its sets hold only what is or was reported present. */
 class TableChanges {
@@ -25,12 +26,13 @@ class TableChanges {
     });
   }
 
-  take(): Record<'added' | 'changed' | 'removed', number[]> {
+  /** `crossed` have come into the view or gone out of it. */
+  take(view?: View, crossed: readonly number[] = []): Record<'added' | 'changed' | 'removed', number[]> {
     const lists: ReturnType<TableChanges['take']> = { added: [], changed: [], removed: [] };
+    for (const entity of crossed) this.#touched.add(entity);
     for (const entity of [...this.#touched].sort(bySlot)) {
-      if (this.#state.read(entity, this.table) === undefined) {
-        lists.removed.push(entity);
-        this.#reported.delete(entity);
+      if (this.#state.read(entity, this.table) === undefined || view?.inside.has(entity) === false) {
+        if (this.#reported.delete(entity)) lists.removed.push(entity);
       } else {
         lists[this.#reported.has(entity) ? 'changed' : 'added'].push(entity);
         this.#reported.add(entity);
@@ -79,24 +81,23 @@ export class Feed implements StoredFeed {
   readonly #components: readonly TableChanges[];
   readonly #resources: readonly TableChanges[];
   readonly #events: readonly EventChanges[];
-  /** The living entities that have been reported, and those of them that have died since. */
+  readonly #view: View | undefined;
+  /** During a take. */
+  #introduced: number[] = [];
+  /** The living entities that have been introduced, and those of them that have died since. */
   readonly #known = new Set<number>();
   #destroyed: number[] = [];
   readonly #noteDeath = (id: number) => {
     if (this.#known.delete(id)) this.#destroyed.push(id);
   };
 
-  constructor(
-    state: State,
-    components: readonly DataPlan[],
-    resources: readonly DataPlan[],
-    events: readonly DataPlan[],
-  ) {
+  constructor(state: State, watched: Watched, where: WherePlan | undefined) {
     const watch = (plan: DataPlan) => new TableChanges(state, state.table(plan));
     this.#state = state;
-    this.#components = components.map(watch);
-    this.#resources = resources.map(watch);
-    this.#events = events.map((plan) => new EventChanges(state.log(plan)));
+    this.#view = where && new View(state, where);
+    this.#components = watched.component.map(watch);
+    this.#resources = watched.resource.map(watch);
+    this.#events = watched.event.map((plan) => new EventChanges(state.log(plan)));
     state.deathObservers.add(this.#noteDeath);
   }
 
@@ -107,13 +108,20 @@ export class Feed implements StoredFeed {
     const dead = this.#destroyed.filter((id) => !entities.isAlive(id));
     const destroyed = Float64Array.from(dead.sort(bySlot));
     this.#destroyed = [];
+    this.#introduced = [];
+    const crossed = this.#view?.update();
     return {
       tick: this.#state.time.tick,
       destroyed,
-      components: this.#components.map((changes) => this.#takeComponent(changes)),
+      components: this.#components.map((changes) => this.#takeComponent(changes, crossed)),
       resources: this.#resources.map((changes) => this.#takeResource(changes)),
       events: this.#events.map((changes) => changes.take()),
+      introduced: Float64Array.from(this.#introduced.sort(bySlot)),
     };
+  }
+
+  move(bounds: BoundsPlan): void {
+    this.#view?.move(bounds);
   }
 
   close(): void {
@@ -123,9 +131,22 @@ export class Feed implements StoredFeed {
     this.#state.deathObservers.delete(this.#noteDeath);
   }
 
-  #takeComponent(changes: TableChanges): StoredBatch['components'][number] {
-    const { added, changed, removed } = changes.take();
-    for (const id of added) this.#known.add(id);
+  /** Introduces the holders, and the entities that their rows name. */
+  #introduce(table: Table, holders: readonly number[]): void {
+    const links = entityFields(table.plan);
+    for (const holder of holders) {
+      const row = this.#state.read(holder, table) as Row;
+      for (const id of [holder, ...links.map((field) => row[field] as number)]) {
+        if (id === NO_ENTITY || this.#known.has(id)) continue;
+        this.#known.add(id);
+        this.#introduced.push(id);
+      }
+    }
+  }
+
+  #takeComponent(changes: TableChanges, crossed?: readonly number[]): StoredBatch['components'][number] {
+    const { added, changed, removed } = changes.take(this.#view, crossed);
+    this.#introduce(changes.table, [...added, ...changed]);
     const listOf = (ids: readonly number[]) => ({
       entities: Float64Array.from(ids),
       columns: columnsOf(this.#state, changes.table, ids),
@@ -135,6 +156,7 @@ export class Feed implements StoredFeed {
 
   #takeResource(changes: TableChanges): Row | null | undefined {
     const touched = Object.values(changes.take()).some((list) => list.length > 0);
+    this.#introduce(changes.table, this.#state.holders(changes.table));
     return touched ? (this.#state.read(NO_ENTITY, changes.table) ?? null) : undefined;
   }
 }

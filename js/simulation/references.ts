@@ -77,6 +77,8 @@ export class References {
   settle(): void {
     // The loop also reaches those who die in it.
     for (const target of this.#died) {
+      // A patch may have brought it back.
+      if (this.#state.entities.isAlive(target)) continue;
       for (const { table, field, holders } of this.#links) {
         if (!table.plan.fields[field].cascade) continue;
         for (const holder of holders.get(target) ?? []) this.#state.destroy(holder);

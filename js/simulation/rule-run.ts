@@ -6,7 +6,7 @@ import type { Binder, Binding, List } from './binder.ts';
 import type { Side } from './constraints.ts';
 import type { Cursors } from './cursors.ts';
 import type { Effects } from './effects.ts';
-import { slotOf } from './entities.ts';
+import { slotOf } from '../world/ids.ts';
 import { Join, type Choice } from './join.ts';
 import { parentsFirst } from './parents-first.ts';
 import type { RandomSource } from './random.ts';

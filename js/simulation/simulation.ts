@@ -47,7 +47,7 @@ function spawnMany(state: State, count: number, parts: readonly Part<Stored | St
 
 export function simulate(store: Store, settings: EngineSettings): Engine {
   claim(store, settings);
-  const state = new State(store);
+  const state = new State(store, settings.origin);
   const schedule = new Schedule(state, settings.seed);
 
   return {
@@ -92,7 +92,9 @@ export function simulate(store: Store, settings: EngineSettings): Engine {
     referrers: (id, component, fields) =>
       Float64Array.from(state.references.referrers(id, state.table(component), fields)),
     query: (filter) => matchesOf(state, filter),
-    watch: (components, resources, events) => new Feed(state, components, resources, events),
+    watch: (watched, { where }) => new Feed(state, watched, where),
+    occupant: (id) => state.entities.occupant(id),
+    patch: (patch) => state.patch(patch),
 
     hash() {
       const { value } = new Digest().add(hashState(state)).add(schedule.hash());

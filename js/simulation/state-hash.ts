@@ -5,7 +5,8 @@ import { COLUMN_TYPES, hasHandle } from '../define/values.ts';
 import { NO_ENTITY } from '../world/engine.ts';
 import type { Row } from '../world/store.ts';
 import { Digest, sumOf } from './digest.ts';
-import { LANES, slotOf } from './entities.ts';
+import { slotOf } from '../world/ids.ts';
+import { LANES } from './entities.ts';
 import type { EventLog } from './event-log.ts';
 import { isAtDefaults, type Table } from './rows.ts';
 import type { State } from './state.ts';
@@ -77,9 +78,15 @@ export function addBlocks(
 function hashEntities({ entities, tables }: State): bigint {
   const prints = new Map(tables.map(({ number, plan }) => [number, fingerprint(plan)]));
   const digest = new Digest();
-  for (const { generations, living, family } of entities.blocks) {
-    digest.add(laneMask([...living.keys()].filter((lane) => living[lane])));
-    digest.addBytes(new Uint32Array(generations));
+  if (entities.origin !== 0) digest.add(entities.origin);
+  const maskOf = (flags: readonly boolean[]) => laneMask([...flags.keys()].filter((lane) => flags[lane]));
+  for (const block of entities.blocks) {
+    const { number, generations, living, adopted, family } = block;
+    const isReached = entities.isReached(block);
+    if (!isReached && !family) continue;
+    if (adopted.includes(true)) digest.add(number).add(maskOf(adopted));
+    digest.add(maskOf(living));
+    digest.addBytes(Uint32Array.from(generations, (value, lane) => (isReached || living[lane] ? value : 0)));
     if (family) digest.add(sumOf(family.map((table) => prints.get(table) as bigint)));
   }
   return digest.value;

@@ -61,7 +61,7 @@ export function exportTables(state: State, schedule: Schedule, checkpoint: boole
 /** Gives the store only the commands that make the difference. If it throws, it has given none. */
 export function importTables(state: State, schedule: Schedule, tables: readonly SavedTable[]): void {
   const ofKind = (...kinds: SavedTable['kind'][]) => tables.filter(({ kind }) => kinds.includes(kind));
-  const wanted = new Entities();
+  const wanted = new Entities(state.entities.origin);
   wanted.read(tables, (name) => (state.named(name) as Table).number);
 
   const before = new Set(state.query(EVERYTHING).entities());

@@ -1,5 +1,5 @@
 import { TIME_PLAN, type DataPlan, type FieldPlan } from '../define/plan.ts';
-import { NO_ENTITY, type Filter, type Part, type Update } from '../world/engine.ts';
+import { NO_ENTITY, type Filter, type Part, type Patch, type Update } from '../world/engine.ts';
 import type { ObservedQuery, Row, Store } from '../world/store.ts';
 import { Entities } from './entities.ts';
 import { EventLog } from './event-log.ts';
@@ -12,7 +12,7 @@ const typeOf = ({ kind, storage }: FieldPlan) =>
 /** A world's data. It alone gives the store commands, and it knows what each table is for. */
 export class State {
   readonly store: Store;
-  entities = new Entities();
+  entities: Entities;
   readonly references = new References(this);
   readonly tables: Table[] = [];
   readonly logs: EventLog[] = [];
@@ -20,8 +20,9 @@ export class State {
   /** Twins lead to the same one. */
   readonly #homes = new Map<DataPlan, Table | EventLog>();
 
-  constructor(store: Store) {
+  constructor(store: Store, origin: number) {
     this.store = store;
+    this.entities = new Entities(origin);
     this.define(TIME_PLAN, undefined);
   }
 
@@ -98,6 +99,22 @@ export class State {
     this.references.noteDeath(entity);
     for (const observer of this.deathObservers) observer(entity);
     return true;
+  }
+
+  patch({ destroyed, adopted, steps }: Patch): void {
+    const logs = steps.flatMap(({ type, data }) => (type === 'emit' ? this.log(data) : []));
+    for (const log of new Set(logs)) log.limitWaiting();
+    for (const entity of destroyed) this.destroy(entity);
+    for (const entity of adopted) {
+      this.entities.adopt(entity);
+      this.store.apply({ type: 'create', entity });
+    }
+    for (const { type, entity, data, update } of steps) {
+      if (type === 'set') this.set(entity, this.table(data), update);
+      else if (type === 'remove') this.remove(entity, this.table(data));
+      else this.log(data).emit([...update] as Row);
+    }
+    this.references.settle();
   }
 
   get time(): { readonly elapsed: number; readonly tick: number } {

@@ -20,8 +20,8 @@ export class Channel {
   #requestAddress: Address = 0;
   #requestLength = 0;
 
-  constructor(core: Core, seed: number, threads: number, maxMemory: number) {
-    const handle = core.createWorld(seed, threads, maxMemory);
+  constructor(core: Core, seed: number, origin: number, threads: number, maxMemory: number) {
+    const handle = core.createWorld(seed, origin, threads, maxMemory);
     if (!handle) throw toError(core.lastFailure());
     this.core = core;
     this.heap = new Heap(core.wasmMemory);

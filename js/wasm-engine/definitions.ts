@@ -1,6 +1,7 @@
 import { MEANINGS, type FieldSpec } from '../core/bindings.ts';
 import { STORAGES, TIME_PLAN, type DataPlan, type FieldPlan } from '../define/plan.ts';
 import { hasHandle } from '../define/values.ts';
+import type { Filter } from '../world/engine.ts';
 import type { Channel } from './channel.ts';
 import { codeUnits, type Handles } from './handles.ts';
 
@@ -40,6 +41,12 @@ export class Definitions {
     return [plans.length, ...plans.map((plan) => this.of(plan).number)];
   }
 
+  /** A filter, as a request has it. */
+  filter({ required, excluded, anyOf }: Filter): number[] {
+    const list = (plans: readonly DataPlan[]) => this.list(plans);
+    return [...list(required), ...list(excluded), anyOf.length, ...anyOf.flatMap(list)];
+  }
+
   nameOf(kind: DataPlan['kind'], number: number): string {
     return this.#names[kind][number];
   }
@@ -57,6 +64,7 @@ export class Definitions {
       meaning: MEANINGS.indexOf(meaningOf(field)),
       boolean: field.kind === 'bool',
       options: field.options.map(codeUnits),
+      quantising: field.quantising,
       length: lengths.get(position),
     }));
     const number = this.#channel.check(

@@ -1,12 +1,15 @@
 import { loadCore, type CoreSource, type LoadedCore } from '../core/load.ts';
 import type { DataPlan, RulePlan, Stored } from '../define/plan.ts';
 import type { SavedTable } from '../saves/tables.ts';
+import type { Applied } from '../world/batch.ts';
 import type {
   Engine,
   EngineSettings,
   Filter,
   Matches,
+  Occupant,
   Part,
+  Patch,
   Rewind,
   RuleReport,
   Runnable,
@@ -22,6 +25,7 @@ import { Handles } from './handles.ts';
 import type { Link } from './link.ts';
 import { CoreMatches } from './matches.ts';
 import { ReplyReader } from './packed.ts';
+import { applyBytes, applyPatch, occupantOf } from './replica.ts';
 import { readReports, readStats } from './reports.ts';
 import { RuleTable } from './rule-table.ts';
 import { load, loadTables, readTables, save } from './saves.ts';
@@ -48,7 +52,7 @@ class WasmEngine implements Engine, Link {
 
   constructor({ core, threads, reason }: LoadedCore, settings: EngineSettings) {
     this.info = reason === undefined ? { threads } : { threads, reason };
-    this.channel = new Channel(core, settings.seed, threads, settings.maxMemory ?? Infinity);
+    this.channel = new Channel(core, settings.seed, settings.origin, threads, settings.maxMemory ?? Infinity);
     this.handles = new Handles(this.channel);
     this.definitions = new Definitions(this.channel, this.handles);
     this.#rules = new RuleTable(this, settings);
@@ -179,6 +183,18 @@ class WasmEngine implements Engine, Link {
 
   watch(...definitions: Parameters<Engine['watch']>): StoredFeed {
     return new CoreFeed(this, ...definitions);
+  }
+
+  occupant(id: number): Occupant | undefined {
+    return occupantOf(this, id);
+  }
+
+  patch(patch: Patch): void {
+    applyPatch(this, patch);
+  }
+
+  apply(bytes: Uint8Array, maxBytes: number): Applied {
+    return applyBytes(this, bytes, maxBytes);
   }
 
   save(): Uint8Array {

@@ -1,6 +1,6 @@
 import type { DataPlan, Stored } from '../define/plan.ts';
 import type { Column } from '../define/values.ts';
-import type { StoredBatch, StoredFeed, StoredList } from '../world/engine.ts';
+import type { BoundsPlan, FeedSettings, StoredBatch, StoredFeed, StoredList, Watched } from '../world/engine.ts';
 import { DOUBLE_BYTES } from './channel.ts';
 import type { Link } from './link.ts';
 import {
@@ -17,6 +17,8 @@ const BUFFER_GROWTH = 1.25;
 
 const bytesOf = ({ storage, count }: PackedColumn) => columnDoubles(storage, count) * DOUBLE_BYTES;
 
+const boundsRequest = ({ radius, axes }: BoundsPlan) => [radius, axes.length, ...axes.flatMap(({ field, min, max }) => [field, min, max])];
+
 export class CoreFeed implements StoredFeed {
   readonly #link: Link;
   readonly #components: readonly DataPlan[];
@@ -30,9 +32,8 @@ export class CoreFeed implements StoredFeed {
 
   constructor(
     link: Link,
-    components: readonly DataPlan[],
-    resources: readonly DataPlan[],
-    events: readonly DataPlan[],
+    { component: components, resource: resources, event: events }: Watched,
+    { where, encodes }: FeedSettings,
   ) {
     const { channel, definitions } = link;
     const lists = [components, resources, events];
@@ -40,9 +41,15 @@ export class CoreFeed implements StoredFeed {
     this.#components = components;
     this.#resources = resources;
     this.#events = events;
-    this.#longestReply = lists.flat().reduce((sum, plan) => sum + 6 + 2 * plan.fields.length, 3);
-    channel.send(lists.flatMap((plans) => definitions.list(plans)));
-    this.#number = channel.check(channel.core._precept_watch(channel.world));
+    this.#longestReply = lists.flat().reduce((sum, plan) => sum + 6 + 2 * plan.fields.length, 5);
+    const region = where?.region;
+    const parts = [
+      where && definitions.filter(where.filter),
+      region && [definitions.of(region.component).number, ...boundsRequest(region.bounds)],
+      region?.always && definitions.filter(region.always),
+    ].filter((part) => part !== undefined);
+    channel.send([...lists.map((plans) => definitions.list(plans)), ...parts].flat());
+    this.#number = channel.check(channel.core._precept_watch(channel.world, parts.length, encodes));
   }
 
   take(): StoredBatch {
@@ -50,7 +57,7 @@ export class CoreFeed implements StoredFeed {
     const result = channel.core._precept_take(channel.world, this.#number, this.#longestReply);
     const reply = new ReplyReader(channel, result);
     const tick = reply.number();
-    const destroyed = reply.list();
+    const [introduced, destroyed] = [reply.list(), reply.list()];
     const lists = this.#components.map(({ fields }) => [
       reply.list(fields),
       reply.list(fields),
@@ -61,13 +68,24 @@ export class CoreFeed implements StoredFeed {
       handles.decodeRecords(plan, reply.number(), reply.number()),
     );
 
-    this.#makeRoom([destroyed, ...lists.flat()]);
+    this.#makeRoom([introduced, destroyed, ...lists.flat()]);
     const components = lists.map(([added, changed, removed], index) => ({
       added: this.#keepList(this.#components[index], added),
       changed: this.#keepList(this.#components[index], changed),
       removed: this.#keepIds(removed),
     }));
-    return { tick, destroyed: this.#keepIds(destroyed), components, resources, events };
+    return { tick, introduced: this.#keepIds(introduced), destroyed: this.#keepIds(destroyed), components, resources, events };
+  }
+
+  move(bounds: BoundsPlan): void {
+    const { channel } = this.#link;
+    channel.send(boundsRequest(bounds));
+    channel.check(channel.core._precept_move_region(channel.world, this.#number));
+  }
+
+  encode(state: boolean): Uint8Array<ArrayBuffer> {
+    const { channel } = this.#link;
+    return new ReplyReader(channel, channel.core._precept_encode(channel.world, this.#number, state)).bytes();
   }
 
   close(): void {

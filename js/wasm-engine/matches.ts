@@ -10,10 +10,9 @@ export class CoreMatches implements Matches {
   readonly #link: Link;
   readonly #filter: readonly number[];
 
-  constructor(link: Link, { required, excluded, anyOf }: Filter) {
-    const list = (plans: readonly DataPlan[]) => link.definitions.list(plans);
+  constructor(link: Link, filter: Filter) {
     this.#link = link;
-    this.#filter = [...list(required), ...list(excluded), anyOf.length, ...anyOf.flatMap(list)];
+    this.#filter = link.definitions.filter(filter);
   }
 
   count(): number {

@@ -45,6 +45,12 @@ export class ReplyReader {
     return Array.from({ length: this.number() }, read);
   }
 
+  /** Reads an address and a size, and copies those bytes. A slice of shared memory would be shared. */
+  bytes(): Uint8Array<ArrayBuffer> {
+    const [address, size] = [this.number(), this.number()];
+    return new Uint8Array(this.#heap.upTo(address + size).bytes.subarray(address, address + size));
+  }
+
   /** Copies the ids of a packed list that has no columns. */
   ids(): Float64Array {
     return copyColumn(this.#heap, this.list().ids) as Float64Array;

@@ -28,12 +28,7 @@ function withScratch<Result>(channel: Channel, bytes: Uint8Array, work: () => Re
   }
 }
 
-function copyScratch(channel: Channel, result: Address): Uint8Array {
-  const reply = new ReplyReader(channel, result);
-  const [address, size] = [reply.number(), reply.number()];
-  // A slice of shared memory would be shared too.
-  return new Uint8Array(channel.heap.upTo(address + size).bytes.subarray(address, address + size));
-}
+const copyScratch = (channel: Channel, result: Address) => new ReplyReader(channel, result).bytes();
 
 export function save(channel: Channel): Uint8Array {
   const { core, world } = channel;

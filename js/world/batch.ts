@@ -1,3 +1,5 @@
+import type { Command } from '../batches/command.ts';
+import type { Bounds, Region, Selection } from '../batches/where.ts';
 import type { Component, EventDefinition, ReadonlyResource } from '../define/data.ts';
 import type { Columns, Fields, Values } from '../define/fields.ts';
 
@@ -23,7 +25,9 @@ export interface ComponentChanges<F extends Fields = Fields> {
 export interface Batch {
   /** `Time.tick` when it was taken. */
   readonly tick: number;
-  /** The entities that this feed has reported and that have been destroyed since. */
+  /** Counts the feed's takes, from 1. */
+  readonly number: number;
+  /** The newly dead among the entities that this feed has reported, or named in a field. */
   readonly destroyed: Float64Array;
   /** Throws if the feed does not watch the definition, or has been taken again. */
   of<F extends Fields>(component: Component<F>): ComponentChanges<F>;
@@ -31,12 +35,43 @@ export interface Batch {
   of<F extends Fields>(resource: ReadonlyResource<F>): Values<F> | null | undefined;
   /** The records emitted, oldest first. A first take has those that have not expired. */
   of<F extends Fields>(event: EventDefinition<F>): Values<F>[];
+  /** The batch as plain data that survives JSON, for `apply`. Objects are left out. */
+  commands(): Command[];
+  /** The batch as bytes for `apply`, in an array of their own: only the fields that changed. */
+  encode(): Uint8Array<ArrayBuffer>;
+}
+
+export interface WatchOptions {
+  /** Limits the feed to these entities. Those that come in or go out are added or removed. */
+  readonly where?: Selection | Region | undefined;
+  /** `false` spares a feed that is never encoded its copy of the values that it has reported. */
+  readonly encode?: boolean | undefined;
+}
+
+export interface ApplyOptions {
+  /** The most that a batch's bytes, and the memory to apply them, may come to: 512 MiB by default. */
+  readonly maxBytes?: number | undefined;
+}
+
+/** The batch that has been applied. */
+export interface Applied {
+  readonly tick: number;
+  readonly number: number;
+  /** Whether it was a whole state. */
+  readonly full: boolean;
 }
 
 /** A reader of changes with a cursor of its own. */
 export interface Feed {
   /** Everything since the last take. The first take has the whole state as added. */
   take(): Batch;
+  /**
+   * All that the batches so far add up to, apart from records, as bytes for `apply`. They replace
+   * what a replica had from this world, and it can then follow from the next batch.
+   */
+  encodeState(): Uint8Array<ArrayBuffer>;
+  /** Gives the feed's region other bounds, as of the next take. */
+  move(bounds: Bounds): void;
   /** Ends the feed and its cost. Later takes throw; closing again does nothing. */
   close(): void;
 }

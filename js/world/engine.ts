@@ -18,6 +18,7 @@ import type {
 } from '../define/plan.ts';
 import type { Column } from '../define/values.ts';
 import type { SavedTable } from '../saves/tables.ts';
+import type { Applied } from './batch.ts';
 import type { WorldInfo } from './world.ts';
 
 /** In place of an entity: the definition is a resource. */
@@ -39,6 +40,7 @@ export interface Part<Value = Stored> {
 
 export interface EngineSettings {
   readonly seed: number;
+  readonly origin: number;
   readonly threads: number | 'auto';
   readonly run: RunMode;
   readonly precision: Precision;
@@ -78,6 +80,8 @@ export interface StoredList {
 /** Its arrays may be reused by the feed's next take. Each list is in the order given to `watch`. */
 export interface StoredBatch {
   readonly tick: number;
+  /** The entities that it reports, or that a component or resource in it names, for the first time. */
+  readonly introduced: Float64Array;
   readonly destroyed: Float64Array;
   readonly components: readonly {
     readonly added: StoredList;
@@ -92,7 +96,54 @@ export interface StoredBatch {
 
 export interface StoredFeed {
   take(): StoredBatch;
+  /** For a feed with a region. */
+  move(bounds: BoundsPlan): void;
+  /** The last batch, or the whole `state`, in an array of its own; if the engine has a codec. */
+  encode?(state: boolean): Uint8Array<ArrayBuffer>;
   close(): void;
+}
+
+/** A feed's definitions, each once. */
+export type Watched = Readonly<Record<DataPlan['kind'], readonly DataPlan[]>>;
+
+/** See core/changes/where.hpp for these two. */
+export interface BoundsPlan {
+  readonly axes: readonly { readonly field: number; readonly min: number; readonly max: number }[];
+  readonly radius: number;
+}
+
+export interface WherePlan {
+  readonly filter: Filter;
+  readonly region?:
+    | { readonly component: DataPlan; readonly bounds: BoundsPlan; readonly always: Filter | undefined }
+    | undefined;
+}
+
+export interface FeedSettings {
+  readonly where: WherePlan | undefined;
+  readonly encodes: boolean;
+}
+
+/** For a resource or an event, `entity` is `NO_ENTITY`. A record has every field. */
+export interface PatchStep {
+  readonly type: 'set' | 'remove' | 'emit';
+  readonly entity: number;
+  readonly data: DataPlan;
+  readonly update: Update;
+}
+
+/** Changes that take effect together, in this order, and then cascade. Its steps may name the dead. */
+export interface Patch {
+  readonly destroyed: readonly number[];
+  /** Another world's ids, whose slots are free by then. */
+  readonly adopted: readonly number[];
+  readonly steps: readonly PatchStep[];
+}
+
+export interface Occupant {
+  readonly id: number;
+  /** Whether the world spawned it. */
+  readonly isOwn: boolean;
 }
 
 /** See `Obstacle` in core/schedule/report.hpp. */
@@ -205,11 +256,13 @@ export interface Engine {
   /** In slot order, each once: the entities that name `id` in one of these `fields`. */
   referrers(id: number, component: DataPlan, fields: readonly number[]): Float64Array;
   query(filter: Filter): Matches;
-  watch(
-    components: readonly DataPlan[],
-    resources: readonly DataPlan[],
-    events: readonly DataPlan[],
-  ): StoredFeed;
+  watch(watched: Watched, settings: FeedSettings): StoredFeed;
+
+  /** The living entity in the slot of this id. */
+  occupant(id: number): Occupant | undefined;
+  patch(patch: Patch): void;
+  /** An encoded batch, which nobody has checked; if the engine has a codec. */
+  apply?(bytes: Uint8Array, maxBytes: number): Applied;
 
   /** The binary form, if the engine has one. */
   save(): Uint8Array | undefined;

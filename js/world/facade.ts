@@ -1,3 +1,4 @@
+import { Applier } from '../batches/applier.ts';
 import { dataPlan } from '../define/data.ts';
 import { describe } from '../define/describe.ts';
 import { rulePlan } from '../define/rule.ts';
@@ -42,7 +43,8 @@ export class Facade implements World {
   readonly #data: DataAccess;
   readonly #subscriptions: Subscriptions;
   readonly #keeper: Keeper;
-  /** From the start of a tick, load or restore to its last subscriber. */
+  readonly #applier: Applier;
+  /** From the start of a tick, apply, load or restore to its last subscriber. */
   #ticking = false;
 
   constructor(engine: Engine, settings: Settings) {
@@ -52,6 +54,7 @@ export class Facade implements World {
     this.#rules = new RuleBook(this.#guard, this.#registry, settings.core);
     this.#data = new DataAccess(this.#guard, this.#registry);
     this.#subscriptions = new Subscriptions(this.#guard);
+    this.#applier = new Applier(this.#guard, this.#registry);
     this.#keeper = new Keeper(this.#guard, (kind, name) => {
       if (kind === 'local') return this.#rules.local(name);
       const plan = this.#registry.named(name);
@@ -174,8 +177,11 @@ export class Facade implements World {
   }
 
   watch(definitions: unknown, options?: unknown): Feed {
-    checkNoMore('watch', 'one array and no options', options);
-    return new WorldFeed(this.#guard, this.#registry, definitions);
+    return new WorldFeed(this.#guard, this.#registry, definitions, options);
+  }
+
+  apply(changes: unknown, options?: unknown): never {
+    return this.#replaceState('apply changes', () => this.#applier.apply(changes, options)) as never;
   }
 
   save(extra?: unknown): Uint8Array {
@@ -232,11 +238,12 @@ export class Facade implements World {
     return engine;
   }
 
-  #replaceState(action: string, replace: () => void): void {
+  #replaceState<Result>(action: string, replace: () => Result): Result {
     this.#begin(action);
     try {
-      replace();
+      const result = replace();
       this.#subscriptions.notify();
+      return result;
     } finally {
       this.#ticking = false;
     }

@@ -1,4 +1,7 @@
+import { toCommands } from '../batches/to-commands.ts';
+import { planBounds, planWhere, refusal } from '../batches/where.ts';
 import { dataPlan } from '../define/data.ts';
+import { checkOptions } from '../define/names.ts';
 import type { DataPlan } from '../define/plan.ts';
 import { decodeFields } from '../define/values.ts';
 import { PreceptError } from '../errors.ts';
@@ -7,6 +10,7 @@ import { decodeColumns } from './columns.ts';
 import type { StoredBatch, StoredFeed, StoredList } from './engine.ts';
 import type { Guard } from './guard.ts';
 import { badArgument } from './options.ts';
+import { componentsOf } from './query.ts';
 import type { Registry } from './registry.ts';
 
 const anyPlan = (value: unknown, call: string) =>
@@ -32,6 +36,17 @@ function decodeChanges(batch: StoredBatch, plan: DataPlan, index: number): unkno
   }
 }
 
+/** The feed that a batch came from, as `apply` needs it. */
+export interface BatchSource {
+  readonly definitions: readonly DataPlan[];
+  readonly encodes: boolean;
+}
+
+const sources = new WeakMap<object, BatchSource>();
+
+/** `undefined` for anything but a batch. */
+export const sourceOf = (batch: unknown) => sources.get(batch as object);
+
 export class WorldFeed implements Feed {
   readonly #guard: Guard;
   readonly #registry: Registry;
@@ -40,41 +55,74 @@ export class WorldFeed implements Feed {
     resource: [],
     event: [],
   };
+  /** That of the region, if there is one. */
+  readonly #placed: DataPlan | undefined;
+  readonly #identity: BatchSource;
   #source: StoredFeed | undefined;
   #takes = 0;
 
-  constructor(guard: Guard, registry: Registry, definitions: unknown) {
+  constructor(guard: Guard, registry: Registry, definitions: unknown, options: unknown) {
     if (!Array.isArray(definitions)) {
       throw badArgument('watch', 'an array of components, resources and events', definitions);
     }
     const plans = Array.from(definitions, (definition) => anyPlan(definition, 'watch'));
+    const given = checkOptions(options, ['where', 'encode'], refusal('watch'));
+    const { encode: encodes = true } = given;
+    if (typeof encodes !== 'boolean') throw badArgument('watch', 'a boolean as `encode`', encodes);
+    const where = given.where === undefined ? undefined : planWhere(given.where);
+    this.#placed = where?.region?.component;
+    const selecting = [where?.filter, where?.region?.always].flatMap((filter) => filter ? componentsOf(filter) : []);
     const engine = guard.enter();
-    registry.meetAll(plans);
+    registry.meetAll([...plans, ...selecting, ...(this.#placed ? [this.#placed] : [])]);
     for (const plan of new Set(plans.map((given) => registry.original(given)))) {
       this.#watched[plan.kind].push(plan);
     }
-    const { component, resource, event } = this.#watched;
     this.#guard = guard;
     this.#registry = registry;
-    this.#source = engine.watch(component, resource, event);
+    this.#source = engine.watch(this.#watched, { where, encodes });
+    this.#identity = { definitions: plans, encodes: encodes && this.#source.encode !== undefined };
   }
 
   take(): Batch {
-    this.#guard.enter();
-    if (this.#source === undefined) throw new PreceptError('disposed', 'the feed is closed');
-    const stored = this.#source.take();
-    const take = ++this.#takes;
+    const stored = this.#enter().take();
+    const number = ++this.#takes;
     const decoded = new Map<DataPlan, unknown>();
-
-    const of = (definition: unknown) => {
-      const plan = this.#registry.original(anyPlan(definition, 'of'));
-      if (take !== this.#takes) {
-        throw new PreceptError('disposed', "a batch is valid only until its feed's next take");
-      }
-      if (!decoded.has(plan)) decoded.set(plan, decodeChanges(stored, plan, this.#indexOf(plan)));
-      return decoded.get(plan);
+    const checkIsLatest = () => {
+      if (number === this.#takes) return;
+      throw new PreceptError('disposed', "a batch is valid only until its feed's next take");
     };
-    return { tick: stored.tick, destroyed: stored.destroyed, of } as Batch;
+
+    const batch = {
+      tick: stored.tick,
+      number,
+      destroyed: stored.destroyed,
+      of: (definition: unknown) => {
+        const plan = this.#registry.original(anyPlan(definition, 'of'));
+        checkIsLatest();
+        if (!decoded.has(plan)) decoded.set(plan, decodeChanges(stored, plan, this.#indexOf(plan)));
+        return decoded.get(plan);
+      },
+      commands: () => {
+        checkIsLatest();
+        return toCommands(stored, this.#watched, number === 1);
+      },
+      encode: () => {
+        checkIsLatest();
+        return this.#encode('encode');
+      },
+    } as Batch;
+    sources.set(batch, this.#identity);
+    return batch;
+  }
+
+  encodeState(): Uint8Array<ArrayBuffer> {
+    return this.#encode('encodeState');
+  }
+
+  move(bounds: unknown): void {
+    if (this.#placed === undefined) throw refusal('move')('was called on a feed with no region');
+    const plan = planBounds('move', this.#placed, bounds);
+    this.#enter().move(plan);
   }
 
   close(): void {
@@ -83,6 +131,21 @@ export class WorldFeed implements Feed {
       this.#source.close();
     }
     this.#source = undefined;
+  }
+
+  #enter(): StoredFeed {
+    this.#guard.enter();
+    if (this.#source === undefined) throw new PreceptError('disposed', 'the feed is closed');
+    return this.#source;
+  }
+
+  #encode(call: 'encode' | 'encodeState'): Uint8Array<ArrayBuffer> {
+    const source = this.#enter();
+    if (source.encode === undefined) {
+      throw refusal(call)('has no codec in a world on a `store`; use batch.commands()');
+    }
+    if (this.#identity.encodes) return source.encode(call === 'encodeState');
+    throw refusal(call)('cannot be used on a feed that was opened with `encode: false`');
   }
 
   #indexOf(plan: DataPlan): number {

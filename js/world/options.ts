@@ -7,6 +7,7 @@ import type { RuleSet } from '../define/rule-set.ts';
 import { isRecord } from '../define/values.ts';
 import { PreceptError } from '../errors.ts';
 import type { EngineSettings, Runnable } from './engine.ts';
+import { ORIGINS } from './ids.ts';
 import type { Store } from './store.ts';
 
 export interface WorldOptions {
@@ -28,6 +29,8 @@ export interface WorldOptions {
   readonly run?: RunMode | undefined;
   /** For compiled rules that state none of their own. The default is `'exact'`. */
   readonly precision?: Precision | undefined;
+  /** From 0 (the default) to 15. Worlds of different origins give out different ids. */
+  readonly origin?: number | undefined;
   /** In bytes. A call or a tick that needs more throws `out-of-memory`. */
   readonly maxMemory?: number | undefined;
   /** Where the state is kept, such as `objectStore()`. The default is the WebAssembly store. */
@@ -52,6 +55,7 @@ const OPTIONS = [
   'seed',
   'run',
   'precision',
+  'origin',
   'maxMemory',
   'store',
   'core',
@@ -83,7 +87,7 @@ export function checkOptions(options: unknown): Settings {
     );
   }
 
-  const { rules = [], components = [], threads = 1, seed = 0 } = options;
+  const { rules = [], components = [], threads = 1, seed = 0, origin = 0 } = options;
   const { run = 'wasm', precision = 'exact', maxMemory, store, core } = options;
   if (!Array.isArray(rules)) throw refuse('an array as `rules`', rules);
   if (!Array.isArray(components)) throw refuse('an array as `components`', components);
@@ -95,6 +99,9 @@ export function checkOptions(options: unknown): Settings {
   }
   if (typeof seed !== 'number' || !Number.isSafeInteger(seed)) {
     throw refuse('a safe integer as `seed`', seed);
+  }
+  if (typeof origin !== 'number' || !Number.isInteger(origin) || origin < 0 || origin >= ORIGINS) {
+    throw refuse(`a whole number from 0 to ${String(ORIGINS - 1)} as \`origin\``, origin);
   }
   if (run !== 'wasm' && run !== 'js') throw refuse('"wasm" or "js" as `run`', run);
   if (precision !== 'exact' && precision !== 'fast') {
@@ -118,6 +125,7 @@ export function checkOptions(options: unknown): Settings {
     ),
     threads,
     seed,
+    origin,
     run,
     precision,
     maxMemory,

@@ -24,7 +24,7 @@ export interface LiveQuery extends Iterable<number> {
   /** An array for every field of a component that the query requires, in `entities()` order. */
   columns<F extends Fields>(component: Component<F>): Columns<F>;
   /**
-   * After each tick, calls `exit` and then `enter` for the entities that have stopped or started
+   * After each tick, `apply`, `load` or `restore`, calls `exit` and then `enter` for the entities that have stopped or started
    * matching since the last such call, or since now. Both may call the world, but not `tick`.
    * Returns the function that ends the subscription.
    */
@@ -36,7 +36,14 @@ export interface LiveQuery extends Iterable<number> {
   [Symbol.iterator](): Iterator<number>;
 }
 
-function planFilter(terms: readonly unknown[]): Filter {
+const filters = new WeakMap<object, Filter>();
+
+/** `undefined` for anything but a live query. */
+export const filterOf = (query: unknown) => filters.get(query as object);
+
+export const componentsOf = ({ required, excluded, anyOf }: Filter) => [...required, ...excluded, ...anyOf.flat()];
+
+export function planFilter(terms: readonly unknown[], call: string): Filter {
   const required: DataPlan[] = [];
   const excluded: DataPlan[] = [];
   const anyOf: (readonly DataPlan[])[] = [];
@@ -51,7 +58,7 @@ function planFilter(terms: readonly unknown[]): Filter {
     } else if (isPlain && plan.data.kind === 'component') {
       (plan.access === 'not' ? excluded : required).push(plan.data);
     } else {
-      throw badArgument('query', 'components, and has(), not() or anyOf() of them', term);
+      throw badArgument(call, 'components, and has(), not() or anyOf() of them', term);
     }
   }
   return { required, excluded, anyOf };
@@ -70,9 +77,11 @@ export class WorldQuery implements LiveQuery {
     subscriptions: Subscriptions,
     terms: readonly unknown[],
   ) {
-    const { required, excluded, anyOf } = planFilter(terms);
+    const filter = planFilter(terms, 'query');
+    const { required, excluded, anyOf } = filter;
     const engine = guard.enter();
-    registry.meetAll([...required, ...excluded, ...anyOf.flat()]);
+    registry.meetAll(componentsOf(filter));
+    filters.set(this, filter);
     const originals = (plans: readonly DataPlan[]) => [
       ...new Set(plans.map((plan) => registry.original(plan))),
     ];

@@ -16,7 +16,7 @@ export function checkId(call: string, id: unknown): number {
 
 /** Refuses values, or columns of them, in which an entity field names the dead. */
 export function checkTargets(
-  engine: Engine,
+  engine: Pick<Engine, 'alive'>,
   { name, fields }: DataPlan,
   values: readonly (Stored | StoredColumn | undefined)[],
 ): void {
@@ -32,7 +32,7 @@ export function checkTargets(
   }
 }
 
-function checkTarget(engine: Engine, owner: string, field: string, id: number): void {
+function checkTarget(engine: Pick<Engine, 'alive'>, owner: string, field: string, id: number): void {
   if (id === 0 || engine.alive(id)) return;
   throw new PreceptError(
     'dead-entity',

@@ -12,6 +12,7 @@ function sameField(a: FieldPlan, b: FieldPlan): boolean {
     a.storage === b.storage &&
     a.cascade === b.cascade &&
     JSON.stringify(a.options) === JSON.stringify(b.options) &&
+    JSON.stringify(a.quantising) === JSON.stringify(b.quantising) &&
     (a.kind === 'object' || Object.is(a.initial, b.initial))
   );
 }

@@ -1,5 +1,6 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 
+import type { Command } from '../batches/command.ts';
 import type {
   Component,
   Definition,
@@ -12,7 +13,7 @@ import type { BulkSpawnable, Spawnable } from '../define/initial.ts';
 import type { Rule } from '../define/rule.ts';
 import type { RuleSet } from '../define/rule-set.ts';
 import type { Checkpoint, LoadOptions, SavedWorld } from '../saves/saved-world.ts';
-import type { Feed } from './batch.ts';
+import type { Applied, ApplyOptions, Batch, Feed, WatchOptions } from './batch.ts';
 import type { RuleStats } from './engine.ts';
 import type { Explanation } from './explain.ts';
 import type { LiveQuery, QueryTerm } from './query.ts';
@@ -112,7 +113,14 @@ export interface World {
   /** The entities that match every term; with no terms, all of them. */
   query(...terms: readonly QueryTerm[]): LiveQuery;
   /** Opens a feed of the changes to these components, resources and events. */
-  watch(definitions: readonly Definition[]): Feed;
+  watch(definitions: readonly Definition[], options?: WatchOptions): Feed;
+  /**
+   * Makes all of another world's changes, under that world's ids, and then calls the queries'
+   * subscribers; or throws and makes none. Batches must come in order.
+   */
+  apply(batch: Batch | ArrayBufferView | ArrayBuffer, options?: ApplyOptions): Applied;
+  apply(commands: readonly Command[]): undefined;
+  apply(changes: Batch | ArrayBufferView | ArrayBuffer | readonly Command[], options?: ApplyOptions): Applied | undefined;
 
   /** The whole state but for `object` fields, in bytes of their own that later versions load too. */
   save(): Uint8Array;

@@ -4,7 +4,8 @@ import { seededNumbers } from '../../../scenes/seeded-numbers.ts';
 import { ChildOf, Frozen, Mood, Name, Position, Score, Target } from '../world/fixtures.ts';
 import { Bag, COMPONENTS, contents, DEFINITIONS, Hit, worldOn } from './pairs.ts';
 
-const SEEDS = Number(import.meta.env.VITE_SEEDS ?? 3);
+const { env } = import.meta as unknown as { env: Record<string, string | undefined> };
+const SEEDS = Number(env.VITE_BATCH_SEEDS ?? 4);
 const RADIUS = 6;
 
 /** One random change, which it makes to any world that is in the same state. */
