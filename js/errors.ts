@@ -21,7 +21,6 @@ export type ErrorCode =
   | 'batch-repeat'
   | 'id-collision'
   | 'desync'
-  | 'rule-failed';
   | 'rule-failed'
   | 'callback-failed';
 

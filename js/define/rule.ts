@@ -87,9 +87,11 @@ export function sealRule<R extends Rule = Rule>(plan: RulePlan): R {
   });
 }
 
+export const tryRulePlan = (value: unknown) => branded<Rule | RuleSet, typeof RULE>(value, RULE);
+
 /** The plan of a rule or set; throws for any other value, naming the function `call`. */
 export function rulePlan(value: unknown, call: string): RulePlan | RuleSetPlan {
-  const plan = branded<Rule | RuleSet, typeof RULE>(value, RULE);
+  const plan = tryRulePlan(value);
   if (plan !== undefined) return plan;
   throw new PreceptError(
     'invalid-argument',

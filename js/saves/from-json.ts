@@ -1,7 +1,9 @@
 import { describe } from '../define/describe.ts';
+import { unspell } from '../define/json-numbers.ts';
 import { TIME_PLAN, type DataPlan, type FieldPlan, type Stored } from '../define/plan.ts';
 import { fieldProblem, tryEncodeField } from '../define/values.ts';
 import { PreceptError } from '../errors.ts';
+import { canBeId, GENERATION_UNIT, slotOf } from '../world/ids.ts';
 import type { JsonValue } from './json-value.ts';
 import {
   CURSOR_KINDS,
@@ -16,9 +18,7 @@ type DataKind = 'component' | 'resource' | 'local' | 'event';
 /** The world's definition of this kind and name, if it has one. */
 export type FindPlan = (kind: DataKind, name: string) => DataPlan | undefined;
 
-const SPELLED_NUMBER = /^(NaN|-?Infinity|-0)$/;
 const ADVICE = '; correct it, or load it with a `migrate` that converts it';
-const SLOTS = 2 ** 26;
 
 const mismatch = (message: string) => new PreceptError('schema-mismatch', message);
 const idOf = (json: JsonValue, least = 1) => json.whole(least, Number.MAX_SAFE_INTEGER);
@@ -26,8 +26,7 @@ const wholes = (list: JsonValue) => list.items().map((item) => item.whole());
 
 function storedOf(field: FieldPlan, json: JsonValue): Stored {
   const isNumeric = field.kind === 'number' || field.kind === 'entity';
-  const isSpelled = isNumeric && typeof json.value === 'string' && SPELLED_NUMBER.test(json.value);
-  const value = isSpelled ? Number(json.value) : json.value;
+  const value = isNumeric ? unspell(json.value) : json.value;
   const stored = tryEncodeField(field, value);
   if (stored === undefined) {
     throw new PreceptError('invalid-value', `${json.path} ${fieldProblem(field, value)}${ADVICE}`);
@@ -88,12 +87,14 @@ class JsonImport {
       ...'origin blocks next families adopted adoptedBlocks'.split(' '),
     );
     const slots = new Map<number, JsonValue>();
-    const claim = (json: JsonValue) => {
+    const claim = (json: JsonValue, retired = false) => {
       const id = idOf(json);
-      const rival = slots.get((id - 1) % SLOTS);
+      const rival = slots.get(slotOf(id));
       if (rival) throw json.refuse(`an id in another slot than that of ${rival.path}`);
-      if ((id - 1) % 2 ** 30 >= SLOTS) throw json.refuse('an id that a world could give out');
-      slots.set((id - 1) % SLOTS, json);
+      if (!canBeId(id) && !(retired && canBeId(id - GENERATION_UNIT))) {
+        throw json.refuse('an id that a world could give out');
+      }
+      slots.set(slotOf(id), json);
       return id;
     };
     const holders = new Map<string, (readonly [number, JsonValue])[]>();
@@ -109,7 +110,7 @@ class JsonImport {
     this.tables.push(
       savedTable('world', '', [...splitSeed(seed), origin.whole(), blocks.whole()]),
       savedTable('living', '', [], living),
-      savedTable('free', '', [], next.items().map(claim)),
+      savedTable('free', '', [], next.items().map((id) => claim(id, true))),
       savedTable('adopted', '', wholes(adoptedBlocks), adoptedIds),
     );
     for (const [name, list] of families.entries()) {

@@ -1,5 +1,6 @@
 import { isRecord } from '../define/values.ts';
 import { PreceptError } from '../errors.ts';
+import { slotOf } from '../world/ids.ts';
 import type { World } from '../world/world.ts';
 import type { SavedWorld } from './saved-world.ts';
 
@@ -34,7 +35,7 @@ function firstDifference(a: unknown, b: unknown): Difference | undefined {
   return undefined;
 }
 
-const slotOf = (id = Infinity) => (id === Infinity ? id : (id - 1) % 2 ** 26);
+const placeOf = (id: number | undefined) => (id === undefined ? Infinity : slotOf(id));
 
 /** What most often causes the rest comes first. */
 const causesFirst = ({ entities, resources, locals, events, ...rest }: SavedWorld) => ({
@@ -51,7 +52,7 @@ function desync(first: SavedWorld, second: SavedWorld): DesyncError {
   let component: string | undefined = key;
   if (section === 'entities') {
     const [a, b] = [first, second].map(({ entities }) => entities.at(Number(key))?.id);
-    entity = slotOf(a) <= slotOf(b) ? a : b;
+    entity = placeOf(a) <= placeOf(b) ? a : b;
     component = a === b ? rest[1] : undefined;
     subject = `${a === b ? `${rest.slice(1).join('.')} of ` : ''}entity ${String(entity)}`;
     if (a !== b) [one, two] = [a, b].map((id) => (id === entity ? 'alive' : 'not alive'));

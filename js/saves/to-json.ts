@@ -1,3 +1,4 @@
+import { spell } from '../define/json-numbers.ts';
 import type { Stored } from '../define/plan.ts';
 import { decodeFields } from '../define/values.ts';
 import type { SavedEntity, SavedFields, SavedRule, SavedWorld } from './saved-world.ts';
@@ -9,12 +10,6 @@ function put<Value>(record: Record<string, Value>, name: string, value: Value): 
   const open = { enumerable: true, writable: true, configurable: true };
   Object.defineProperty(record, name, { value, ...open });
   return value;
-}
-
-function spell(value: unknown): unknown {
-  if (Array.isArray(value)) return value.map(spell);
-  if (Object.is(value, -0)) return '-0';
-  return typeof value === 'number' && !Number.isFinite(value) ? String(value) : value;
 }
 
 function fieldsOf(shape: Shape, rows: readonly (readonly Stored[])[]): SavedFields[] {

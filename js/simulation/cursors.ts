@@ -217,7 +217,8 @@ export class Cursors {
       } else {
         const unseen = saved && new Set(saved.ids);
         cursor.advance();
-        for (const id of this.#state.holders(this.#state.table(data))) {
+        const table = this.#state.table(data);
+        for (const id of data.kind === 'resource' ? [NO_ENTITY] : this.#state.holders(table)) {
           if (unseen?.has(id) !== false) cursor.pending.add(id);
         }
       }

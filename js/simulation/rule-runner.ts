@@ -3,11 +3,18 @@ import type { RuleStats } from '../world/engine.ts';
 import { JsRule } from '../world/js-rule/js-rule.ts';
 import { ruleFailure } from '../world/js-rule/visit-error.ts';
 import { Binder } from './binder.ts';
-import { Cursors } from './cursors.ts';
+import { Cursors, wantedBy } from './cursors.ts';
 import { Effects } from './effects.ts';
 import { randomSource } from './random.ts';
 import { RuleRun, type RuleParts } from './rule-run.ts';
 import type { State } from './state.ts';
+
+/** What a rule hands on to the one that takes its place. */
+export interface Progress {
+  readonly cursors: Cursors;
+  runsThisTick: number;
+  readonly stats?: RuleStats;
+}
 
 /** A rule, or a set's gate, in one world. */
 export class RuleRunner implements RuleParts {
@@ -19,14 +26,14 @@ export class RuleRunner implements RuleParts {
   runsThisTick: number;
   stats: RuleStats;
   readonly #state: State;
-  readonly #seed: number;
+  readonly #seed: () => number;
 
   /** Takes over the counts and cursors of `former`. */
-  constructor(state: State, seed: number, plan: RulePlan, former: RuleRunner | undefined) {
+  constructor(state: State, seed: () => number, plan: RulePlan, former: Progress | undefined) {
     this.plan = plan;
     this.code = new JsRule(plan);
     this.binder = new Binder(state, plan);
-    this.cursors = new Cursors(state, plan, former?.cursors);
+    this.cursors = new Cursors(state, plan.terms.map(wantedBy), former?.cursors);
     this.runsThisTick = former?.runsThisTick ?? 0;
     const unused = { name: plan.name, runs: 0, matches: 0, evaluations: 0, milliseconds: 0 };
     this.stats = former?.stats ?? unused;
@@ -65,7 +72,7 @@ export class RuleRunner implements RuleParts {
 
   #start(): RuleRun {
     const { name, terms } = this.plan;
-    const random = randomSource(this.#seed, this.#state.time.tick, name, this.runsThisTick);
+    const random = randomSource(this.#seed(), this.#state.time.tick, name, this.runsThisTick);
     if (terms.some(({ subject }) => subject === 'random')) this.runsThisTick++;
     const run = new RuleRun(this, random);
     this.cursors.advance();

@@ -1,26 +1,40 @@
+import { CURSOR_KINDS, savedTable, type SavedTable } from '../saves/tables.ts';
 import type { RuleReport, RuleStats, Runnable } from '../world/engine.ts';
+import { Cursors, wantedByTable } from './cursors.ts';
 import { Digest, sumOf } from './digest.ts';
-import { RuleRunner } from './rule-runner.ts';
+import type { Removal } from './references.ts';
+import type { Table } from './rows.ts';
+import { RuleRunner, type Progress } from './rule-runner.ts';
 import type { State } from './state.ts';
 
-interface Entry {
-  readonly plan: Runnable;
-  /** A rule's own, or that of a set's gate. */
-  readonly runner: RuleRunner | undefined;
+/** A rule's or set's part of the state. */
+interface Standing {
+  readonly runner: Progress | undefined;
   enabled: boolean;
 }
 
+interface Entry extends Standing {
+  readonly plan: Runnable;
+  /** A rule's own, or that of a set's gate. */
+  readonly runner: RuleRunner | undefined;
+}
+
+const namesIn = (plans: readonly Runnable[]): string[] =>
+  plans.flatMap((plan) => [plan.name, ...(plan.kind === 'set' ? namesIn(plan.members) : [])]);
+
 /** A world's rules and sets, which run one after another. */
 export class Schedule {
+  seed: number;
   readonly #state: State;
-  readonly #seed: number;
   /** By name. */
   #entries = new Map<string, Entry>();
+  /** By name: the unlisted ones that a save has and the world has not met yet. */
+  readonly #awaited = new Map<string, Standing>();
   #listed: readonly Runnable[] = [];
 
   constructor(state: State, seed: number) {
     this.#state = state;
-    this.#seed = seed;
+    this.seed = seed;
   }
 
   setRules(listed: readonly Runnable[]): void {
@@ -31,12 +45,15 @@ export class Schedule {
     for (const [name, entry] of former) {
       if (this.#entries.get(name) !== entry) entry.runner?.cursors.close();
     }
+    for (const name of this.#awaited.keys()) this.#stopAwaiting(name);
   }
 
   add(plan: Runnable, former?: ReadonlyMap<string, Entry>): void {
     if (this.#entries.has(plan.name)) return;
     const old = former?.get(plan.name);
-    this.#entries.set(plan.name, old?.plan === plan ? old : this.#newEntry(plan, old));
+    const standing = old ?? this.#awaited.get(plan.name);
+    this.#entries.set(plan.name, old?.plan === plan ? old : this.#newEntry(plan, standing));
+    this.#stopAwaiting(plan.name);
     if (plan.kind === 'set') for (const member of plan.members) this.add(member, former);
   }
 
@@ -93,20 +110,66 @@ export class Schedule {
   }
 
   hash(): bigint {
-    const entries = [...this.#entries.values()].flatMap(({ plan, runner, enabled }) => {
-      const name = new Digest().addName(plan.name).value;
+    const entries = this.#standings().flatMap(([text, { runner, enabled }]) => {
+      const name = new Digest().addName(text).value;
       return [
         enabled ? 0n : new Digest().add(name).value,
         runner?.runsThisTick ? new Digest().add(name).add(runner.runsThisTick).value : 0n,
         ...(runner?.cursors.hashes(name) ?? []),
       ];
     });
-    return new Digest().add(this.#seed).add(sumOf(entries)).value;
+    return new Digest().add(this.seed).add(sumOf(entries)).value;
   }
 
-  #newEntry(plan: Runnable, old: Entry | undefined): Entry {
+  /** Those that some rule reads or writes. */
+  usedTables(): Set<Table> {
+    const terms = [...this.#entries.values()].flatMap(({ runner }) => runner?.plan.terms ?? []);
+    return new Set(terms.flatMap((term) => (term.subject === 'data' ? this.#state.table(term.data) : [])));
+  }
+
+  /** Every removal that some rule has yet to see, oldest first. */
+  removalsOf(table: Table): Removal[] {
+    const backlogs = this.#runners().map(({ cursors }) => cursors.removalsOf(table));
+    return backlogs.reduce((longest, each) => (each.length > longest.length ? each : longest), []);
+  }
+
+  tables(): SavedTable[] {
+    const listed = new Set(namesIn(this.#listed));
+    const standings = this.#standings().sort(([a], [b]) => (a < b ? -1 : 1));
+    return standings.flatMap(([name, { runner, enabled }]) => {
+      const [runs, cursors] = [runner?.runsThisTick ?? 0, runner?.cursors.tables() ?? []];
+      if (enabled && runs === 0 && cursors.length === 0) return [];
+      return [savedTable('rule', name, [+!enabled, +!listed.has(name), runs]), ...cursors];
+    });
+  }
+
+  /** After the data has been loaded. A rule that the tables lack is as if new. */
+  rewind(seed: number, tables: readonly SavedTable[]): void {
+    const saved = new Map<string, { numbers: readonly number[]; cursors: SavedTable[] }>();
+    let cursors: SavedTable[] = [];
+    for (const table of tables) {
+      if (table.kind === 'rule') saved.set(table.name, { ...table, cursors: (cursors = []) });
+      else if (CURSOR_KINDS.some((kind) => kind === table.kind)) cursors.push(table);
+    }
+    this.seed = seed;
+    for (const name of this.#awaited.keys()) this.#stopAwaiting(name);
+    for (const [name, { numbers, cursors }] of saved) {
+      if (numbers[1] === 0 || this.#entries.has(name)) continue;
+      const wanted = cursors.map((table) => wantedByTable(this.#state, table));
+      const runner = { cursors: new Cursors(this.#state, wanted, undefined), runsThisTick: 0 };
+      this.#awaited.set(name, { runner, enabled: true });
+    }
+    for (const [name, standing] of this.#standings()) {
+      const { numbers = [0, 0, 0], cursors = [] } = saved.get(name) ?? {};
+      standing.enabled = numbers[0] === 0;
+      if (standing.runner) standing.runner.runsThisTick = numbers[2];
+      standing.runner?.cursors.rewind(cursors, tables);
+    }
+  }
+
+  #newEntry(plan: Runnable, old: Standing | undefined): Entry {
     const rule = plan.kind === 'rule' ? plan : plan.gate;
-    const runner = rule && new RuleRunner(this.#state, this.#seed, rule, old?.runner);
+    const runner = rule && new RuleRunner(this.#state, () => this.seed, rule, old?.runner);
     return { plan, runner, enabled: old?.enabled ?? true };
   }
 
@@ -114,8 +177,17 @@ export class Schedule {
     return this.#entries.get(plan.name) as Entry;
   }
 
-  #runners(): RuleRunner[] {
-    return [...this.#entries.values()].flatMap(({ runner }) => runner ?? []);
+  #standings(): [string, Standing][] {
+    return [...this.#entries, ...this.#awaited];
+  }
+
+  #runners(): Progress[] {
+    return this.#standings().flatMap(([, { runner }]) => runner ?? []);
+  }
+
+  #stopAwaiting(name: string): void {
+    this.#awaited.get(name)?.runner?.cursors.close();
+    this.#awaited.delete(name);
   }
 
   #runEnabled(plans: readonly Runnable[]): void {

@@ -13,6 +13,7 @@ import { Feed } from './feed.ts';
 import { matchesOf } from './matches.ts';
 import { Schedule } from './schedule.ts';
 import { hashState } from './state-hash.ts';
+import { exportTables, importTables } from './state-tables.ts';
 import { State } from './state.ts';
 
 const storesInUse = new WeakSet<Store>();
@@ -42,6 +43,14 @@ function spawnMany(state: State, count: number, parts: readonly Part<Stored | St
         values: values.map((value) => (isColumnLike(value) ? value[index] : value)),
       })),
     ),
+  );
+}
+
+function refuseBytes(): never {
+  throw new PreceptError(
+    'invalid-argument',
+    'a world on a `store` cannot load a binary save; load it into a world without one, ' +
+      "and give this one that world's toJSON()",
   );
 }
 
@@ -87,12 +96,21 @@ export function simulate(store: Store, settings: EngineSettings): Engine {
     set: (id, data, update) => state.set(id, state.table(data), update),
     remove: (id, data) => state.remove(id, state.table(data)),
     emit: (event, record) => state.log(event).emit([...record]),
-    events: (event) => state.log(event).lastTick,
+    events: (event, inputs) => state.log(event)[inputs ? 'inputs' : 'lastTick'],
 
     referrers: (id, component, fields) =>
       Float64Array.from(state.references.referrers(id, state.table(component), fields)),
     query: (filter) => matchesOf(state, filter),
     watch: (components, resources, events) => new Feed(state, components, resources, events),
+
+    save: () => undefined,
+    load: refuseBytes,
+    tables: (bytes) => (bytes ? refuseBytes() : exportTables(state, schedule, false)),
+    loadTables: (tables) => importTables(state, schedule, tables),
+    checkpoint() {
+      let tables = exportTables(state, schedule, true);
+      return { restore: () => importTables(state, schedule, tables), release: () => (tables = []) };
+    },
 
     hash() {
       const { value } = new Digest().add(hashState(state)).add(schedule.hash());

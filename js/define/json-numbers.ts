@@ -1,0 +1,13 @@
+/** The numbers that JSON lacks go as strings. */
+
+const SPELLED = /^(NaN|-?Infinity|-0)$/;
+
+/** Takes a field's value, which may be an array. */
+export function spell(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(spell);
+  if (Object.is(value, -0)) return '-0';
+  return typeof value === 'number' && !Number.isFinite(value) ? String(value) : value;
+}
+
+export const unspell = (value: unknown): unknown =>
+  typeof value === 'string' && SPELLED.test(value) ? Number(value) : value;

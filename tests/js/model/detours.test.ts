@@ -1,0 +1,104 @@
+/** A world that saves, loads and rolls back at random equals one that never did. */
+
+import fc from 'fast-check';
+import type { Checkpoint, World } from 'precept-ecr';
+import { expect, test } from 'vitest';
+import { Dice } from './dice.ts';
+import { firstDifference } from './difference.ts';
+import { Host } from './host.ts';
+import { Player, type Scenario } from './player.ts';
+import { runs, scenarios, seed } from './scenarios.ts';
+import { COMPONENTS } from './schema.ts';
+import { WAYS } from './ways.ts';
+
+const { Label } = COMPONENTS;
+
+/** Holds a feed and a subscription to what they say, whatever the world goes through. */
+function follow(world: World): () => void {
+  const feed = world.watch([Label]);
+  const [texts, members] = [new Map<number, string>(), new Set(world.query(Label))];
+  world.query(Label).subscribe({
+    enter: (id) => expect(members.size).toBeLessThan(members.add(id).size),
+    exit: (id) => expect(members.delete(id)).toBe(true),
+  });
+  return () => {
+    const { added, changed, removed } = feed.take().of(Label);
+    expect([...removed].every((id) => texts.delete(id))).toBe(true);
+    for (const { entities, fields } of [added, changed]) {
+      entities.forEach((id, index) => texts.set(id, fields.text[index]));
+    }
+    const holders = [...world.query(Label)];
+    expect(texts).toEqual(new Map(holders.map((id) => [id, world.get(id, Label)?.text])));
+    expect(members).toEqual(new Set(holders));
+  };
+}
+
+/** Wanders through the past and through futures that never happen, and comes back. */
+function detour(world: World, dice: Dice, scenario: Scenario, past: Checkpoint[]): void {
+  const hash = world.hash();
+  const comeBack = dice.either<() => void>(
+    () => world.restore.bind(world, past[past.push(world.checkpoint()) - 1]),
+    () => world.restore.bind(world, past[past.push(world.checkpoint()) - 1]),
+    () => world.load.bind(world, world.save(), undefined),
+    () => world.load.bind(world, JSON.stringify(world), undefined),
+  );
+  for (let steps = dice.below(4); steps > 0; steps--) {
+    if (past.length > 0 && dice.percent(30)) world.restore(dice.pick(past));
+    const host = new Host(world, dice, scenario.population);
+    for (let calls = dice.below(8); calls > 0; calls--) host.act();
+    if (world.query().count < 20_000 && dice.percent(60) && steps < 3) world.tick(0.5);
+    if (dice.percent(25)) past.push(world.checkpoint());
+  }
+  comeBack();
+  expect(world.hash()).toBe(hash);
+  if (past.length > 4) past.splice(dice.below(past.length), 1)[0].release();
+}
+
+async function play(scenario: Scenario): Promise<number> {
+  const dice = new Dice(scenario.seed);
+  const unwatched = { ...scenario, watched: false };
+  const ways = [WAYS[3], WAYS[0], dice.pick(WAYS.slice(1))];
+  const players = await Promise.all(ways.map((way) => Player.start(way, unwatched)));
+  const [straight, ...wanderers] = players;
+  const pasts = wanderers.map((): Checkpoint[] => []);
+  const checks = wanderers.map(({ world }) => (scenario.watched ? follow(world) : undefined));
+  let detours = 0;
+  const wander = () =>
+    wanderers.forEach(({ world }, index) => {
+      if (dice.percent(50)) return;
+      detour(world, dice, scenario, pasts[index]);
+      if (dice.percent(50)) checks[index]?.();
+      detours++;
+    });
+  try {
+    for (const calls of scenario.ticks) {
+      for (const player of players) player.meddle(calls);
+      wander();
+      for (const { world } of players) world.tick(0.25);
+      wander();
+      const wanted = straight.observe();
+      const differences = wanderers.map((player) => firstDifference(player.observe(), wanted));
+      expect(differences).toEqual([undefined, undefined]);
+      if (straight.isOvergrown()) break;
+    }
+  } finally {
+    for (const { world } of players) world.dispose();
+  }
+  return detours;
+}
+
+test(
+  'detours leave no trace',
+  async () => {
+    const populations = [12, 90].map((size) => ({ size, gap: 0 }));
+    const numRuns = Math.ceil(runs / 2);
+    let detours = 0;
+    const property = fc.asyncProperty(
+      scenarios([...populations, { size: 30, gap: 700 }], 8),
+      async (scenario) => void (detours += await play(scenario)),
+    );
+    await fc.assert(property, { seed, numRuns, unbiased: true, includeErrorInReport: true });
+    expect(detours).toBeGreaterThan(3 * numRuns);
+  },
+  runs * 10_000,
+);
