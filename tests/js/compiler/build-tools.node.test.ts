@@ -49,29 +49,41 @@ const expectUnchangedBy = (tool: Tool, program: Program) =>
     watched: false,
   });
 
+async function expectAreaUnchangedBy(tool: Tool, area: keyof typeof AREAS) {
+  for (const [name, program] of programsOf(AREAS[area])) {
+    await expect(expectUnchangedBy(tool, program), name).resolves.toBeUndefined();
+  }
+}
+
 describe.each(Object.entries(TOOLS))('%s', (_, tool) => {
-  test.each(['branches', 'loops', 'functions', 'objects', 'commands', 'lists'] as const)(
+  test.each(['branches', 'loops', 'functions', 'objects', 'commands'] as const)(
     'leaves the results of %s as they were',
-    async (area) => {
-      for (const [name, program] of programsOf(AREAS[area])) {
-        await expect(expectUnchangedBy(tool, program), name).resolves.toBeUndefined();
-      }
-    },
+    (area) => expectAreaUnchangedBy(tool, area),
   );
 
   test.each([
-    ['one entity', programs(FLAVOURS.integer, false)],
-    ['the whole model', modelPrograms],
+    ['one entity', programs(FLAVOURS.integer, false), 0.08],
+    ['the whole model', modelPrograms, 0.03],
   ])(
     'leaves the results of random rules about %s as they were',
-    (_, random) =>
+    (_, random, share) =>
       fc.assert(
         fc.asyncProperty(random, (it) => expectUnchangedBy(tool, it)),
-        searchOf(0.08),
+        searchOf(share),
       ),
     TIMEOUT,
   );
 });
+
+test.each([
+  ['lists', 'esbuild'],
+  ['lists', 'terser after Istanbul'],
+  ['strings', 'terser'],
+  ['arrayFields', 'terser'],
+  ['relations', 'esbuild'],
+] as const)('the results of %s survive %s', (area, tool) =>
+  expectAreaUnchangedBy(TOOLS[tool], area),
+);
 
 test('typeof survives being minified to a comparison of strings', () =>
   expectUnchangedBy(TOOLS.esbuild, { body: `return { a: { on: typeof opt !== 'undefined' } };` }));

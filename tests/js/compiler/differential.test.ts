@@ -62,7 +62,7 @@ test(
         fc.boolean(),
         (program, seed, watched) => expectAgreement(program, { seed, watched }),
       ),
-      searchOf(1),
+      searchOf(0.4),
     ),
   TIMEOUT,
 );

@@ -145,7 +145,7 @@ function statements(extras: readonly Extra[], depth: number, inLoop: boolean): C
   const indexed = code`for (let list = ${source}, i = ${words('0 0 1 unit.n')}; i < list.length; ${words('i++ ++i i+=2')}) {\nconst it = list[i];`;
   const statement = weighted(
     [3, simple],
-    [3, code`for (const it of ${list(1)}) {\n${body}\n}`],
+    [3, code`for (const it of ${expressions(extras, false).list(1)}) {\n${body}\n}`],
     [1, code`${indexed}\n${body}\n}`],
     [1, code`if (${t}) {\n${statements(extras, depth - 1, inLoop)}\n}`],
     [1, code`switch (s) { case 'run': ${simple} case ${string}: v++; break; default: ${simple} }`],
@@ -182,7 +182,8 @@ function programsWith(extras: readonly Extra[]): Arbitrary<Program> {
   const condition = (test: Code) => fc.option(test, { nil: undefined, freq: 2 });
   const withVariables = code`(() => { ${fc.constant(PRELUDE)} return ${expressions(extras, false).test(1)}; })()`;
   return fc.record({
-    scene: fc.constant(MODEL),
+    // A counterexample prints it by name.
+    scene: fc.constant({ ...MODEL, toString: () => 'MODEL' }),
     when: condition(withVariables),
     listWhen: condition(
       words(`it.unit.n>1 it.unit.name it.extra?.link!=null it.bag.flags[it.unit.n&7]`),
