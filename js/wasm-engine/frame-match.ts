@@ -3,7 +3,6 @@ import type { DataPlan, RulePlan, Stored } from '../define/plan.ts';
 import type { Update } from '../world/engine.ts';
 import type { CommandSink, Match, Member } from '../world/js-rule/match.ts';
 import { withDefaults } from '../world/js-rule/updates.ts';
-import { VisitError } from '../world/js-rule/visit-error.ts';
 import { DOUBLE_BYTES } from './channel.ts';
 import { POINTER_BYTES, type FrameCursor } from './frame.ts';
 import type { Link } from './link.ts';
@@ -180,22 +179,17 @@ export class FrameMatch implements Match, CommandSink {
 
   #issue(term: number, command: number): void {
     const { address, place } = this.#frame;
-    this.#check(this.#link.channel.core._precept_visit_issue(address, place, term, command));
+    const { channel } = this.#link;
+    channel.check(channel.core._precept_visit_issue(address, place, term, command));
   }
 
   #addRecord(term: number, index: number, stored: readonly Stored[]): void {
     const { channel, handles } = this.#link;
     const { address, place } = this.#frame;
     const values = stored.map((value) => handles.encode(value));
-    const record = this.#check(channel.core._precept_visit_record(address, place, term, index));
+    const record = channel.check(channel.core._precept_visit_record(address, place, term, index));
     const { doubles } = channel.heap.upTo(record + values.length * DOUBLE_BYTES);
     let next = record / DOUBLE_BYTES;
     for (const value of values) doubles[next++] = value;
-  }
-
-  #check(result: number): number {
-    if (result >= 0) return result;
-    const { code, message } = this.#link.channel.core.lastFailure();
-    throw new VisitError(`failed: ${message}`, code);
   }
 }

@@ -4,6 +4,7 @@ import { describe } from '../../define/describe.ts';
 import type { RulePlan, Stored } from '../../define/plan.ts';
 import { describeTerm } from '../../define/terms.ts';
 import { isRecord } from '../../define/values.ts';
+import { PreceptError } from '../../errors.ts';
 import type { Update } from '../engine.ts';
 import type { CommandSink, Member } from './match.ts';
 import { childrenOf, pathOf, termAt } from './term-tree.ts';
@@ -37,11 +38,22 @@ export class CommandReader {
     if (isNoCommand(result) || result === null) return;
     try {
       this.#take(result, member, true);
+      this.#send(sink);
+    } finally {
+      for (const outlet of this.#outlets) outlet.command = undefined;
+    }
+  }
+
+  /** None of the rule's code runs here, so an error is the engine's, such as a lack of memory. */
+  #send(sink: CommandSink): void {
+    try {
       for (const { command, send } of this.#outlets) {
         if (command !== undefined) send(sink, command);
       }
-    } finally {
-      for (const outlet of this.#outlets) outlet.command = undefined;
+    } catch (error) {
+      if (error instanceof PreceptError)
+        throw new VisitError(`failed: ${error.message}`, error.code);
+      throw error;
     }
   }
 

@@ -1,6 +1,19 @@
-import { archetype, Entity, maybe, not, read, rule, spawns, Time, write } from 'precept-ecr';
+import {
+  archetype,
+  each,
+  emits,
+  Entity,
+  follow,
+  maybe,
+  not,
+  read,
+  rule,
+  spawns,
+  Time,
+  write,
+} from 'precept-ecr';
 import { expect, test } from 'vitest';
-import { Frozen, Health, Position, Score, testWorld, Velocity } from './fixtures.ts';
+import { Frozen, Health, Note, Position, Score, Target, testWorld, Velocity } from './fixtures.ts';
 
 const body = () => undefined;
 
@@ -31,6 +44,36 @@ test('explain gives each listed rule with its stage, conflicts and obstacles', a
   const explanation = world.explain();
   expect(JSON.parse(JSON.stringify(explanation))).toStrictEqual(explanation);
   expect(explanation).toMatchSnapshot();
+});
+
+test('explain gives the paths within lists, and why a rule takes one visit at a time', async () => {
+  const chase = rule('chase', {
+    query: {
+      order: each(Note),
+      unit: each({ target: read(Target), prey: follow('target.id', { health: write(Health) }) }),
+    },
+    body,
+  });
+  const shout = rule('shout', {
+    query: { pos: read(Position), note: emits(Note) },
+    parallel: false,
+    body,
+  });
+  const {
+    rules: [first, second],
+  } = (await testWorld({ rules: [chase, shout], threads: 2 })).explain();
+  expect(first.access).toEqual({
+    order: 'each(Note)',
+    unit: 'each(...)',
+    'unit.target': 'read(Target)',
+    'unit.prey': 'follow(...)',
+    'unit.prey.health': 'write(Health)',
+  });
+  expect(first.whyNotVectorised).toBe('it visits combinations, one at a time');
+  expect(second.whyNotParallel).toBe('it has parallel: false');
+  expect(second.conflicts).toEqual([
+    { rule: 'chase', reason: 'one emits Note and the other uses it' },
+  ]);
 });
 
 test('a world of one thread, or of JS, says so', async () => {

@@ -132,25 +132,23 @@ describe.each(MODES)('as $run on $threads', (mode) => {
     expect(tickNotes(world)).toEqual([named, 1, hunter, 7, idle, -1]);
   });
 
-  test("a fault in a list's condition names the rule", async () => {
-    const stuck = (value: number) => {
-      if (value === 0) throw new Error('stuck');
-      return true;
-    };
+  test("a fault in a list's condition is told from one in the body", async () => {
     const picky = rule('picky', {
       query: {
         a: each(
-          { health: read(Health) },
-          { uses: { stuck }, when: (a, uses) => uses.stuck(a.health.value) },
+          { health: maybe(write(Health)), name: maybe(read(Name)) },
+          { when: ({ name }) => (name as { text: string }).text === 'a' },
         ),
       },
-      body: () => undefined,
+      body: ({ a }) => ({ a: { health: { value: (a.health as { value: number }).value + 1 } } }),
     });
     const world = await testWorld({ ...mode, rules: [picky] });
-    const id = world.spawn(Health({ value: 0 }));
-    const error = refusal(() => world.tick(1));
-    expect(error).toMatchObject({ code: 'rule-failed', rule: 'picky' });
-    expect(error.message).toContain('stuck');
+    const id = world.spawn();
+    const inCondition = refusal(() => world.tick(1));
+    expect(inCondition).toMatchObject({ code: 'rule-failed', rule: 'picky' });
+    expect(inCondition.message).toContain('text');
+    world.set(id, Name, { text: 'a' });
+    expect(refusal(() => world.tick(1)).message).toContain('value');
     world.destroy(id);
     world.tick(1);
   });

@@ -80,6 +80,18 @@ test.each(MODES)(
   },
 );
 
+test('maxMemory stops a rule that makes a huge string', async () => {
+  const bloat = rule('bloat', {
+    run: 'js',
+    query: { name: write(Name) },
+    body: () => ({ name: { text: 'x'.repeat(MEGABYTE) } }),
+  });
+  const world = await testWorld({ rules: [bloat], maxMemory: MEGABYTE });
+  const id = world.spawn(Name({ text: 'small' }));
+  expect(refusal(() => world.tick(1))).toMatchObject({ code: 'out-of-memory', rule: 'bloat' });
+  expect(world.get(id, Name)).toEqual({ text: 'small' });
+});
+
 test('each world counts its own bytes, even when called from a rule of another', async () => {
   const inner = await testWorld();
   const fill = rule('fill', {
