@@ -53,6 +53,13 @@ function expectAgreement([plain, ...others]: readonly Player[], moment: string):
   if (differences.length > 0) throw new Error([moment, ...differences].join('\n'));
 }
 
+/** Some rule lists breed without limit, or heap everything in one place. */
+function isOvergrown(player: Player, { size }: Population): boolean {
+  const { world } = player;
+  const matches = world.stats().rules.reduce((sum, rule) => sum + rule.matches, 0);
+  return world.query(not(Filler)).count + player.recordCount() + matches / 4 > 4 * size + 200;
+}
+
 async function play(scenario: Scenario, coverage: Coverage): Promise<void> {
   const players: Player[] = [];
   try {
@@ -66,9 +73,7 @@ async function play(scenario: Scenario, coverage: Coverage): Promise<void> {
       coverage.tick(plain);
       for (const { world } of others) world.tick(0.25);
       expectAgreement(players, `after tick ${String(index + 1)}`);
-      // Some rule lists breed without limit.
-      const load = plain.world.query(not(Filler)).count + plain.recordCount();
-      if (load > 4 * scenario.population.size + 200) return;
+      if (isOvergrown(plain, scenario.population)) return;
     }
   } finally {
     for (const { world } of players) world.dispose();
