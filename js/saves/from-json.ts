@@ -1,8 +1,10 @@
 import { unspell } from '../define/json-numbers.ts';
 import { describe } from '../define/describe.ts';
+import { unspell } from '../define/json-numbers.ts';
 import { TIME_PLAN, type DataPlan, type FieldPlan, type Stored } from '../define/plan.ts';
 import { fieldProblem, tryEncodeField } from '../define/values.ts';
 import { PreceptError } from '../errors.ts';
+import { canBeId, GENERATION_UNIT, slotOf } from '../world/ids.ts';
 import type { JsonValue } from './json-value.ts';
 import {
   CURSOR_KINDS,
@@ -18,7 +20,6 @@ type DataKind = 'component' | 'resource' | 'local' | 'event';
 export type FindPlan = (kind: DataKind, name: string) => DataPlan | undefined;
 
 const ADVICE = '; correct it, or load it with a `migrate` that converts it';
-const SLOTS = 2 ** 26;
 
 const mismatch = (message: string) => new PreceptError('schema-mismatch', message);
 const idOf = (json: JsonValue, least = 1) => json.whole(least, Number.MAX_SAFE_INTEGER);
@@ -87,12 +88,14 @@ class JsonImport {
       ...'origin blocks next families adopted adoptedBlocks'.split(' '),
     );
     const slots = new Map<number, JsonValue>();
-    const claim = (json: JsonValue) => {
+    const claim = (json: JsonValue, retired = false) => {
       const id = idOf(json);
-      const rival = slots.get((id - 1) % SLOTS);
+      const rival = slots.get(slotOf(id));
       if (rival) throw json.refuse(`an id in another slot than that of ${rival.path}`);
-      if ((id - 1) % 2 ** 30 >= SLOTS) throw json.refuse('an id that a world could give out');
-      slots.set((id - 1) % SLOTS, json);
+      if (!canBeId(id) && !(retired && canBeId(id - GENERATION_UNIT))) {
+        throw json.refuse('an id that a world could give out');
+      }
+      slots.set(slotOf(id), json);
       return id;
     };
     const holders = new Map<string, (readonly [number, JsonValue])[]>();
@@ -108,7 +111,7 @@ class JsonImport {
     this.tables.push(
       savedTable('world', '', [...splitSeed(seed), origin.whole(), blocks.whole()]),
       savedTable('living', '', [], living),
-      savedTable('free', '', [], next.items().map(claim)),
+      savedTable('free', '', [], next.items().map((id) => claim(id, true))),
       savedTable('adopted', '', wholes(adoptedBlocks), adoptedIds),
     );
     for (const [name, list] of families.entries()) {
