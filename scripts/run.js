@@ -30,7 +30,7 @@ function catch2(sanitizers, ...filter) {
 
 /**
  * Runs each fuzzer briefly, from a fixed seed and a new corpus.
- * @type {Step}
+ * @param {string[]} args
  */
 async function fuzz(args) {
   for (const file of readdirSync(join(root, 'tests/fuzz'))) {
