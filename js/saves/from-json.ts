@@ -1,4 +1,3 @@
-import { unspell } from '../define/json-numbers.ts';
 import { describe } from '../define/describe.ts';
 import { unspell } from '../define/json-numbers.ts';
 import { TIME_PLAN, type DataPlan, type FieldPlan, type Stored } from '../define/plan.ts';
