@@ -3,6 +3,7 @@ import { boids } from './boids.ts';
 import { condition } from './condition.ts';
 import { move } from './move.ts';
 import { particles } from './particles.ts';
+import { rollback } from './rollback.ts';
 import { shooter } from './shooter.ts';
 
 export const SCENES: Readonly<Record<string, Scene>> = {
@@ -11,4 +12,5 @@ export const SCENES: Readonly<Record<string, Scene>> = {
   boids,
   shooter,
   condition,
+  rollback,
 };

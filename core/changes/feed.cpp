@@ -100,8 +100,8 @@ void Feed::find_dead() {
   alive_reader_->pending().for_each_block([&](BlockLanes pending) {
     const LaneMask known = pending.lanes & known_.lanes(pending.block);
     if (known == 0) return;
-    const LaneMask dead = entities_.gone({pending.block, known},
-                                         &known_generations_[slot_at(pending.block, 0)]);
+    const LaneMask dead =
+        entities_.gone({pending.block, known}, &known_generations_[slot_at(pending.block, 0)]);
     if (dead == 0) return;
     dead_.make_room(pending.block);
     dead_.assign({pending.block, dead});

@@ -78,7 +78,8 @@ void History::copy_block(std::uint32_t set, Block block) {
 std::uint32_t History::checkpoint() {
   catch_up();
   for (std::uint32_t set = 0; set < readers_.size(); ++set) {
-    readers_[set]->pending().for_each_block([&](BlockLanes marked) { copy_block(set, marked.block); });
+    readers_[set]->pending().for_each_block(
+        [&](BlockLanes marked) { copy_block(set, marked.block); });
     readers_[set]->clear();
   }
   auto snapshot = std::make_unique<Snapshot>();

@@ -50,7 +50,8 @@ class Installer {
       : state_(state), store_(state.store), target_(target), suspects_(suspects) {}
 
   void make_room() {
-    suspects_[living_set].for_each_block([&](BlockLanes suspect) { look_at_living(suspect.block); });
+    suspects_[living_set].for_each_block(
+        [&](BlockLanes suspect) { look_at_living(suspect.block); });
     store_.entities().make_room_to_reach(target_.reach);
     std::vector<Block> arrivals;
     for (ComponentId id = 0; id < store_.component_count(); ++id) make_room_for(id, arrivals);
@@ -78,7 +79,8 @@ class Installer {
     store_.entities().set_reach(target_.reach);
     store_.entities().forget_deaths();
     for (ComponentId id = 0; id < store_.component_count(); ++id) {
-      suspects_[set_of(id)].for_each_block([&](BlockLanes suspect) { write_block(id, suspect.block); });
+      suspects_[set_of(id)].for_each_block(
+          [&](BlockLanes suspect) { write_block(id, suspect.block); });
       RecordLog& removals = store_.component(id).removals;
       const bool kept = id < target_.removals.size() && removals.has_cursors();
       if (kept) removals.replace(removals.end(), target_.removals[id].span());

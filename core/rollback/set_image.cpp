@@ -56,9 +56,9 @@ void SetImage::find_differences(const SetImage& other, LaneSet& blocks) const {
   const auto compare = [&](PageIndex index, const PageImage& one, const PageImage* two) {
     if (&one == two) return;
     for (std::uint32_t place = 0; place < blocks_per_page; ++place) {
-      const bool differs =
-          two != nullptr ? one.lanes[place] != two->lanes[place] || one.rows[place] != two->rows[place]
-                         : one.lanes[place] != 0 || one.rows[place] != nullptr;
+      const bool differs = two != nullptr ? one.lanes[place] != two->lanes[place] ||
+                                                one.rows[place] != two->rows[place]
+                                          : one.lanes[place] != 0 || one.rows[place] != nullptr;
       if (differs) blocks.insert({block_at(index, place), all_lanes});
     }
   };

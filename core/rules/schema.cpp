@@ -9,6 +9,8 @@ void name_fields(Schema& schema, std::size_t first, bool is_array, std::string_v
   for (std::size_t field = first; field < schema.fields.size(); ++field) {
     schema.fields[field].name = is_array ? name + "[" + std::to_string(field - first) + "]" : name;
   }
+  if (is_array)
+    schema.fields[first].length = static_cast<std::uint32_t>(schema.fields.size() - first);
 }
 
 }  // namespace precept::detail

@@ -48,8 +48,8 @@ void add_field(Schema& schema, const Field& initial) {
                               : std::is_same_v<Field, Cascading> ? Meaning::cascading_entity
                               : std::is_same_v<Field, String>    ? Meaning::string
                                                                  : Meaning::number;
-  schema.fields.push_back(
-      {"", storage_of<Stored<Field>>(), static_cast<double>(encode(initial)), meaning});
+  schema.fields.push_back({"", storage_of<Stored<Field>>(), static_cast<double>(encode(initial)),
+                           meaning, std::is_same_v<Field, bool>});
   schema.flavours.push_back(std::is_same_v<Field, bool> ? Flavour::boolean
                             : std::is_enum_v<Field>     ? Flavour::enumeration
                                                         : Flavour::plain);

@@ -37,9 +37,10 @@ class Exporter {
 
   Save run(Schedule& rules) && {
     const ScheduleImage schedule = rules.image();
-    add_table(TableKind::world, {}).numbers = {
-        static_cast<double>(schedule.seed % bit(32)), static_cast<double>(schedule.seed >> 32U),
-        static_cast<double>(store_.entities().origin()), static_cast<double>(store_.entities().reach())};
+    add_table(TableKind::world, {}).numbers = {static_cast<double>(schedule.seed % bit(32)),
+                                               static_cast<double>(schedule.seed >> 32U),
+                                               static_cast<double>(store_.entities().origin()),
+                                               static_cast<double>(store_.entities().reach())};
     const auto components = by_name(store_.component_count(), [&](ComponentId id) {
       return &store_.component(id).definition.name;
     });
@@ -54,8 +55,8 @@ class Exporter {
         if ((state_.scope(id) == ResourceScope::local) == locals) add_resource(id, rules);
       }
     }
-    for (const EventId id :
-         by_name(state_.event_count(), [&](EventId id) { return &state_.event(id).definition.name; })) {
+    for (const EventId id : by_name(
+             state_.event_count(), [&](EventId id) { return &state_.event(id).definition.name; })) {
       const EventLog& log = state_.event(id);
       add_log(TableKind::event, log.definition, log.records().since(log.last_tick_start()),
               log.last_tick().count);
@@ -132,9 +133,10 @@ class Exporter {
     field.name = property.name;
     field.type = type_of(definition, property);
     field.length = property.length;
-    for (const std::u16string& option : property.options) field.options.push_back(add_string(option));
-    const std::uint64_t size = std::uint64_t{table.rows()} * std::max(field.length, 1U) *
-                               bytes_of(storage_of(field.type));
+    for (const std::u16string& option : property.options)
+      field.options.push_back(add_string(option));
+    const std::uint64_t size =
+        std::uint64_t{table.rows()} * std::max(field.length, 1U) * bytes_of(storage_of(field.type));
     field.values.resize(static_cast<std::size_t>(size));
     return field;
   }
@@ -150,7 +152,8 @@ class Exporter {
     for (std::uint32_t index = 0; index < column.size() / sizeof(Handle); ++index) {
       const auto handle = static_cast<Handle>(read_field(column.data(), layout, index));
       if (handle >= string_ends_.size()) string_ends_.resize(handle + 1);
-      if (string_ends_[handle] == 0) string_ends_[handle] = add_string(state_.handles.text(handle)) + 1;
+      if (string_ends_[handle] == 0)
+        string_ends_[handle] = add_string(state_.handles.text(handle)) + 1;
       write_field(column.data(), layout, index, string_ends_[handle] - 1);
     }
   }
@@ -202,7 +205,8 @@ class Exporter {
   }
 
   void add_rule(const RuleImage& rule) {
-    add_table(TableKind::rule, rule.name).numbers = {rule.enabled ? 0.0 : 1.0, rule.listed ? 0.0 : 1.0,
+    add_table(TableKind::rule, rule.name).numbers = {rule.enabled ? 0.0 : 1.0,
+                                                     rule.listed ? 0.0 : 1.0,
                                                      static_cast<double>(rule.runs_this_tick)};
     for (const CursorImage& cursor : rule.cursors) add_cursor(cursor);
   }
@@ -229,8 +233,6 @@ class Exporter {
 
 }  // namespace
 
-Save export_state(const State& state, Schedule& schedule) {
-  return Exporter(state).run(schedule);
-}
+Save export_state(const State& state, Schedule& schedule) { return Exporter(state).run(schedule); }
 
 }  // namespace precept

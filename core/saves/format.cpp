@@ -13,7 +13,8 @@ namespace {
 /// No text starts with the first byte, and a conversion of line ends alters the last two.
 constexpr std::string_view save_signature = "\x89PRECEPT\r\n";
 constexpr std::uint32_t save_version = 1;
-/// A reader skips a table of this kind or a higher one, and refuses any other that it does not know.
+/// A reader skips a table of this kind or a higher one, and refuses any other that it does not
+/// know.
 constexpr std::uint32_t first_optional_kind = 128;
 constexpr std::uint32_t any_count = std::numeric_limits<std::uint32_t>::max();
 constexpr std::size_t max_name_bytes = 4096;
@@ -114,9 +115,9 @@ void encode_save(const Save& save, ByteWriter& out) {
 
 Save decode_save(std::span<const std::byte> bytes) {
   ByteReader in(bytes, "the save", std::numeric_limits<std::uint64_t>::max());
-  in.require(std::ranges::equal(in.raw(save_signature.size()),
-                                std::as_bytes(std::span(save_signature))),
-             "it does not begin as a save does");
+  in.require(
+      std::ranges::equal(in.raw(save_signature.size()), std::as_bytes(std::span(save_signature))),
+      "it does not begin as a save does");
   in.unseal();
   in.require(in.varint() == save_version, too_new);
 

@@ -62,7 +62,8 @@ class Importer {
         return read_world(table);
       case TableKind::living:
       case TableKind::free:
-        for (const double id : table.ids) read_slot(id_in_field(id), table.kind == TableKind::living);
+        for (const double id : table.ids)
+          read_slot(id_in_field(id), table.kind == TableKind::living);
         return;
       case TableKind::adopted:
         return read_adopted(table);
@@ -138,9 +139,9 @@ class Importer {
     snapshot_.schedule.seed = table.number(0) | (std::uint64_t{table.number(1)} << 32U);
     snapshot_.reach = table.number(3);
     if (table.number(2) == store_.entities().origin()) return;
-    throw Error(ErrorCode::schema_mismatch,
-                "the save is of a world with the `origin` " + std::to_string(table.number(2)) +
-                    ", and only such a world can load it");
+    throw Error(ErrorCode::schema_mismatch, "the save is of a world with the `origin` " +
+                                                std::to_string(table.number(2)) +
+                                                ", and only such a world can load it");
   }
 
   void read_slot(EntityId id, bool living) {
@@ -175,7 +176,8 @@ class Importer {
     Entities& entities = store_.entities();
     const std::vector<BlockLanes> blocks = snapshot_.sets[living_set].members();
     for (const auto [block, living] : blocks) {
-      snapshot_.reach = std::max(snapshot_.reach, entities.reach_needed(block, *block_state(block)));
+      snapshot_.reach =
+          std::max(snapshot_.reach, entities.reach_needed(block, *block_state(block)));
     }
     std::ranges::sort(family_members_);
     const Block first_own = block_of(entities.origin() * slots_per_origin);

@@ -18,7 +18,8 @@ FieldType type_of(const Definition& definition, const Property& property) {
   if (property.boolean) return FieldType::boolean;
   if (!property.options.empty()) return FieldType::one_of;
   auto type = FieldType::f32;
-  while (storage_of(type) != field.storage) type = static_cast<FieldType>(static_cast<int>(type) + 1);
+  while (storage_of(type) != field.storage)
+    type = static_cast<FieldType>(static_cast<int>(type) + 1);
   return type;
 }
 

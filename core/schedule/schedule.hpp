@@ -57,7 +57,8 @@ class Schedule {
   [[nodiscard]] bool uses_resource(ResourceId id) const;
 
   /// Makes the schedule's state that of an image, around the same being done for the data. Rules
-  /// go by name. A missing one is dropped if it was listed, and otherwise awaited until `set_rules`.
+  /// go by name. A missing one is dropped if it was listed, and otherwise awaited until
+  /// `set_rules`.
   class Rewind {
    public:
     /// Does all that can throw. The image must outlive it.

@@ -34,7 +34,8 @@ ScheduleImage Schedule::image() {
   for (const Agenda::Place& place : agenda_.places()) listed[place.rule->id] = true;
   ScheduleImage image{seed_, {}};
   for (const auto& rule : rules_) {
-    if (rule && !rule->proposed) add_image(rule->plan.name, rule->progress, listed[rule->id], image);
+    if (rule && !rule->proposed)
+      add_image(rule->plan.name, rule->progress, listed[rule->id], image);
   }
   for (const auto& rule : awaited_) add_image(rule->name, rule->progress, false, image);
   return image;

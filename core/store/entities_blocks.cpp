@@ -42,9 +42,9 @@ std::uint32_t Entities::reach_needed(Block block, const BlockState& wanted) cons
   const LaneMask own = wanted.living & ~wanted.adopted;
   for_each_bit(wanted.living, [&](std::uint32_t lane) {
     const std::uint32_t generation = wanted.generations[lane];
-    const bool fits = (own & bit(lane)) == 0
-                          ? generation <= last_generation
-                          : generation <= limits_.final_generation && (own_lanes(block) & bit(lane)) != 0;
+    const bool fits = (own & bit(lane)) == 0 ? generation <= last_generation
+                                             : generation <= limits_.final_generation &&
+                                                   (own_lanes(block) & bit(lane)) != 0;
     if (fits) return;
     throw Error(ErrorCode::entity_limit,
                 "entity " + std::to_string(make_id(slot_at(block, lane), generation)) +

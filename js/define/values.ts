@@ -203,7 +203,7 @@ export function encodeFields(data: DataPlan, fields: unknown = {}): (Stored | un
 
 /** A plain copy of a value whose stored fields lie in order from `stored[offset]`. */
 export function decodeFields(
-  data: DataPlan,
+  data: Pick<DataPlan, 'fields' | 'properties'>,
   stored: ArrayLike<Stored>,
   offset = 0,
 ): Record<string, FieldValue> {

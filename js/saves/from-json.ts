@@ -110,7 +110,12 @@ class JsonImport {
     this.tables.push(
       savedTable('world', '', [...splitSeed(seed), origin.whole(), blocks.whole()]),
       savedTable('living', '', [], living),
-      savedTable('free', '', [], next.items().map((id) => claim(id, true))),
+      savedTable(
+        'free',
+        '',
+        [],
+        next.items().map((id) => claim(id, true)),
+      ),
       savedTable('adopted', '', wholes(adoptedBlocks), adoptedIds),
     );
     for (const [name, list] of families.entries()) {
@@ -152,14 +157,17 @@ class JsonImport {
         const property = properties.get(key);
         if (property === undefined) {
           // One that the save knew has been removed since. Any other is a slip of the hand.
-          if (types.at(key).value === undefined) throw fields.refuseKey(key, [...properties.keys()]);
+          if (types.at(key).value === undefined)
+            throw fields.refuseKey(key, [...properties.keys()]);
         } else if (json.value !== undefined) {
           const { first, length } = property;
           const elements = length === undefined ? [json] : json.items();
           if (elements.length !== (length ?? 1)) {
             throw json.refuse(`${String(length)} elements, not ${String(elements.length)}`, ADVICE);
           }
-          elements.forEach((element, at) => (row[first + at] = storedOf(plan.fields[first], element)));
+          elements.forEach(
+            (element, at) => (row[first + at] = storedOf(plan.fields[first], element)),
+          );
         }
       }
       return row;

@@ -147,7 +147,10 @@ export class Keeper {
     const rewind = this.#checkpoints.get(checkpoint as object);
     if (rewind) return rewind.restore();
     if (this.#checkpoints.has(checkpoint as object)) {
-      throw new PreceptError('invalid-argument', 'restore() got a checkpoint that has been released');
+      throw new PreceptError(
+        'invalid-argument',
+        'restore() got a checkpoint that has been released',
+      );
     }
     throw badArgument('restore', "one of this world's own checkpoints", checkpoint);
   }

@@ -190,7 +190,9 @@ export class Cursors {
   }
 
   removalsOf({ plan }: Table): Removal[] {
-    return (this.#byName.get(`removed ${plan.name}`)?.cursor as RemovalCursor | undefined)?.pending ?? [];
+    return (
+      (this.#byName.get(`removed ${plan.name}`)?.cursor as RemovalCursor | undefined)?.pending ?? []
+    );
   }
 
   tables(): SavedTable[] {

@@ -87,7 +87,9 @@ export class Entities {
     const ids = (alive: boolean) =>
       this.blocks.flatMap(({ generations, living }, block) =>
         generations.flatMap((generation, lane) =>
-          living[lane] === alive && (alive || generation > 0) ? this.#idAt(block * LANES + lane) : [],
+          living[lane] === alive && (alive || generation > 0)
+            ? this.#idAt(block * LANES + lane)
+            : [],
         ),
       );
     return [savedTable('living', '', [], ids(true)), savedTable('free', '', [], ids(false))];
@@ -102,13 +104,19 @@ export class Entities {
   read(tables: readonly SavedTable[], tableNamed: (name: string) => number): void {
     const reach = (blocks: number) => {
       if (blocks * LANES > MOST_ENTITIES) {
-        throw new PreceptError('entity-limit', 'the save has more slots than a world on a store may');
+        throw new PreceptError(
+          'entity-limit',
+          'the save has more slots than a world on a store may',
+        );
       }
       while (this.blocks.length < blocks) this.#addBlock();
     };
     for (const { kind, name, numbers, ids } of tables) {
       if (kind === 'world' ? numbers[2] !== 0 : kind === 'adopted' && ids.length > 0) {
-        throw new PreceptError('schema-mismatch', 'a world on a store cannot load the save of a replica');
+        throw new PreceptError(
+          'schema-mismatch',
+          'a world on a store cannot load the save of a replica',
+        );
       }
       if (kind === 'world') reach(numbers[3]);
       for (const id of kind === 'living' || kind === 'free' ? ids : []) {

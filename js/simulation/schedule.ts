@@ -124,7 +124,9 @@ export class Schedule {
   /** Those that some rule reads or writes. */
   usedTables(): Set<Table> {
     const terms = [...this.#entries.values()].flatMap(({ runner }) => runner?.plan.terms ?? []);
-    return new Set(terms.flatMap((term) => (term.subject === 'data' ? this.#state.table(term.data) : [])));
+    return new Set(
+      terms.flatMap((term) => (term.subject === 'data' ? this.#state.table(term.data) : [])),
+    );
   }
 
   /** Every removal that some rule has yet to see, oldest first. */

@@ -44,7 +44,14 @@ export function exportTables(state: State, schedule: Schedule, checkpoint: boole
       .map(({ plan, lastTick, inputs, end }) => {
         const rows = [...lastTick, ...inputs];
         const numbers = checkpoint ? [lastTick.length, end] : [lastTick.length];
-        return savedTable('event', plan.name, numbers, rows.map(() => NO_ENTITY), plan, rows);
+        return savedTable(
+          'event',
+          plan.name,
+          numbers,
+          rows.map(() => NO_ENTITY),
+          plan,
+          rows,
+        );
       })
       .filter((table) => checkpoint || hasRows(table)),
     ...components
@@ -59,8 +66,13 @@ export function exportTables(state: State, schedule: Schedule, checkpoint: boole
 }
 
 /** Gives the store only the commands that make the difference. If it throws, it has given none. */
-export function importTables(state: State, schedule: Schedule, tables: readonly SavedTable[]): void {
-  const ofKind = (...kinds: SavedTable['kind'][]) => tables.filter(({ kind }) => kinds.includes(kind));
+export function importTables(
+  state: State,
+  schedule: Schedule,
+  tables: readonly SavedTable[],
+): void {
+  const ofKind = (...kinds: SavedTable['kind'][]) =>
+    tables.filter(({ kind }) => kinds.includes(kind));
   const wanted = new Entities();
   wanted.read(tables, (name) => (state.named(name) as Table).number);
 
@@ -72,7 +84,10 @@ export function importTables(state: State, schedule: Schedule, tables: readonly 
   }
 
   const saved = new Map(
-    ofKind('component', 'resource', 'local').map((each) => [state.table(each.shape as DataPlan), each]),
+    ofKind('component', 'resource', 'local').map((each) => [
+      state.table(each.shape as DataPlan),
+      each,
+    ]),
   );
   for (const table of state.tables) {
     const absent = table.plan.kind === 'resource' ? [NO_ENTITY] : [];

@@ -161,7 +161,10 @@ class WasmEngine implements Engine, Link {
   events(event: DataPlan, inputs = false): Stored[][] {
     const { channel } = this;
     const { number } = this.definitions.of(event);
-    const reply = new ReplyReader(channel, channel.core._precept_events(channel.world, number, inputs));
+    const reply = new ReplyReader(
+      channel,
+      channel.core._precept_events(channel.world, number, inputs),
+    );
     return this.handles.decodeRecords(event, reply.number(), reply.number());
   }
 

@@ -49,7 +49,8 @@ export class Handles {
   }
 
   decode(field: FieldPlan, value: number): Stored {
-    if (field.kind === 'string') return value === 0 ? '' : (this.#values[value] ?? this.#fetch(value));
+    if (field.kind === 'string')
+      return value === 0 ? '' : (this.#values[value] ?? this.#fetch(value));
     return field.kind === 'object' ? (this.#values[value] ?? NO_OBJECT) : value;
   }
 
@@ -90,7 +91,10 @@ export class Handles {
   /** For a string that the core has made itself, from a save or a batch. */
   #fetch(handle: number): string {
     const { core, world, heap } = this.#channel;
-    const [address, length] = [core._precept_text(world, handle), core._precept_text_length(world, handle)];
+    const [address, length] = [
+      core._precept_text(world, handle),
+      core._precept_text_length(world, handle),
+    ];
     const { buffer } = heap.upTo(address + 2 * length).bytes;
     return this.#remember(textOf(new Uint16Array(buffer, address, length)), handle);
   }

@@ -37,7 +37,9 @@ function copyScratch(channel: Channel, result: Address): Uint8Array {
 
 export function save(channel: Channel): Uint8Array {
   const { core, world } = channel;
-  return withScratch(channel, new Uint8Array(), () => copyScratch(channel, core._precept_save(world)));
+  return withScratch(channel, new Uint8Array(), () =>
+    copyScratch(channel, core._precept_save(world)),
+  );
 }
 
 export function load(channel: Channel, bytes: Uint8Array): void {

@@ -11,5 +11,7 @@ export const slotOf = (id: number) => (id - 1) & SLOT_MASK;
 /** Whether some world could give it out. */
 export function canBeId(value: unknown): value is number {
   if (typeof value !== 'number' || !Number.isInteger(value) || value < 1) return false;
-  return (value - 1) % GENERATION_UNIT <= SLOT_MASK && value / GENERATION_UNIT < LAST_GENERATION + 1;
+  return (
+    (value - 1) % GENERATION_UNIT <= SLOT_MASK && value / GENERATION_UNIT < LAST_GENERATION + 1
+  );
 }

@@ -113,9 +113,9 @@ export function checkOptions(options: unknown): Settings {
   return {
     rules: Array.from(rules, (rule) => rulePlan(rule, 'createWorld')),
     unlisted: given.filter(isRule).map((rule) => rulePlan(rule, 'createWorld')),
-    definitions: given.filter((item) => !isRule(item)).map((definition) =>
-      dataPlan(definition, 'createWorld', 'component', 'resource', 'event'),
-    ),
+    definitions: given
+      .filter((item) => !isRule(item))
+      .map((definition) => dataPlan(definition, 'createWorld', 'component', 'resource', 'event')),
     threads,
     seed,
     run,

@@ -7,7 +7,7 @@ import { Dice } from './dice.ts';
 import { firstDifference } from './difference.ts';
 import { Host } from './host.ts';
 import { Player, type Scenario } from './player.ts';
-import { runs, scenarios, seed } from './scenarios.ts';
+import { isOvergrown, runs, scenarios, seed } from './scenarios.ts';
 import { COMPONENTS } from './schema.ts';
 import { WAYS } from './ways.ts';
 
@@ -79,7 +79,7 @@ async function play(scenario: Scenario): Promise<number> {
       const wanted = straight.observe();
       const differences = wanderers.map((player) => firstDifference(player.observe(), wanted));
       expect(differences).toEqual([undefined, undefined]);
-      if (straight.isOvergrown()) break;
+      if (isOvergrown(straight, scenario.population)) break;
     }
   } finally {
     for (const { world } of players) world.dispose();

@@ -4,16 +4,11 @@ import fc from 'fast-check';
 import { not } from 'precept-ecr';
 import { expect, test } from 'vitest';
 import { firstDifference } from './difference.ts';
-import type { Population } from './host.ts';
 import { Player, type Scenario } from './player.ts';
-import { randomRule } from './rules.ts';
+import { isOvergrown, runs, scenarios, seed } from './scenarios.ts';
 import { Filler } from './schema.ts';
 import { WAYS } from './ways.ts';
 
-// Vite passes variables with this prefix to tests, in the browser too.
-const env = (import.meta as unknown as { env: Record<string, string | undefined> }).env;
-const runs = Number(env.VITE_MODEL_RUNS ?? 20);
-const seed = Number(env.VITE_MODEL_SEED ?? 1);
 const MILLISECONDS_PER_RUN = 10_000;
 const SLOTS_PER_PAGE = 4096;
 
@@ -53,13 +48,6 @@ function expectAgreement([plain, ...others]: readonly Player[], moment: string):
   if (differences.length > 0) throw new Error([moment, ...differences].join('\n'));
 }
 
-/** Some rule lists breed without limit, or heap everything in one place. */
-function isOvergrown(player: Player, { size }: Population): boolean {
-  const { world } = player;
-  const matches = world.stats().rules.reduce((sum, rule) => sum + rule.matches, 0);
-  return world.query(not(Filler)).count + player.recordCount() + matches / 4 > 4 * size + 200;
-}
-
 async function play(scenario: Scenario, coverage: Coverage): Promise<void> {
   const players: Player[] = [];
   try {
@@ -78,24 +66,6 @@ async function play(scenario: Scenario, coverage: Coverage): Promise<void> {
   } finally {
     for (const { world } of players) world.dispose();
   }
-}
-
-function scenarios(populations: readonly Population[], ticks: number): fc.Arbitrary<Scenario> {
-  const seeds = fc.noShrink(fc.noBias(fc.nat()));
-  const list = <T>(item: fc.Arbitrary<T>, maxLength: number) =>
-    fc.array(item, { minLength: 1, maxLength, size: 'max' });
-  const printable = (scenario: Scenario) => {
-    const { rules, ...rest } = scenario;
-    return { ...scenario, [fc.toStringMethod]: () => [JSON.stringify(rest), ...rules].join('\n') };
-  };
-  const scenario = fc.record({
-    seed: seeds,
-    population: fc.constantFrom(...populations),
-    watched: fc.boolean(),
-    rules: list(seeds.map(randomRule), 14),
-    ticks: list(seeds, ticks),
-  });
-  return scenario.map(printable);
 }
 
 async function check(arbitrary: fc.Arbitrary<Scenario>, numRuns: number): Promise<Coverage> {

@@ -43,7 +43,13 @@ export const Sizes = component('Sizes', { f32, f64, i8, u8, i16, u16, i32, u32 }
 export const Root = component('Root', { of: entity({ cascade: true }) });
 export const Wild = component('Wild');
 export const Weather = resource('Weather', { rain: f64(0.5), tallest: entity });
-export const Tally = resource('Tally', { born: i32, grown: i32, lost: f64, water: f64, skies: i32 });
+export const Tally = resource('Tally', {
+  born: i32,
+  grown: i32,
+  lost: f64,
+  water: f64,
+  skies: i32,
+});
 export const Spare = resource('Spare', { value: i32(7) });
 export const Pour = event('Pour', { amount: f32, by: string });
 const Seedling = archetype('Seedling', { plant: Plant, wild: Wild });

@@ -12,7 +12,16 @@ import {
 } from 'precept-ecr';
 import { describe, expect, test } from 'vitest';
 import { createShooter } from '../../../scenes/shooter/index.ts';
-import { Frozen, Health, Name, Position, refusal, Score, testWorld, untyped } from '../world/fixtures.ts';
+import {
+  Frozen,
+  Health,
+  Name,
+  Position,
+  refusal,
+  Score,
+  testWorld,
+  untyped,
+} from '../world/fixtures.ts';
 import { ENGINES, future, GARDEN, grow, plantedGarden, Pour, sow } from './garden.ts';
 
 describe.each(ENGINES)('on $engine', ({ options }) => {
@@ -85,7 +94,9 @@ describe.each(ENGINES)('on $engine', ({ options }) => {
     const feed = world.watch([Position, Pour]);
     feed.take();
     const heard: number[] = [];
-    world.query(Position).subscribe({ enter: heard.push.bind(heard), exit: heard.push.bind(heard) });
+    world
+      .query(Position)
+      .subscribe({ enter: heard.push.bind(heard), exit: heard.push.bind(heard) });
     for (let tick = 0; tick < 3; tick++) syncTest(world, 1);
     const checkpoint = world.checkpoint();
     world.destroy(id);

@@ -223,9 +223,9 @@ test('the bytes depend neither on the order of definitions nor on threads', asyn
 
 test('a world near its maxMemory loads its own save, and a smaller one refuses it', async () => {
   const world = await testWorld({ maxMemory: 3e6 });
-  expect(refusal(() => Array.from({ length: 999 }, () => world.spawnMany(1000, Position))).code).toBe(
-    'out-of-memory',
-  );
+  expect(
+    refusal(() => Array.from({ length: 999 }, () => world.spawnMany(1000, Position))).code,
+  ).toBe('out-of-memory');
   world.destroy(1);
   const bytes = world.save();
   const roomy = await testWorld({ maxMemory: 3.2e6, components: [Position] });

@@ -1,0 +1,39 @@
+import fc from 'fast-check';
+import { not } from 'precept-ecr';
+import type { Population } from './host.ts';
+import type { Player, Scenario } from './player.ts';
+import { randomRule } from './rules.ts';
+import { Filler } from './schema.ts';
+
+// Vite passes variables with this prefix to tests, in the browser too.
+const env = (import.meta as unknown as { env: Record<string, string | undefined> }).env;
+export const runs = Number(env.VITE_MODEL_RUNS ?? 20);
+export const seed = Number(env.VITE_MODEL_SEED ?? 1);
+
+export function scenarios(
+  populations: readonly Population[],
+  ticks: number,
+): fc.Arbitrary<Scenario> {
+  const seeds = fc.noShrink(fc.noBias(fc.nat()));
+  const list = <T>(item: fc.Arbitrary<T>, maxLength: number) =>
+    fc.array(item, { minLength: 1, maxLength, size: 'max' });
+  const printable = (scenario: Scenario) => {
+    const { rules, ...rest } = scenario;
+    return { ...scenario, [fc.toStringMethod]: () => [JSON.stringify(rest), ...rules].join('\n') };
+  };
+  const scenario = fc.record({
+    seed: seeds,
+    population: fc.constantFrom(...populations),
+    watched: fc.boolean(),
+    rules: list(seeds.map(randomRule), 14),
+    ticks: list(seeds, ticks),
+  });
+  return scenario.map(printable);
+}
+
+/** Some rule lists breed without limit, or heap everything in one place. */
+export function isOvergrown(player: Player, { size }: Population): boolean {
+  const { world } = player;
+  const matches = world.stats().rules.reduce((sum, rule) => sum + rule.matches, 0);
+  return world.query(not(Filler)).count + player.recordCount() + matches / 4 > 4 * size + 200;
+}
