@@ -32,7 +32,9 @@ const copyScratch = (channel: Channel, result: Address) => new ReplyReader(chann
 
 export function save(channel: Channel): Uint8Array {
   const { core, world } = channel;
-  return withScratch(channel, new Uint8Array(), () => copyScratch(channel, core._precept_save(world)));
+  return withScratch(channel, new Uint8Array(), () =>
+    copyScratch(channel, core._precept_save(world)),
+  );
 }
 
 export function load(channel: Channel, bytes: Uint8Array): void {
