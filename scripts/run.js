@@ -40,7 +40,9 @@ async function fuzz(args) {
     rmSync(corpus, { recursive: true, force: true });
     mkdirSync(corpus);
     const limits = ['-seed=1', '-runs=3000', '-malloc_limit_mb=64', '-verbosity=0'];
-    await run(program, [...limits, `-artifact_prefix=${program}-`, ...args, corpus], { result: true });
+    await run(program, [...limits, `-artifact_prefix=${program}-`, ...args, corpus], {
+      result: true,
+    });
   }
 }
 

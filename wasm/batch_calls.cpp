@@ -55,8 +55,9 @@ EMSCRIPTEN_KEEPALIVE double precept_apply(WorldHandle* handle, std::uint32_t siz
   return handle->grow([&] {
     // Nothing may fail once the batch is in.
     handle->reply.reserve(4);
-    const BatchHeader header = handle->world.apply(
-        std::as_bytes(handle->request).first(size), static_cast<std::uint64_t>(std::min(budget, 0x1p53)));
+    const BatchHeader header =
+        handle->world.apply(std::as_bytes(handle->request).first(size),
+                            static_cast<std::uint64_t>(std::min(budget, 0x1p53)));
     handle->begin_reply();
     handle->reply_with({static_cast<double>(header.tick), static_cast<double>(header.number),
                         header.is_full() ? 1.0 : 0.0});

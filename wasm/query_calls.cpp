@@ -28,7 +28,8 @@ const Filter& read_filter(WorldHandle& handle) {
 Bounds read_bounds(RequestReader& request) {
   Bounds bounds{.radius = request.number()};
   bounds.axes.resize(request.index());
-  for (Bounds::Axis& axis : bounds.axes) axis = {request.index(), request.number(), request.number()};
+  for (Bounds::Axis& axis : bounds.axes)
+    axis = {request.index(), request.number(), request.number()};
   return bounds;
 }
 

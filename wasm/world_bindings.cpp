@@ -42,7 +42,8 @@ std::vector<FieldSpec> to_fields(const val& fields) {
                      .boolean = flag_in(field, "boolean"),
                      .length = index_in(field, "length")});
     if (const val range = field["quantising"]; !range.isUndefined()) {
-      specs.back().quantising = {range["min"].as<double>(), range["max"].as<double>(), range["step"].as<double>()};
+      specs.back().quantising = {range["min"].as<double>(), range["max"].as<double>(),
+                                 range["step"].as<double>()};
     }
     for (const val& option : items_in(field, "options")) {
       std::u16string& text = specs.back().options.emplace_back();
@@ -127,7 +128,8 @@ RuleSpec to_rule(const std::string& name, const val& spec) {
 
 Listing to_listing(bool proposed) { return proposed ? Listing::proposed : Listing::on_demand; }
 
-std::unique_ptr<WorldHandle> create_world(double seed, std::uint32_t origin, std::uint32_t threads, double max_bytes) {
+std::unique_ptr<WorldHandle> create_world(double seed, std::uint32_t origin, std::uint32_t threads,
+                                          double max_bytes) {
   std::unique_ptr<WorldHandle> handle;
   guarded([&] {
     handle = std::make_unique<WorldHandle>(

@@ -18,7 +18,13 @@ const FORMS = new Map([
   ['spawn', [['entity']]],
   ['destroy', [['entity']]],
   ['add', [['component', 'entity', 'fields']]],
-  ['update', [['component', 'entity', 'fields'], ['resource', 'fields']]],
+  [
+    'update',
+    [
+      ['component', 'entity', 'fields'],
+      ['resource', 'fields'],
+    ],
+  ],
   ['remove', [['component', 'entity'], ['resource']]],
   ['emit', [['event', 'fields']]],
 ]);
@@ -110,7 +116,10 @@ class Rehearsal {
     const { type, entity, data, update } = command;
     if (entity !== NO_ENTITY && !this.alive(entity)) {
       if (type === 'remove') return;
-      throw new PreceptError('dead-entity', `cannot set ${data.name}: entity ${String(entity)} is dead`);
+      throw new PreceptError(
+        'dead-entity',
+        `cannot set ${data.name}: entity ${String(entity)} is dead`,
+      );
     }
     if (type === 'set') checkTargets(this, data, update);
     this.#steps.push(command);

@@ -33,9 +33,11 @@ export function toCommands(batch: StoredBatch, watched: Watched, isFirst: boolea
       return row === null || isFirst ? [{ type: 'remove', resource: plan.name }] : [];
     }),
     ...watched.event.flatMap((plan, index) =>
-      batch.events[index].map(
-        (row): Command => ({ type: 'emit', event: plan.name, fields: toJsonFields(plan, row) }),
-      ),
+      batch.events[index].map((row): Command => ({
+        type: 'emit',
+        event: plan.name,
+        fields: toJsonFields(plan, row),
+      })),
     ),
   ];
 }

@@ -83,7 +83,9 @@ export function planWhere(where: unknown): WherePlan {
   if (!isRecord(where) || filterOf(where)) return { filter: planSelection(where) };
   const { within, query = [], always, ...bounds } = where;
   if (within === undefined) {
-    throw refusal('watch')('takes a query, an array of terms, or a region with `within` as `where`');
+    throw refusal('watch')(
+      'takes a query, an array of terms, or a region with `within` as `where`',
+    );
   }
   const component = dataPlan(within, 'watch', 'component');
   return {

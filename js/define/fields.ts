@@ -129,7 +129,9 @@ const [LEAST_STEP, GREATEST_STEP] = [1e-30, 1e30];
 function checkQuantising(range: unknown, refuse: Refuse): Quantising {
   const { min, max, step } = checkOptions(range, ['min', 'max', 'step'], refuse);
   if (typeof min !== 'number' || typeof max !== 'number' || !(min < max)) {
-    throw refuse(`needs a \`min\` below its \`max\`, but got ${describe(min)} and ${describe(max)}`);
+    throw refuse(
+      `needs a \`min\` below its \`max\`, but got ${describe(min)} and ${describe(max)}`,
+    );
   }
   if (typeof step !== 'number' || !(step >= LEAST_STEP && step <= GREATEST_STEP)) {
     throw refuse(`needs a \`step\` from 1e-30 to 1e30, but got ${describe(step)}`);
@@ -139,10 +141,18 @@ function checkQuantising(range: unknown, refuse: Refuse): Quantising {
 }
 
 const floatType = <Column>(storage: Storage) =>
-  fieldType<number, Column>(storage, 'number', storage, {}, {
-    quantised: (range: unknown) =>
-      fieldType(storage, 'number', storage, { quantising: checkQuantising(range, refusal('quantised()')) }),
-  }) as FloatType<Column>;
+  fieldType<number, Column>(
+    storage,
+    'number',
+    storage,
+    {},
+    {
+      quantised: (range: unknown) =>
+        fieldType(storage, 'number', storage, {
+          quantising: checkQuantising(range, refusal('quantised()')),
+        }),
+    },
+  ) as FloatType<Column>;
 
 /** A single-precision number. Like every number field, it stores as its typed array would. */
 export const f32 = floatType<Float32Array>('f32');

@@ -193,7 +193,11 @@ export function checkFieldNames(data: DataPlan, fields: unknown): Record<string,
 }
 
 /** For each of `data.fields`, its stored value, or `undefined` where `fields` leaves it alone. */
-export function encodeFields(data: DataPlan, fields: unknown = {}, encode = tryEncodeHostField): (Stored | undefined)[] {
+export function encodeFields(
+  data: DataPlan,
+  fields: unknown = {},
+  encode = tryEncodeHostField,
+): (Stored | undefined)[] {
   const given = checkFieldNames(data, fields);
   const values = data.fields.map((): Stored | undefined => undefined);
   for (const property of data.properties) {

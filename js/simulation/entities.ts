@@ -31,7 +31,8 @@ export interface Block {
 const freeLane = ({ generations, living }: Block) =>
   living.findIndex((alive, lane) => !alive && generations[lane] <= LAST_GENERATION);
 
-const familyKey = ({ family }: Block) => (family === NO_FAMILY ? 'none' : (family?.join() ?? 'empty'));
+const familyKey = ({ family }: Block) =>
+  family === NO_FAMILY ? 'none' : (family?.join() ?? 'empty');
 
 const idAt = ({ number, generations }: Block, lane: number) =>
   1 + number * LANES + lane + generations[lane] * GENERATION_UNIT;
@@ -124,9 +125,24 @@ export class Entities {
       );
     const orphans = blocks.flatMap(({ family, number }) => (family === NO_FAMILY ? number : []));
     return [
-      savedTable('living', '', [], ids(({ living }, lane) => living[lane])),
-      savedTable('free', '', [], ids(({ living, generations }, lane) => !living[lane] && generations[lane] > 0)),
-      savedTable('adopted', '', orphans, ids(({ adopted }, lane) => adopted[lane])),
+      savedTable(
+        'living',
+        '',
+        [],
+        ids(({ living }, lane) => living[lane]),
+      ),
+      savedTable(
+        'free',
+        '',
+        [],
+        ids(({ living, generations }, lane) => !living[lane] && generations[lane] > 0),
+      ),
+      savedTable(
+        'adopted',
+        '',
+        orphans,
+        ids(({ adopted }, lane) => adopted[lane]),
+      ),
     ];
   }
 
@@ -148,14 +164,17 @@ export class Entities {
         const block = this.#blocks.get(number);
         if (!block?.family || block.family === NO_FAMILY) continue;
         block.family =
-          kind === 'adopted' ? NO_FAMILY : [...block.family, tableNamed(name)].sort((a, b) => a - b);
+          kind === 'adopted'
+            ? NO_FAMILY
+            : [...block.family, tableNamed(name)].sort((a, b) => a - b);
       }
     }
     for (const block of this.blocks) {
       const hasOwn = block.living.some((alive, lane) => alive && !block.adopted[lane]);
       if (hasOwn) this.#readExtent(this.origin, block.number + 1 - this.#first);
     }
-    for (const block of this.blocks) if (block.family && !this.isReached(block)) block.family = NO_FAMILY;
+    for (const block of this.blocks)
+      if (block.family && !this.isReached(block)) block.family = NO_FAMILY;
   }
 
   #readExtent(origin: number, reach: number): void {
@@ -175,7 +194,13 @@ export class Entities {
     let block = this.#blocks.get(number);
     if (block) return block;
     const lanes = <Value>(value: Value) => new Array<Value>(LANES).fill(value);
-    block = { number, generations: lanes(0), living: lanes(false), adopted: lanes(false), family: undefined };
+    block = {
+      number,
+      generations: lanes(0),
+      living: lanes(false),
+      adopted: lanes(false),
+      family: undefined,
+    };
     this.#blocks.set(number, block);
     return block;
   }

@@ -1,5 +1,12 @@
 import type { DataPlan } from '../define/plan.ts';
-import { NO_ENTITY, type BoundsPlan, type StoredBatch, type StoredFeed, type Watched, type WherePlan } from '../world/engine.ts';
+import {
+  NO_ENTITY,
+  type BoundsPlan,
+  type StoredBatch,
+  type StoredFeed,
+  type Watched,
+  type WherePlan,
+} from '../world/engine.ts';
 import type { Row } from '../world/store.ts';
 import { bySlot } from './entities.ts';
 import type { EventLog } from './event-log.ts';
@@ -27,11 +34,17 @@ class TableChanges {
   }
 
   /** `crossed` have come into the view or gone out of it. */
-  take(view?: View, crossed: readonly number[] = []): Record<'added' | 'changed' | 'removed', number[]> {
+  take(
+    view?: View,
+    crossed: readonly number[] = [],
+  ): Record<'added' | 'changed' | 'removed', number[]> {
     const lists: ReturnType<TableChanges['take']> = { added: [], changed: [], removed: [] };
     for (const entity of crossed) this.#touched.add(entity);
     for (const entity of [...this.#touched].sort(bySlot)) {
-      if (this.#state.read(entity, this.table) === undefined || view?.inside.has(entity) === false) {
+      if (
+        this.#state.read(entity, this.table) === undefined ||
+        view?.inside.has(entity) === false
+      ) {
         if (this.#reported.delete(entity)) lists.removed.push(entity);
       } else {
         lists[this.#reported.has(entity) ? 'changed' : 'added'].push(entity);
@@ -144,7 +157,10 @@ export class Feed implements StoredFeed {
     }
   }
 
-  #takeComponent(changes: TableChanges, crossed?: readonly number[]): StoredBatch['components'][number] {
+  #takeComponent(
+    changes: TableChanges,
+    crossed?: readonly number[],
+  ): StoredBatch['components'][number] {
     const { added, changed, removed } = changes.take(this.#view, crossed);
     this.#introduce(changes.table, [...added, ...changed]);
     const listOf = (ids: readonly number[]) => ({

@@ -79,14 +79,17 @@ function hashEntities({ entities, tables }: State): bigint {
   const prints = new Map(tables.map(({ number, plan }) => [number, fingerprint(plan)]));
   const digest = new Digest();
   if (entities.origin !== 0) digest.add(entities.origin);
-  const maskOf = (flags: readonly boolean[]) => laneMask([...flags.keys()].filter((lane) => flags[lane]));
+  const maskOf = (flags: readonly boolean[]) =>
+    laneMask([...flags.keys()].filter((lane) => flags[lane]));
   for (const block of entities.blocks) {
     const { number, generations, living, adopted, family } = block;
     const isReached = entities.isReached(block);
     if (!isReached && !family) continue;
     if (adopted.includes(true)) digest.add(number).add(maskOf(adopted));
     digest.add(maskOf(living));
-    digest.addBytes(Uint32Array.from(generations, (value, lane) => (isReached || living[lane] ? value : 0)));
+    digest.addBytes(
+      Uint32Array.from(generations, (value, lane) => (isReached || living[lane] ? value : 0)),
+    );
     if (family) digest.add(sumOf(family.map((table) => prints.get(table) as bigint)));
   }
   return digest.value;

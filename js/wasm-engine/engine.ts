@@ -52,7 +52,13 @@ class WasmEngine implements Engine, Link {
 
   constructor({ core, threads, reason }: LoadedCore, settings: EngineSettings) {
     this.info = reason === undefined ? { threads } : { threads, reason };
-    this.channel = new Channel(core, settings.seed, settings.origin, threads, settings.maxMemory ?? Infinity);
+    this.channel = new Channel(
+      core,
+      settings.seed,
+      settings.origin,
+      threads,
+      settings.maxMemory ?? Infinity,
+    );
     this.handles = new Handles(this.channel);
     this.definitions = new Definitions(this.channel, this.handles);
     this.#rules = new RuleTable(this, settings);

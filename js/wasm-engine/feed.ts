@@ -1,6 +1,13 @@
 import type { DataPlan, Stored } from '../define/plan.ts';
 import type { Column } from '../define/values.ts';
-import type { BoundsPlan, FeedSettings, StoredBatch, StoredFeed, StoredList, Watched } from '../world/engine.ts';
+import type {
+  BoundsPlan,
+  FeedSettings,
+  StoredBatch,
+  StoredFeed,
+  StoredList,
+  Watched,
+} from '../world/engine.ts';
 import { DOUBLE_BYTES } from './channel.ts';
 import type { Link } from './link.ts';
 import {
@@ -17,7 +24,11 @@ const BUFFER_GROWTH = 1.25;
 
 const bytesOf = ({ storage, count }: PackedColumn) => columnDoubles(storage, count) * DOUBLE_BYTES;
 
-const boundsRequest = ({ radius, axes }: BoundsPlan) => [radius, axes.length, ...axes.flatMap(({ field, min, max }) => [field, min, max])];
+const boundsRequest = ({ radius, axes }: BoundsPlan) => [
+  radius,
+  axes.length,
+  ...axes.flatMap(({ field, min, max }) => [field, min, max]),
+];
 
 export class CoreFeed implements StoredFeed {
   readonly #link: Link;
@@ -74,7 +85,14 @@ export class CoreFeed implements StoredFeed {
       changed: this.#keepList(this.#components[index], changed),
       removed: this.#keepIds(removed),
     }));
-    return { tick, introduced: this.#keepIds(introduced), destroyed: this.#keepIds(destroyed), components, resources, events };
+    return {
+      tick,
+      introduced: this.#keepIds(introduced),
+      destroyed: this.#keepIds(destroyed),
+      components,
+      resources,
+      events,
+    };
   }
 
   move(bounds: BoundsPlan): void {
@@ -85,7 +103,10 @@ export class CoreFeed implements StoredFeed {
 
   encode(state: boolean): Uint8Array<ArrayBuffer> {
     const { channel } = this.#link;
-    return new ReplyReader(channel, channel.core._precept_encode(channel.world, this.#number, state)).bytes();
+    return new ReplyReader(
+      channel,
+      channel.core._precept_encode(channel.world, this.#number, state),
+    ).bytes();
   }
 
   close(): void {

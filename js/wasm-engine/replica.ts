@@ -9,7 +9,11 @@ import { ReplyReader } from './packed.ts';
 
 const STEP_TYPES = ['set', 'remove', 'emit'];
 
-export function applyBytes({ channel, handles }: Link, bytes: Uint8Array, maxBytes: number): Applied {
+export function applyBytes(
+  { channel, handles }: Link,
+  bytes: Uint8Array,
+  maxBytes: number,
+): Applied {
   handles.sweep();
   try {
     const address = channel.request(Math.ceil(bytes.length / DOUBLE_BYTES)) * DOUBLE_BYTES;
@@ -25,9 +29,16 @@ export function applyBytes({ channel, handles }: Link, bytes: Uint8Array, maxByt
 export function applyPatch({ channel, handles, definitions }: Link, patch: Patch): void {
   const { destroyed, adopted, steps } = patch;
   handles.sweep();
-  const request = [destroyed.length, ...destroyed.map(slotOf), adopted.length, ...adopted, steps.length];
+  const request = [
+    destroyed.length,
+    ...destroyed.map(slotOf),
+    adopted.length,
+    ...adopted,
+    steps.length,
+  ];
   for (const { type, entity, data, update } of steps) {
-    const counter = request.push(STEP_TYPES.indexOf(type), entity, definitions.of(data).number, 0) - 1;
+    const counter =
+      request.push(STEP_TYPES.indexOf(type), entity, definitions.of(data).number, 0) - 1;
     update.forEach((value, field) => {
       if (value === undefined) return;
       request.push(field, handles.encode(value));

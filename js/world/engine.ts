@@ -115,7 +115,11 @@ export interface BoundsPlan {
 export interface WherePlan {
   readonly filter: Filter;
   readonly region?:
-    | { readonly component: DataPlan; readonly bounds: BoundsPlan; readonly always: Filter | undefined }
+    | {
+        readonly component: DataPlan;
+        readonly bounds: BoundsPlan;
+        readonly always: Filter | undefined;
+      }
     | undefined;
 }
 

@@ -181,7 +181,9 @@ export class Facade implements World {
   }
 
   apply(changes: unknown, options?: unknown): never {
-    return this.#replaceState('apply changes', () => this.#applier.apply(changes, options)) as never;
+    return this.#replaceState('apply changes', () =>
+      this.#applier.apply(changes, options),
+    ) as never;
   }
 
   save(extra?: unknown): Uint8Array {

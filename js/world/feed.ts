@@ -71,7 +71,9 @@ export class WorldFeed implements Feed {
     if (typeof encodes !== 'boolean') throw badArgument('watch', 'a boolean as `encode`', encodes);
     const where = given.where === undefined ? undefined : planWhere(given.where);
     this.#placed = where?.region?.component;
-    const selecting = [where?.filter, where?.region?.always].flatMap((filter) => filter ? componentsOf(filter) : []);
+    const selecting = [where?.filter, where?.region?.always].flatMap((filter) =>
+      filter ? componentsOf(filter) : [],
+    );
     const engine = guard.enter();
     registry.meetAll([...plans, ...selecting, ...(this.#placed ? [this.#placed] : [])]);
     for (const plan of new Set(plans.map((given) => registry.original(given)))) {

@@ -41,7 +41,11 @@ const filters = new WeakMap<object, Filter>();
 /** `undefined` for anything but a live query. */
 export const filterOf = (query: unknown) => filters.get(query as object);
 
-export const componentsOf = ({ required, excluded, anyOf }: Filter) => [...required, ...excluded, ...anyOf.flat()];
+export const componentsOf = ({ required, excluded, anyOf }: Filter) => [
+  ...required,
+  ...excluded,
+  ...anyOf.flat(),
+];
 
 export function planFilter(terms: readonly unknown[], call: string): Filter {
   const required: DataPlan[] = [];

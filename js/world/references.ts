@@ -32,7 +32,12 @@ export function checkTargets(
   }
 }
 
-function checkTarget(engine: Pick<Engine, 'alive'>, owner: string, field: string, id: number): void {
+function checkTarget(
+  engine: Pick<Engine, 'alive'>,
+  owner: string,
+  field: string,
+  id: number,
+): void {
   if (id === 0 || engine.alive(id)) return;
   throw new PreceptError(
     'dead-entity',

@@ -120,7 +120,10 @@ export interface World {
    */
   apply(batch: Batch | ArrayBufferView | ArrayBuffer, options?: ApplyOptions): Applied;
   apply(commands: readonly Command[]): undefined;
-  apply(changes: Batch | ArrayBufferView | ArrayBuffer | readonly Command[], options?: ApplyOptions): Applied | undefined;
+  apply(
+    changes: Batch | ArrayBufferView | ArrayBuffer | readonly Command[],
+    options?: ApplyOptions,
+  ): Applied | undefined;
 
   /** The whole state but for `object` fields, in bytes of their own that later versions load too. */
   save(): Uint8Array;

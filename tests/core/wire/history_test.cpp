@@ -145,7 +145,8 @@ class History {
 
     const Numbers& records = replica.take(0).events[0].values;
     Numbers forces;
-    for (std::size_t index = 2; index < records.size(); index += 3) forces.push_back(records[index]);
+    for (std::size_t index = 2; index < records.size(); index += 3)
+      forces.push_back(records[index]);
     REQUIRE(forces == std::exchange(link.forces, {}));
 
     link.fitful_follows = link.fitful_follows && below(6) != 0;

@@ -188,7 +188,8 @@ TEST_CASE_METHOD(Pair, "a box includes its edges, and can be moved", "[wire]") {
   CHECK(ids_of(changes.removed) == Ids{ids[0]});
   CHECK(ids_of(changes.added) == Ids{ids[2]});
   CHECK(changes.changed.size() == 0);
-  for (const Bounds& bad : {Bounds{}, Bounds{{{2, 0, 1}}}, Bounds{{{0, 1, 0}}}, Bounds{{{}}, NAN}}) {
+  for (const Bounds& bad :
+       {Bounds{}, Bounds{{{2, 0, 1}}}, Bounds{{{0, 1, 0}}}, Bounds{{{}}, NAN}}) {
     CHECK(refuses(ErrorCode::invalid_argument, [&] { world.move_region(boxed, bad); }));
   }
   CHECK(refuses(ErrorCode::invalid_argument, [&] { world.move_region(feed, {{{}}}); }));
@@ -288,14 +289,13 @@ TEST_CASE("a batch that runs out of memory changes nothing, and can be repeated"
       // Removal logs need memory too.
       RemovalReader removals{const_cast<Store&>(world.store()), position};
     };
-    fail_each_allocation<Logged>(
-        [&](Logged& replica) { replica.world.apply(samples.first); },
-        [&](Logged& replica) { replica.world.apply(bytes); },
-        [&](Logged& replica, std::uint64_t before) {
-          check_unchanged(replica, before);
-          replica.world.apply(bytes);
-          REQUIRE(replica.contents() == samples.contents);
-        });
+    fail_each_allocation<Logged>([&](Logged& replica) { replica.world.apply(samples.first); },
+                                 [&](Logged& replica) { replica.world.apply(bytes); },
+                                 [&](Logged& replica, std::uint64_t before) {
+                                   check_unchanged(replica, before);
+                                   replica.world.apply(bytes);
+                                   REQUIRE(replica.contents() == samples.contents);
+                                 });
   }
 }
 

@@ -42,7 +42,8 @@ test('a gap, a repeat and damage are refused, and a state catches up', async () 
 
   const before = replica.hash();
   const state = feed.encodeState();
-  const codeOf = (...args: Parameters<typeof replica.apply>) => refusal(() => replica.apply(...args)).code;
+  const codeOf = (...args: Parameters<typeof replica.apply>) =>
+    refusal(() => replica.apply(...args)).code;
   expect(codeOf(first)).toBe('batch-repeat');
   expect(codeOf(third)).toBe('batch-gap');
   expect(codeOf(state, { maxBytes: 20 })).toBe('too-large');
@@ -60,7 +61,10 @@ test('a gap, a repeat and damage are refused, and a state catches up', async () 
 
 test('a definition that is unknown or different is named', async () => {
   const source = await testWorld();
-  const bytes = source.watch([component('Mode', { is: oneOf('a', 'b') })]).take().encode();
+  const bytes = source
+    .watch([component('Mode', { is: oneOf('a', 'b') })])
+    .take()
+    .encode();
   const messageWith = async (components: typeof DEFINITIONS) => {
     const replica = await testWorld({ components });
     const { code, message } = refusal(() => replica.apply(bytes));
@@ -131,7 +135,12 @@ test('quantised fields follow a compiled rule in few bytes', async () => {
 
 test('only a float with a sound range can be quantised', () => {
   expect('quantised' in i32).toBe(false);
-  const bad = [undefined, { min: 0, max: 1 }, { min: 1, max: 0, step: 1 }, { min: 0, max: 1e9, step: 0.1 }];
+  const bad = [
+    undefined,
+    { min: 0, max: 1 },
+    { min: 1, max: 0, step: 1 },
+    { min: 0, max: 1e9, step: 0.1 },
+  ];
   for (const range of [...bad, { min: 0, max: 1, step: 0 }, { min: '0', max: 1, step: 1 }]) {
     expect(refusal(() => f32.quantised(untyped(range))).code).toBe('invalid-definition');
   }
@@ -141,7 +150,9 @@ test('without a codec, bytes are refused with the way out', async () => {
   const [wasm, objects] = [await worldOn('wasm'), await worldOn('objects')];
   const id = wasm.spawn(Position);
   expect(refusal(() => objects.watch([]).take().encode()).message).toContain('commands()');
-  expect(refusal(() => objects.apply(wasm.watch([]).take().encode())).message).toContain('commands()');
+  expect(refusal(() => objects.apply(wasm.watch([]).take().encode())).message).toContain(
+    'commands()',
+  );
   const plain = wasm.watch([Position], { encode: false });
   expect(refusal(() => plain.encodeState()).message).toContain('encode: false');
   const replica = await testWorld();

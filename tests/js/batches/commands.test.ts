@@ -116,7 +116,10 @@ describe.each(STORES)('on %s', (store) => {
     source.spawn(Position);
     replica.spawn(Frozen);
     const error = refusal(() => replica.apply(source.watch([Position]).take()));
-    expect([error.code, error.message]).toEqual(['id-collision', expect.stringContaining('`origin`')]);
+    expect([error.code, error.message]).toEqual([
+      'id-collision',
+      expect.stringContaining('`origin`'),
+    ]);
     await expect(worldOn(store, { origin: 16 })).rejects.toThrow('`origin`');
   });
 
@@ -146,14 +149,26 @@ describe.each(STORES)('on %s', (store) => {
     expect([...added.entities, ...removed]).toEqual([far, near]);
 
     const center = { x: 0 };
-    const bad = [{}, { center }, { center, radius: -1 }, { ...box, radius: 1 }, { ...box, max: center }];
-    for (const bounds of [...bad, { center: { x: NaN }, radius: 1 }, { min: { x: 1 }, max: center }]) {
+    const bad = [
+      {},
+      { center },
+      { center, radius: -1 },
+      { ...box, radius: 1 },
+      { ...box, max: center },
+    ];
+    for (const bounds of [
+      ...bad,
+      { center: { x: NaN }, radius: 1 },
+      { min: { x: 1 }, max: center },
+    ]) {
       expect(refusal(() => feed.move(untyped(bounds))).code).toBe('invalid-argument');
     }
     expect(refusal(() => feed.move({ center: { z: 0 }, radius: 1 })).code).toBe('unknown-field');
     expect(refusal(() => world.watch([]).move(box)).message).toContain('no region');
     for (const where of [box, Position, 1, [Score]]) {
-      expect(refusal(() => world.watch([], { where: untyped(where) })).code).toBe('invalid-argument');
+      expect(refusal(() => world.watch([], { where: untyped(where) })).code).toBe(
+        'invalid-argument',
+      );
     }
   });
 });

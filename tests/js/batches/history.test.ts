@@ -2,14 +2,17 @@ import { not, type Batch, type Command, type World } from 'precept-ecr';
 import { expect, test } from 'vitest';
 import { seededNumbers } from '../../../scenes/seeded-numbers.ts';
 import { ChildOf, Frozen, Mood, Name, Position, Score, Target } from '../world/fixtures.ts';
-import { Bag, COMPONENTS, contents, DEFINITIONS, Hit, worldOn } from './pairs.ts';
+import { Bag, COMPONENTS, contents, DEFINITIONS, Hit, STORES, worldOn } from './pairs.ts';
 
 const { env } = import.meta as unknown as { env: Record<string, string | undefined> };
 const SEEDS = Number(env.VITE_BATCH_SEEDS ?? 4);
 const RADIUS = 6;
 
 /** One random change, which it makes to any world that is in the same state. */
-function chooseChange(below: (limit: number) => number, ids: Float64Array): (world: World) => unknown {
+function chooseChange(
+  below: (limit: number) => number,
+  ids: Float64Array,
+): (world: World) => unknown {
   const [id, other] = [0, 1].map(() => ids.at(below(ids.length)));
   const [n, x] = [below(10), [NaN, -0, Infinity, 0.1][below(16)] ?? below(10)];
   const changes: ((world: World) => unknown)[] = [
@@ -48,10 +51,18 @@ test.each(Array.from({ length: SEEDS }, (_, seed) => seed))(
     const [source] = sources;
     // In every third history the replicas have the sender's origin.
     const replicas = await Promise.all(
-      (['wasm', 'wasm', 'objects', 'objects'] as const).map((store) => worldOn(store, { origin: 2 })),
+      (['wasm', 'wasm', 'objects', 'objects'] as const).map((store) =>
+        worldOn(store, { origin: 2 }),
+      ),
     );
     const center = { x: 0, y: 0 };
-    const where = { within: Position, center, radius: RADIUS, query: [not(Frozen)], always: [Name] };
+    const where = {
+      within: Position,
+      center,
+      radius: RADIUS,
+      query: [not(Frozen)],
+      always: [Name],
+    };
     const limited = seed % 2 === 1;
     const feeds = sources.map((world) => world.watch(DEFINITIONS, limited ? { where } : {}));
     const heard = replicas.map((world) => world.watch([Hit]));
@@ -61,10 +72,13 @@ test.each(Array.from({ length: SEEDS }, (_, seed) => seed))(
       return !limited || (!source.has(id, Frozen) && (isNear || source.has(id, Name)));
     };
 
+    let checkpoints = sources.map((world) => world.checkpoint());
     for (let take = 0; take < 20; take++) {
       for (let left = below(25); left > 0; left--) {
         sources.forEach(chooseChange(below, source.query().entities()));
       }
+      if (below(6) === 0) checkpoints = sources.map((world) => world.checkpoint());
+      else if (below(6) === 0) sources.forEach((world, index) => world.restore(checkpoints[index]));
       if (limited && below(4) === 0) {
         center.x = below(10);
         for (const feed of feeds) feed.move({ center, radius: RADIUS });
@@ -77,6 +91,13 @@ test.each(Array.from({ length: SEEDS }, (_, seed) => seed))(
       });
       expect(contents(replicas[0])).toEqual(contents(source, inView));
       expect(new Set(replicas.map((world) => world.hash())).size).toBe(1);
+    }
+    const saved = replicas.map((world) => world.toJSON());
+    const hash = replicas[0].hash();
+    for (const store of STORES) {
+      const loaded = await worldOn(store, { origin: 2 });
+      loaded.load(saved[store === 'wasm' ? 2 : 0]);
+      expect(loaded.hash()).toBe(hash);
     }
     expect(sources[1].hash()).toBe(source.hash());
     const spawned = replicas.map((world) => [...world.spawnMany(70, Frozen), world.hash()]);

@@ -1,6 +1,25 @@
-import { array, component, entity, event, f32, object, string, type World, type WorldOptions } from 'precept-ecr';
+import {
+  array,
+  component,
+  entity,
+  event,
+  f32,
+  object,
+  string,
+  type World,
+  type WorldOptions,
+} from 'precept-ecr';
 import { objectStore } from 'precept-ecr/object-store';
-import { ChildOf, Frozen, Mood, Name, Position, Score, Target, testWorld } from '../world/fixtures.ts';
+import {
+  ChildOf,
+  Frozen,
+  Mood,
+  Name,
+  Position,
+  Score,
+  Target,
+  testWorld,
+} from '../world/fixtures.ts';
 
 export const Bag = component('Bag', { slots: array(f32, 3), mesh: object() });
 export const Hit = event('Hit', { victim: entity, sound: string });
@@ -23,7 +42,9 @@ export function contents(world: World, inView: (id: number) => boolean = () => t
   return {
     score: world.get(Score),
     components: COMPONENTS.map((definition) =>
-      [...world.query(definition)].filter(inView).map((id) => [id, world.get(id, definition as never)]),
+      [...world.query(definition)]
+        .filter(inView)
+        .map((id) => [id, world.get(id, definition as never)]),
     ),
   };
 }
