@@ -28,7 +28,8 @@ endif()
 add_library(precept-flags-plain INTERFACE)
 target_link_libraries(precept-flags-plain INTERFACE precept-api)
 set(features -msimd128 -fwasm-exceptions)
-target_compile_options(precept-flags-plain INTERFACE ${features} -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=)
+target_compile_options(precept-flags-plain INTERFACE
+  ${features} -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=)
 add_library(precept-flags-threaded INTERFACE)
 target_link_libraries(precept-flags-threaded INTERFACE precept-flags-plain)
 target_compile_options(precept-flags-threaded INTERFACE -pthread)
@@ -38,26 +39,33 @@ file(GLOB_RECURSE compiler_sources ${PROJECT_SOURCE_DIR}/core/compiler/*.cpp)
 file(GLOB rule_sources ${PROJECT_SOURCE_DIR}/core/rules/*.cpp)
 list(REMOVE_ITEM core_sources ${compiler_sources} ${rule_sources})
 
-foreach(core plain threaded)
-  add_library(precept-engine-${core} STATIC ${core_sources})
-  add_library(precept-compiler-${core} STATIC ${compiler_sources})
-  add_library(precept-bindings-${core} OBJECT ${binding_sources})
-  add_library(precept-cpp-rules-${core} OBJECT EXCLUDE_FROM_ALL ${rule_sources} cpp/exports.cpp)
-  foreach(part engine compiler bindings cpp-rules)
-    precept_unite(precept-${part}-${core})
-    target_link_libraries(precept-${part}-${core} PRIVATE precept-flags-${core})
-  endforeach()
-  target_compile_options(precept-bindings-${core} PRIVATE ${binding_level})
-  target_compile_options(precept-compiler-${core} PRIVATE ${compiler_level})
-  target_compile_options(precept-cpp-rules-${core} INTERFACE ${level})
+# Adds the library precept-<part>-<core>.
+function(precept_add_part part core type)
+  add_library(precept-${part}-${core} ${type} EXCLUDE_FROM_ALL ${ARGN})
+  precept_unite(precept-${part}-${core})
+  target_link_libraries(precept-${part}-${core} PRIVATE precept-flags-${core})
+endfunction()
 
-  # Code for threads also runs without them, so a Debug build compiles the engine only once.
-  set(engine ${core})
-  if(CMAKE_BUILD_TYPE STREQUAL "Debug")
-    set(engine threaded)
+foreach(core threaded plain)
+  if(core STREQUAL "plain" AND CMAKE_BUILD_TYPE STREQUAL "Debug")
+    # Code for threads also runs without them, so only the bindings need be compiled again.
+    foreach(part engine compiler cpp-rules)
+      add_library(precept-${part}-plain ALIAS precept-${part}-threaded)
+    endforeach()
+  else()
+    precept_add_part(engine ${core} STATIC ${core_sources})
+    precept_add_part(compiler ${core} STATIC ${compiler_sources})
+    precept_add_part(cpp-rules ${core} OBJECT ${rule_sources} cpp/exports.cpp)
+    target_compile_options(precept-compiler-${core} PRIVATE ${compiler_level})
+    target_compile_options(precept-cpp-rules-${core} INTERFACE ${level})
   endif()
-  target_link_libraries(precept-bindings-${core} INTERFACE precept-compiler-${engine} precept-engine-${engine})
-  set_property(TARGET precept-bindings-${core} PROPERTY INTERFACE_LINK_DEPENDS ${js_libraries} ${pre_js})
+
+  precept_add_part(bindings ${core} OBJECT ${binding_sources})
+  target_compile_options(precept-bindings-${core} PRIVATE ${binding_level})
+  target_link_libraries(precept-bindings-${core} INTERFACE
+    precept-compiler-${core} precept-engine-${core})
+  set_property(TARGET precept-bindings-${core}
+    PROPERTY INTERFACE_LINK_DEPENDS ${js_libraries} ${pre_js})
   target_link_options(precept-bindings-${core} INTERFACE
     ${link_level} ${features} --no-entry ${js_library_flags}
     # A content security policy then needs only 'wasm-unsafe-eval'.
