@@ -85,7 +85,7 @@ struct RuleStats {
   /// In the last run: how often its `when` and those of its lists were evaluated.
   std::uint64_t evaluations = 0;
   /// Of the last run that was timed, summed over threads. A rule's first run is timed, and so are
-  /// every 64th tick and the 64 ticks after statistics were asked for.
+  /// ticks 1, 2, 4, 8 and so on, and the 64 ticks after statistics were asked for.
   double milliseconds = 0;
 };
 

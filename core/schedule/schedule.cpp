@@ -1,6 +1,7 @@
 #include "core/schedule/schedule.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 #include "core/store/digest.hpp"
@@ -8,8 +9,9 @@
 namespace precept {
 namespace {
 
-/// One tick in this many is timed, and this many after statistics have been asked for.
-constexpr std::uint32_t timing_period = 64;
+/// This many ticks are timed after statistics have been asked for. Otherwise ever fewer are, since
+/// reading a JavaScript host's clock makes garbage.
+constexpr std::uint32_t ticks_timed_on_request = 64;
 
 [[noreturn]] void refuse_name(const std::string& name) {
   throw Error(ErrorCode::duplicate_name, "two rules are named \"" + name + "\"");
@@ -123,7 +125,7 @@ void Schedule::run_tick(std::uint64_t tick) {
   for (const auto& rule : rules_) {
     if (rule) rule->progress.runs_this_tick = 0;
   }
-  const bool timed = ticks_to_time_ != 0 || tick % timing_period == 0;
+  const bool timed = ticks_to_time_ != 0 || std::has_single_bit(tick);
   if (ticks_to_time_ != 0) --ticks_to_time_;
 
   due_.clear();
@@ -167,7 +169,7 @@ std::vector<RuleStats> Schedule::stats() {
     all.push_back({rule->id, rule->progress.runs});
     rule->run->describe(all.back());
   }
-  ticks_to_time_ = timing_period;
+  ticks_to_time_ = ticks_timed_on_request;
   return all;
 }
 

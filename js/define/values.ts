@@ -207,13 +207,19 @@ export function decodeFields(
   stored: ArrayLike<Stored>,
   offset = 0,
 ): Record<string, FieldValue> {
-  const decode = (field: number) => decodeField(data.fields[field], stored[offset + field]);
+  const { fields, properties } = data;
   const value: Record<string, FieldValue> = {};
-  for (const { name, first, length } of data.properties) {
-    value[name] =
-      length === undefined
-        ? decode(first)
-        : Array.from({ length }, (_, index) => decode(first + index));
+  // Every `get` and JS visit comes here, so it makes no closure.
+  for (const { name, first, length } of properties) {
+    if (length === undefined) {
+      value[name] = decodeField(fields[first], stored[offset + first]);
+      continue;
+    }
+    const elements: FieldValue[] = [];
+    for (let field = first; field < first + length; field++) {
+      elements.push(decodeField(fields[field], stored[offset + field]));
+    }
+    value[name] = elements;
   }
   return value;
 }

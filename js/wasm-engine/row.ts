@@ -1,7 +1,7 @@
 import type { Address, TermShape } from '../core/bindings.ts';
 import type { Heap } from '../core/heap.ts';
-import type { DataPlan, FieldPlan, Storage } from '../define/plan.ts';
-import { COLUMN_TYPES, decodeFields, type FieldValue } from '../define/values.ts';
+import type { DataPlan, FieldPlan, Storage, Stored } from '../define/plan.ts';
+import { COLUMN_TYPES, decodeFields, hasHandle, type FieldValue } from '../define/values.ts';
 import type { Update } from '../world/engine.ts';
 import type { Handles } from './handles.ts';
 
@@ -55,6 +55,8 @@ export class RowAccess {
   readonly #handles: Handles;
   readonly #data: DataPlan;
   readonly #rowBytes: number;
+  /** Reused by each read, unless that would keep a string or an object alive. */
+  readonly #numbers: Stored[] | undefined;
   readonly #fields: readonly { plan: FieldPlan; offset: number; bytes: number }[];
 
   constructor(heap: Heap, handles: Handles, data: DataPlan, shape: TermShape) {
@@ -62,6 +64,7 @@ export class RowAccess {
     this.#handles = handles;
     this.#data = data;
     this.#rowBytes = shape.rowBytes;
+    this.#numbers = data.fields.some(hasHandle) ? undefined : [];
     this.#fields = data.fields.map((plan, index) => ({
       plan,
       offset: shape.offsets[index],
@@ -72,9 +75,12 @@ export class RowAccess {
   /** A new object each time, so that a rule may keep or spoil its input. */
   read(row: Address, lane: number): Record<string, FieldValue> {
     const { data } = this.#heap.upTo(row + this.#rowBytes);
-    const stored = this.#fields.map(({ plan, offset, bytes }) =>
-      this.#handles.decode(plan, load(data, plan.storage, row + offset + lane * bytes)),
-    );
+    const stored = this.#numbers ?? new Array<Stored>(this.#fields.length);
+    let index = 0;
+    for (const { plan, offset, bytes } of this.#fields) {
+      const value = load(data, plan.storage, row + offset + lane * bytes);
+      stored[index++] = this.#handles.decode(plan, value);
+    }
     return decodeFields(this.#data, stored);
   }
 

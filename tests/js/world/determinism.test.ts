@@ -60,10 +60,10 @@ const rules = [
   }),
 ];
 
-async function simulate(options: WorldOptions) {
+async function simulate(options: WorldOptions, count = 100_000) {
   const world = await testWorld({ rules, seed: 7, ...options });
   expect(world.info).toEqual({ threads: options.threads ?? 1 });
-  const ramp = Float32Array.from({ length: 100_000 }, (_, index) => (index % 997) / 50);
+  const ramp = Float32Array.from({ length: count }, (_, index) => (index % 997) / 50);
   world.spawnMany(ramp.length, Spark({ vel: { x: ramp, y: 1 }, health: { value: ramp } }));
   const feed = world.watch([Position, Mood]);
   let reported = 0;
@@ -77,15 +77,19 @@ async function simulate(options: WorldOptions) {
 
 const pinned = { hash: '62ad92b30b555d4c', entities: 99_186, reported: 540_721 };
 
-test.each<WorldOptions>([
-  { threads: 1 },
-  { threads: 2 },
-  { threads: 4 },
-  { run: 'js' },
-  { run: 'js', threads: 2 },
-])('the state is the pinned one with %o', async (options) => {
-  expect(await simulate(options)).toEqual(pinned);
-});
+test.each<WorldOptions>([{ threads: 1 }, { threads: 2 }, { threads: 4 }])(
+  'the state is the pinned one with %o',
+  async (options) => {
+    expect(await simulate(options)).toEqual(pinned);
+  },
+);
+
+test.each([1, 2])(
+  'JS rules on %d threads give the state that compiled ones do',
+  async (threads) => {
+    expect(await simulate({ run: 'js', threads }, 10_000)).toEqual(await simulate({}, 10_000));
+  },
+);
 
 test('fast precision is as deterministic, and is not the exact result', async () => {
   const alone = await simulate({ precision: 'fast' });

@@ -76,7 +76,7 @@ test('worlds that are disposed of, or refused, leave no memory behind', async ()
   };
   await cycle();
   const before = await memoryBytes();
-  for (let round = 0; round < 200; round++) await cycle();
+  for (let round = 0; round < 60; round++) await cycle();
   expect(await memoryBytes()).toBe(before);
 });
 

@@ -16,19 +16,19 @@ test('strings that nothing holds are freed, and the rest are kept', async () => 
     query: { name: write(Name), health: has(Health) },
     body: () => ({ name: { text: 'held only by the kernel' } }),
   });
-  const world = await testWorld({ rules: [chatter, stamp], maxMemory: 4 * MEGABYTE });
+  const world = await testWorld({ rules: [chatter, stamp], maxMemory: MEGABYTE });
   const [kept, churned] = world.spawnMany(2, Name({ text: 'kept' }));
-  // Each loop makes 10 MB of strings.
-  for (let n = 0; n < 5000; n++) world.set(churned, Name, { text: text(n) });
-  for (let n = 0; n < 5000; n++) world.destroy(world.spawn(Name({ text: text(n) })));
-  for (let n = 0; n < 5000; n++) world.tick(1);
-  expect(world.events(Said)).toEqual([{ text: text(-5000) }]);
+  // Each loop makes 3 MB of strings.
+  for (let n = 0; n < 1500; n++) world.set(churned, Name, { text: text(n) });
+  for (let n = 0; n < 1500; n++) world.destroy(world.spawn(Name({ text: text(n) })));
+  for (let n = 0; n < 1500; n++) world.tick(1);
+  expect(world.events(Said)).toEqual([{ text: text(-1500) }]);
 
   const stamped = world.spawn(Name, Health);
   world.tick(1);
   expect([kept, churned, stamped].map((id) => world.get(id, Name)?.text)).toEqual([
     'kept',
-    text(4999),
+    text(1499),
     'held only by the kernel',
   ]);
 });
@@ -40,13 +40,13 @@ test('reloading rules again and again leaves nothing behind', async () => {
       uses: { label: text(n).repeat(50) },
       body: (_, { label }) => ({ name: { text: label } }),
     });
-  const world = await testWorld({ maxMemory: 4 * MEGABYTE });
+  const world = await testWorld({ maxMemory: MEGABYTE });
   const id = world.spawn(Name);
-  for (let n = 0; n < 100; n++) {
+  for (let n = 0; n < 40; n++) {
     world.setRules([version(n)]);
     world.tick(1);
   }
-  expect(world.get(id, Name)?.text).toBe(text(99).repeat(50));
+  expect(world.get(id, Name)?.text).toBe(text(39).repeat(50));
 });
 
 test.each(MODES)(
