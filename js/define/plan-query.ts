@@ -155,7 +155,8 @@ class QueryPlanner {
     path: string,
     holders: readonly Holder[],
   ): void {
-    const parent = this.add({ ...place, subject, when: this.planCondition(options, path) });
+    const when = this.planCondition(options, path);
+    const parent = this.add({ ...place, subject, when });
     const event = tryDataPlan(source);
     const removed = branded<Removed, typeof REMOVED>(source, REMOVED);
     if (event?.kind === 'event') {
@@ -165,7 +166,14 @@ class QueryPlanner {
       this.add({ key: 'value', parent, subject: 'removed', data: removed });
     } else if (isPlainObject(source) && event === undefined && tryTermPlan(source) === undefined) {
       this.addQuery(source, parent, [subject, ...holders]);
-      if (this.terms.some((term) => term.parent === parent && isPerEntity(term))) return;
+      const held = this.terms.filter((term) => term.parent === parent);
+      if (when !== undefined && held.some((term) => term.subject === 'random')) {
+        throw this.refuse(
+          `has Random in the list ${describe(path)}, whose \`when\` cannot draw numbers; ` +
+            "move it out, and draw in the rule's own `when`",
+        );
+      }
+      if (held.some(isPerEntity)) return;
       throw this.refuse(
         `has no term about an entity in the list ${describe(path)}; read(Entity) matches them all`,
       );

@@ -67,6 +67,7 @@ describe('a query with lists', () => {
     [{ a: all({ pos, out: emits(Hit) }) }, 'an all() list is read-only'],
     [{ a: all({ aim, b: follow('aim.target', { c: write(Entity) }) }) }, 'is read-only'],
     [{ a: all({ pos, random: read(Random) }) }, 'an all() list cannot hold it'],
+    [{ a: each({ pos, random: read(Random) }, { when: () => true }) }, 'cannot draw numbers'],
     [{ a: each({ pos, b: not(Position) }) }, 'a.pos: read(Position) and a.b: not(Position)'],
     [{ a: each({ pos, b: write(Camera) }), c: write(Camera) }, 'keep one'],
     [{ a: each({ pos }, untyped({ wen: open })) }, 'unknown option "wen" in the list "a"'],

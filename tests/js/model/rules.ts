@@ -69,6 +69,8 @@ class RuleWriter {
     const removed = /^removed\((\w+)\)$/.exec(source)?.[1];
     if (source === 'entities') {
       member.addEntity(needs, { write, since: true });
+      if (dice.percent(12)) member.addData('Time', 'read');
+      if (dice.percent(15)) member.addData(dice.pick(['Score', 'Scratch']), 'read', 'maybe');
       if (dice.percent(20)) member.addFollow(write);
     } else if (removed) {
       member.show('.entity', 'Entity');
