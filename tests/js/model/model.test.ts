@@ -3,6 +3,7 @@
 import fc from 'fast-check';
 import { not } from 'precept-ecr';
 import { expect, test } from 'vitest';
+import { AWKWARD_RULES } from './awkward-rules.ts';
 import { firstDifference } from './difference.ts';
 import type { Population } from './host.ts';
 import { Player, type Scenario } from './player.ts';
@@ -82,6 +83,9 @@ async function play(scenario: Scenario, coverage: Coverage): Promise<void> {
 
 function scenarios(populations: readonly Population[], ticks: number): fc.Arbitrary<Scenario> {
   const seeds = fc.noShrink(fc.noBias(fc.nat()));
+  const rules = seeds.map((number) =>
+    number % 8 === 0 ? AWKWARD_RULES[(number / 8) % AWKWARD_RULES.length] : randomRule(number),
+  );
   const list = <T>(item: fc.Arbitrary<T>, maxLength: number) =>
     fc.array(item, { minLength: 1, maxLength, size: 'max' });
   const printable = (scenario: Scenario) => {
@@ -92,7 +96,7 @@ function scenarios(populations: readonly Population[], ticks: number): fc.Arbitr
     seed: seeds,
     population: fc.constantFrom(...populations),
     watched: fc.boolean(),
-    rules: list(seeds.map(randomRule), 14),
+    rules: list(rules, 14),
     ticks: list(seeds, ticks),
   });
   return scenario.map(printable);
@@ -110,7 +114,7 @@ const FEATURES = [
   ...['added(', 'changed(', 'removed(', 'each(Hit', 'all(Hit', 'emits(', 'spawns(', '.id('],
   ...['near(', 'nearest', "'xyz'", "reach'", 'same(', 'distinct(', 'parentsFirst('],
   ...['when: (i)', 'when: (m)', 'random.next()', 'write(Entity)', 'write(Owner)', 'write(Score)'],
-  ...['write(Label)', 'write(Bag)'],
+  ...['write(Label)', 'write(Bag)', "follow('self'", 'others.pos'],
 ];
 
 test(
