@@ -114,7 +114,7 @@ const FEATURES = [
   ...['added(', 'changed(', 'removed(', 'each(Hit', 'all(Hit', 'emits(', 'spawns(', '.id('],
   ...['near(', 'nearest', "'xyz'", "reach'", 'same(', 'distinct(', 'parentsFirst('],
   ...['when: (i)', 'when: (m)', 'random.next()', 'write(Entity)', 'write(Owner)', 'write(Score)'],
-  ...['write(Label)', 'write(Bag)', "follow('self'", 'others.pos'],
+  ...['write(Label)', 'write(Bag)'],
 ];
 
 test(
@@ -143,4 +143,14 @@ test(
     expect(counts.mostMatches).toBeGreaterThan(1000);
   },
   runs * MILLISECONDS_PER_RUN,
+);
+
+test.each(AWKWARD_RULES.map((source, index) => ({ source, index })))(
+  'awkward rule $index agrees',
+  async ({ source }) => {
+    const coverage = new Coverage();
+    const population = { size: 100, gap: 0 };
+    await play({ seed, population, watched: true, rules: [source], ticks: [1, 2, 3] }, coverage);
+    expect([...coverage.matched]).toEqual([source]);
+  },
 );
