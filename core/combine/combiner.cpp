@@ -24,6 +24,16 @@ bool Combiner::narrows(std::uint32_t list) const {
   return plan_->lists[list].narrowed && !plan_->lists[list].members.each;
 }
 
+bool Combiner::prepare_sweep(Sweep& sweep) const {
+  const std::vector<JoinPlan::List>& lists = plan_->lists;
+  if (plan_->barren || plan_->loops.size() != 2 ||
+      std::ranges::count(lists, true, &JoinPlan::List::narrowed) != 1) {
+    return false;
+  }
+  const JoinPlan::List& narrowed = *std::ranges::find(lists, true, &JoinPlan::List::narrowed);
+  return !narrowed.members.each && narrowed.search.prepare_sweep(plan_->loops[1], outer_count(), sweep);
+}
+
 std::uint64_t Combiner::work() const { return plan_->work(); }
 
 /// Where a cursor is in a plan's loops.

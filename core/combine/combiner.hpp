@@ -11,6 +11,7 @@ namespace precept {
 
 struct JoinPlan;
 struct JoinState;
+class Sweep;
 
 /// Which members of a rule's lists go together in one run. Keep one for each rule, as it reuses
 /// its memory. Between builds it is only read, so any number of cursors may share it.
@@ -32,6 +33,10 @@ class Combiner {
 
   /// Whether `list` is an `all` that some constraint narrows.
   [[nodiscard]] bool narrows(std::uint32_t list) const;
+
+  /// If the combinations are the members of one `each`, with one `all` that a grid narrows, and it
+  /// pays to take them cell by cell: prepares `sweep` for that.
+  bool prepare_sweep(Sweep& sweep) const;
 
   /// Members and index nodes that the last build looked at in its searches.
   [[nodiscard]] std::uint64_t work() const;

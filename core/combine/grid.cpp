@@ -3,6 +3,7 @@
 #include <bit>
 #include <cmath>
 #include <cstring>
+#include <tuple>
 
 #ifdef __wasm_simd128__
 #include <wasm_simd128.h>
@@ -59,7 +60,55 @@ std::uint32_t* append_kept(std::uint32_t* out, FourInts values, FourInts keep) {
 #endif
 }
 
+template <class Element>
+void copy_four(const Element* from, Element* to) {
+  std::memcpy(to, from, 4 * sizeof(Element));
+}
+
+/// Appends the members at these places that are within the radius, but for `skipped`.
+template <bool three_axes>
+std::uint32_t* append_within(std::uint32_t* out, const Grid::Columns& sites, MemberRange places,
+                             const Point& point, double squared_radius, std::uint32_t skipped) {
+  // Copies, as the stores to `out` might otherwise alter them for all that the compiler knows.
+  const double* const xs = sites.coordinates[0].data();
+  const double* const ys = sites.coordinates[1].data();
+  const double* const zs = sites.coordinates[2].data();
+  const std::uint32_t* const members = sites.members.data();
+  const TwoDoubles x{point[0], point[0]};
+  const TwoDoubles y{point[1], point[1]};
+  const TwoDoubles z{point[2], point[2]};
+  const TwoDoubles limit{squared_radius, squared_radius};
+  const FourInts self = four_of(skipped);
+
+  const auto within = [&](std::uint32_t place) {
+    const TwoDoubles dx = load_vector<TwoDoubles>(xs + place) - x;
+    const TwoDoubles dy = load_vector<TwoDoubles>(ys + place) - y;
+    TwoDoubles squared = (dx * dx) + (dy * dy);
+    if constexpr (three_axes) {
+      const TwoDoubles dz = load_vector<TwoDoubles>(zs + place) - z;
+      squared += dz * dz;
+    }
+    return reinterpret_cast<FourInts>(squared <= limit);
+  };
+
+  FourInts left = four_of(places.last - places.first);
+  for (std::uint32_t place = places.first; place < places.last; place += 4, left -= 4) {
+    const auto found = load_vector<FourInts>(members + place);
+    const FourInts close = __builtin_shufflevector(within(place), within(place + 2), 0, 2, 4, 6);
+    out = append_kept(out, found, close & (left > FourInts{0, 1, 2, 3}) & ~(found == self));
+  }
+  return out;
+}
+
 }  // namespace
+
+void Grid::Columns::make_room(std::uint32_t count, std::uint32_t axes) {
+  const std::size_t size = count + overrun;
+  if (members.size() < size) members.resize(size);
+  for (std::uint32_t axis = 0; axis < axes; ++axis) {
+    if (coordinates[axis].size() < size) coordinates[axis].resize(size);
+  }
+}
 
 bool Grid::fit(double limit) {
   for (std::uint32_t axis = 0; axis < 3; ++axis) {
@@ -118,15 +167,14 @@ void Grid::build(std::span<const Site> sites, std::optional<double> radius, bool
   }
   crowding_ = fullest;
 
-  members_.resize(count + overrun);
-  for (std::uint32_t axis = 0; axis < axes_; ++axis) coordinates_[axis].resize(count + overrun);
+  sites_.make_room(count, axes_);
   for (std::uint32_t index = 0; index < count; ++index) {
     const Site& site = sites[index];
     const std::uint32_t place = starts_[cell_of_site_[index] + 1]++;
-    members_[place] = site.member;
-    coordinates_[0][place] = site.at[0];
-    coordinates_[1][place] = site.at[1];
-    if (three_axes) coordinates_[2][place] = site.at[2];
+    sites_.members[place] = site.member;
+    sites_.coordinates[0][place] = site.at[0];
+    sites_.coordinates[1][place] = site.at[1];
+    if (three_axes) sites_.coordinates[2][place] = site.at[2];
   }
 }
 
@@ -137,21 +185,21 @@ double Grid::gap(const Point& point) const {
   return std::sqrt(squared_distance(point, {closest(0), closest(1), closest(2)}));
 }
 
-Grid::Cover Grid::cover(const Point& point, double radius) const {
+Grid::Cover Grid::cover(const Point& low, const Point& high, double radius) const {
   // No match is farther than this along an axis, whatever the distance test rounds away.
   const double margin = radius * radius < unbounded ? cell_side(radius) * (1 + 0x1p-40) : unbounded;
   // Rounding never reverses an order, so a coordinate between the bounds has a cell between theirs.
-  const auto edge = [&](std::uint32_t axis, double offset, double extra) {
-    const double cell = std::floor((point[axis] + offset) / side_) - origin_[axis] + extra;
+  const auto edge = [&](std::uint32_t axis, double bound, double extra) {
+    const double cell = std::floor(bound / side_) - origin_[axis] + extra;
     return static_cast<std::uint32_t>(
         static_cast<std::int32_t>(std::min(std::max(cell, 0.0), extent_[axis])));
   };
   Cover cover{radius * radius,
-              {edge(0, -margin, 0), edge(1, -margin, 0), 0},
-              {edge(0, margin, 1), edge(1, margin, 1), 1}};
+              {edge(0, low[0] - margin, 0), edge(1, low[1] - margin, 0), 0},
+              {edge(0, high[0] + margin, 1), edge(1, high[1] + margin, 1), 1}};
   if (axes_ == 3) {
-    cover.low[2] = edge(2, -margin, 0);
-    cover.high[2] = edge(2, margin, 1);
+    cover.low[2] = edge(2, low[2] - margin, 0);
+    cover.high[2] = edge(2, high[2] + margin, 1);
   }
   return cover;
 }
@@ -174,50 +222,42 @@ std::uint32_t Grid::population(const Cover& cover) const {
   return count;
 }
 
-template <bool three_axes>
-std::uint32_t Grid::collect_on(const Point& point, const Cover& cover, std::uint32_t skipped,
-                               std::uint32_t* out, std::uint64_t& work) const {
-  // Copies, as the stores to `out` might otherwise alter them for all that the compiler knows.
-  const double* const xs = coordinates_[0].data();
-  const double* const ys = coordinates_[1].data();
-  const double* const zs = coordinates_[2].data();
-  const std::uint32_t* const members = members_.data();
-  const TwoDoubles x{point[0], point[0]};
-  const TwoDoubles y{point[1], point[1]};
-  const TwoDoubles z{point[2], point[2]};
-  const TwoDoubles limit{cover.squared_radius, cover.squared_radius};
-  const FourInts self = four_of(skipped);
-
-  const auto within = [&](std::uint32_t place) {
-    const TwoDoubles dx = load_vector<TwoDoubles>(xs + place) - x;
-    const TwoDoubles dy = load_vector<TwoDoubles>(ys + place) - y;
-    TwoDoubles squared = (dx * dx) + (dy * dy);
-    if constexpr (three_axes) {
-      const TwoDoubles dz = load_vector<TwoDoubles>(zs + place) - z;
-      squared += dz * dz;
-    }
-    return reinterpret_cast<FourInts>(squared <= limit);
-  };
-
+std::uint32_t Grid::collect(const Point& point, const Cover& cover, std::uint32_t skipped,
+                            std::uint32_t* out, std::uint64_t& work) const {
+  const auto append = axes_ == 3 ? append_within<true> : append_within<false>;
   std::uint32_t* end = out;
-  std::uint32_t looked_at = 0;
   for_each_run(cover, [&](std::uint32_t first, std::uint32_t last) {
-    looked_at += last - first;
-    FourInts left = four_of(last - first);
-    for (std::uint32_t place = first; place < last; place += 4, left -= 4) {
-      const auto found = load_vector<FourInts>(members + place);
-      const FourInts close = __builtin_shufflevector(within(place), within(place + 2), 0, 2, 4, 6);
-      end = append_kept(end, found, close & (left > FourInts{0, 1, 2, 3}) & ~(found == self));
-    }
+    work += last - first;
+    end = append(end, sites_, {first, last}, point, cover.squared_radius, skipped);
   });
-  work += looked_at;
   return static_cast<std::uint32_t>(end - out);
 }
 
-std::uint32_t Grid::collect(const Point& point, const Cover& cover, std::uint32_t skipped,
-                            std::uint32_t* out, std::uint64_t& work) const {
-  return axes_ == 3 ? collect_on<true>(point, cover, skipped, out, work)
-                    : collect_on<false>(point, cover, skipped, out, work);
+std::uint32_t Grid::copy(const Cover& cover, Columns& into) const {
+  into.make_room(population(cover), axes_);
+  const auto data = [](auto& columns) {
+    return std::tuple(columns.coordinates[0].data(), columns.coordinates[1].data(),
+                      columns.coordinates[2].data(), columns.members.data());
+  };
+  std::uint32_t count = 0;
+  for_each_run(cover, [&, from = data(sites_), to = data(into), has_z = axes_ == 3](std::uint32_t first, std::uint32_t last) {
+    for (std::uint32_t place = first, at = count; place < last; place += 4, at += 4) {
+      copy_four(std::get<0>(from) + place, std::get<0>(to) + at);
+      copy_four(std::get<1>(from) + place, std::get<1>(to) + at);
+      if (has_z) copy_four(std::get<2>(from) + place, std::get<2>(to) + at);
+      copy_four(std::get<3>(from) + place, std::get<3>(to) + at);
+    }
+    count += last - first;
+  });
+  return count;
+}
+
+std::uint32_t Grid::collect(const Point& point, double squared_radius, const Columns& copied,
+                            std::uint32_t count, std::uint32_t skipped, std::uint32_t* out) const {
+  const MemberRange all{0, count};
+  const std::uint32_t* end = axes_ == 3 ? append_within<true>(out, copied, all, point, squared_radius, skipped)
+                                        : append_within<false>(out, copied, all, point, squared_radius, skipped);
+  return static_cast<std::uint32_t>(end - out);
 }
 
 }  // namespace precept

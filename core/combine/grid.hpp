@@ -28,12 +28,25 @@ class Grid {
     std::array<std::uint32_t, 3> high{1, 1, 1};
   };
 
+  /// Sites side by side, with room for `overrun` more.
+  struct Columns {
+    std::array<std::vector<double>, 3> coordinates;
+    std::vector<std::uint32_t> members;
+
+    void make_room(std::uint32_t count, std::uint32_t axes);
+  };
+
   /// `sites` are in member order and not empty, and `radius * radius` is finite. Cells are
   /// `cell_side(radius)` wide if that takes few enough of them, and wider otherwise. With no
   /// `radius`, they are as wide as gives several sites to each.
   void build(std::span<const Site> sites, std::optional<double> radius, bool three_axes);
 
   [[nodiscard]] double side() const { return side_; }
+  [[nodiscard]] bool has_three_axes() const { return axes_ == 3; }
+  /// In the grid's order.
+  [[nodiscard]] std::span<const std::uint32_t> members() const {
+    return {sites_.members.data(), starts_.back()};
+  }
 
   /// No two sites are farther apart than this.
   [[nodiscard]] double span() const { return side_ * (extent_[0] + extent_[1] + extent_[2]); }
@@ -47,7 +60,11 @@ class Grid {
   [[nodiscard]] std::uint32_t crowding() const { return crowding_; }
 
   /// The cells in which a site can be within `radius`, 0 or more, of the finite `point`.
-  [[nodiscard]] Cover cover(const Point& point, double radius) const;
+  [[nodiscard]] Cover cover(const Point& point, double radius) const {
+    return cover(point, point, radius);
+  }
+  /// The same for every point of a box.
+  [[nodiscard]] Cover cover(const Point& low, const Point& high, double radius) const;
 
   [[nodiscard]] std::uint32_t population(const Cover& cover) const;
 
@@ -55,16 +72,17 @@ class Grid {
   std::uint32_t collect(const Point& point, const Cover& cover, std::uint32_t skipped,
                         std::uint32_t* out, std::uint64_t& work) const;
 
+  /// The same in two steps, for many points with one cover. This copies its sites and counts them.
+  std::uint32_t copy(const Cover& cover, Columns& into) const;
+  std::uint32_t collect(const Point& point, double squared_radius, const Columns& copied,
+                        std::uint32_t count, std::uint32_t skipped, std::uint32_t* out) const;
+
  private:
   /// Lays cells of the present side over the sites' box, unless that takes more than `limit`.
   bool fit(double limit);
 
   template <class Visit>
   void for_each_run(const Cover& cover, const Visit& visit) const;
-
-  template <bool three_axes>
-  std::uint32_t collect_on(const Point& point, const Cover& cover, std::uint32_t skipped,
-                           std::uint32_t* out, std::uint64_t& work) const;
 
   std::uint32_t axes_ = 2;
   double side_ = 1;
@@ -80,9 +98,8 @@ class Grid {
   std::uint32_t crowding_ = 0;
   /// Cell `c` has the sites from `starts_[c]` to `starts_[c + 1]`.
   std::vector<std::uint32_t> starts_;
-  /// By site in the grid's order, and `overrun` more.
-  std::array<std::vector<double>, 3> coordinates_;
-  std::vector<std::uint32_t> members_;
+  /// In the grid's order.
+  Columns sites_;
   std::vector<std::uint32_t> cell_of_site_;
 };
 

@@ -25,6 +25,9 @@ constexpr std::uint32_t crowded_widened_cell = 48;
 /// The grid tests about this many sites in the time that the criteria or the tree take for one.
 constexpr std::uint32_t grid_advantage = 8;
 
+/// Sparser askers seldom share a cell.
+constexpr std::uint32_t most_sites_per_swept_asker = 4;
+
 /// Mixes in a value, such that equal values give equal hashes.
 std::uint64_t hash_with(std::uint64_t hash, double value) {
   hash ^= std::bit_cast<std::uint64_t>(value == 0 ? 0.0 : value);
@@ -174,6 +177,16 @@ void Search::prepare_space() {
         grid_.crowding() > (grid_.widened() && !by_density ? crowded_widened_cell : crowded_cell);
   }
   if (has_tree_) tree_.build(sites);
+}
+
+bool Search::prepare_sweep(std::uint32_t askers, std::uint32_t count, Sweep& sweep) const {
+  if (!has_grid_ || has_tree_ || !grid_decides_ || grid_order_ != Order::cells ||
+      wanted_order_ != Order::cells || asker_.list() != askers || count < goal.count / most_sites_per_swept_asker) {
+    return false;
+  }
+  const std::vector<Twins>& aparts = goal.criteria.aparts;
+  sweep.prepare(grid_, radius_.of(0), asker_, count, aparts.empty() ? nullptr : aparts.data());
+  return true;
 }
 
 std::uint32_t Search::Candidates::size() const {

@@ -9,6 +9,7 @@
 #include "core/combine/criteria.hpp"
 #include "core/combine/grid.hpp"
 #include "core/combine/kd_tree.hpp"
+#include "core/combine/sweep.hpp"
 
 namespace precept {
 
@@ -61,6 +62,10 @@ class Search {
   /// It overwrites the target's entry in `choice`.
   std::uint32_t find(std::uint32_t* choice, std::vector<std::uint32_t>& out,
                      SearchScratch& scratch) const;
+
+  /// Prepares `sweep` to give what `find` would for each of the `count` members of the list
+  /// `askers`, if it can and that pays.
+  bool prepare_sweep(std::uint32_t askers, std::uint32_t count, Sweep& sweep) const;
 
  private:
   enum class Order : std::uint8_t { members, cells, closeness, none };

@@ -26,7 +26,8 @@ Combinations::Combinations(RunContext& context, const QueryPlan& plan,
       lists_(lists),
       constraints_(std::move(constraints)),
       members_(lists.size()),
-      cursors_(context.crew.threads()) {
+      cursors_(context.crew.threads()),
+      sweep_scratches_(context.crew.threads()) {
   // The lists are empty, so this does no more than check the constraints.
   try {
     build();

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/combine/combiner.hpp"
+#include "core/combine/sweep.hpp"
 #include "core/visit/member_list.hpp"
 
 namespace precept {
@@ -46,6 +47,13 @@ class Combinations final : private OperandSource {
   /// Finds all of them now on several threads, if that pays; otherwise the result is empty.
   std::span<const Stretch> find_ahead();
 
+  /// For a rule whose visits may come in any order: whether this run's can be found by `sweep`.
+  bool prepare_sweep() { return combiner_.prepare_sweep(sweep_); }
+  /// As `Sweep::list`, whose words are laid out as those of a `Stretch`.
+  std::span<const std::uint32_t> sweep(std::uint32_t thread, std::uint32_t& next, std::uint32_t last) {
+    return sweep_.list(next, last, sweep_scratches_[thread]);
+  }
+
  private:
   /// A field's values, for a list with no snapshot or a resource.
   struct Column {
@@ -69,6 +77,8 @@ class Combinations final : private OperandSource {
   Combiner combiner_;
   std::vector<CombineCursor> cursors_;
   std::vector<Stretch> stretches_;
+  Sweep sweep_;
+  std::vector<SweepScratch> sweep_scratches_;
 };
 
 }  // namespace precept

@@ -73,6 +73,9 @@ void StepRun::start() {
   if (plan_.has_own_entity()) own_slots_ = own_list().keys().data();
   found_ahead_ = {};
   if (combinations_) combinations_->build();
+  sweeps_ = combinations_ && mode_.writes_own_entity && !plan_.writes_resource &&
+            !kernel_.traits().main_thread_only && combinations_->prepare_sweep();
+  if (sweeps_) return;
   if (parent_field_) {
     order_ = parents_first_.sort(context_.state.store.entities(), own_list().keys(),
                                  own_list().operand(*parent_field_, parents_));
@@ -100,7 +103,8 @@ std::uint32_t StepRun::cut(std::uint32_t wanted) {
   for (std::uint32_t member = 0; member < count;) {
     part_starts_.push_back(member);
     member += std::min(size, count - member);
-    while (member < count && block_of(own_slots_[member]) == block_of(own_slots_[member - 1])) {
+    // Threads that write to one row would slow each other.
+    while (!sweeps_ && member < count && block_of(own_slots_[member]) == block_of(own_slots_[member - 1])) {
       ++member;
     }
   }
@@ -200,6 +204,13 @@ bool StepRun::walk(Walker& walker, std::uint32_t first, std::uint32_t last) {
     for (std::uint32_t member = first; member < last; ++member) {
       ++walker.met;
       if (walker.cells.bind(&member) && !visit(walker, member)) return false;
+    }
+    return true;
+  }
+
+  if (sweeps_) {
+    while (first < last) {
+      if (!replay(walker, combinations_->sweep(walker.thread, first, last))) return false;
     }
     return true;
   }

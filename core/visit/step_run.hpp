@@ -61,7 +61,9 @@ class StepRun final : public Run {
   /// Only if there are constraints, or several `each` lists to combine.
   std::unique_ptr<Combinations> combinations_;
   std::span<const Combinations::Stretch> found_ahead_;
-  /// Part `i` has the members from `part_starts_[i]` up to the next start. No block is in two.
+  /// Whether this run takes the members in a sweep's order, which then numbers them for `walk`.
+  bool sweeps_ = false;
+  /// Part `i` has the members from `part_starts_[i]` up to the next start.
   std::vector<std::uint32_t> part_starts_;
 
   std::optional<FieldRef> parent_field_;

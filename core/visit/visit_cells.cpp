@@ -189,9 +189,10 @@ void VisitCells::commit(Probe& probe) {
 void VisitCells::mark_updated(const Probe& probe) noexcept {
   const BlockLanes updated = only(probe.target->slot);
   if (deferred_ == nullptr) return probe.set->touch(updated);
-  // Other threads may be at work on other blocks. The pages are noted when all are done.
+  // Other threads may be at work on other lanes. The pages are noted when all are done.
   if (!probe.set->watched()) return;
-  probe.set->page(page_of(updated.block))->touched[place_of(updated.block)] |= updated.lanes;
+  LaneMask& touched = probe.set->page(page_of(updated.block))->touched[place_of(updated.block)];
+  __atomic_fetch_or(&touched, updated.lanes, __ATOMIC_RELAXED);
 }
 
 void VisitCells::merge_copy(Probe& probe) {
