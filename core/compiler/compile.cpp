@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/compiler/emit_path.hpp"
+#include "core/compiler/pairing.hpp"
 #include "core/compiler/precision.hpp"
 
 namespace precept::compiler {
@@ -48,7 +49,8 @@ Compiled compile(const Program& program, std::span<const TermShape> terms, Visit
   traits.vectorised = visit != Visit::once && can_vectorise(program, terms);
   const auto add_path = [&](Phase phase, Path path) {
     const Target target{terms, visit, path, phase};
-    const Lowered lowered = lower(exact, facts, target, compiled.module);
+    Lowered lowered = lower(exact, facts, target, compiled.module);
+    if (path == Path::scalar) pair_lanes(lowered);
     const Listing listing = list_steps(lowered, target.width());
     emit_path(lowered.steps, listing, target, compiled.module);
     if (phase == Phase::condition) describe_condition(lowered.steps, listing, traits);

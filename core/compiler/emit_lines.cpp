@@ -62,7 +62,12 @@ void LineEmitter::emit_loop(const Step& loop) {
   assign_carries(loop, 2);
   values_.get(pass).i32(1).op(Plain::i32_add);
   values_.set(pass);
-  values_.any(running).op(Plain::branch_if, 0).end().end();
+  if (loop.code == 0) {
+    values_.any(running);
+  } else {
+    values_.get(pass).get(group_.lists.at(loop.term).length).op(Plain::i32_lt_u);
+  }
+  code_.op(Plain::branch_if, 0).end().end();
 }
 
 void LineEmitter::leave_if(KernelStatus status) {
@@ -158,6 +163,15 @@ void LineEmitter::push_value(StepId id, std::uint32_t half) {
     case Kind::result:
       values_.get(low, half);
       return;
+    case Kind::lookup_two:
+      values_.get_lane(step.operands[0], 0).access(Simd::load, low);
+      return;
+    case Kind::pair:
+    case Kind::spread:
+      values_.get(step.operands.front());
+      values_.get(step.operands.back());
+      code_.shuffle(step.kind == Kind::pair ? Words{0, 1, 4, 5} : low == 0 ? Words{0, 1, 0, 1} : Words{2, 3, 2, 3});
+      return;
     case Kind::widen:
       return push_widened(id, half);
     case Kind::narrow:
@@ -186,6 +200,9 @@ void LineEmitter::emit_step(StepId id) {
     case Kind::narrow:
     case Kind::call:
     case Kind::lookup:
+    case Kind::lookup_two:
+    case Kind::pair:
+    case Kind::spread:
     case Kind::result:
     case Kind::broadcast:
     case Kind::member:

@@ -46,8 +46,10 @@ Assembler& MemoryEmitter::address(const Place& place) {
 /// A position out of range reads member 0.
 void MemoryEmitter::push_member(const Step& step, std::uint32_t lane) {
   const ListLocals& list = group_.lists.at(step.term);
-  values_.get_lane(step.operands[0], lane).tee(pointer_).i32(0);
-  code_.get(pointer_).get(list.length).op(Plain::i32_lt_u).op(Plain::select);
+  values_.get_lane(step.operands[0], lane);
+  if (step.code == 0) {
+    code_.tee(pointer_).i32(0).get(pointer_).get(list.length).op(Plain::i32_lt_u).op(Plain::select);
+  }
   code_.i32(sizeof(std::uint32_t)).op(Plain::i32_mul).get(list.order).op(Plain::i32_add);
   code_.access(Plain::i32_load, 0).i32(static_cast<std::int64_t>(step.immediate));
   code_.op(Plain::i32_mul).get(list.records).op(Plain::i32_add);

@@ -1,5 +1,6 @@
 #include "core/compiler/lower.hpp"
 
+#include <algorithm>
 #include <map>
 
 #include "core/compiler/formulas.hpp"
@@ -176,12 +177,40 @@ class Lowerer {
                          .operands = {region(program_[carry].operands[0]).step}});
   }
 
+  /// The list, if the loop goes on exactly while that has another member.
+  [[nodiscard]] std::optional<std::uint32_t> walked_list(NodeId loop, NodeId again) const {
+    const Node& test = program_[again];
+    if (test.op != Op::less) return std::nullopt;
+    const Node& next = program_[test.operands[0]];
+    const Node& limit = program_[test.operands[1]];
+    if (next.op != Op::add || limit.op != Op::length) return std::nullopt;
+    const auto has = [&](auto is_wanted) {
+      return std::ranges::any_of(next.operands, [&](NodeId id) { return is_wanted(program_[id]); });
+    };
+    const bool counts =
+        has([&](const Node& node) { return node.op == Op::pass && node.operands[0] == loop; }) &&
+        has([](const Node& node) { return node.op == Op::number && node.immediates[0] == 1; });
+    return counts ? std::optional(limit.index(0)) : std::nullopt;
+  }
+
+  /// The passes of such a loop are positions in the list, or else 0, which is always readable.
+  void trust_positions(const Region& loop, std::uint32_t list) {
+    for (StepId id = loop.pass; id < steps_.size(); ++id) {
+      Step step = steps_[id];
+      if (step.kind != Kind::member || step.term != list || step.operands[0] != loop.pass) continue;
+      step.code = 1;
+      steps_.replace(id, std::move(step));
+    }
+  }
+
   /// The first carry is the mask of running lanes. A lane that has left keeps its other carries.
-  void close_loop(NodeId id, StepId again) {
+  void close_loop(NodeId id, NodeId again) {
     Region& loop = region(id);
     Region& outer = region(program_[id].operands[0]);
-    std::vector<StepId> operands{loop.continuing, steps_.fit(loop.entering, Lanes::mask32),
-                                 steps_.fit(steps_.both(loop.running, again), Lanes::mask32)};
+    const std::optional<std::uint32_t> list = walked_list(id, again);
+    const StepId going_on = list ? loop.continuing : steps_.fit(steps_.both(loop.running, made_[again]), Lanes::mask32);
+    std::vector<StepId> operands{loop.continuing, steps_.fit(loop.entering, Lanes::mask32), going_on};
+    if (list) trust_positions(loop, *list);
     for (const NodeId carry : loop.carries) {
       const StepId held = made_[carry];
       const Lanes lanes = steps_[held].lanes;
@@ -192,6 +221,8 @@ class Lowerer {
     operands.push_back(loop.pass);
     operands.insert(operands.end(), loop.effects.begin(), loop.effects.end());
     loop.step = steps_.unique({.kind = Kind::loop,
+                               .code = list.has_value(),
+                               .term = list.value_or(0),
                                .immediate = loop.carries.size() + 1,
                                .scope = outer.scope,
                                .operands = std::move(operands)});
@@ -291,7 +322,7 @@ class Lowerer {
         next_[operands[0]] = operands[1];
         return;
       case Op::repeat:
-        return close_loop(operands[0], made_[operands[1]]);
+        return close_loop(operands[0], operands[1]);
       case Op::when:
         if (target_.phase != Phase::body) when(operands[0]);
         return;

@@ -104,7 +104,7 @@ Bytes Module::encode(bool shared_memory) const {
   Bytes exports{1};
   append_name(exports, "run");
   exports.push_back(function_kind);
-  append_unsigned(exports, imports_.size() + paths_.size());
+  append_unsigned(exports, imports_.size() + (paths_.size() == 1 ? 0 : paths_.size()));
   append_section(bytes, Section::exported, exports);
 
   Bytes code;

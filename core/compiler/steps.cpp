@@ -167,6 +167,13 @@ StepId Steps::select(StepId mask, StepId when_true, StepId when_false) {
     const StepId flipped = arm.operands[1];
     return apply(Simd::bit_xor, {when_false, apply(Simd::bit_and, {flipped, fit(mask, lanes)})});
   }
+  if (const Step& arm = steps_[when_true];
+      (arm.is(Simd::f64_sub) || arm.is(Simd::f32_sub)) && arm.operands[0] == when_false) {
+    // Subtracting 0 changes nothing, not even -0.
+    const auto code = static_cast<Simd>(arm.code);
+    const StepId taken = arm.operands[1];
+    return apply(code, {when_false, apply(Simd::bit_and, {taken, fit(mask, lanes)})});
+  }
   return apply(Simd::select, {when_true, when_false, fit(mask, lanes)});
 }
 

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "core/compiler/assembler.hpp"
@@ -28,10 +29,13 @@ constexpr Lanes mask_for(Lanes lanes) { return is_wide(lanes) ? Lanes::mask64 : 
   STEP(broadcast)   /* a word in every lane */                                                    \
   STEP(call)        /* the maths function of an `Op` code */                                      \
   STEP(lookup)      /* the double at the sum of the operand and the immediate */                  \
+  STEP(lookup_two)  /* that double in one lane, and the next in the other */                      \
+  STEP(pair)        /* the low lane of one double and the high lane of another */                 \
+  STEP(spread)      /* the immediate lane of a double, in both */                                 \
   STEP(load)        /* the term's field: the immediate, plus any operand; f32 may load as f64 */  \
   STEP(present)     /* whether the term is there */                                               \
   STEP(length)      /* the length of the term's list */                                           \
-  STEP(member)      /* position: that member's address; the immediate is a member's size */       \
+  STEP(member)      /* position: its address; the immediate is a size; code 1 if in range */      \
   STEP(active)      /* the lanes being visited */                                                 \
   STEP(slot)        /* each lane's slot */                                                        \
   STEP(generation)  /* each lane's generation */                                                  \
@@ -40,6 +44,7 @@ constexpr Lanes mask_for(Lanes lanes) { return is_wide(lanes) ? Lanes::mask64 : 
   STEP(pass)        /* a loop's count of passes */                                                \
   STEP(result)      /* loop: the last value of the carry that the immediate numbers */            \
   STEP(loop)        /* immediate triples of carry, first and next value; its pass; its effects */ \
+                    /* with code 1, it ends after a pass for each member of the term's list */    \
   STEP(idle)        /* mask: where it is empty, the rule has nothing to do */                     \
   STEP(spend)       /* mask: counts a pass against the budget; the immediate is the fault */      \
   STEP(fail)        /* mask; the immediate is the fault */                                        \
@@ -91,6 +96,8 @@ class Steps {
   StepId value(Step step);
   /// Adds a step that is nobody's equal, in the scope that it names.
   StepId unique(Step step);
+  /// Puts an equal value in the place of one, for all of its users.
+  void replace(StepId id, Step step) { steps_[id] = std::move(step); }
   void add_operand(StepId id, StepId operand) { steps_[id].operands.push_back(operand); }
 
   StepId integer(std::uint32_t bits);
