@@ -2,12 +2,9 @@
 
 #include <bit>
 #include <cmath>
-#include <cstring>
 #include <tuple>
 
-#ifdef __wasm_simd128__
-#include <wasm_simd128.h>
-#endif
+#include "core/combine/vectors.hpp"
 
 namespace precept {
 namespace {
@@ -19,96 +16,7 @@ constexpr double cells_per_site_by_density = 0.25;
 constexpr double spare_cells = 256;
 constexpr double max_cells = 1U << 26U;
 
-using TwoDoubles = double __attribute__((vector_size(16)));
-using FourInts = std::int32_t __attribute__((vector_size(16)));
-
-template <class Vector, class Element>
-Vector load_vector(const Element* from) {
-  Vector vector;
-  std::memcpy(&vector, from, sizeof vector);
-  return vector;
-}
-
-FourInts four_of(std::uint32_t value) { return FourInts{} + static_cast<std::int32_t>(value); }
-
-#ifdef __wasm_simd128__
-/// For each set of lanes, the bytes of those lanes, lowest first.
-constexpr auto kept_bytes = [] {
-  std::array<std::array<std::uint8_t, 16>, 16> table{};
-  for (std::uint32_t lanes = 0; lanes < 16; ++lanes) {
-    std::uint32_t count = 0;
-    for (std::uint8_t byte = 0; byte < 16; ++byte) {
-      if (((lanes >> (byte / 4U)) & 1U) != 0) table[lanes][count++] = byte;
-    }
-  }
-  return table;
-}();
-#endif
-
-/// Writes four values, of which the first are those whose `keep` is set, and steps past these.
-std::uint32_t* append_kept(std::uint32_t* out, FourInts values, FourInts keep) {
-#ifdef __wasm_simd128__
-  const std::uint32_t lanes = wasm_i32x4_bitmask(keep);
-  wasm_v128_store(out, wasm_i8x16_swizzle(values, wasm_v128_load(kept_bytes[lanes].data())));
-  return out + std::popcount(lanes);
-#else
-  for (int lane = 0; lane < 4; ++lane) {
-    *out = static_cast<std::uint32_t>(values[lane]);
-    out -= keep[lane];
-  }
-  return out;
-#endif
-}
-
-template <class Element>
-void copy_four(const Element* from, Element* to) {
-  std::memcpy(to, from, 4 * sizeof(Element));
-}
-
-/// Appends the members at these places that are within the radius, but for `skipped`.
-template <bool three_axes>
-std::uint32_t* append_within(std::uint32_t* out, const Grid::Columns& sites, MemberRange places,
-                             const Point& point, double squared_radius, std::uint32_t skipped) {
-  // Copies, as the stores to `out` might otherwise alter them for all that the compiler knows.
-  const double* const xs = sites.coordinates[0].data();
-  const double* const ys = sites.coordinates[1].data();
-  const double* const zs = sites.coordinates[2].data();
-  const std::uint32_t* const members = sites.members.data();
-  const TwoDoubles x{point[0], point[0]};
-  const TwoDoubles y{point[1], point[1]};
-  const TwoDoubles z{point[2], point[2]};
-  const TwoDoubles limit{squared_radius, squared_radius};
-  const FourInts self = four_of(skipped);
-
-  const auto within = [&](std::uint32_t place) {
-    const TwoDoubles dx = load_vector<TwoDoubles>(xs + place) - x;
-    const TwoDoubles dy = load_vector<TwoDoubles>(ys + place) - y;
-    TwoDoubles squared = (dx * dx) + (dy * dy);
-    if constexpr (three_axes) {
-      const TwoDoubles dz = load_vector<TwoDoubles>(zs + place) - z;
-      squared += dz * dz;
-    }
-    return reinterpret_cast<FourInts>(squared <= limit);
-  };
-
-  FourInts left = four_of(places.last - places.first);
-  for (std::uint32_t place = places.first; place < places.last; place += 4, left -= 4) {
-    const auto found = load_vector<FourInts>(members + place);
-    const FourInts close = __builtin_shufflevector(within(place), within(place + 2), 0, 2, 4, 6);
-    out = append_kept(out, found, close & (left > FourInts{0, 1, 2, 3}) & ~(found == self));
-  }
-  return out;
-}
-
 }  // namespace
-
-void Grid::Columns::make_room(std::uint32_t count, std::uint32_t axes) {
-  const std::size_t size = count + overrun;
-  if (members.size() < size) members.resize(size);
-  for (std::uint32_t axis = 0; axis < axes; ++axis) {
-    if (coordinates[axis].size() < size) coordinates[axis].resize(size);
-  }
-}
 
 bool Grid::fit(double limit) {
   for (std::uint32_t axis = 0; axis < 3; ++axis) {
@@ -120,17 +28,20 @@ bool Grid::fit(double limit) {
 }
 
 void Grid::build(std::span<const Site> sites, std::optional<double> radius, bool three_axes) {
-  Point low = sites[0].at;
-  Point high = low;
+  auto low = load_vector<TwoDoubles>(sites[0].at.data());
+  TwoDoubles high = low;
+  low_ = high_ = sites[0].at;
   for (const Site& site : sites) {
-    for (std::uint32_t axis = 0; axis < 3; ++axis) {
-      low[axis] = std::min(low[axis], site.at[axis]);
-      high[axis] = std::max(high[axis], site.at[axis]);
-    }
+    const auto at = load_vector<TwoDoubles>(site.at.data());
+    low = at < low ? at : low;
+    high = high < at ? at : high;
   }
-
-  low_ = low;
-  high_ = high;
+  store_vector(low_.data(), low);
+  store_vector(high_.data(), high);
+  for (const Site& site : three_axes ? sites : sites.first(0)) {
+    low_[2] = std::min(low_[2], site.at[2]);
+    high_[2] = std::max(high_[2], site.at[2]);
+  }
 
   const auto count = static_cast<std::uint32_t>(sites.size());
   axes_ = three_axes ? 3 : 2;
@@ -149,12 +60,16 @@ void Grid::build(std::span<const Site> sites, std::optional<double> radius, bool
   // Counts are kept two places on, and sums one, so that placing the sites leaves the starts.
   starts_.assign(cells + 2, 0);
   cell_of_site_.resize(count);
+  // Copies, as the stores might otherwise alter them for all that the compiler knows.
+  const auto [side, origin, columns, rows] = std::tuple(side_, origin_, columns_, rows_);
   for (std::uint32_t index = 0; index < count; ++index) {
     const auto place = [&](std::uint32_t axis) {
-      return static_cast<std::uint32_t>(std::floor(sites[index].at[axis] / side_) - origin_[axis]);
+      // The sum's last bit is worth 1, so its low word is the cell's number.
+      const double cell = std::floor(sites[index].at[axis] / side) - origin[axis];
+      return static_cast<std::uint32_t>(std::bit_cast<std::uint64_t>(cell + 0x1p52));
     };
     const std::uint32_t layer = three_axes ? place(2) : 0;
-    const std::uint32_t cell = (((layer * rows_) + place(1)) * columns_) + place(0);
+    const std::uint32_t cell = (((layer * rows) + place(1)) * columns) + place(0);
     cell_of_site_[index] = cell;
     ++starts_[cell + 2];
   }
@@ -167,14 +82,15 @@ void Grid::build(std::span<const Site> sites, std::optional<double> radius, bool
   }
   crowding_ = fullest;
 
-  sites_.make_room(count, axes_);
+  members_.resize(count + overrun);
+  for (std::uint32_t axis = 0; axis < axes_; ++axis) coordinates_[axis].resize(count + overrun);
   for (std::uint32_t index = 0; index < count; ++index) {
     const Site& site = sites[index];
     const std::uint32_t place = starts_[cell_of_site_[index] + 1]++;
-    sites_.members[place] = site.member;
-    sites_.coordinates[0][place] = site.at[0];
-    sites_.coordinates[1][place] = site.at[1];
-    if (three_axes) sites_.coordinates[2][place] = site.at[2];
+    members_[place] = site.member;
+    coordinates_[0][place] = site.at[0];
+    coordinates_[1][place] = site.at[1];
+    if (three_axes) coordinates_[2][place] = site.at[2];
   }
 }
 
@@ -204,60 +120,56 @@ Grid::Cover Grid::cover(const Point& low, const Point& high, double radius) cons
   return cover;
 }
 
-template <class Visit>
-void Grid::for_each_run(const Cover& cover, const Visit& visit) const {
-  const auto [squared_radius, low, high] = cover;
-  const std::uint32_t columns = columns_;
-  for (std::uint32_t layer = low[2]; layer < high[2]; ++layer) {
-    const std::uint32_t* row = starts_.data() + (((layer * rows_) + low[1]) * columns);
-    for (std::uint32_t left = high[1] - low[1]; left != 0; --left, row += columns) {
-      visit(row[low[0]], row[high[0]]);
-    }
-  }
-}
-
 std::uint32_t Grid::population(const Cover& cover) const {
   std::uint32_t count = 0;
   for_each_run(cover, [&](std::uint32_t first, std::uint32_t last) { count += last - first; });
   return count;
 }
 
+template <bool three_axes>
+std::uint32_t Grid::collect_on(const Point& point, const Cover& cover, std::uint32_t skipped,
+                               std::uint32_t* out, std::uint64_t& work) const {
+  // Copies, as the stores to `out` might otherwise alter them for all that the compiler knows.
+  const double* const xs = coordinates_[0].data();
+  const double* const ys = coordinates_[1].data();
+  const double* const zs = coordinates_[2].data();
+  const std::uint32_t* const members = members_.data();
+  const TwoDoubles x{point[0], point[0]};
+  const TwoDoubles y{point[1], point[1]};
+  const TwoDoubles z{point[2], point[2]};
+  const TwoDoubles limit{cover.squared_radius, cover.squared_radius};
+  const FourInts self = four_of(skipped);
+
+  const auto within = [&](std::uint32_t place) {
+    const TwoDoubles dx = load_vector<TwoDoubles>(xs + place) - x;
+    const TwoDoubles dy = load_vector<TwoDoubles>(ys + place) - y;
+    TwoDoubles squared = (dx * dx) + (dy * dy);
+    if constexpr (three_axes) {
+      const TwoDoubles dz = load_vector<TwoDoubles>(zs + place) - z;
+      squared += dz * dz;
+    }
+    return reinterpret_cast<FourInts>(squared <= limit);
+  };
+
+  std::uint32_t* end = out;
+  std::uint32_t looked_at = 0;
+  for_each_run(cover, [&](std::uint32_t first, std::uint32_t last) {
+    looked_at += last - first;
+    FourInts left = four_of(last - first);
+    for (std::uint32_t place = first; place < last; place += 4, left -= 4) {
+      const auto found = load_vector<FourInts>(members + place);
+      const FourInts close = __builtin_shufflevector(within(place), within(place + 2), 0, 2, 4, 6);
+      end = append_kept(end, found, close & (left > FourInts{0, 1, 2, 3}) & ~(found == self));
+    }
+  });
+  work += looked_at;
+  return static_cast<std::uint32_t>(end - out);
+}
+
 std::uint32_t Grid::collect(const Point& point, const Cover& cover, std::uint32_t skipped,
                             std::uint32_t* out, std::uint64_t& work) const {
-  const auto append = axes_ == 3 ? append_within<true> : append_within<false>;
-  std::uint32_t* end = out;
-  for_each_run(cover, [&](std::uint32_t first, std::uint32_t last) {
-    work += last - first;
-    end = append(end, sites_, {first, last}, point, cover.squared_radius, skipped);
-  });
-  return static_cast<std::uint32_t>(end - out);
-}
-
-std::uint32_t Grid::copy(const Cover& cover, Columns& into) const {
-  into.make_room(population(cover), axes_);
-  const auto data = [](auto& columns) {
-    return std::tuple(columns.coordinates[0].data(), columns.coordinates[1].data(),
-                      columns.coordinates[2].data(), columns.members.data());
-  };
-  std::uint32_t count = 0;
-  for_each_run(cover, [&, from = data(sites_), to = data(into), has_z = axes_ == 3](std::uint32_t first, std::uint32_t last) {
-    for (std::uint32_t place = first, at = count; place < last; place += 4, at += 4) {
-      copy_four(std::get<0>(from) + place, std::get<0>(to) + at);
-      copy_four(std::get<1>(from) + place, std::get<1>(to) + at);
-      if (has_z) copy_four(std::get<2>(from) + place, std::get<2>(to) + at);
-      copy_four(std::get<3>(from) + place, std::get<3>(to) + at);
-    }
-    count += last - first;
-  });
-  return count;
-}
-
-std::uint32_t Grid::collect(const Point& point, double squared_radius, const Columns& copied,
-                            std::uint32_t count, std::uint32_t skipped, std::uint32_t* out) const {
-  const MemberRange all{0, count};
-  const std::uint32_t* end = axes_ == 3 ? append_within<true>(out, copied, all, point, squared_radius, skipped)
-                                        : append_within<false>(out, copied, all, point, squared_radius, skipped);
-  return static_cast<std::uint32_t>(end - out);
+  return axes_ == 3 ? collect_on<true>(point, cover, skipped, out, work)
+                    : collect_on<false>(point, cover, skipped, out, work);
 }
 
 }  // namespace precept

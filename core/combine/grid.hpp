@@ -28,25 +28,21 @@ class Grid {
     std::array<std::uint32_t, 3> high{1, 1, 1};
   };
 
-  /// Sites side by side, with room for `overrun` more.
-  struct Columns {
-    std::array<std::vector<double>, 3> coordinates;
-    std::vector<std::uint32_t> members;
-
-    void make_room(std::uint32_t count, std::uint32_t axes);
-  };
-
   /// `sites` are in member order and not empty, and `radius * radius` is finite. Cells are
   /// `cell_side(radius)` wide if that takes few enough of them, and wider otherwise. With no
   /// `radius`, they are as wide as gives several sites to each.
   void build(std::span<const Site> sites, std::optional<double> radius, bool three_axes);
 
   [[nodiscard]] double side() const { return side_; }
-  [[nodiscard]] bool has_three_axes() const { return axes_ == 3; }
-  /// In the grid's order.
+  [[nodiscard]] std::uint32_t axes() const { return axes_; }
+  /// The lowest corner of the sites' box.
+  [[nodiscard]] const Point& corner() const { return low_; }
+
+  /// These two are by a site's place in the grid's order, and readable for `overrun` more.
   [[nodiscard]] std::span<const std::uint32_t> members() const {
-    return {sites_.members.data(), starts_.back()};
+    return {members_.data(), starts_.back()};
   }
+  [[nodiscard]] const double* coordinates(std::uint32_t axis) const { return coordinates_[axis].data(); }
 
   /// No two sites are farther apart than this.
   [[nodiscard]] double span() const { return side_ * (extent_[0] + extent_[1] + extent_[2]); }
@@ -66,23 +62,23 @@ class Grid {
   /// The same for every point of a box.
   [[nodiscard]] Cover cover(const Point& low, const Point& high, double radius) const;
 
+  /// Calls `visit(first, last)` for each run of places in the cover.
+  template <class Visit>
+  void for_each_run(const Cover& cover, const Visit& visit) const;
+
   [[nodiscard]] std::uint32_t population(const Cover& cover) const;
 
   /// Writes the members within the radius but for `skipped`, in the grid's order, and counts them.
   std::uint32_t collect(const Point& point, const Cover& cover, std::uint32_t skipped,
                         std::uint32_t* out, std::uint64_t& work) const;
 
-  /// The same in two steps, for many points with one cover. This copies its sites and counts them.
-  std::uint32_t copy(const Cover& cover, Columns& into) const;
-  std::uint32_t collect(const Point& point, double squared_radius, const Columns& copied,
-                        std::uint32_t count, std::uint32_t skipped, std::uint32_t* out) const;
-
  private:
   /// Lays cells of the present side over the sites' box, unless that takes more than `limit`.
   bool fit(double limit);
 
-  template <class Visit>
-  void for_each_run(const Cover& cover, const Visit& visit) const;
+  template <bool three_axes>
+  std::uint32_t collect_on(const Point& point, const Cover& cover, std::uint32_t skipped,
+                           std::uint32_t* out, std::uint64_t& work) const;
 
   std::uint32_t axes_ = 2;
   double side_ = 1;
@@ -98,9 +94,22 @@ class Grid {
   std::uint32_t crowding_ = 0;
   /// Cell `c` has the sites from `starts_[c]` to `starts_[c + 1]`.
   std::vector<std::uint32_t> starts_;
-  /// In the grid's order.
-  Columns sites_;
+  /// By site in the grid's order, and `overrun` more.
+  std::array<std::vector<double>, 3> coordinates_;
+  std::vector<std::uint32_t> members_;
   std::vector<std::uint32_t> cell_of_site_;
 };
+
+template <class Visit>
+void Grid::for_each_run(const Cover& cover, const Visit& visit) const {
+  const auto [squared_radius, low, high] = cover;
+  const std::uint32_t columns = columns_;
+  for (std::uint32_t layer = low[2]; layer < high[2]; ++layer) {
+    const std::uint32_t* row = starts_.data() + (((layer * rows_) + low[1]) * columns);
+    for (std::uint32_t left = high[1] - low[1]; left != 0; --left, row += columns) {
+      visit(row[low[0]], row[high[0]]);
+    }
+  }
+}
 
 }  // namespace precept

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <numeric>
 
 #include "core/error.hpp"
 
@@ -149,6 +150,10 @@ Twins JoinPlan::twins(std::uint32_t from, std::uint32_t to) {
   const Members& target = lists[to].members;
   members.resize(source.count);
 
+  if (std::ranges::equal(std::span(source.keys, source.count), std::span(target.keys, target.count))) {
+    std::iota(members.begin(), members.end(), 0U);
+    return twins_.emplace_back(Twins{from, to, members.data(), true});
+  }
   bool complete = true;
   std::uint32_t twin = 0;
   for (std::uint32_t member = 0; member < source.count; ++member) {

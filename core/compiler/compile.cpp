@@ -47,6 +47,7 @@ Compiled compile(const Program& program, std::span<const TermShape> terms, Visit
   Compiled compiled;
   KernelTraits& traits = compiled.traits;
   traits.vectorised = visit != Visit::once && can_vectorise(program, terms);
+  traits.follows_chains = visit == Visit::once;
   const auto add_path = [&](Phase phase, Path path) {
     const Target target{terms, visit, path, phase};
     Lowered lowered = lower(exact, facts, target, compiled.module);

@@ -22,7 +22,7 @@ class PathEmitter {
   }
 
   void emit() {
-    if (group_.visit == Visit::once) return emit_one_visit();
+    if (group_.visit == Visit::once) return emit_chain();
     const Local blocks = code_.new_local(ValueType::i64);
     push_own_blocks();
     code_.tee(blocks).op(Plain::i64_eqz).open(Plain::if_then);
@@ -45,11 +45,16 @@ class PathEmitter {
 
  private:
   /// The block and the lane stay 0.
-  void emit_one_visit() {
+  void emit_chain() {
     bind_terms();
     lines_.emit_scope(frame_scope);
+    code_.open(Plain::loop);
+    bind_terms();
+    for (const auto& [key, tally] : group_.tallies) code_.i64(0).set(tally.block);
     visit_group();
     end_block();
+    code_.get(Group::frame).access(Plain::i32_load, offsetof(Frame, next)).tee(Group::frame);
+    code_.op(Plain::branch_if, 0).end();
     module_.add_path(group_.phase, code_.i32(kernel_done));
   }
 

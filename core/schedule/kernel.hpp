@@ -75,6 +75,9 @@ struct Frame {
   /// With `Visit::once`, what stands for the slot in `random_bits`.
   std::uint32_t match = 0;
   Phase phase = Phase::whole;
+  /// Only for a kernel that `follows_chains`: another visit to make in the same call, which sees
+  /// the same resources and none of this one's effects.
+  Frame* next = nullptr;
 };
 
 /// Gives `command` to `lanes` of the frame's `block` (0 to 63).
@@ -148,6 +151,8 @@ struct KernelTraits {
   std::vector<std::uint32_t> condition_terms = {};
   /// The condition's share of `nanoseconds_per_block`.
   std::uint32_t condition_nanoseconds_per_block = 0;
+  /// See `Frame::next`.
+  bool follows_chains = false;
 };
 
 /// A rule's condition and body in runnable form: compiled, JavaScript or C++.

@@ -154,9 +154,10 @@ void read_lanes(const std::byte* row, const FieldLayout& field, LaneMask lanes, 
                 std::size_t stride) {
   with_type(field.storage, [=, values = row + field.offset]<class T>(T) {
     std::size_t next = 0;
-    for_each_bit(lanes, [&](std::uint32_t lane) {
-      out[next] = static_cast<double>(load<T>(values, lane));
-      next += stride;
+    for_each_stretch(lanes, [&](std::uint32_t first, std::uint32_t length) {
+      for (std::uint32_t lane = first; lane < first + length; ++lane, next += stride) {
+        out[next] = static_cast<double>(load<T>(values, lane));
+      }
     });
   });
 }

@@ -74,7 +74,7 @@ void StepRun::start() {
   found_ahead_ = {};
   if (combinations_) combinations_->build();
   sweeps_ = combinations_ && mode_.writes_own_entity && !plan_.writes_resource &&
-            !kernel_.traits().main_thread_only && combinations_->prepare_sweep();
+            kernel_.traits().follows_chains && combinations_->prepare_sweep();
   if (sweeps_) return;
   if (parent_field_) {
     order_ = parents_first_.sort(context_.state.store.entities(), own_list().keys(),
@@ -209,8 +209,14 @@ bool StepRun::walk(Walker& walker, std::uint32_t first, std::uint32_t last) {
   }
 
   if (sweeps_) {
+    if (!walker.chain) {
+      walker.chain = std::make_unique<VisitChain>(context_.state.store, plan_, lists_, combinations_->narrowed().front(), kernel_, walker.thread);
+    }
+    walker.chain->restart();
+    walker.met += last - first;
+    walker.visited += last - first;
     while (first < last) {
-      if (!replay(walker, combinations_->sweep(walker.thread, first, last))) return false;
+      if (!walker.chain->visit(combinations_->sweep(walker.thread, first, last))) return false;
     }
     return true;
   }

@@ -10,6 +10,7 @@
 #include "core/visit/parents_first.hpp"
 #include "core/visit/run.hpp"
 #include "core/visit/visit_cells.hpp"
+#include "core/visit/visit_chain.hpp"
 
 namespace precept {
 
@@ -30,6 +31,8 @@ class StepRun final : public Run {
     /// The present member of each `each`, and the present members of each narrowed list.
     std::vector<std::uint32_t> members;
     std::vector<ListView> narrowed;
+    /// Made for the first sweep.
+    std::unique_ptr<VisitChain> chain;
     /// The combinations met so far, skipped ones included.
     std::uint32_t met = 0;
     std::uint32_t visited = 0;

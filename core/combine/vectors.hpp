@@ -1,0 +1,77 @@
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <cstring>
+
+#ifdef __wasm_simd128__
+#include <wasm_simd128.h>
+#endif
+
+namespace precept {
+
+using TwoDoubles = double __attribute__((vector_size(16)));
+using FourFloats = float __attribute__((vector_size(16)));
+using FourInts = std::int32_t __attribute__((vector_size(16)));
+
+template <class Vector, class Element>
+Vector load_vector(const Element* from) {
+  Vector vector;
+  std::memcpy(&vector, from, sizeof vector);
+  return vector;
+}
+
+template <class Vector, class Element>
+void store_vector(Element* to, Vector vector) {
+  std::memcpy(to, &vector, sizeof vector);
+}
+
+inline FourInts four_of(std::uint32_t value) { return FourInts{} + static_cast<std::int32_t>(value); }
+
+inline FourInts and_not(FourInts kept, FourInts cleared) {
+#ifdef __wasm_simd128__
+  return wasm_v128_andnot(kept, cleared);
+#else
+  return kept & ~cleared;
+#endif
+}
+
+inline bool any_of(FourInts mask) {
+#ifdef __wasm_simd128__
+  return wasm_v128_any_true(mask);
+#else
+  return (mask[0] | mask[1] | mask[2] | mask[3]) != 0;
+#endif
+}
+
+#ifdef __wasm_simd128__
+/// For each set of lanes, the bytes of those lanes, lowest first.
+inline constexpr auto kept_bytes = [] {
+  std::array<std::array<std::uint8_t, 16>, 16> table{};
+  for (std::uint32_t lanes = 0; lanes < 16; ++lanes) {
+    std::uint32_t count = 0;
+    for (std::uint8_t byte = 0; byte < 16; ++byte) {
+      if (((lanes >> (byte / 4U)) & 1U) != 0) table[lanes][count++] = byte;
+    }
+  }
+  return table;
+}();
+#endif
+
+/// Writes four values, of which the first are those whose `keep` is negative, and steps past these.
+inline std::uint32_t* append_kept(std::uint32_t* out, FourInts values, FourInts keep) {
+#ifdef __wasm_simd128__
+  const std::uint32_t lanes = wasm_i32x4_bitmask(keep);
+  wasm_v128_store(out, wasm_i8x16_swizzle(values, wasm_v128_load(kept_bytes[lanes].data())));
+  return out + std::popcount(lanes);
+#else
+  for (int lane = 0; lane < 4; ++lane) {
+    *out = static_cast<std::uint32_t>(values[lane]);
+    out += keep[lane] < 0 ? 1 : 0;
+  }
+  return out;
+#endif
+}
+
+}  // namespace precept
