@@ -31,7 +31,8 @@ bool Combiner::prepare_sweep(Sweep& sweep) const {
     return false;
   }
   const JoinPlan::List& narrowed = *std::ranges::find(lists, true, &JoinPlan::List::narrowed);
-  return !narrowed.members.each && narrowed.search.prepare_sweep(plan_->loops[1], outer_count(), sweep);
+  return !narrowed.members.each &&
+         narrowed.search.prepare_sweep(plan_->loops[1], outer_count(), sweep);
 }
 
 std::uint64_t Combiner::work() const { return plan_->work(); }

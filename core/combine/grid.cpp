@@ -140,7 +140,7 @@ std::uint32_t Grid::collect_on(const Point& point, const Cover& cover, std::uint
   const TwoDoubles limit{cover.squared_radius, cover.squared_radius};
   const FourInts self = four_of(skipped);
 
-  const auto within = [&](std::uint32_t place) {
+  const auto beyond = [&](std::uint32_t place) {
     const TwoDoubles dx = load_vector<TwoDoubles>(xs + place) - x;
     const TwoDoubles dy = load_vector<TwoDoubles>(ys + place) - y;
     TwoDoubles squared = (dx * dx) + (dy * dy);
@@ -148,7 +148,7 @@ std::uint32_t Grid::collect_on(const Point& point, const Cover& cover, std::uint
       const TwoDoubles dz = load_vector<TwoDoubles>(zs + place) - z;
       squared += dz * dz;
     }
-    return reinterpret_cast<FourInts>(squared <= limit);
+    return reinterpret_cast<FourInts>(squared > limit);
   };
 
   std::uint32_t* end = out;
@@ -158,8 +158,8 @@ std::uint32_t Grid::collect_on(const Point& point, const Cover& cover, std::uint
     FourInts left = four_of(last - first);
     for (std::uint32_t place = first; place < last; place += 4, left -= 4) {
       const auto found = load_vector<FourInts>(members + place);
-      const FourInts close = __builtin_shufflevector(within(place), within(place + 2), 0, 2, 4, 6);
-      end = append_kept(end, found, close & (left > FourInts{0, 1, 2, 3}) & ~(found == self));
+      const FourInts far = __builtin_shufflevector(beyond(place), beyond(place + 2), 0, 2, 4, 6);
+      end = append_unless(end, found, far | (left < FourInts{1, 2, 3, 4}) | (found == self));
     }
   });
   work += looked_at;

@@ -42,7 +42,9 @@ class Grid {
   [[nodiscard]] std::span<const std::uint32_t> members() const {
     return {members_.data(), starts_.back()};
   }
-  [[nodiscard]] const double* coordinates(std::uint32_t axis) const { return coordinates_[axis].data(); }
+  [[nodiscard]] const double* coordinates(std::uint32_t axis) const {
+    return coordinates_[axis].data();
+  }
 
   /// No two sites are farther apart than this.
   [[nodiscard]] double span() const { return side_ * (extent_[0] + extent_[1] + extent_[2]); }

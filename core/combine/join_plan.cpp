@@ -150,7 +150,8 @@ Twins JoinPlan::twins(std::uint32_t from, std::uint32_t to) {
   const Members& target = lists[to].members;
   members.resize(source.count);
 
-  if (std::ranges::equal(std::span(source.keys, source.count), std::span(target.keys, target.count))) {
+  if (std::ranges::equal(std::span(source.keys, source.count),
+                         std::span(target.keys, target.count))) {
     std::iota(members.begin(), members.end(), 0U);
     return twins_.emplace_back(Twins{from, to, members.data(), true});
   }

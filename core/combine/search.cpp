@@ -181,11 +181,12 @@ void Search::prepare_space() {
 
 bool Search::prepare_sweep(std::uint32_t askers, std::uint32_t count, Sweep& sweep) const {
   if (!has_grid_ || has_tree_ || !grid_decides_ || grid_order_ != Order::cells ||
-      wanted_order_ != Order::cells || grid_.side() != radius_.of(0) || asker_.list() != askers || count < goal.count / most_sites_per_swept_asker) {
+      wanted_order_ != Order::cells || !Sweep::suits(grid_, radius_.of(0)) ||
+      asker_.list() != askers || count < goal.count / most_sites_per_swept_asker) {
     return false;
   }
   const std::vector<Twins>& aparts = goal.criteria.aparts;
-  sweep.prepare(grid_, radius_.of(0), asker_, count, aparts.empty() ? nullptr : aparts.data());
+  sweep.prepare(grid_, asker_, count, aparts.empty() ? nullptr : aparts.data());
   return true;
 }
 

@@ -1,6 +1,7 @@
 #include "core/combine/sweep.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "core/combine/vectors.hpp"
 
@@ -13,7 +14,12 @@ constexpr std::uint32_t batch_words = 2048;
 /// With its very edges, a cell would reach one cell farther on each side.
 constexpr double cell_inset = 0x1p-20;
 
-constexpr float far_away = 0x1p60F;
+/// A site in a cell's cover is within three radii of any asker in the cell, so no difference wraps.
+constexpr std::int32_t steps_per_radius = 8192;
+/// Each rough difference is out by hardly more than a step, and a distance by less than two.
+constexpr std::int32_t surely_within = (steps_per_radius - 2) * (steps_per_radius - 2);
+constexpr std::int32_t possibly_within = (steps_per_radius + 2) * (steps_per_radius + 2);
+constexpr double most_radii_from_origin = 0x1p30;
 
 /// By default it holds nothing.
 struct SweptBox {
@@ -36,52 +42,66 @@ SweptBox cell_around(const Point& at, double side) {
   return box;
 }
 
-/// Appends the first `count` of the sites that are within 1 of `at`, but for `skipped`. Returns null
-/// if any squared distance is within `tolerance` of 1.
-template <std::uint32_t axes>
-std::uint32_t* append_roughly_within(std::uint32_t* out, const SweepScratch::Vicinity& sites, std::uint32_t count,
-                                     const std::array<float, 3>& at, std::uint32_t skipped, float tolerance) {
+/// Appends the first `count` of the sites that are within reach of `at`, but for `skipped`. Returns
+/// null if any is too close to call.
+template <bool has_z>
+std::uint32_t* append_roughly_within(std::uint32_t* out, const SweepScratch::Vicinity& sites,
+                                     std::uint32_t count, RoughPoint at, std::uint32_t skipped) {
   const FourInts self = four_of(skipped);
-  const std::array<FourFloats, 3> centre{FourFloats{} + at[0], FourFloats{} + at[1], FourFloats{} + at[2]};
-  // The bits of positive numbers have the numbers' order.
-  const auto enough = std::bit_cast<std::int32_t>(tolerance);
-  FourInts closest_call = FourInts{} + enough;
+  const FourInts centre[] = {four_of(at[0]), four_of(at[1])};
+  const auto doubt = reinterpret_cast<FourWords>(four_of(possibly_within - surely_within));
+  FourWords least_slack = doubt;
   for (std::uint32_t place = 0; place < count; place += 4) {
-    FourFloats excess = FourFloats{} - 1;
-    for (std::uint32_t axis = 0; axis < axes; ++axis) {
-      const FourFloats apart = load_vector<FourFloats>(&sites.coordinates[axis][place]) - centre[axis];
-      excess += apart * apart;
-    }
-    const auto bits = reinterpret_cast<FourInts>(excess);
-    const FourInts size = bits & 0x7fffffff;
-    closest_call = size < closest_call ? size : closest_call;
+    const auto squares = [&](std::size_t part) {
+      return squared_differences(load_vector<FourInts>(&sites.rough[part][place]), centre[part]);
+    };
+    FourInts slack = four_of(possibly_within) - squares(0);
+    if constexpr (has_z) slack -= squares(1);
+    // Without its sign, the slack of a site out of reach is large.
+    const auto unsigned_slack = reinterpret_cast<FourWords>(slack);
+    least_slack = unsigned_slack < least_slack ? unsigned_slack : least_slack;
     const auto found = load_vector<FourInts>(&sites.members[place]);
-    out = append_kept(out, found, and_not(bits, found == self));
+    out = append_unless(out, found, slack | (found == self));
   }
-  return any_of(closest_call < enough) ? nullptr : out;
+  return any_of(least_slack != doubt) ? nullptr : out;
 }
 
 }  // namespace
 
-void Sweep::prepare(const Grid& grid, double radius, const Position& askers, std::uint32_t count,
+bool Sweep::suits(const Grid& grid, double radius) {
+  const auto is_small = [&](double coordinate) {
+    return std::abs(coordinate) + grid.span() < radius * most_radii_from_origin;
+  };
+  return grid.side() == radius && std::ranges::all_of(grid.corner(), is_small);
+}
+
+RoughPoint Sweep::rough(const Point& at) const {
+  // The sum's last bit is worth 1, so its low bits are the nearest step.
+  const auto steps = [&](std::size_t axis) -> std::uint32_t {
+    return static_cast<std::uint16_t>(
+        std::bit_cast<std::uint64_t>((at[axis] * steps_per_unit_) + 0x1.8p52));
+  };
+  return {steps(0) | (steps(1) << 16U), steps(2)};
+}
+
+void Sweep::prepare(const Grid& grid, const Position& askers, std::uint32_t count,
                     const Twins* selves) {
   grid_ = &grid;
-  radius_ = radius;
   askers_ = askers;
   selves_ = selves != nullptr ? selves->members : nullptr;
   choose_order(count, selves);
 
-  inverse_radius_ = 1 / radius;
-  corner_ = grid.corner();
-  // Each coordinate is out by at most 2^-24 of the grid's span, which alters a square near 1 by
-  // less than 7 times that.
-  tolerance_ = static_cast<float>(((grid.span() * inverse_radius_) + 4) * 0x1p-21);
+  steps_per_unit_ = steps_per_radius / grid.side();
   const std::size_t sites = grid.members().size();
-  for (std::uint32_t axis = 0; axis < grid.axes(); ++axis) {
-    rough_[axis].resize(sites + Grid::overrun);
-    std::transform(grid.coordinates(axis), grid.coordinates(axis) + sites, rough_[axis].begin(),
-                   [&](double coordinate) { return rough(coordinate, axis); });
-  }
+  const double* const xs = grid.coordinates(0);
+  const double* const ys = grid.coordinates(1);
+  rough_[0].resize(sites + Grid::overrun);
+  for (std::size_t place = 0; place < sites; ++place)
+    rough_[0][place] = rough({xs[place], ys[place], 0})[0];
+  if (grid.axes() != 3) return;
+  rough_[1].resize(sites + Grid::overrun);
+  std::transform(grid.coordinates(2), grid.coordinates(2) + sites, rough_[1].begin(),
+                 [&](double z) { return rough({0, 0, z})[1]; });
 }
 
 void Sweep::choose_order(std::uint32_t count, const Twins* selves) {
@@ -103,16 +123,16 @@ void Sweep::choose_order(std::uint32_t count, const Twins* selves) {
     }
   }
   if (!sites_.empty()) {
-    own_grid_.build(sites_, radius_, grid_->axes() == 3);
+    own_grid_.build(sites_, grid_->side(), grid_->axes() == 3);
     own_order_.insert(own_order_.end(), own_grid_.members().begin(), own_grid_.members().end());
   }
   order_ = own_order_.data();
 }
 
-std::uint32_t Sweep::copy(const Grid::Cover& cover, SweepScratch::Vicinity& into) const {
-  const float* const xs = rough_[0].data();
-  const float* const ys = rough_[1].data();
-  const float* const zs = grid_->axes() == 3 ? rough_[2].data() : nullptr;
+std::uint32_t Sweep::copy(const Grid::Cover& cover, RoughPoint asker,
+                          SweepScratch::Vicinity& into) const {
+  const std::uint32_t* const xys = rough_[0].data();
+  const std::uint32_t* const zs = grid_->axes() == 3 ? rough_[1].data() : nullptr;
   const std::uint32_t* const members = grid_->members().data();
   std::uint32_t count = 0;
   grid_->for_each_run(cover, [&](std::uint32_t first, std::uint32_t last) {
@@ -120,13 +140,16 @@ std::uint32_t Sweep::copy(const Grid::Cover& cover, SweepScratch::Vicinity& into
     count += last - first;
     if (count > SweepScratch::capacity) return;
     for (std::uint32_t from = first; from < last; from += 4, to += 4) {
-      store_vector(&into.coordinates[0][to], load_vector<FourFloats>(xs + from));
-      store_vector(&into.coordinates[1][to], load_vector<FourFloats>(ys + from));
-      if (zs != nullptr) store_vector(&into.coordinates[2][to], load_vector<FourFloats>(zs + from));
+      store_vector(&into.rough[0][to], load_vector<FourInts>(xys + from));
+      if (zs != nullptr) store_vector(&into.rough[1][to], load_vector<FourInts>(zs + from));
       store_vector(&into.members[to], load_vector<FourInts>(members + from));
     }
   });
-  if (count <= SweepScratch::capacity) store_vector(&into.coordinates[0][count], FourFloats{} + far_away);
+  if (count <= SweepScratch::capacity) {
+    // Half the way round from this asker, along x.
+    store_vector(&into.rough[0][count], four_of(asker[0] ^ 0x8000U));
+    store_vector(&into.rough[1][count], four_of(asker[1]));
+  }
   return count;
 }
 
@@ -161,8 +184,8 @@ std::span<const std::uint32_t> Sweep::list(std::uint32_t& next, std::uint32_t la
       candidates = 0;
       if (is_finite(at)) {
         box = cell_around(at, grid_->side());
-        cover = grid_->cover(box.low, box.high, radius_);
-        candidates = copy(cover, vicinity);
+        cover = grid_->cover(box.low, box.high, grid_->side());
+        candidates = copy(cover, rough(at), vicinity);
       }
       const std::size_t room = batch_words + 2 + candidates + Grid::overrun;
       if (words.size() < room) words.resize(room);
@@ -171,13 +194,13 @@ std::span<const std::uint32_t> Sweep::list(std::uint32_t& next, std::uint32_t la
     std::uint32_t* const out = head + 2;
     const std::uint32_t* end = nullptr;
     if (candidates <= SweepScratch::capacity) {
-      const std::array centre{rough(at[0], 0), rough(at[1], 1), has_z ? rough(at[2], 2) : 0};
-      end = has_z ? append_roughly_within<3>(out, vicinity, candidates, centre, self, tolerance_)
-                  : append_roughly_within<2>(out, vicinity, candidates, centre, self, tolerance_);
+      end = has_z ? append_roughly_within<true>(out, vicinity, candidates, rough(at), self)
+                  : append_roughly_within<false>(out, vicinity, candidates, rough(at), self);
     }
     std::uint64_t work = 0;
     head[0] = members[index];
-    head[1] = end != nullptr ? static_cast<std::uint32_t>(end - out) : grid_->collect(at, cover, self, out, work);
+    head[1] = end != nullptr ? static_cast<std::uint32_t>(end - out)
+                             : grid_->collect(at, cover, self, out, work);
     used += 2 + head[1];
   }
   next += index;

@@ -11,13 +11,16 @@
 
 namespace precept {
 
+/// A position in 16-bit steps that wrap round every eight radii or so: x and y, then z and 0.
+using RoughPoint = std::array<std::uint32_t, 2>;
+
 /// What one thread keeps while it sweeps.
 struct alignas(64) SweepScratch {
   static constexpr std::uint32_t capacity = 1024;
 
-  /// The sites that can be within reach of the cell being swept, then some that are far away.
+  /// The sites that can be within reach of the cell being swept, then some that are out of reach.
   struct Vicinity {
-    std::array<std::array<float, capacity + Grid::overrun>, 3> coordinates;
+    std::array<std::array<std::uint32_t, capacity + Grid::overrun>, 2> rough;
     std::array<std::uint32_t, capacity + Grid::overrun> members;
   };
 
@@ -27,13 +30,15 @@ struct alignas(64) SweepScratch {
 
 /// The neighbours of every member of one list, for a caller that does not mind in what order it
 /// gets the members. They come cell by cell, so one after another has the same few candidates.
-/// Those are tested in single precision, and again by the grid if one is too close to call.
+/// Those are tested roughly, and again by the grid if one is too close to call.
 class Sweep {
  public:
-  /// `grid` has cells of `radius`. `selves` gives the site that each of the `count` askers leaves
-  /// out, if it is not null. These must last until the next call.
-  void prepare(const Grid& grid, double radius, const Position& askers, std::uint32_t count,
-               const Twins* selves);
+  /// Whether the grid's cells are `radius` wide, and its coordinates small enough to be made rough.
+  [[nodiscard]] static bool suits(const Grid& grid, double radius);
+
+  /// `selves` gives the site that each of the `count` askers leaves out, if it is not null. The
+  /// arguments must last until the next call.
+  void prepare(const Grid& grid, const Position& askers, std::uint32_t count, const Twins* selves);
 
   /// Takes some of the askers from number `next` up to `last` in the sweep's order, and advances
   /// `next`. Gives for each its member, a count, and that many neighbours in the grid's order.
@@ -42,21 +47,15 @@ class Sweep {
 
  private:
   void choose_order(std::uint32_t count, const Twins* selves);
-  /// In radii from the grid's corner.
-  [[nodiscard]] float rough(double coordinate, std::uint32_t axis) const {
-    return static_cast<float>((coordinate - corner_[axis]) * inverse_radius_);
-  }
+  [[nodiscard]] RoughPoint rough(const Point& at) const;
   /// Returns the cover's population, and copies it if there is room.
-  std::uint32_t copy(const Grid::Cover& cover, SweepScratch::Vicinity& into) const;
+  std::uint32_t copy(const Grid::Cover& cover, RoughPoint asker,
+                     SweepScratch::Vicinity& into) const;
 
   const Grid* grid_ = nullptr;
-  double radius_ = 0;
-  double inverse_radius_ = 0;
-  Point corner_{};
+  double steps_per_unit_ = 0;
   /// By the grid's places.
-  std::array<std::vector<float>, 3> rough_;
-  /// A rough squared distance is within this of the true one, where that is near 1.
-  float tolerance_ = 0;
+  std::array<std::vector<std::uint32_t>, 2> rough_;
   Position askers_;
   const std::uint32_t* selves_ = nullptr;
   const std::uint32_t* order_ = nullptr;

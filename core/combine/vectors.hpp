@@ -12,7 +12,7 @@
 namespace precept {
 
 using TwoDoubles = double __attribute__((vector_size(16)));
-using FourFloats = float __attribute__((vector_size(16)));
+using FourWords = std::uint32_t __attribute__((vector_size(16)));
 using FourInts = std::int32_t __attribute__((vector_size(16)));
 
 template <class Vector, class Element>
@@ -27,13 +27,26 @@ void store_vector(Element* to, Vector vector) {
   std::memcpy(to, &vector, sizeof vector);
 }
 
-inline FourInts four_of(std::uint32_t value) { return FourInts{} + static_cast<std::int32_t>(value); }
+inline FourInts four_of(std::uint32_t value) {
+  return FourInts{} + static_cast<std::int32_t>(value);
+}
 
-inline FourInts and_not(FourInts kept, FourInts cleared) {
+/// Each lane holds two 16-bit numbers. This is the sum of the squares of their wrapped differences.
+inline FourInts squared_differences(FourInts first, FourInts second) {
 #ifdef __wasm_simd128__
-  return wasm_v128_andnot(kept, cleared);
+  const v128_t differences = wasm_i16x8_sub(first, second);
+  return wasm_i32x4_dot_i16x8(differences, differences);
 #else
-  return kept & ~cleared;
+  FourInts sums{};
+  for (int lane = 0; lane < 4; ++lane) {
+    for (const int shift : {0, 16}) {
+      const auto difference =
+          static_cast<std::int16_t>(static_cast<std::uint16_t>(first[lane] >> shift) -
+                                    static_cast<std::uint16_t>(second[lane] >> shift));
+      sums[lane] += difference * difference;
+    }
+  }
+  return sums;
 #endif
 }
 
@@ -46,29 +59,30 @@ inline bool any_of(FourInts mask) {
 }
 
 #ifdef __wasm_simd128__
-/// For each set of lanes, the bytes of those lanes, lowest first.
+/// For each set of lanes, the bytes of the other lanes, lowest first.
 inline constexpr auto kept_bytes = [] {
   std::array<std::array<std::uint8_t, 16>, 16> table{};
   for (std::uint32_t lanes = 0; lanes < 16; ++lanes) {
     std::uint32_t count = 0;
     for (std::uint8_t byte = 0; byte < 16; ++byte) {
-      if (((lanes >> (byte / 4U)) & 1U) != 0) table[lanes][count++] = byte;
+      if (((lanes >> (byte / 4U)) & 1U) == 0) table[lanes][count++] = byte;
     }
   }
   return table;
 }();
 #endif
 
-/// Writes four values, of which the first are those whose `keep` is negative, and steps past these.
-inline std::uint32_t* append_kept(std::uint32_t* out, FourInts values, FourInts keep) {
+/// Writes four values, of which the first are those whose `drop` is not negative, and steps past
+/// these.
+inline std::uint32_t* append_unless(std::uint32_t* out, FourInts values, FourInts drop) {
 #ifdef __wasm_simd128__
-  const std::uint32_t lanes = wasm_i32x4_bitmask(keep);
+  const std::uint32_t lanes = wasm_i32x4_bitmask(drop);
   wasm_v128_store(out, wasm_i8x16_swizzle(values, wasm_v128_load(kept_bytes[lanes].data())));
-  return out + std::popcount(lanes);
+  return out + 4 - std::popcount(lanes);
 #else
   for (int lane = 0; lane < 4; ++lane) {
     *out = static_cast<std::uint32_t>(values[lane]);
-    out += keep[lane] < 0 ? 1 : 0;
+    out += drop[lane] < 0 ? 0 : 1;
   }
   return out;
 #endif

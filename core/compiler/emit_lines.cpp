@@ -170,7 +170,9 @@ void LineEmitter::push_value(StepId id, std::uint32_t half) {
     case Kind::spread:
       values_.get(step.operands.front());
       values_.get(step.operands.back());
-      code_.shuffle(step.kind == Kind::pair ? Words{0, 1, 4, 5} : low == 0 ? Words{0, 1, 0, 1} : Words{2, 3, 2, 3});
+      code_.shuffle(step.kind == Kind::pair ? Words{0, 1, 4, 5}
+                    : low == 0              ? Words{0, 1, 0, 1}
+                                            : Words{2, 3, 2, 3});
       return;
     case Kind::widen:
       return push_widened(id, half);

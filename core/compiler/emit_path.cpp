@@ -65,7 +65,7 @@ class PathEmitter {
     };
     const bool uses_row = step.kind == Kind::load || step.kind == Kind::store;
     const bool uses_list = step.kind == Kind::member || step.kind == Kind::length ||
- (step.kind == Kind::loop && step.code != 0);
+                           (step.kind == Kind::loop && step.code != 0);
     if (uses_row) declare(group_.rows);
     if (uses_row || uses_list || step.kind == Kind::present || step.kind == Kind::set_present) {
       declare(group_.bindings);

@@ -208,8 +208,10 @@ class Lowerer {
     Region& loop = region(id);
     Region& outer = region(program_[id].operands[0]);
     const std::optional<std::uint32_t> list = walked_list(id, again);
-    const StepId going_on = list ? loop.continuing : steps_.fit(steps_.both(loop.running, made_[again]), Lanes::mask32);
-    std::vector<StepId> operands{loop.continuing, steps_.fit(loop.entering, Lanes::mask32), going_on};
+    const StepId going_on =
+        list ? loop.continuing : steps_.fit(steps_.both(loop.running, made_[again]), Lanes::mask32);
+    std::vector<StepId> operands{loop.continuing, steps_.fit(loop.entering, Lanes::mask32),
+                                 going_on};
     if (list) trust_positions(loop, *list);
     for (const NodeId carry : loop.carries) {
       const StepId held = made_[carry];

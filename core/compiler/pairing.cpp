@@ -20,7 +20,8 @@ class Pairer {
     for (std::size_t first = 0; first < carry_count(loop) && first < max_paired_carries; ++first) {
       int best = least_likeness - 1;
       std::size_t ends[2] = {};
-      for (std::size_t second = first + 1; second < std::min(carry_count(loop), max_paired_carries); ++second) {
+      for (std::size_t second = first + 1; second < std::min(carry_count(loop), max_paired_carries);
+           ++second) {
         for (const auto& [low, high] : {std::pair(first, second), std::pair(second, first)}) {
           const int found = carry_likeness(loop, low, high);
           if (found <= best) continue;
@@ -62,7 +63,8 @@ class Pairer {
   [[nodiscard]] bool are_alike(StepId low, StepId high) const {
     const Step& a = steps_[low];
     const Step& b = steps_[high];
-    if (a.kind != b.kind || a.code != b.code || a.scope != b.scope || a.lanes != b.lanes) return false;
+    if (a.kind != b.kind || a.code != b.code || a.scope != b.scope || a.lanes != b.lanes)
+      return false;
     if (a.kind == Kind::lookup) {
       return a.operands == b.operands && a.immediate + sizeof(double) == b.immediate;
     }
@@ -73,7 +75,8 @@ class Pairer {
   [[nodiscard]] int likeness(StepId low, StepId high, int depth) const {
     if (low == high) return 0;
     if (are_lanes_of_one(low, high) || (low == seed_.first && high == seed_.second)) return 1;
-    if (!are_alike(low, high)) return std::max(steps_[low].scope, steps_[high].scope) < scope_ ? 0 : -1;
+    if (!are_alike(low, high))
+      return std::max(steps_[low].scope, steps_[high].scope) < scope_ ? 0 : -1;
     int sum = 1;
     for (std::size_t i = 0; depth < max_likeness_depth && i < steps_[low].operands.size(); ++i) {
       sum += likeness(steps_[low].operands[i], steps_[high].operands[i], depth + 1);
@@ -119,7 +122,8 @@ class Pairer {
     if (low == high) return low;
     if (are_lanes_of_one(low, high)) return steps_[low].operands[0];
     if (!are_alike(low, high) || depends(low, high) || depends(high, low)) {
-      return steps_.value({.kind = Kind::pair, .lanes = steps_[low].lanes, .operands = {low, high}});
+      return steps_.value(
+          {.kind = Kind::pair, .lanes = steps_[low].lanes, .operands = {low, high}});
     }
     Step both = steps_[low];
     if (both.kind == Kind::lookup) both.kind = Kind::lookup_two;
@@ -134,8 +138,10 @@ class Pairer {
 
   void merge_carries(StepId loop, std::size_t low, std::size_t high) {
     const StepId carries[] = {part_of(loop, low, 0), part_of(loop, high, 0)};
-    const StepId carry = steps_.unique(
-        {.kind = Kind::carry, .lanes = Lanes::f64, .code = packed, .scope = steps_[carries[0]].scope});
+    const StepId carry = steps_.unique({.kind = Kind::carry,
+                                        .lanes = Lanes::f64,
+                                        .code = packed,
+                                        .scope = steps_[carries[0]].scope});
     const StepId result = steps_.value(
         {.kind = Kind::result, .lanes = Lanes::f64, .immediate = carry, .operands = {loop}});
     for (std::uint32_t lane = 0; lane < 2; ++lane) {
@@ -150,7 +156,8 @@ class Pairer {
                              pack(part_of(loop, low, 2), part_of(loop, high, 2))};
     Step merged = steps_[loop];
     std::ranges::copy(triple, &merged.operands[std::min(low, high) * 3]);
-    const auto dropped = merged.operands.begin() + static_cast<std::ptrdiff_t>(std::max(low, high) * 3);
+    const auto dropped =
+        merged.operands.begin() + static_cast<std::ptrdiff_t>(std::max(low, high) * 3);
     merged.operands.erase(dropped, dropped + 3);
     --merged.immediate;
     steps_.replace(loop, std::move(merged));

@@ -50,7 +50,8 @@ class Combinations final : private OperandSource {
   /// For a rule whose visits may come in any order: whether this run's can be found by `sweep`.
   bool prepare_sweep() { return combiner_.prepare_sweep(sweep_); }
   /// As `Sweep::list`, whose words are laid out as those of a `Stretch`.
-  std::span<const std::uint32_t> sweep(std::uint32_t thread, std::uint32_t& next, std::uint32_t last) {
+  std::span<const std::uint32_t> sweep(std::uint32_t thread, std::uint32_t& next,
+                                       std::uint32_t last) {
     return sweep_.list(next, last, sweep_scratches_[thread]);
   }
 

@@ -104,7 +104,8 @@ std::uint32_t StepRun::cut(std::uint32_t wanted) {
     part_starts_.push_back(member);
     member += std::min(size, count - member);
     // Threads that write to one row would slow each other.
-    while (!sweeps_ && member < count && block_of(own_slots_[member]) == block_of(own_slots_[member - 1])) {
+    while (!sweeps_ && member < count &&
+           block_of(own_slots_[member]) == block_of(own_slots_[member - 1])) {
       ++member;
     }
   }
@@ -210,7 +211,9 @@ bool StepRun::walk(Walker& walker, std::uint32_t first, std::uint32_t last) {
 
   if (sweeps_) {
     if (!walker.chain) {
-      walker.chain = std::make_unique<VisitChain>(context_.state.store, plan_, lists_, combinations_->narrowed().front(), kernel_, walker.thread);
+      walker.chain =
+          std::make_unique<VisitChain>(context_.state.store, plan_, lists_,
+                                       combinations_->narrowed().front(), kernel_, walker.thread);
     }
     walker.chain->restart();
     walker.met += last - first;

@@ -121,6 +121,12 @@ void VisitCells::find_writes() {
   }
 }
 
+bool VisitCells::is_plain() const {
+  return deferred_ != nullptr && follows_.empty() && !eaches_.front().gives_id &&
+         std::ranges::all_of(eaches_.front().probes,
+                             [](const Probe& probe) { return probe.refuses == 0; });
+}
+
 void VisitCells::restart() noexcept {
   for (Target& target : eaches_) {
     target.slot = no_slot;

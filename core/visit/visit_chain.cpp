@@ -10,7 +10,10 @@ constexpr std::size_t chain_links = 32;
 VisitChain::VisitChain(Store& store, const QueryPlan& plan,
                        std::span<const std::unique_ptr<MemberList>> lists, std::uint32_t narrowed,
                        BoundKernel& kernel, std::uint32_t thread)
-    : own_(*lists[plan.each_lists.front()]), narrowed_(*lists[narrowed]), kernel_(kernel), thread_(thread) {
+    : own_(*lists[plan.each_lists.front()]),
+      narrowed_(*lists[narrowed]),
+      kernel_(kernel),
+      thread_(thread) {
   const Desk& model = kernel.desk(thread);
   links_.reserve(chain_links);
   while (links_.size() < chain_links) {
@@ -33,14 +36,20 @@ void VisitChain::restart() noexcept {
 
 bool VisitChain::visit(std::span<const std::uint32_t> words) {
   const Slot* const slots = own_.keys().data();
+  const bool plain = links_.front().cells->is_plain();
   const std::uint32_t* const end = words.data() + words.size();
   for (const std::uint32_t* next = words.data(); next != end;) {
     Link* link = links_.data();
     for (Link* const last = link + chain_links; link != last && next != end; ++link) {
       // Nothing that the rule does takes effect in time to rule a member out.
-      link->cells->bind(next);
+      const Slot slot = slots[next[0]];
+      if (plain) {
+        link->cells->bind_plain(slot);
+      } else {
+        link->cells->bind(next);
+      }
       Frame& frame = link->desk.frame;
-      frame.match = frame.first_slot = slots[next[0]];
+      frame.match = frame.first_slot = slot;
       // The count of an empty list serves as its readable member 0.
       link->narrowed.length = next[1];
       link->narrowed.order = next + (next[1] == 0 ? 1 : 2);
@@ -49,7 +58,8 @@ bool VisitChain::visit(std::span<const std::uint32_t> words) {
     }
     const std::span<Link> bound(links_.data(), link);
     try {
-      if (check_status(kernel_.kernel().run(bound[0].desk.frame, thread_)) != kernel_done) return false;
+      if (check_status(kernel_.kernel().run(bound[0].desk.frame, thread_)) != kernel_done)
+        return false;
       for (Link& visited : bound) visited.cells->commit();
     } catch (...) {
       for (Link& visited : bound) visited.cells->mark_unfinished_writes();

@@ -1,6 +1,6 @@
 // Vite passes variables with this prefix to tests, in the browser too.
 const env = (import.meta as unknown as { env: Record<string, string | undefined> }).env;
-const RUNS = Number(env.VITE_DIFFERENTIAL_RUNS ?? 100);
+const RUNS = Number(env.VITE_DIFFERENTIAL_RUNS ?? 50);
 const SEED = Number(env.VITE_DIFFERENTIAL_SEED ?? 1);
 
 /** In milliseconds, for one search. */

@@ -1,0 +1,66 @@
+#include "core/combine/sweep.hpp"
+
+#include <catch2/catch_test_macros.hpp>
+
+#include "tests/core/combine/brute_force.hpp"
+#include "tests/core/combine/scene.hpp"
+
+namespace precept::test::combine {
+namespace {
+
+/// The whole sweep, taken in uneven parts, in the form of `BruteForce::out`.
+Numbers swept(const Sweep& sweep, std::uint32_t askers, Dice& dice) {
+  std::vector<Numbers> by_member(askers);
+  SweepScratch scratch;
+  for (std::uint32_t next = 0; next < askers;) {
+    auto words = sweep.list(next, std::min(askers, next + 1 + dice.below(200)), scratch);
+    for (; !words.empty(); words = words.subspan(2 + words[1])) {
+      Numbers& own = by_member.at(words[0]);
+      own.insert(own.end(), {words[0], no_member});
+      own.insert(own.end(), words.begin() + 2, words.begin() + 2 + words[1]);
+    }
+  }
+  Numbers out;
+  for (const Numbers& own : by_member) out.insert(out.end(), own.begin(), own.end());
+  return out;
+}
+
+TEST_CASE("a sweep finds the neighbours that trying everything does") {
+  std::uint32_t sweeps = 0;
+  for (std::uint32_t seed = 0; seed < 120; ++seed) {
+    Dice dice(seed);
+    const double radius = dice.of({1.0, 0.1, 7.0, 1e-20, 1e100});
+    const double offset = dice.of({0.0, -3.0, 1e9, -1e15});
+    const double width = dice.of({2.0, 5.0, 12.0});
+    // On a lattice, many pairs are at the radius or a hair from it.
+    const double jitter = dice.of({0.0, 1e-9, 1e-4, 1.0});
+    const auto record = [&](std::uint32_t /*member*/) {
+      Record result{};
+      for (const Field axis : {x, y, z}) {
+        result[axis] = (offset + std::floor(dice.unit() * width) + (dice.unit() * jitter)) * radius;
+      }
+      if (seed % 3 == 0 && dice.below(50) == 0) result[x] = dice.of({absent, infinity});
+      return result;
+    };
+
+    Scene scene;
+    const std::uint32_t sites = seed == 1 ? 1100 : 20 + dice.below(100);
+    scene.lists = {list_of(true, dice.of({0U, 9U, 5000U}), sites, record),
+                   list_of(false, 0, sites, record)};
+    if (seed % 2 == 0) scene.lists[0].records = scene.lists[1].records;
+    if (seed % 5 == 0) scene.lists[0].records[3][y] = dice.of({1e300, -1e18 * radius});
+    scene.constraints = {near(0, 1, radius, 0, 2 + dice.below(2))};
+    Combiner combiner;
+    scene.build(combiner);
+    Sweep sweep;
+    if (!combiner.prepare_sweep(sweep)) continue;
+    ++sweeps;
+    INFO("seed " << seed);
+    const bool same = swept(sweep, sites, dice) == BruteForce(scene).out;
+    CHECK(same);
+  }
+  CHECK(sweeps > 60);
+}
+
+}  // namespace
+}  // namespace precept::test::combine
