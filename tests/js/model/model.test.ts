@@ -145,8 +145,8 @@ test(
   runs * MILLISECONDS_PER_RUN,
 );
 
-test.each(AWKWARD_RULES.map((source, index) => ({ source, index })))(
-  'awkward rule $index agrees',
+test.each(AWKWARD_RULES.map((source, index) => ({ source, number: index + 1 })))(
+  'awkward rule $number agrees',
   async ({ source }) => {
     const coverage = new Coverage();
     const population = { size: 100, gap: 0 };
