@@ -3,6 +3,7 @@
 import fc from 'fast-check';
 import { not } from 'precept-ecr';
 import { expect, test } from 'vitest';
+import { AWKWARD_RULES } from './awkward-rules.ts';
 import { firstDifference } from './difference.ts';
 import { Player, type Scenario } from './player.ts';
 import { isOvergrown, runs, scenarios, seed } from './scenarios.ts';
@@ -109,4 +110,14 @@ test(
     expect(counts.mostMatches).toBeGreaterThan(1000);
   },
   runs * MILLISECONDS_PER_RUN,
+);
+
+test.each(AWKWARD_RULES.map((source, index) => ({ source, number: index + 1 })))(
+  'awkward rule $number agrees',
+  async ({ source }) => {
+    const coverage = new Coverage();
+    const population = { size: 100, gap: 0 };
+    await play({ seed, population, watched: true, rules: [source], ticks: [1, 2, 3] }, coverage);
+    expect([...coverage.matched]).toEqual([source]);
+  },
 );
