@@ -2,11 +2,9 @@
 
 #include <bit>
 #include <cmath>
-#include <cstring>
+#include <tuple>
 
-#ifdef __wasm_simd128__
-#include <wasm_simd128.h>
-#endif
+#include "core/combine/vectors.hpp"
 
 namespace precept {
 namespace {
@@ -17,47 +15,6 @@ constexpr double widened_cells_per_site = 8;
 constexpr double cells_per_site_by_density = 0.25;
 constexpr double spare_cells = 256;
 constexpr double max_cells = 1U << 26U;
-
-using TwoDoubles = double __attribute__((vector_size(16)));
-using FourInts = std::int32_t __attribute__((vector_size(16)));
-
-template <class Vector, class Element>
-Vector load_vector(const Element* from) {
-  Vector vector;
-  std::memcpy(&vector, from, sizeof vector);
-  return vector;
-}
-
-FourInts four_of(std::uint32_t value) { return FourInts{} + static_cast<std::int32_t>(value); }
-
-#ifdef __wasm_simd128__
-/// For each set of lanes, the bytes of those lanes, lowest first.
-constexpr auto kept_bytes = [] {
-  std::array<std::array<std::uint8_t, 16>, 16> table{};
-  for (std::uint32_t lanes = 0; lanes < 16; ++lanes) {
-    std::uint32_t count = 0;
-    for (std::uint8_t byte = 0; byte < 16; ++byte) {
-      if (((lanes >> (byte / 4U)) & 1U) != 0) table[lanes][count++] = byte;
-    }
-  }
-  return table;
-}();
-#endif
-
-/// Writes four values, of which the first are those whose `keep` is set, and steps past these.
-std::uint32_t* append_kept(std::uint32_t* out, FourInts values, FourInts keep) {
-#ifdef __wasm_simd128__
-  const std::uint32_t lanes = wasm_i32x4_bitmask(keep);
-  wasm_v128_store(out, wasm_i8x16_swizzle(values, wasm_v128_load(kept_bytes[lanes].data())));
-  return out + std::popcount(lanes);
-#else
-  for (int lane = 0; lane < 4; ++lane) {
-    *out = static_cast<std::uint32_t>(values[lane]);
-    out -= keep[lane];
-  }
-  return out;
-#endif
-}
 
 }  // namespace
 
@@ -71,17 +28,20 @@ bool Grid::fit(double limit) {
 }
 
 void Grid::build(std::span<const Site> sites, std::optional<double> radius, bool three_axes) {
-  Point low = sites[0].at;
-  Point high = low;
+  auto low = load_vector<TwoDoubles>(sites[0].at.data());
+  TwoDoubles high = low;
+  low_ = high_ = sites[0].at;
   for (const Site& site : sites) {
-    for (std::uint32_t axis = 0; axis < 3; ++axis) {
-      low[axis] = std::min(low[axis], site.at[axis]);
-      high[axis] = std::max(high[axis], site.at[axis]);
-    }
+    const auto at = load_vector<TwoDoubles>(site.at.data());
+    low = at < low ? at : low;
+    high = high < at ? at : high;
   }
-
-  low_ = low;
-  high_ = high;
+  store_vector(low_.data(), low);
+  store_vector(high_.data(), high);
+  for (const Site& site : three_axes ? sites : sites.first(0)) {
+    low_[2] = std::min(low_[2], site.at[2]);
+    high_[2] = std::max(high_[2], site.at[2]);
+  }
 
   const auto count = static_cast<std::uint32_t>(sites.size());
   axes_ = three_axes ? 3 : 2;
@@ -100,12 +60,16 @@ void Grid::build(std::span<const Site> sites, std::optional<double> radius, bool
   // Counts are kept two places on, and sums one, so that placing the sites leaves the starts.
   starts_.assign(cells + 2, 0);
   cell_of_site_.resize(count);
+  // Copies, as the stores might otherwise alter them for all that the compiler knows.
+  const auto [side, origin, columns, rows] = std::tuple(side_, origin_, columns_, rows_);
   for (std::uint32_t index = 0; index < count; ++index) {
     const auto place = [&](std::uint32_t axis) {
-      return static_cast<std::uint32_t>(std::floor(sites[index].at[axis] / side_) - origin_[axis]);
+      // The sum's last bit is worth 1, so its low word is the cell's number.
+      const double cell = std::floor(sites[index].at[axis] / side) - origin[axis];
+      return static_cast<std::uint32_t>(std::bit_cast<std::uint64_t>(cell + 0x1p52));
     };
     const std::uint32_t layer = three_axes ? place(2) : 0;
-    const std::uint32_t cell = (((layer * rows_) + place(1)) * columns_) + place(0);
+    const std::uint32_t cell = (((layer * rows) + place(1)) * columns) + place(0);
     cell_of_site_[index] = cell;
     ++starts_[cell + 2];
   }
@@ -137,35 +101,23 @@ double Grid::gap(const Point& point) const {
   return std::sqrt(squared_distance(point, {closest(0), closest(1), closest(2)}));
 }
 
-Grid::Cover Grid::cover(const Point& point, double radius) const {
+Grid::Cover Grid::cover(const Point& low, const Point& high, double radius) const {
   // No match is farther than this along an axis, whatever the distance test rounds away.
   const double margin = radius * radius < unbounded ? cell_side(radius) * (1 + 0x1p-40) : unbounded;
   // Rounding never reverses an order, so a coordinate between the bounds has a cell between theirs.
-  const auto edge = [&](std::uint32_t axis, double offset, double extra) {
-    const double cell = std::floor((point[axis] + offset) / side_) - origin_[axis] + extra;
+  const auto edge = [&](std::uint32_t axis, double bound, double extra) {
+    const double cell = std::floor(bound / side_) - origin_[axis] + extra;
     return static_cast<std::uint32_t>(
         static_cast<std::int32_t>(std::min(std::max(cell, 0.0), extent_[axis])));
   };
   Cover cover{radius * radius,
-              {edge(0, -margin, 0), edge(1, -margin, 0), 0},
-              {edge(0, margin, 1), edge(1, margin, 1), 1}};
+              {edge(0, low[0] - margin, 0), edge(1, low[1] - margin, 0), 0},
+              {edge(0, high[0] + margin, 1), edge(1, high[1] + margin, 1), 1}};
   if (axes_ == 3) {
-    cover.low[2] = edge(2, -margin, 0);
-    cover.high[2] = edge(2, margin, 1);
+    cover.low[2] = edge(2, low[2] - margin, 0);
+    cover.high[2] = edge(2, high[2] + margin, 1);
   }
   return cover;
-}
-
-template <class Visit>
-void Grid::for_each_run(const Cover& cover, const Visit& visit) const {
-  const auto [squared_radius, low, high] = cover;
-  const std::uint32_t columns = columns_;
-  for (std::uint32_t layer = low[2]; layer < high[2]; ++layer) {
-    const std::uint32_t* row = starts_.data() + (((layer * rows_) + low[1]) * columns);
-    for (std::uint32_t left = high[1] - low[1]; left != 0; --left, row += columns) {
-      visit(row[low[0]], row[high[0]]);
-    }
-  }
 }
 
 std::uint32_t Grid::population(const Cover& cover) const {
@@ -188,7 +140,7 @@ std::uint32_t Grid::collect_on(const Point& point, const Cover& cover, std::uint
   const TwoDoubles limit{cover.squared_radius, cover.squared_radius};
   const FourInts self = four_of(skipped);
 
-  const auto within = [&](std::uint32_t place) {
+  const auto beyond = [&](std::uint32_t place) {
     const TwoDoubles dx = load_vector<TwoDoubles>(xs + place) - x;
     const TwoDoubles dy = load_vector<TwoDoubles>(ys + place) - y;
     TwoDoubles squared = (dx * dx) + (dy * dy);
@@ -196,7 +148,7 @@ std::uint32_t Grid::collect_on(const Point& point, const Cover& cover, std::uint
       const TwoDoubles dz = load_vector<TwoDoubles>(zs + place) - z;
       squared += dz * dz;
     }
-    return reinterpret_cast<FourInts>(squared <= limit);
+    return reinterpret_cast<FourInts>(squared > limit);
   };
 
   std::uint32_t* end = out;
@@ -206,8 +158,8 @@ std::uint32_t Grid::collect_on(const Point& point, const Cover& cover, std::uint
     FourInts left = four_of(last - first);
     for (std::uint32_t place = first; place < last; place += 4, left -= 4) {
       const auto found = load_vector<FourInts>(members + place);
-      const FourInts close = __builtin_shufflevector(within(place), within(place + 2), 0, 2, 4, 6);
-      end = append_kept(end, found, close & (left > FourInts{0, 1, 2, 3}) & ~(found == self));
+      const FourInts far = __builtin_shufflevector(beyond(place), beyond(place + 2), 0, 2, 4, 6);
+      end = append_unless(end, found, far | (left < FourInts{1, 2, 3, 4}) | (found == self));
     }
   });
   work += looked_at;

@@ -34,6 +34,17 @@ class Grid {
   void build(std::span<const Site> sites, std::optional<double> radius, bool three_axes);
 
   [[nodiscard]] double side() const { return side_; }
+  [[nodiscard]] std::uint32_t axes() const { return axes_; }
+  /// The lowest corner of the sites' box.
+  [[nodiscard]] const Point& corner() const { return low_; }
+
+  /// These two are by a site's place in the grid's order, and readable for `overrun` more.
+  [[nodiscard]] std::span<const std::uint32_t> members() const {
+    return {members_.data(), starts_.back()};
+  }
+  [[nodiscard]] const double* coordinates(std::uint32_t axis) const {
+    return coordinates_[axis].data();
+  }
 
   /// No two sites are farther apart than this.
   [[nodiscard]] double span() const { return side_ * (extent_[0] + extent_[1] + extent_[2]); }
@@ -47,7 +58,15 @@ class Grid {
   [[nodiscard]] std::uint32_t crowding() const { return crowding_; }
 
   /// The cells in which a site can be within `radius`, 0 or more, of the finite `point`.
-  [[nodiscard]] Cover cover(const Point& point, double radius) const;
+  [[nodiscard]] Cover cover(const Point& point, double radius) const {
+    return cover(point, point, radius);
+  }
+  /// The same for every point of a box.
+  [[nodiscard]] Cover cover(const Point& low, const Point& high, double radius) const;
+
+  /// Calls `visit(first, last)` for each run of places in the cover.
+  template <class Visit>
+  void for_each_run(const Cover& cover, const Visit& visit) const;
 
   [[nodiscard]] std::uint32_t population(const Cover& cover) const;
 
@@ -58,9 +77,6 @@ class Grid {
  private:
   /// Lays cells of the present side over the sites' box, unless that takes more than `limit`.
   bool fit(double limit);
-
-  template <class Visit>
-  void for_each_run(const Cover& cover, const Visit& visit) const;
 
   template <bool three_axes>
   std::uint32_t collect_on(const Point& point, const Cover& cover, std::uint32_t skipped,
@@ -85,5 +101,17 @@ class Grid {
   std::vector<std::uint32_t> members_;
   std::vector<std::uint32_t> cell_of_site_;
 };
+
+template <class Visit>
+void Grid::for_each_run(const Cover& cover, const Visit& visit) const {
+  const auto [squared_radius, low, high] = cover;
+  const std::uint32_t columns = columns_;
+  for (std::uint32_t layer = low[2]; layer < high[2]; ++layer) {
+    const std::uint32_t* row = starts_.data() + (((layer * rows_) + low[1]) * columns);
+    for (std::uint32_t left = high[1] - low[1]; left != 0; --left, row += columns) {
+      visit(row[low[0]], row[high[0]]);
+    }
+  }
+}
 
 }  // namespace precept

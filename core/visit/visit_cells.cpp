@@ -121,6 +121,12 @@ void VisitCells::find_writes() {
   }
 }
 
+bool VisitCells::is_plain() const {
+  return deferred_ != nullptr && follows_.empty() && !eaches_.front().gives_id &&
+         std::ranges::all_of(eaches_.front().probes,
+                             [](const Probe& probe) { return probe.refuses == 0; });
+}
+
 void VisitCells::restart() noexcept {
   for (Target& target : eaches_) {
     target.slot = no_slot;
@@ -189,9 +195,10 @@ void VisitCells::commit(Probe& probe) {
 void VisitCells::mark_updated(const Probe& probe) noexcept {
   const BlockLanes updated = only(probe.target->slot);
   if (deferred_ == nullptr) return probe.set->touch(updated);
-  // Other threads may be at work on other blocks. The pages are noted when all are done.
+  // Other threads may be at work on other lanes. The pages are noted when all are done.
   if (!probe.set->watched()) return;
-  probe.set->page(page_of(updated.block))->touched[place_of(updated.block)] |= updated.lanes;
+  LaneMask& touched = probe.set->page(page_of(updated.block))->touched[place_of(updated.block)];
+  __atomic_fetch_or(&touched, updated.lanes, __ATOMIC_RELAXED);
 }
 
 void VisitCells::merge_copy(Probe& probe) {
