@@ -60,6 +60,20 @@ void Packed::reset(std::uint32_t count, const Layout* layout) {
 
 void Packed::append(BlockLanes entities, const std::uint32_t* generations,
                     const std::byte* row) noexcept {
+  // For a few lanes, one loop over them beats one for each field, whose end is mispredicted.
+  constexpr std::uint32_t few_lanes = 4;
+  if (count_bits(entities.lanes) <= few_lanes) {
+    for_each_bit(entities.lanes, [&](std::uint32_t lane) {
+      const EntityId id = make_id(slot_at(entities.block, lane), generations[lane]);
+      as_ids(bytes_.get())[size_] = static_cast<double>(static_cast<std::int64_t>(id));
+      for (std::size_t field = 0; field < fields_.size(); ++field) {
+        const std::size_t used_bytes = std::size_t{size_} * bytes_of(fields_[field].storage);
+        pack_value(row, fields_[field], lane, columns_[field] + used_bytes);
+      }
+      ++size_;
+    });
+    return;
+  }
   write_ids(entities, generations, as_ids(bytes_.get()) + size_);
   for (std::size_t field = 0; field < fields_.size(); ++field) {
     const std::size_t used_bytes = std::size_t{size_} * bytes_of(fields_[field].storage);

@@ -169,4 +169,10 @@ void pack_field(const std::byte* row, const FieldLayout& field, LaneMask lanes, 
   });
 }
 
+void pack_value(const std::byte* row, const FieldLayout& field, std::uint32_t lane,
+                std::byte* out) {
+  with_type(field.storage,
+            [&]<class T>(T) { put(out, 0, canonical(load<T>(row + field.offset, lane))); });
+}
+
 }  // namespace precept

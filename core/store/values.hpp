@@ -57,4 +57,7 @@ void read_lanes(const std::byte* row, const FieldLayout& field, LaneMask lanes, 
 /// Copies the values of `lanes` side by side to `out`.
 void pack_field(const std::byte* row, const FieldLayout& field, LaneMask lanes, std::byte* out);
 
+/// The same for one lane.
+void pack_value(const std::byte* row, const FieldLayout& field, std::uint32_t lane, std::byte* out);
+
 }  // namespace precept

@@ -39,25 +39,12 @@ void compact(const void* values, const std::uint8_t* flags, std::size_t count, v
 
 }  // namespace
 
-void list_slots(std::span<const BlockLanes> places, std::vector<Slot>& slots) {
-  std::size_t count = 0;
-  for (const BlockLanes& place : places) count += count_bits(place.lanes);
-  slots.resize(count);
-  Slot* next = slots.data();
-  for (const BlockLanes& place : places) {
-    for_each_stretch(place.lanes, [&](std::uint32_t first, std::uint32_t length) {
-      std::iota(next, next + length, slot_at(place.block, first));
-      next += length;
-    });
-  }
-}
-
 void Difference::find(const Mirror& mirror, const Packed& changed) {
   fields_.clear();
   counts_.clear();
   const std::size_t count = changed.size();
   if (count == 0) return;
-  find_places(changed, places_);
+  list_slots(changed, slots_);
   any_.assign(count, 0);
   const Definition& definition = mirror.definition;
   std::size_t used_steps = 0;
@@ -67,7 +54,7 @@ void Difference::find(const Mirror& mirror, const Packed& changed) {
     const std::size_t used_flags = fields_.size() * count;
     const std::size_t new_steps = definition.codings[field].step != 0 ? count : 0;
     std::uint8_t* flags = scratch_room(flags_, used_flags + count) + used_flags;
-    mirror.gather(places_, field, scratch_room(values_, count * bytes_of(layout.storage)));
+    mirror.gather(slots_, field, scratch_room(values_, count * bytes_of(layout.storage)));
     compare(definition, field, changed, flags,
             scratch_room(steps_, used_steps + new_steps) + used_steps);
     const std::uint32_t differing = merge_flags(flags, any_.data(), count);
@@ -102,9 +89,8 @@ void Difference::write(ColumnWriter& out, const Definition& definition, const Pa
   if (empty()) return;
   const std::uint32_t count = changed.size();
   const std::uint32_t listed = std::accumulate(any_.begin(), any_.end(), 0U);
-  list_slots(places_, numbers_);
-  if (listed != count) compact<Slot>(numbers_.data(), any_.data(), count, numbers_.data());
-  out.ascending({numbers_.data(), listed});
+  if (listed != count) compact<Slot>(slots_.data(), any_.data(), count, slots_.data());
+  out.ascending({slots_.data(), listed});
 
   std::uint32_t* steps = steps_.data();
   for (std::size_t index = 0; index < fields_.size(); ++index) {
@@ -131,7 +117,7 @@ void Difference::write(ColumnWriter& out, const Definition& definition, const Pa
 }
 
 std::span<const std::uint32_t> Difference::list_positions(const std::uint8_t* flags) {
-  std::uint32_t* positions = numbers_.data();
+  std::uint32_t* positions = scratch_room(numbers_, any_.size());
   const std::uint8_t* any = any_.data();
   std::uint32_t position = 0;
   std::size_t kept = 0;

@@ -10,9 +10,6 @@
 
 namespace precept {
 
-/// Replaces `slots` with those of these places.
-void list_slots(std::span<const BlockLanes> places, std::vector<Slot>& slots);
-
 /// Which fields of a batch's changed entities a replica would see differently. Each step is one
 /// loop over flat arrays, with no branch on the data.
 class Difference {
@@ -30,7 +27,7 @@ class Difference {
   /// Where the flagged entities stand among those that differ in any field.
   std::span<const std::uint32_t> list_positions(const std::uint8_t* flags);
 
-  std::vector<BlockLanes> places_;
+  std::vector<Slot> slots_;
   /// The fields that differ anywhere, and in how many entities.
   std::vector<std::uint32_t> fields_;
   std::vector<std::uint32_t> counts_;

@@ -80,7 +80,7 @@ void Encoder::let_go_of_batch() {
 void Encoder::update_mirrors() {
   if (mirrored_ == batch_.number) return;
   for (std::size_t index = 0; index < components_.size(); ++index) {
-    components_[index].update(batch_.components[index], places_);
+    components_[index].update(batch_.components[index], numbers_);
   }
   for (std::size_t index = 0; index < resources_.size(); ++index) {
     const ResourceChanges& changes = batch_.resources[index];
@@ -159,8 +159,7 @@ void Encoder::write_delta(ColumnWriter& out) {
 }
 
 void Encoder::write_slots(ColumnWriter& out, const Packed& list) {
-  find_places(list, places_);
-  list_slots(places_, numbers_);
+  list_slots(list, numbers_);
   out.ascending(numbers_);
 }
 
@@ -179,13 +178,15 @@ void Encoder::write_members(ColumnWriter& out, std::uint32_t index) {
   const std::uint32_t count = mirror.set().size();
   if (count == 0) return;
   begin_definition(out, index);
-  places_.clear();
-  mirror.set().for_each_block([&](BlockLanes members) { places_.push_back(members); });
-  list_slots(places_, numbers_);
+  numbers_.clear();
+  mirror.set().for_each_block([&](BlockLanes members) {
+    for_each_bit(members.lanes,
+                 [&](std::uint32_t lane) { numbers_.push_back(slot_at(members.block, lane)); });
+  });
   out.ascending(numbers_);
   for (std::uint32_t field = 0; field < count_fields(mirror.definition); ++field) {
     const std::size_t bytes = bytes_of(mirror.definition.layout.fields[field].storage);
-    mirror.gather(places_, field, scratch_room(values_, count * bytes));
+    mirror.gather(numbers_, field, scratch_room(values_, count * bytes));
     out.column(mirror.definition, field, values_.data(), count);
   }
 }

@@ -70,7 +70,6 @@ class Encoder {
   ColumnWriter state_bytes_;
 
   Difference difference_;
-  std::vector<BlockLanes> places_;
   std::vector<std::uint32_t> numbers_;
   std::vector<std::uint32_t> generations_;
   std::vector<std::byte> values_;

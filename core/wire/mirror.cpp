@@ -1,5 +1,6 @@
 #include "core/wire/mirror.hpp"
 
+#include <bit>
 #include <cstring>
 
 #include "core/store/entity_id.hpp"
@@ -7,59 +8,53 @@
 namespace precept {
 namespace {
 
-/// Calls `copy(in_row, bytes)` for each piece of one field in these places, in slot order. The
-/// sizes are constants, so each copy is a few instructions.
+/// Calls `copy(in_row, bytes)` for each whole block among the slots and for each other slot. The
+/// sizes are constants, and going by slots spares a thin list a mispredicted loop for each block.
 template <class Copy>
-void for_each_piece(const BlockSet& set, std::span<const BlockLanes> places,
-                    const FieldLayout& field, const Copy& copy) {
-  with_width(field.storage, [&]<class T>(T) {
-    for (const BlockLanes& place : places) {
-      std::byte* values = set.row(place.block) + field.offset;
-      if (place.lanes == all_lanes) {
-        copy(values, lanes_per_block * sizeof(T));
-        continue;
+void for_each_piece(const BlockSet& set, std::span<const Slot> slots, const FieldLayout& field,
+                    const Copy& copy) {
+  with_width(field.storage, [&, offset = field.offset]<class T>(T) {
+    constexpr std::uint32_t last_lane = lanes_per_block - 1;
+    for (std::size_t index = 0; index < slots.size(); ++index) {
+      const Slot slot = slots[index];
+      std::byte* value = set.row(block_of(slot)) + offset + (lane_of(slot) * sizeof(T));
+      if (lane_of(slot) == 0 && index + last_lane < slots.size() &&
+          slots[index + last_lane] == slot + last_lane) {
+        copy(value, lanes_per_block * sizeof(T));
+        index += last_lane;
+      } else {
+        copy(value, sizeof(T));
       }
-      for_each_bit(place.lanes,
-                   [&](std::uint32_t lane) { copy(values + (lane * sizeof(T)), sizeof(T)); });
     }
   });
 }
 
 }  // namespace
 
-void find_places(const Packed& list, std::vector<BlockLanes>& places) {
-  const std::span<const double> ids = list.ids();
-  const auto slot_of = [&](std::size_t index) {
-    return slot_of_id(static_cast<EntityId>(static_cast<std::int64_t>(ids[index])));
-  };
-  places.clear();
-  for (std::size_t index = 0; index < ids.size(); ++index) {
-    const Slot slot = slot_of(index);
-    const std::size_t last = index + lanes_per_block - 1;
-    if (lane_of(slot) == 0 && last < ids.size() && block_of(slot_of(last)) == block_of(slot)) {
-      places.push_back({block_of(slot), all_lanes});
-      index = last;
-    } else if (!places.empty() && places.back().block == block_of(slot)) {
-      places.back().lanes |= bit(lane_of(slot));
-    } else {
-      places.push_back(only(slot));
-    }
+void list_slots(const Packed& list, std::vector<Slot>& slots) {
+  const double* ids = list.ids().data();
+  slots.resize(list.size());
+  Slot* out = slots.data();
+  for (std::size_t index = 0, count = slots.size(); index < count; ++index) {
+    // From 2^52 on, a double's last bits are those of the whole number. This form vectorises.
+    const double lifted = ids[index] + (ids[index] < 0x1p52 ? 0x1p52 : 0);
+    out[index] = (static_cast<Slot>(std::bit_cast<std::uint64_t>(lifted)) - 1) % max_entities;
   }
 }
 
-void Mirror::gather(std::span<const BlockLanes> places, std::uint32_t field, std::byte* out) const {
-  for_each_piece(set_, places, definition.layout.fields[field],
+void Mirror::gather(std::span<const Slot> slots, std::uint32_t field, std::byte* out) const {
+  for_each_piece(set_, slots, definition.layout.fields[field],
                  [&](const std::byte* in_row, std::size_t bytes) {
                    std::memcpy(out, in_row, bytes);
                    out += bytes;
                  });
 }
 
-void Mirror::scatter(std::span<const BlockLanes> places, const Packed& list) noexcept {
-  if (places.empty()) return;
+void Mirror::scatter(std::span<const Slot> slots, const Packed& list) noexcept {
+  if (slots.empty()) return;
   for (std::uint32_t field = 0; field < definition.layout.fields.size(); ++field) {
     const std::byte* next = list.column(field);
-    for_each_piece(set_, places, definition.layout.fields[field],
+    for_each_piece(set_, slots, definition.layout.fields[field],
                    [&](std::byte* in_row, std::size_t bytes) {
                      std::memcpy(in_row, next, bytes);
                      next += bytes;
@@ -67,13 +62,13 @@ void Mirror::scatter(std::span<const BlockLanes> places, const Packed& list) noe
   }
 }
 
-void Mirror::update(const ComponentChanges& changes, std::vector<BlockLanes>& scratch) {
-  find_places(changes.removed, scratch);
-  for (const BlockLanes& place : scratch) set_.erase(place);
-  find_places(changes.added, scratch);
-  for (const BlockLanes& place : scratch) set_.insert(place);
+void Mirror::update(const ComponentChanges& changes, std::vector<Slot>& scratch) {
+  list_slots(changes.removed, scratch);
+  for (const Slot slot : scratch) set_.erase(only(slot));
+  list_slots(changes.added, scratch);
+  for (const Slot slot : scratch) set_.insert(only(slot));
   scatter(scratch, changes.added);
-  find_places(changes.changed, scratch);
+  list_slots(changes.changed, scratch);
   scatter(scratch, changes.changed);
 }
 

@@ -25,8 +25,8 @@ void with_width(Storage storage, const Visit& visit) {
   }
 }
 
-/// Replaces `places` with those of a list's entities.
-void find_places(const Packed& list, std::vector<BlockLanes>& places);
+/// Replaces `slots` with those of a list's entities.
+void list_slots(const Packed& list, std::vector<Slot>& slots);
 
 /// A copy of one component as a feed has reported it.
 class Mirror {
@@ -35,15 +35,15 @@ class Mirror {
       : definition(mirrored), set_(mirrored.layout.row_bytes) {}
 
   [[nodiscard]] const BlockSet& set() const { return set_; }
-  /// Copies one field of these members side by side to `out`.
-  void gather(std::span<const BlockLanes> places, std::uint32_t field, std::byte* out) const;
+  /// Copies one field of these members, which rise, side by side to `out`.
+  void gather(std::span<const Slot> slots, std::uint32_t field, std::byte* out) const;
   /// Takes in the next batch. If it throws, the call can be repeated.
-  void update(const ComponentChanges& changes, std::vector<BlockLanes>& scratch);
+  void update(const ComponentChanges& changes, std::vector<Slot>& scratch);
 
   const Definition& definition;
 
  private:
-  void scatter(std::span<const BlockLanes> places, const Packed& list) noexcept;
+  void scatter(std::span<const Slot> slots, const Packed& list) noexcept;
 
   BlockSet set_;
 };

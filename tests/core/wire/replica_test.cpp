@@ -145,6 +145,19 @@ TEST_CASE("a replica with the sender's origin fills the slots that are left", "[
   replica.validate();
 }
 
+TEST_CASE_METHOD(Pair, "an entity of the last generation travels", "[wire]") {
+  const EntityId id = make_id(max_entities - 1, last_generation);
+  world.apply(Patch{.adopted = {id}});
+  world.set(id, position, {});
+  send();
+  set(world, id, position, 1);
+  send();
+  CHECK(replica.contents() == contents());
+  world.destroy(id);
+  send();
+  CHECK(replica.world.count({}) == 0);
+}
+
 TEST_CASE_METHOD(Pair, "one that joins late has the hash of one that followed", "[wire]") {
   const Ids ids = spawn_many(world, 200, {position, aim}, 1);
   send();
