@@ -39,7 +39,13 @@ async function fuzz(args) {
     const corpus = `${program}-corpus`;
     rmSync(corpus, { recursive: true, force: true });
     mkdirSync(corpus);
-    const limits = ['-seed=1', '-runs=3000', '-malloc_limit_mb=64', '-verbosity=0'];
+    const limits = [
+      '-seed=1',
+      '-runs=3000',
+      '-malloc_limit_mb=64',
+      '-verbosity=0',
+      '-print_funcs=0',
+    ];
     await run(program, [...limits, `-artifact_prefix=${program}-`, ...args, corpus], {
       result: true,
     });

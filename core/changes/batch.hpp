@@ -28,7 +28,7 @@ struct ResourceChanges {
 };
 
 /// The records emitted since the last take, or the latest `max_backlog` of them, oldest first. A
-/// first take has the unexpired ones.
+/// first take starts with those that were unexpired when the feed was opened.
 struct EventChanges {
   EventId event = 0;
   std::uint32_t count = 0;

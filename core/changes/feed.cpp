@@ -74,9 +74,7 @@ const Batch& Feed::take(double tick) {
 }
 
 RecordSpan Feed::EventCursor::unreported() const {
-  const bool first_take = kept.position == RecordLog::Cursor::nowhere;
-  const RecordNumber from = first_take ? event.first_unexpired() : kept.position;
-  return event.records().since(std::max(from, event.records().backlog_start()));
+  return event.records().since(std::max(kept.position, event.records().backlog_start()));
 }
 
 Feed::BlockChanges Feed::compare(const ComponentCursor& cursor, BlockLanes pending) const {

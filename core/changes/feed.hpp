@@ -61,12 +61,11 @@ class Feed {
 
   struct EventCursor {
     explicit EventCursor(EventLog& watched)
-        : event(watched), kept(watched.records(), RecordLog::Cursor::nowhere) {}
+        : event(watched), kept(watched.records(), watched.first_unexpired()) {}
 
     [[nodiscard]] RecordSpan unreported() const;
 
     const EventLog& event;
-    /// `nowhere` until the first take.
     RecordLog::Cursor kept;
   };
 

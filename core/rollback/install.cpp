@@ -90,8 +90,8 @@ class Installer {
       static const EventImage none;
       const EventImage& image = id < target_.events.size() ? target_.events[id] : none;
       EventLog& log = state_.event(id);
-      log.replace(image.first != RecordLog::Cursor::nowhere ? image.first : log.records().end(),
-                  image.records.span(), image.from_last_tick);
+      log.replace(image.first.value_or(log.records().end()), image.records.span(),
+                  image.from_last_tick);
     }
   }
 

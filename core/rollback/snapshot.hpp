@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "core/rollback/set_image.hpp"
@@ -29,7 +30,7 @@ struct EventImage {
   Records records;
   std::uint32_t from_last_tick = 0;
   /// The number that the first had in this world's log. Without one they count as new records.
-  RecordNumber first = RecordLog::Cursor::nowhere;
+  std::optional<RecordNumber> first = {};
 };
 
 /// Sets are numbered from the living, whose rows are `Entities::BlockState`s, to the components.

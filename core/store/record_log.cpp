@@ -35,7 +35,6 @@ void RecordLog::replace(RecordNumber from, RecordSpan records) noexcept {
   std::ranges::copy(records.all_values(), record(from));
   end_ = from + records.count;
   for (Cursor* cursor : cursors_) {
-    if (cursor->position == Cursor::nowhere) continue;
     cursor->position = std::clamp(cursor->position, first_, end_);
   }
 }

@@ -33,8 +33,6 @@ class RecordLog {
   /// Keeps the records from `position` on from being forgotten. The log must outlive it.
   class Cursor {
    public:
-    static constexpr RecordNumber nowhere = ~RecordNumber{0};
-
     Cursor(RecordLog& log, RecordNumber start);
     Cursor(const Cursor&) = delete;
     Cursor& operator=(const Cursor&) = delete;

@@ -109,7 +109,11 @@ export class Keeper {
   awaitRequests(engine: Engine): (() => void) | undefined {
     const save = this.#request(SaveGame);
     const load = this.#request(LoadGame);
-    if (!save && !load) return undefined;
+    // Apart, since a function with closures makes garbage even when it returns early.
+    return save || load ? this.#awaitSlots(engine, save, load) : undefined;
+  }
+
+  #awaitSlots(engine: Engine, save: DataPlan | undefined, load: DataPlan | undefined): () => void {
     const slotsOf = (plan: DataPlan | undefined, inputs: boolean) =>
       plan ? engine.events(plan, inputs).map(([slot]) => slot as string) : [];
     const [toSave, toLoad] = [slotsOf(save, true), slotsOf(load, true)];

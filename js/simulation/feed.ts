@@ -56,28 +56,29 @@ class TableChanges {
   }
 }
 
-/** The first take has the unexpired records, and each later one all that were emitted since. */
+/** It starts with the unexpired records, and then keeps all that are emitted. */
 class EventChanges {
   readonly #log: EventLog;
-  #unreported: Row[] | undefined;
+  #unreported: Row[];
   readonly #note = (record: Row) => {
     const records = this.#unreported;
     // Trimming moves every record, so it waits for a good many.
-    if (records && records.push(record) % 2 ** 16 === 0) limitBacklog(records);
+    if (records.push(record) % 2 ** 16 === 0) limitBacklog(records);
   };
   readonly #rewind = (lost: number, gained: readonly Row[]) => {
-    if (lost > 0) this.#unreported?.splice(-lost);
+    if (lost > 0) this.#unreported.splice(-lost);
     for (const record of gained) this.#note(record);
   };
 
   constructor(log: EventLog) {
     this.#log = log;
+    this.#unreported = [...log.unexpired];
     log.observers.add(this.#note);
     log.rewindObservers.add(this.#rewind);
   }
 
   take(): readonly Row[] {
-    const records = this.#unreported ?? [...this.#log.unexpired];
+    const records = this.#unreported;
     this.#unreported = [];
     limitBacklog(records);
     return records;

@@ -33,7 +33,7 @@ export interface Batch {
   of<F extends Fields>(component: Component<F>): ComponentChanges<F>;
   /** The value if it changed or was added, `null` if it was removed, and otherwise `undefined`. */
   of<F extends Fields>(resource: ReadonlyResource<F>): Values<F> | null | undefined;
-  /** The records emitted, oldest first. A first take has those that have not expired. */
+  /** The records emitted, oldest first. A first take starts with those unexpired at `watch`. */
   of<F extends Fields>(event: EventDefinition<F>): Values<F>[];
   /** The batch as plain data that survives JSON, for `apply`. Objects are left out. */
   commands(): Command[];

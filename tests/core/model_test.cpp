@@ -44,7 +44,6 @@ struct ModelFeed {
   std::array<IdSet, component_count> written;
   IdSet reported;
   Numbers unreported_records;
-  bool taken = false;
 };
 
 struct ModelSubscription {
@@ -246,6 +245,7 @@ class Trial {
     } else {
       const Components components = some_components(component_count);
       feeds_.push_back({world_.watch(components, {}, std::array{event_}), components});
+      feeds_.back().unreported_records = unexpired_;
     }
   }
 
@@ -260,8 +260,7 @@ class Trial {
 
   void check_batch(ModelFeed& feed) {
     const Batch& batch = world_.take(feed.id);
-    REQUIRE(to_model(label, batch.events[0].values) ==
-            (std::exchange(feed.taken, true) ? feed.unreported_records : unexpired_));
+    REQUIRE(to_model(label, batch.events[0].values) == feed.unreported_records);
     feed.unreported_records.clear();
 
     Ids destroyed;

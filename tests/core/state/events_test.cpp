@@ -65,11 +65,13 @@ TEST_CASE("each reader sees a record at most once, and none that has expired", "
 }
 
 TEST_CASE_METHOD(Speaking, "a feed has every record since its last take, as stored", "[state]") {
-  const FeedId feed = world.watch({}, {}, std::array{said});
+  say(0);
+  world.tick(1);
   say(1);
+  const FeedId feed = world.watch({}, {}, std::array{said});
   world.tick(1);
   say(2);
-  CHECK(world.take(feed).events[0].values == Numbers{2});
+  CHECK(world.take(feed).events[0].values == Numbers{1, 2});
   for (const double value : {3.5, 260.0, -1.0}) {
     say(value);
     world.tick(1);

@@ -31,6 +31,23 @@ describe.each(STORES)('on %s', (store) => {
     ]);
   });
 
+  test('a first take has the records since the feed was opened, expired or not', async () => {
+    const world = await worldOn(store);
+    const say = (sound: string) => world.emit(Hit, { sound });
+    say('expired');
+    world.tick(1);
+    say('waiting');
+    const feed = world.watch([Hit]);
+    say('later');
+    world.tick(1);
+    expect(
+      feed
+        .take()
+        .of(Hit)
+        .map(({ sound }) => sound),
+    ).toEqual(['waiting', 'later']);
+  });
+
   test('commands take effect in order, and cascade at the end', async () => {
     const world = await worldOn(store);
     const parent = world.spawn();

@@ -133,7 +133,7 @@ test('bad options are refused with their cause', async () => {
     null,
     [listed],
     { rule: [] },
-    { origin: 1 },
+    { origin: 16 },
     { maxMemory: '1 GB' },
     { maxMemory: 0 },
     { maxMemory: 100 },
