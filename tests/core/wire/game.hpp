@@ -19,7 +19,8 @@ inline constexpr Quantising hundredths{.min = -100, .max = 100, .step = 0.01};
 using Contents = std::map<std::pair<EntityId, std::uint32_t>, std::vector<std::uint64_t>>;
 
 struct Game {
-  explicit Game(std::uint32_t origin = 0) : world({.origin = origin}) {}
+  explicit Game(const WorldOptions& options) : world(options) {}
+  explicit Game(std::uint32_t origin = 0) : Game(WorldOptions{.origin = origin}) {}
 
   [[nodiscard]] Components components() const { return {position, aim, link, owner, name, tag}; }
   FeedId watch(const FeedOptions& options = {}) {
