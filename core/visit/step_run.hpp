@@ -10,6 +10,7 @@
 #include "core/visit/parents_first.hpp"
 #include "core/visit/run.hpp"
 #include "core/visit/visit_cells.hpp"
+#include "core/visit/visit_chain.hpp"
 
 namespace precept {
 
@@ -30,6 +31,8 @@ class StepRun final : public Run {
     /// The present member of each `each`, and the present members of each narrowed list.
     std::vector<std::uint32_t> members;
     std::vector<ListView> narrowed;
+    /// Made for the first sweep.
+    std::unique_ptr<VisitChain> chain;
     /// The combinations met so far, skipped ones included.
     std::uint32_t met = 0;
     std::uint32_t visited = 0;
@@ -61,7 +64,9 @@ class StepRun final : public Run {
   /// Only if there are constraints, or several `each` lists to combine.
   std::unique_ptr<Combinations> combinations_;
   std::span<const Combinations::Stretch> found_ahead_;
-  /// Part `i` has the members from `part_starts_[i]` up to the next start. No block is in two.
+  /// Whether this run takes the members in a sweep's order, which then numbers them for `walk`.
+  bool sweeps_ = false;
+  /// Part `i` has the members from `part_starts_[i]` up to the next start.
   std::vector<std::uint32_t> part_starts_;
 
   std::optional<FieldRef> parent_field_;

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { not } from 'precept-ecr';
+import { AWKWARD_RULES } from './awkward-rules.ts';
 import type { Population } from './host.ts';
 import type { Player, Scenario } from './player.ts';
 import { randomRule } from './rules.ts';
@@ -15,6 +16,9 @@ export function scenarios(
   ticks: number,
 ): fc.Arbitrary<Scenario> {
   const seeds = fc.noShrink(fc.noBias(fc.nat()));
+  const rules = seeds.map((number) =>
+    number % 8 === 0 ? AWKWARD_RULES[(number / 8) % AWKWARD_RULES.length] : randomRule(number),
+  );
   const list = <T>(item: fc.Arbitrary<T>, maxLength: number) =>
     fc.array(item, { minLength: 1, maxLength, size: 'max' });
   const printable = (scenario: Scenario) => {
@@ -25,7 +29,7 @@ export function scenarios(
     seed: seeds,
     population: fc.constantFrom(...populations),
     watched: fc.boolean(),
-    rules: list(seeds.map(randomRule), 14),
+    rules: list(rules, 14),
     ticks: list(seeds, ticks),
   });
   return scenario.map(printable);
