@@ -35,7 +35,9 @@ target_link_libraries(precept-flags-threaded INTERFACE precept-flags-plain)
 target_compile_options(precept-flags-threaded INTERFACE -pthread)
 add_compile_options(${level})
 
-file(GLOB_RECURSE compiler_sources ${PROJECT_SOURCE_DIR}/core/compiler/*.cpp)
+# Saves are as rare as compiling, and go with it.
+file(GLOB_RECURSE compiler_sources
+  ${PROJECT_SOURCE_DIR}/core/compiler/*.cpp ${PROJECT_SOURCE_DIR}/core/saves/*.cpp)
 file(GLOB rule_sources ${PROJECT_SOURCE_DIR}/core/rules/*.cpp)
 list(REMOVE_ITEM core_sources ${compiler_sources} ${rule_sources})
 
