@@ -56,7 +56,7 @@ function refuseBytes(): never {
 
 export function simulate(store: Store, settings: EngineSettings): Engine {
   claim(store, settings);
-  const state = new State(store);
+  const state = new State(store, settings.origin);
   const schedule = new Schedule(state, settings.seed);
 
   return {
@@ -101,7 +101,9 @@ export function simulate(store: Store, settings: EngineSettings): Engine {
     referrers: (id, component, fields) =>
       Float64Array.from(state.references.referrers(id, state.table(component), fields)),
     query: (filter) => matchesOf(state, filter),
-    watch: (components, resources, events) => new Feed(state, components, resources, events),
+    watch: (watched, { where }) => new Feed(state, watched, where),
+    occupant: (id) => state.entities.occupant(id),
+    patch: (patch) => state.patch(patch),
 
     save: () => undefined,
     load: refuseBytes,

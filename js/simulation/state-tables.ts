@@ -73,7 +73,7 @@ export function importTables(
 ): void {
   const ofKind = (...kinds: SavedTable['kind'][]) =>
     tables.filter(({ kind }) => kinds.includes(kind));
-  const wanted = new Entities();
+  const wanted = new Entities(state.entities.origin);
   wanted.read(tables, (name) => (state.named(name) as Table).number);
 
   const before = new Set(state.query(EVERYTHING).entities());

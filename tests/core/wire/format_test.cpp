@@ -30,7 +30,8 @@ struct Crowd {
     std::size_t moved = 0;
     for (const EntityId id : ids) {
       if (fraction() >= chance) continue;
-      const std::array steps{FieldValue{0, (2 * fraction()) - 1}, FieldValue{1, (2 * fraction()) - 1}};
+      const std::array steps{FieldValue{0, (2 * fraction()) - 1},
+                             FieldValue{1, (2 * fraction()) - 1}};
       world.set(id, position, std::span(steps).first(axes));
       ++moved;
     }
@@ -58,8 +59,16 @@ ByteWriter begin_delta(const Samples& samples) {
 
 TEST_CASE("version 1 of the format has these bytes", "[wire]") {
   const Samples samples;
-  CHECK(hex(samples.first) == "FIRST");
-  CHECK(hex(samples.delta) == "DELTA");
+  CHECK(hex(samples.first) ==
+        "b11026addeb80001000608506f736974696f6e7ca63d030341696d9d69ffae044c696e6b82d75a24054f776e"
+        "65724f8ae41f044e616d6598369d6a035461679e4d1ba0010553636f72653f058f4301034869746776761b03"
+        "00000103000000803f0000803f0000803f0000803f0000803f0000803f02030008c8c8c80101010100010001"
+        "00000000000000f03f000000000000f03f000000000000f03f0401010102030502000001e901010601000001"
+        "010300000000000000af0126f0");
+  CHECK(hex(samples.delta) ==
+        "b10026addeb80002010101010101010101010001010100000000000000000200020102000000804000000040"
+        "0101010000404002000101010000000000000000000000000100010000076303000101010101000601000000"
+        "00010102010102020002676f000101000000000000004001098f01001a10c9d5");
   Game replica;
   replica.world.apply(samples.first);
   const BatchHeader header = replica.world.apply(samples.delta);
