@@ -35,9 +35,10 @@ target_link_libraries(precept-flags-threaded INTERFACE precept-flags-plain)
 target_compile_options(precept-flags-threaded INTERFACE -pthread)
 add_compile_options(${level})
 
-# Saves are as rare as compiling, and go with it.
+# Saves and rollback spend their time in the store and in copying, so they are built for size too.
 file(GLOB_RECURSE compiler_sources
-  ${PROJECT_SOURCE_DIR}/core/compiler/*.cpp ${PROJECT_SOURCE_DIR}/core/saves/*.cpp)
+  ${PROJECT_SOURCE_DIR}/core/compiler/*.cpp ${PROJECT_SOURCE_DIR}/core/saves/*.cpp
+  ${PROJECT_SOURCE_DIR}/core/rollback/*.cpp)
 file(GLOB rule_sources ${PROJECT_SOURCE_DIR}/core/rules/*.cpp)
 list(REMOVE_ITEM core_sources ${compiler_sources} ${rule_sources})
 

@@ -1,47 +1,13 @@
 #include "core/rollback/install.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cstring>
 
 #include "core/schedule/schedule.hpp"
-#include "core/store/unaligned.hpp"
 #include "core/store/values.hpp"
 
 namespace precept {
 namespace {
-
-template <class Word>
-LaneMask unequal_lanes(const std::byte* one, const std::byte* two) {
-  // A byte for each lane first, since that loop vectorises; multiplying gathers eight into bits.
-  std::array<std::uint8_t, lanes_per_block> unequal{};
-  for (std::size_t lane = 0; lane < lanes_per_block; ++lane) {
-    unequal[lane] = static_cast<std::uint8_t>(load<Word>(one, lane) != load<Word>(two, lane));
-  }
-  LaneMask lanes = 0;
-  for (std::uint32_t lane = 0; lane < lanes_per_block; lane += 8) {
-    std::uint64_t eight = 0;
-    std::memcpy(&eight, &unequal[lane], sizeof eight);
-    lanes |= ((eight * 0x0102040810204080U) >> 56U) << lane;
-  }
-  return lanes;
-}
-
-/// Those of `lanes` in which any field's bits differ.
-LaneMask changed_lanes(const Layout& layout, const std::byte* one, const std::byte* two,
-                       LaneMask lanes) {
-  LaneMask same = lanes;
-  for (const FieldLayout& field : layout.fields) {
-    if (same == 0) break;
-    const std::uint32_t size = bytes_of(field.storage);
-    auto* compare = size == 8   ? unequal_lanes<std::uint64_t>
-                    : size == 4 ? unequal_lanes<std::uint32_t>
-                    : size == 2 ? unequal_lanes<std::uint16_t>
-                                : unequal_lanes<std::uint8_t>;
-    same &= ~compare(one + field.offset, two + field.offset);
-  }
-  return lanes & ~same;
-}
 
 /// First does all that can throw, none of which changes the state, and then all that changes it.
 class Installer {

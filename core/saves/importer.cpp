@@ -228,7 +228,10 @@ class Importer {
     for (std::uint32_t row = 0; row < records.count; ++row) {
       if (ids != 0) records.values.push_back(table.ids[row]);
       for (std::uint32_t field = 0; field + ids < records.width; ++field) {
-        records.values.push_back(match.value(row, field));
+        const double value = match.value(row, field);
+        // No id is pending between ticks.
+        const bool is_pending = value < 0 && is_entity(definition.layout.fields[field].meaning);
+        records.values.push_back(is_pending ? 0 : value);
       }
     }
     return records;
@@ -286,6 +289,9 @@ class Importer {
     }
     if (!id) return;
     cursor.source.id = *id;
+    if (cursor.source.kind == CursorKind::removed) {
+      cursor.unread = std::min(cursor.unread, snapshot_.removals[*id].count);
+    }
     snapshot_.schedule.rules.back().cursors.push_back(std::move(cursor));
   }
 

@@ -57,4 +57,8 @@ void read_lanes(const std::byte* row, const FieldLayout& field, LaneMask lanes, 
 /// Copies the values of `lanes` side by side to `out`.
 void pack_field(const std::byte* row, const FieldLayout& field, LaneMask lanes, std::byte* out);
 
+/// Those of `lanes` in which any field's bits differ between two of a component's rows.
+[[nodiscard]] LaneMask changed_lanes(const Layout& layout, const std::byte* one,
+                                     const std::byte* two, LaneMask lanes);
+
 }  // namespace precept

@@ -1,7 +1,8 @@
 # A libFuzzer program for each *_fuzzer.cpp. Only the decoders are compiled again, with coverage;
 # the linker takes these objects in place of the library's.
 file(GLOB decoder_sources CONFIGURE_DEPENDS
-  ${PROJECT_SOURCE_DIR}/core/codec/*.cpp ${PROJECT_SOURCE_DIR}/core/wire/*.cpp)
+  ${PROJECT_SOURCE_DIR}/core/codec/*.cpp ${PROJECT_SOURCE_DIR}/core/wire/*.cpp
+  ${PROJECT_SOURCE_DIR}/core/saves/*.cpp)
 add_library(decoders OBJECT EXCLUDE_FROM_ALL ${decoder_sources})
 precept_unite(decoders)
 target_compile_options(decoders PRIVATE -fsanitize=fuzzer-no-link)

@@ -1,9 +1,8 @@
 // Gives a replica arbitrary bytes with a good checksum. They must be refused with the world
 // untouched, or leave it valid.
 
-#include <fstream>
-
 #include "tests/core/wire/game.hpp"
+#include "tests/fuzz/corpus.hpp"
 
 using namespace precept;
 using namespace precept::test;
@@ -19,12 +18,7 @@ const Samples& samples() {
 
 /// Seeds the corpus, which is the last argument.
 extern "C" int LLVMFuzzerInitialize(const int* count, char*** arguments) {
-  std::string path = std::string((*arguments)[*count - 1]) + "/sample";
-  for (const Bytes& sample : {samples().delta, samples().state}) {
-    const auto bytes = unsealed(sample);
-    std::ofstream(path += '+', std::ios::binary)
-        .write(reinterpret_cast<const char*>(bytes.data()), std::ssize(bytes));
-  }
+  seed_corpus((*arguments)[*count - 1], {samples().delta, samples().state});
   return 0;
 }
 
