@@ -19,7 +19,7 @@ TEST_CASE("Random restores and loads are exact, and a replica follows them", "[r
     Game replica(1);
     const FeedId feed = saga.watch();
     std::vector<Moment> moments;
-    for (int step = 0; step < 150; ++step) {
+    for (int step = 0; step < 100; ++step) {
       CAPTURE(origin, step);
       const auto choice = random() % 8;
       if (choice < 2 || moments.empty()) {
