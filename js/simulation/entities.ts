@@ -185,7 +185,7 @@ export class Entities {
       );
     }
     if (reach < 0 || this.#first + reach > this.#end) {
-      throw new PreceptError('entity-limit', "the save has slots beyond this world's limits");
+      throw new PreceptError('entity-limit', 'the save has more slots than this world may');
     }
     while (this.#limit < this.#first + reach) this.#block(this.#limit++);
   }

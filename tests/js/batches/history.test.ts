@@ -77,8 +77,9 @@ test.each(Array.from({ length: SEEDS }, (_, seed) => seed))(
       for (let left = below(25); left > 0; left--) {
         sources.forEach(chooseChange(below, source.query().entities()));
       }
-      if (below(6) === 0) checkpoints = sources.map((world) => world.checkpoint());
-      else if (below(6) === 0) sources.forEach((world, index) => world.restore(checkpoints[index]));
+      const detour = below(6);
+      if (detour === 0) checkpoints = sources.map((world) => world.checkpoint());
+      if (detour === 1) sources.forEach((world, index) => world.restore(checkpoints[index]));
       if (limited && below(4) === 0) {
         center.x = below(10);
         for (const feed of feeds) feed.move({ center, radius: RADIUS });
