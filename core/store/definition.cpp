@@ -24,7 +24,8 @@ std::vector<Property> gather_properties(const std::string& name,
     properties.push_back(
         {field.name.substr(0, name_end), first, field.length, field.boolean, field.options});
     for (std::uint32_t element = 1; element < field.length; ++element) {
-      if (++first == fields.size() || fields[first].storage != field.storage ||
+      ++first;
+      if (first == fields.size() || fields[first].storage != field.storage ||
           fields[first].meaning != field.meaning) {
         refuse_spec(name, field, "must be followed by the other elements of its array");
       }
