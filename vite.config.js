@@ -16,6 +16,9 @@ export const isolationHeaders = {
  */
 export const sourceAliases = (host) => ({
   'precept-ecr/object-store': local('js/object-store/index.ts'),
+  'precept-ecr/net': local('js/net/index.ts'),
+  'precept-ecr/colyseus/client': local('js/colyseus/client.ts'),
+  'precept-ecr/colyseus': local('js/colyseus/index.ts'),
   'precept-ecr': local('js/index.ts'),
   '#host': local(`js/core/${host}-host.ts`),
 });

@@ -44,6 +44,17 @@ export default defineConfig({
         },
       },
       {
+        // These start servers, in processes of their own.
+        cacheDir: 'build/vitest',
+        resolve: { alias: sourceAliases('node') },
+        test: {
+          name: 'servers',
+          include: ['tests/servers/**/*.test.ts'],
+          testTimeout,
+          hookTimeout: testTimeout,
+        },
+      },
+      {
         cacheDir: 'build/vitest',
         test: {
           name: 'package',

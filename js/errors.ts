@@ -20,6 +20,7 @@ export type ErrorCode =
   | 'batch-gap'
   | 'batch-repeat'
   | 'id-collision'
+  | 'disconnected'
   | 'desync'
   | 'rule-failed'
   | 'callback-failed';

@@ -5,7 +5,7 @@ import { buildCores, buildNativeTests, buildPackage } from './build.js';
 import { announce, Failure, root, run, runPackage, stopPrograms } from './commands.js';
 import { generate } from './generate.js';
 import { format, tidy } from './lint.js';
-import { wasmTools } from './toolchain.js';
+import { serverTools, wasmTools } from './toolchain.js';
 
 /** @typedef {(args: string[]) => Promise<unknown>} Step */
 
@@ -14,7 +14,7 @@ import { wasmTools } from './toolchain.js';
  * @returns {Step}
  */
 const vitest = (project) => async (args) => {
-  if (project !== 'node') await (await import('./chromium.js')).installChromium();
+  if (!['node', 'servers'].includes(project)) await (await import('./chromium.js')).installChromium();
   await runPackage('vitest', ['run', '--project', project, ...args]);
 };
 
@@ -74,6 +74,10 @@ const builtChecks = {
   node: vitest('node'),
   browser: vitest('browser'),
   pages: vitest('pages'),
+  async servers(args) {
+    await serverTools();
+    await vitest('servers')(args);
+  },
   package: vitest('package'),
 };
 

@@ -1,4 +1,4 @@
-// Chooses the C++ tools, and installs those that are missing into a cache of the user's.
+// Chooses the C++ tools and the tests' servers, and installs those that are missing into a cache of the user's.
 import { existsSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
@@ -8,9 +8,20 @@ import { announce, Failure, output, root, run, which } from './commands.js';
 
 const EMSCRIPTEN = '4.0.9';
 const BINARYEN = 123;
-const CONDA_PACKAGES = [`emscripten=${EMSCRIPTEN}`, 'catch2=3', 'cmake', 'ninja', 'clang-tools=21'];
-/** Changes with the packages, so that older installs are left alone. */
-const CONDA_FOLDER = 'conda-1';
+/** Colyseus needs it. */
+const SERVER_NODE = 22;
+
+/** What conda installs. A folder's name changes with its packages, so that older installs are left alone. */
+const CPP_TOOLS = {
+  folder: 'conda-1',
+  title: 'the C++ tools',
+  packages: [`emscripten=${EMSCRIPTEN}`, 'catch2=3', 'cmake', 'ninja', 'clang-tools=21'],
+};
+const SERVERS = {
+  folder: 'servers-1',
+  title: 'Valkey and Node',
+  packages: ['valkey-server', 'nodejs=24'],
+};
 
 const cache = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'precept');
 
@@ -39,12 +50,12 @@ async function cached(name, title, install) {
 }
 
 /** The folder of conda-forge's programs, if there is a package manager to install them. */
-async function condaPrograms() {
+async function condaPrograms({ folder, title, packages } = CPP_TOOLS) {
   const manager = ['micromamba', 'mamba', 'conda'].find((name) => which(name));
   if (!manager) return undefined;
   const channel = ['--override-channels', '-c', 'conda-forge'];
-  const prefix = await cached(CONDA_FOLDER, `the C++ tools with ${manager}`, (folder) =>
-    run(manager, ['create', '-y', '-p', folder, ...channel, ...CONDA_PACKAGES]),
+  const prefix = await cached(folder, `${title} with ${manager}`, (path) =>
+    run(manager, ['create', '-y', '-p', path, ...channel, ...packages]),
   );
   return join(prefix, 'bin');
 }
@@ -129,4 +140,18 @@ export async function nativeTools(...programs) {
   const conda = await condaPrograms();
   const compiler = conda && { CXX: 'clang++', CMAKE_PREFIX_PATH: join(conda, '..') };
   return requirePrograms({ ...withPath(conda, process.env.PATH), ...compiler }, programs);
+}
+
+/** The paths of a Node that runs Colyseus and of Valkey: conda-forge's, or else the user's own. */
+export async function serverTools() {
+  const env = withPath(await condaPrograms(SERVERS), process.env.PATH);
+  const valkey = which('valkey-server', env) ?? which('redis-server', env);
+  const node = which('node', env) ?? process.execPath;
+  if (valkey && parseInt(output(node, ['--version']).slice(1)) >= SERVER_NODE) {
+    return { node, valkey };
+  }
+  throw new Failure(
+    `The Colyseus tests need Node ${SERVER_NODE} or later, and valkey-server or redis-server, on ` +
+      `PATH. Install them, or install micromamba, mamba or conda, which will then fetch them.`,
+  );
 }

@@ -1,0 +1,30 @@
+// Follows the ball; start two: node examples/multiplayer/pong-player.ts <the server's address>
+import { createWorld } from 'precept-ecr';
+import { createClient, webSocket } from 'precept-ecr/net';
+import { WebSocket } from 'ws'; // A browser has its own.
+import { Position } from '../../scenes/motion.ts';
+import { Ball, Bounced, Paddle, Score, Steer } from '../../scenes/pong.ts';
+
+const world = await createWorld({ components: [Ball, Paddle, Position, Score, Bounced] });
+const client = createClient(world, { connect: () => webSocket(new WebSocket(process.argv[2])) });
+const balls = client.interpolate(Position, { where: [Ball], snap: 20 });
+const paddles = world.query(Paddle, Position);
+const news = world.watch([Score, Bounced]);
+let heading = 'stop';
+
+function frame(): void {
+  client.update();
+  const batch = news.take();
+  const score = batch.of(Score);
+  if (score) console.log(`score ${score.left}:${score.right}`);
+  for (const { off } of batch.of(Bounced)) console.log(`bounced off a ${off}`);
+
+  const mine = paddles.columns(Paddle).owner.indexOf(client.sender ?? '');
+  if (mine < 0) return;
+  const gap = balls.sample().fields.y[0] - paddles.columns(Position).y[mine];
+  const direction = gap > 4 ? 'up' : gap < -4 ? 'down' : 'stop';
+  if (direction !== heading) client.send(Steer, { direction });
+  heading = direction;
+}
+
+setInterval(frame, 1000 / 60);

@@ -1,0 +1,2 @@
+export { hostWorld, type HostOptions } from './host.ts';
+export type { SaveOptions } from './room-saves.ts';

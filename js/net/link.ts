@@ -1,0 +1,107 @@
+import { PreceptError } from '../errors.ts';
+import { badArgument } from '../world/options.ts';
+import { bodySize, SIZE_BYTES, type Frame } from './messages.ts';
+import type { Transport } from './transport.ts';
+
+export interface LinkUser {
+  /** The bytes are valid during the call. */
+  body(bytes: Uint8Array): void;
+  /** A frame was too large, or `body` threw. The user must close the link. */
+  failed(error: Error): void;
+  /** The transport has gone, other than by `close`. */
+  ended(): void;
+}
+
+export function checkTransport(call: string, transport: unknown): Transport {
+  const { listen, send, close } = (transport ?? {}) as Record<string, unknown>;
+  if ([listen, send, close].every((method) => typeof method === 'function')) {
+    return transport as Transport;
+  }
+  throw badArgument(call, 'a transport, such as webSocket(socket)', transport);
+}
+
+/** Whole frames over a transport. Once it is closed or has ended, it does and reports nothing. */
+export class Link {
+  readonly #transport: Transport;
+  readonly #mostBytes: number;
+  readonly #user: LinkUser;
+  readonly #size = new Uint8Array(SIZE_BYTES);
+  /** What is being filled: the size, or a body that came in pieces. */
+  #part = this.#size;
+  #filled = 0;
+  #open = true;
+
+  constructor(transport: Transport, mostBytes: number, user: LinkUser) {
+    this.#transport = transport;
+    this.#mostBytes = mostBytes;
+    this.#user = user;
+  }
+
+  get queuedBytes(): number {
+    return this.#transport.queuedBytes ?? 0;
+  }
+
+  /** The user may hear from it at once. */
+  listen(): void {
+    this.#transport.listen({
+      data: (bytes) => {
+        try {
+          this.#read(bytes);
+        } catch (error) {
+          this.#user.failed(error as Error);
+        }
+      },
+      end: () => this.#end(),
+    });
+  }
+
+  send(frame: Frame): void {
+    try {
+      if (this.#open) this.#transport.send(frame);
+    } catch {
+      this.#end();
+    }
+  }
+
+  /** @param last goes out first. */
+  close(last?: Frame): void {
+    if (!this.#open) return;
+    this.#open = false;
+    try {
+      if (last) this.#transport.send(last);
+      this.#transport.close();
+    } catch {
+      // One broken connection must not stop a server.
+    }
+  }
+
+  #end(): void {
+    if (!this.#open) return;
+    this.close();
+    this.#user.ended();
+  }
+
+  #read(bytes: Uint8Array): void {
+    for (let at = 0; this.#open && at < bytes.length; ) {
+      const part = this.#part;
+      const piece = bytes.subarray(at, at + part.length - this.#filled);
+      part.set(piece, this.#filled);
+      at += piece.length;
+      this.#filled += piece.length;
+      if (this.#filled < part.length) return;
+      this.#filled = 0;
+      this.#part = this.#size;
+      if (part !== this.#size) {
+        this.#user.body(part);
+        continue;
+      }
+      const size = bodySize(part);
+      if (size > this.#mostBytes) {
+        const problem = `a message has ${String(size)} bytes; the most is ${String(this.#mostBytes)}`;
+        throw new PreceptError('too-large', problem);
+      }
+      if (at + size > bytes.length) this.#part = new Uint8Array(size);
+      else this.#user.body(bytes.subarray(at, (at += size)));
+    }
+  }
+}

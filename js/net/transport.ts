@@ -1,0 +1,65 @@
+import { badArgument } from '../world/options.ts';
+
+/** What a transport tells its user. */
+export interface Receiver {
+  /** The next bytes, in pieces of any size. They are not kept after the call. */
+  data(bytes: Uint8Array): void;
+  /** The connection has gone, for whatever reason. */
+  end(): void;
+}
+
+/** One end of a connection that delivers bytes in order until it ends. */
+export interface Transport {
+  /** Called once, before any `send`. */
+  listen(receiver: Receiver): void;
+  /** The bytes never change, and may also be given to other transports. */
+  send(bytes: Uint8Array<ArrayBuffer>): void;
+  /** Ends the connection after what has been sent. */
+  close(): void;
+  /** The bytes that were sent but have not yet left this process, if the transport knows. */
+  readonly queuedBytes?: number | undefined;
+}
+
+/** What browsers' WebSockets and those of `ws` have in common. */
+export interface WebSocketLike {
+  binaryType: string;
+  readonly readyState: number;
+  readonly bufferedAmount: number;
+  send(bytes: Uint8Array<ArrayBuffer>): void;
+  close(): void;
+  addEventListener(type: 'open' | 'close' | 'error', listener: () => void): void;
+  addEventListener(type: 'message', listener: (event: { readonly data: unknown }) => void): void;
+}
+
+const CONNECTING = 0;
+const OPEN = 1;
+
+/** A transport over a WebSocket, which may still be connecting. */
+export function webSocket(socket: WebSocketLike): Transport {
+  if (typeof (socket as Partial<WebSocketLike> | null)?.addEventListener !== 'function') {
+    throw badArgument('webSocket', 'a WebSocket', socket);
+  }
+  const early: Uint8Array<ArrayBuffer>[] = [];
+  socket.binaryType = 'arraybuffer';
+  socket.addEventListener('open', () => early.splice(0).forEach((bytes) => socket.send(bytes)));
+  // A `close` follows each of these. Without a listener, `ws` would end the process.
+  socket.addEventListener('error', () => {});
+  return {
+    listen(receiver) {
+      socket.addEventListener('close', () => receiver.end());
+      socket.addEventListener('message', ({ data }) => {
+        if (typeof data === 'string') socket.close();
+        else receiver.data(new Uint8Array(data as ArrayBuffer));
+      });
+      if (socket.readyState > OPEN) receiver.end();
+    },
+    send(bytes) {
+      if (socket.readyState === CONNECTING) early.push(bytes);
+      else if (socket.readyState === OPEN) socket.send(bytes);
+    },
+    close: () => socket.close(),
+    get queuedBytes() {
+      return socket.bufferedAmount;
+    },
+  };
+}
