@@ -5,6 +5,7 @@ import { move } from './move.ts';
 import { particles } from './particles.ts';
 import { rollback } from './rollback.ts';
 import { shooter } from './shooter.ts';
+import { wireAll, wireFew } from './wire.ts';
 
 export const SCENES: Readonly<Record<string, Scene>> = {
   move,
@@ -13,4 +14,6 @@ export const SCENES: Readonly<Record<string, Scene>> = {
   shooter,
   condition,
   rollback,
+  'wire-1%': wireFew,
+  'wire-all': wireAll,
 };

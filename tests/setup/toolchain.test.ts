@@ -97,3 +97,16 @@ test('a missing tool that nothing can install is named', () => {
   expect(status).toBe(1);
   expect(stderr).toContain('Not on PATH: cmake.');
 });
+
+test('the servers come from conda, or else from PATH, or are asked for', () => {
+  const code = `import { serverTools } from './scripts/toolchain.js'; console.log(await serverTools())`;
+  const find = () => node('--input-type=module', '--eval', code);
+  mock('bin/redis-server');
+  mock('bin/node', 'echo v20.19.0');
+  expect(find().stderr).toContain('need Node 22 or later, and valkey-server or redis-server');
+  mock('bin/node', 'echo v22.18.0');
+  expect(find().stdout).toContain(join(home, 'bin/redis-server'));
+  mockConda('micromamba');
+  find();
+  expect(calls()).toEqual([expect.stringContaining('-c conda-forge valkey-server nodejs=')]);
+});

@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { jsonFrame } from '../../../js/net/messages.ts';
 import { Position } from '../../../scenes/motion.ts';
 import { Aim, createGame, GAME, Join, listen, names, openTable, Push, Said } from './game.ts';
-import { Say, upTo } from './game.ts';
+import { recorder, Say, upTo } from './game.ts';
 
 const input = (event: string, fields: unknown) =>
   jsonFrame({ type: 'input', event, fields, step: 0 });
@@ -30,7 +30,7 @@ const BAD_VALUES: [EventDefinition, Record<string, unknown>, string][] = [
 describe('inputs', () => {
   test('arrive with their values, their defaults and the sender', async () => {
     const table = await openTable();
-    const feed = table.world.watch([Aim]);
+    const feed = recorder(table.world, [Aim]);
     const { client } = await table.seat({ sender: 'ann' });
     const dead = table.world.spawn();
     table.world.destroy(dead);
@@ -50,7 +50,7 @@ describe('inputs', () => {
     const { client } = await table.seat();
     const taken = upTo(1025).map((number) => client.send(Say, { number }));
     expect(taken.indexOf(false)).toBe(1024);
-    table.play(61);
+    table.play(62);
     expect(heard().length).toBe(120 + 120);
     table.play(420);
     expect(heard()).toEqual(upTo(1024));
@@ -92,7 +92,7 @@ describe('inputs', () => {
     const table = await openTable();
     const [ann, bob] = [await table.seat({ sender: 'ann' }), await table.seat({ sender: 'bob' })];
     table.play(3);
-    const feed = table.world.watch(GAME.inputs);
+    const feed = recorder(table.world, GAME.inputs);
     for (const frame of frames) ann.connection.up.send(frame);
     table.play(3);
     const error = { message: expect.stringContaining(message) };

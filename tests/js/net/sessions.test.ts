@@ -4,7 +4,7 @@ import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { Position, Velocity } from '../../../scenes/motion.ts';
 import { played } from '../scenes/playing.ts';
 import { contents, createGame, dotOf, GAME, Join, Leave, listen, names } from './game.ts';
-import { openTable, Owner, Push, Red, Said, Say, upTo } from './game.ts';
+import { openTable, Owner, Push, recorder, Red, Said, Say, upTo } from './game.ts';
 
 describe('the loop', () => {
   test('ticks at a fixed step, and sends at its own rate', async () => {
@@ -72,7 +72,7 @@ describe('joining and leaving', () => {
 
   test('a client that comes and goes within a tick leaves nothing behind', async () => {
     const table = await openTable();
-    const feed = table.world.watch([Join, Leave]);
+    const feed = recorder(table.world, [Join, Leave]);
     (await table.seat()).client.close();
     table.play(3);
     const batch = feed.take();
