@@ -14,7 +14,8 @@ import { serverTools, wasmTools } from './toolchain.js';
  * @returns {Step}
  */
 const vitest = (project) => async (args) => {
-  if (!['node', 'servers'].includes(project)) await (await import('./chromium.js')).installChromium();
+  if (!['node', 'servers'].includes(project))
+    await (await import('./chromium.js')).installChromium();
   await runPackage('vitest', ['run', '--project', project, ...args]);
 };
 

@@ -114,18 +114,27 @@ const precept =
       },
       decode: (bytes) => void replica.apply(bytes),
       received() {
-        const [got, exact] = [replica, world].map((w) => Object.values(w.query(Place).columns(Place)));
+        const [got, exact] = [replica, world].map((w) =>
+          Object.values(w.query(Place).columns(Place)),
+        );
         if (Place === Position) return got;
         // The rough values stand for the exact ones if each is the nearest step, as an f32.
         const isNear = (value: number, wanted: number) =>
           Math.abs(value - wanted) <= STEP / 2 + Math.abs(wanted) * 2 ** -23;
-        return exact.map((column, axis) => column.map((v, i) => (isNear(got[axis][i], v) ? v : NaN)));
+        return exact.map((column, axis) =>
+          column.map((v, i) => (isNear(got[axis][i], v) ? v : NaN)),
+        );
       },
     };
   };
 
 /** @param groups take turns to move, each scattered at random. */
-async function contestant(open: Open, entities: number, groups: number): Promise<Contestant> {
+async function contestant(
+  name: string,
+  open: Open,
+  entities: number,
+  groups: number,
+): Promise<Contestant> {
   const random = seededNumbers(1);
   const column = (value: () => number) => Float32Array.from({ length: entities }, value);
   const pair = (value: () => number) => ({ x: column(value), y: column(value) });
@@ -140,6 +149,7 @@ async function contestant(open: Open, entities: number, groups: number): Promise
 
   const total = { ticks: 0, moved: 0, bytes: 0 };
   let unread: Uint8Array | undefined;
+  let printed = false;
   function deliver(): void {
     if (unread === undefined) return;
     total.bytes += unread.length;
@@ -156,18 +166,19 @@ async function contestant(open: Open, entities: number, groups: number): Promise
     tick: () => void (unread = sender.moveAndEncode()),
     result() {
       deliver();
+      const share = `${String(100 / groups)}%`;
+      const size = (total.bytes / total.moved).toFixed(2);
+      if (!printed) console.log(`${name}, when ${share} move: ${size} bytes for each`);
+      printed = true;
       return sender.received();
-    },
-    figures() {
-      deliver();
-      return { 'bytes a moved entity': Number((total.bytes / total.moved).toFixed(2)) };
     },
   };
 }
 
 function wire(groups: number, workPerRound: number, senders: Record<string, Open>): Scene {
   const entries = Object.entries(senders).map(
-    ([name, open]) => [name, (entities: number) => contestant(open, entities, groups)] as const,
+    ([name, open]) =>
+      [name, (entities: number) => contestant(name, open, entities, groups)] as const,
   );
   return { sizes: [100_000], workPerRound, contestants: Object.fromEntries(entries) };
 }

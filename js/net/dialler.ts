@@ -29,7 +29,12 @@ export class Dialler {
   #deadline = -Infinity;
   #wait = FIRST_WAIT_MILLISECONDS;
 
-  constructor(connect: ClientOptions['connect'], now: () => number, timeout: number, caller: Caller) {
+  constructor(
+    connect: ClientOptions['connect'],
+    now: () => number,
+    timeout: number,
+    caller: Caller,
+  ) {
     this.#connect = connect;
     this.#now = now;
     this.#timeoutMilliseconds = timeout * 1000;

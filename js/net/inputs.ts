@@ -13,7 +13,10 @@ export function inputPlan(call: string, event: unknown): DataPlan {
     ? 'lacks { input: true }'
     : plan.fields.some((field) => field.kind === 'object') && 'has an object field';
   if (!problem) return plan;
-  throw new PreceptError('invalid-argument', `${call}() cannot take ${plan.name}, which ${problem}`);
+  throw new PreceptError(
+    'invalid-argument',
+    `${call}() cannot take ${plan.name}, which ${problem}`,
+  );
 }
 
 /** What a number field wants, if not this. `emit` would wrap it round or keep it. */

@@ -26,7 +26,8 @@ interface Snapshot {
 function positionsIn(before: Float64Array, now: Float64Array): Int32Array {
   const positions = new Int32Array(now.length);
   for (let i = 0, at = 0; i < now.length; i++) {
-    while (at < before.length && before[at] !== now[i] && slotOf(before[at]) <= slotOf(now[i])) at++;
+    while (at < before.length && before[at] !== now[i] && slotOf(before[at]) <= slotOf(now[i]))
+      at++;
     positions[i] = before[at] === now[i] ? at++ : -1;
   }
   return positions;
@@ -65,7 +66,8 @@ export class History {
     if (typeof (this.#query as Partial<LiveQuery> | null)?.columns !== 'function') {
       throw badArgument('interpolate', 'a query or an array of terms as `where`', where);
     }
-    this.#delaySeconds = delaySeconds === undefined ? undefined : read.number('delaySeconds', 0, 0, 10);
+    this.#delaySeconds =
+      delaySeconds === undefined ? undefined : read.number('delaySeconds', 0, 0, 10);
     this.#snap = read.number('snap', Infinity, 0);
     this.#tracks = properties
       .filter(({ first }) => fields[first].kind === 'number' && fields[first].storage[0] === 'f')

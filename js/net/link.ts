@@ -82,7 +82,7 @@ export class Link {
   }
 
   #read(bytes: Uint8Array): void {
-    for (let at = 0; this.#open && at < bytes.length; ) {
+    for (let at = 0; this.#open && at < bytes.length;) {
       const part = this.#part;
       const piece = bytes.subarray(at, at + part.length - this.#filled);
       part.set(piece, this.#filled);

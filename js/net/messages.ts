@@ -78,7 +78,9 @@ export function jsonFrame(value: object): Frame {
 }
 
 export function updateFrame(step: number, batches: readonly Uint8Array[]): Frame {
-  const frame = emptyFrame(batches.reduce((n, { length }) => n + SIZE_BYTES + length, UPDATE_HEADER));
+  const frame = emptyFrame(
+    batches.reduce((n, { length }) => n + SIZE_BYTES + length, UPDATE_HEADER),
+  );
   const view = viewOf(frame);
   view.setFloat64(SIZE_BYTES + 1, step, true);
   let at = SIZE_BYTES + UPDATE_HEADER;
@@ -119,7 +121,9 @@ function isWellFormed(message: Record<string, unknown>): boolean {
 export function readClientMessage(body: Uint8Array): ClientMessage {
   const message = tryJson(body);
   if (message?.type === 'hello' && message.version !== VERSION) {
-    throw damaged(`the server speaks version ${String(VERSION)} of the protocol, and the client another`);
+    throw damaged(
+      `the server speaks version ${String(VERSION)} of the protocol, and the client another`,
+    );
   }
   if (message === undefined || !isWellFormed(message)) throw damaged('a message is malformed');
   return message as ClientMessage;

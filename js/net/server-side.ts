@@ -49,7 +49,8 @@ class WorldServer implements Server {
     }
     if (join !== undefined) {
       const event = this.#gathering.settings.join;
-      if (event === undefined) throw refusal('accept')('has `join`, but the server has no such event');
+      if (event === undefined)
+        throw refusal('accept')('has `join`, but the server has no such event');
       encodeFields(dataPlan(event, 'accept', 'event'), join);
     }
     const peer = new Peer(this.#gathering, checkTransport('accept', transport), { ...given });

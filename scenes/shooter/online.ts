@@ -16,7 +16,17 @@ export const Leave = event('Leave', { sender: string });
 /** How far a player sees. The other players are seen from anywhere. */
 export const SIGHT = 40;
 
-export const SHARED_COMPONENTS = [Player, Enemy, Position, Velocity, Health, Slowed, Burning, Homing, Loot];
+export const SHARED_COMPONENTS = [
+  Player,
+  Enemy,
+  Position,
+  Velocity,
+  Health,
+  Slowed,
+  Burning,
+  Homing,
+  Loot,
+];
 /** What a client gets. */
 export const SHARED = [...SHARED_COMPONENTS, Arena, Score, Blast];
 

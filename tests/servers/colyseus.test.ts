@@ -32,7 +32,9 @@ async function stopProcessOf(room: Room, signal: NodeJS.Signals): Promise<void> 
 }
 
 const firstTickOf = async (room: Room) =>
-  Number(await processOf(room).prints(new RegExp(`(?<=${room.roomId} starts at tick )\\d+(?=\\.)`)));
+  Number(
+    await processOf(room).prints(new RegExp(`(?<=${room.roomId} starts at tick )\\d+(?=\\.)`)),
+  );
 
 beforeAll(async () => {
   valkey = await programs.valkey();
@@ -76,31 +78,37 @@ const arena = (name: string) => (sdk: Sdk) => sdk.joinOrCreate('shooter', { aren
 const faulty = (key: string) => (sdk: Sdk) => sdk.create('faulty', { key });
 const { PLAYER_SPEED } = TUNING;
 
-test('a room resumes in the other process after its own is killed', { timeout: 120_000 }, async () => {
-  const ann = await play(0, arena('first'));
-  const bob = await play(1, arena('first'));
-  expect(bob.rooms[0].roomId).toBe(ann.rooms[0].roomId);
-  ann.client.send(Walk, { x: 1 });
-  const senders = [ann.client.sender, bob.client.sender];
-  await eventually(() => expect(bob.players().slice(1)).toEqual([senders, [PLAYER_SPEED, 0]]));
-  const [ids] = bob.players();
-  const walking = bob.tick();
-  // The room saves each second.
-  await eventually(() => expect(bob.tick()).toBeGreaterThan(walking + 150));
+test(
+  'a room resumes in the other process after its own is killed',
+  { timeout: 120_000 },
+  async () => {
+    const ann = await play(0, arena('first'));
+    const bob = await play(1, arena('first'));
+    expect(bob.rooms[0].roomId).toBe(ann.rooms[0].roomId);
+    ann.client.send(Walk, { x: 1 });
+    const senders = [ann.client.sender, bob.client.sender];
+    await eventually(() => expect(bob.players().slice(1)).toEqual([senders, [PLAYER_SPEED, 0]]));
+    const [ids] = bob.players();
+    const walking = bob.tick();
+    // The room saves each second.
+    await eventually(() => expect(bob.tick()).toBeGreaterThan(walking + 150));
 
-  await stopProcessOf(ann.rooms[0], 'SIGKILL');
-  await eventually(() => expect(bob.client.status).toBe('connecting'));
-  bob.client.send(Walk, { x: -1 });
+    await stopProcessOf(ann.rooms[0], 'SIGKILL');
+    await eventually(() => expect(bob.client.status).toBe('connecting'));
+    bob.client.send(Walk, { x: -1 });
 
-  for (const { players, client } of [bob, ann]) {
-    await eventually(() => expect(players()).toEqual([ids, senders, [PLAYER_SPEED, -PLAYER_SPEED]]));
-    expect(client.status).toBe('connected');
-  }
-  expect(bob.tick()).toBeGreaterThan(walking);
-  expect([ann.client.sender, bob.client.sender]).toEqual(senders);
-  expect(bob.rooms.at(-1)?.roomId).toBe(ann.rooms.at(-1)?.roomId);
-  expect(bob.rooms.at(-1)?.roomId).not.toBe(bob.rooms[0].roomId);
-});
+    for (const { players, client } of [bob, ann]) {
+      await eventually(() =>
+        expect(players()).toEqual([ids, senders, [PLAYER_SPEED, -PLAYER_SPEED]]),
+      );
+      expect(client.status).toBe('connected');
+    }
+    expect(bob.tick()).toBeGreaterThan(walking);
+    expect([ann.client.sender, bob.client.sender]).toEqual(senders);
+    expect(bob.rooms.at(-1)?.roomId).toBe(ann.rooms.at(-1)?.roomId);
+    expect(bob.rooms.at(-1)?.roomId).not.toBe(bob.rooms[0].roomId);
+  },
+);
 
 test('a rule that fails closes its room, unsaved, and no other', async () => {
   const bystander = await play(0, arena('second'));

@@ -8,7 +8,8 @@ import { serverTools } from '../../scripts/toolchain.js';
 export const HOST = '127.0.0.1';
 
 /** Waits for a check to pass or give something, for as long as a very busy machine may need. */
-export const eventually = <T>(check: () => T) => vi.waitFor(check, { timeout: 45_000, interval: 20 });
+export const eventually = <T>(check: () => T) =>
+  vi.waitFor(check, { timeout: 45_000, interval: 20 });
 
 export async function freePort(): Promise<string> {
   const server = createServer().listen(0, HOST);

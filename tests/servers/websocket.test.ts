@@ -18,7 +18,9 @@ test('the Pong example: two play, one drops, comes back and leaves', async () =>
 
   const sockets: WebSocket[] = [];
   async function join() {
-    const world = await played(createWorld({ components: [Ball, Paddle, Position, Score, Bounced] }));
+    const world = await played(
+      createWorld({ components: [Ball, Paddle, Position, Score, Bounced] }),
+    );
     const connect = () => webSocket(sockets[sockets.push(new WebSocket(address)) - 1]);
     const client = createClient(world, { connect });
     onTestFinished(() => client.close());

@@ -41,7 +41,10 @@ describe('interpolation', () => {
     const fourth = spawn(4);
     table.play(4);
     const { entities, fields } = positions.sample();
-    expect([[...entities], [...fields.y]]).toEqual([[fourth, third], [4, 3]]);
+    expect([[...entities], [...fields.y]]).toEqual([
+      [fourth, third],
+      [4, 3],
+    ]);
     expect([...fields.x].map(Math.round)).toEqual([3, 34 - 6]);
   });
 
@@ -120,7 +123,10 @@ describe('prediction', () => {
   test("takes back its own spawns, sees none of the server's records, and holds flat memory", async () => {
     const Spark = archetype('Spark', { red: Red });
     const sparks = Object.entries({ Say, Said }).map(([name, event]) =>
-      rule(name, { query: { cause: each(event as typeof Say), spark: spawns(Spark) }, body: () => ({ spark: {} }) }),
+      rule(name, {
+        query: { cause: each(event as typeof Say), spark: spawns(Spark) },
+        body: () => ({ spark: {} }),
+      }),
     );
     const { table, guest, ahead, stop } = await predicting(50, ...sparks);
     guest.client.send(Say);

@@ -2,7 +2,7 @@
 
 import { archetype, array, component, createWorld, each, emits, Entity, entity } from 'precept-ecr';
 import { event, f32, i8, oneOf, read, rule, same, spawns, string, u32, write } from 'precept-ecr';
-import type { Component, Definition, World } from 'precept-ecr';
+import type { Component, World } from 'precept-ecr';
 import type { ServerOptions } from 'precept-ecr/net';
 import { move, Position, Velocity } from '../../../scenes/motion.ts';
 import { played } from '../scenes/playing.ts';
@@ -81,16 +81,9 @@ export function contents(
     .map((id) => [id, ...components.map((part) => world.get(id, part))]);
 }
 
-/** A feed that will keep every record from now on. */
-export function recorder(world: World, events: readonly Definition[]) {
-  const feed = world.watch(events);
-  feed.take();
-  return feed;
-}
-
 /** Gives the numbers of the `Said` records so far. */
 export function listen(world: World): () => number[] {
-  const feed = recorder(world, [Said]);
+  const feed = world.watch([Said]);
   const heard: number[] = [];
   return () => {
     for (const { number } of feed.take().of(Said)) heard.push(number);

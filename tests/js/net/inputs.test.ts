@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { jsonFrame } from '../../../js/net/messages.ts';
 import { Position } from '../../../scenes/motion.ts';
 import { Aim, createGame, GAME, Join, listen, names, openTable, Push, Said } from './game.ts';
-import { recorder, Say, upTo } from './game.ts';
+import { Say, upTo } from './game.ts';
 
 const input = (event: string, fields: unknown) =>
   jsonFrame({ type: 'input', event, fields, step: 0 });
@@ -30,7 +30,7 @@ const BAD_VALUES: [EventDefinition, Record<string, unknown>, string][] = [
 describe('inputs', () => {
   test('arrive with their values, their defaults and the sender', async () => {
     const table = await openTable();
-    const feed = recorder(table.world, [Aim]);
+    const feed = table.world.watch([Aim]);
     const { client } = await table.seat({ sender: 'ann' });
     const dead = table.world.spawn();
     table.world.destroy(dead);
@@ -75,8 +75,14 @@ describe('inputs', () => {
       message,
       [input(name, fields)],
     ]),
-    ['a finite number', [textFrame('{"type":"input","event":"Aim","step":0,"fields":{"power":1e999}}')]],
-    ['no field "__proto__"', [textFrame('{"type":"input","event":"Aim","step":0,"fields":{"__proto__":1}}')]],
+    [
+      'a finite number',
+      [textFrame('{"type":"input","event":"Aim","step":0,"fields":{"power":1e999}}')],
+    ],
+    [
+      'no field "__proto__"',
+      [textFrame('{"type":"input","event":"Aim","step":0,"fields":{"__proto__":1}}')],
+    ],
     ['a plain object of fields', [input('Push', null)]],
     ['"Join" is not among', [input('Join', {})]],
     ['"constructor" is not among', [input('constructor', {})]],
@@ -92,7 +98,7 @@ describe('inputs', () => {
     const table = await openTable();
     const [ann, bob] = [await table.seat({ sender: 'ann' }), await table.seat({ sender: 'bob' })];
     table.play(3);
-    const feed = recorder(table.world, GAME.inputs);
+    const feed = table.world.watch(GAME.inputs);
     for (const frame of frames) ann.connection.up.send(frame);
     table.play(3);
     const error = { message: expect.stringContaining(message) };

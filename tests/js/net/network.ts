@@ -43,7 +43,7 @@ export class Pipe {
       const [{ bytes }] = this.#queue.splice(0, 1);
       if (bytes === undefined) return this.cut(true);
       this.queuedBytes -= bytes.length;
-      for (let at = 0; this.receiver && at < bytes.length; ) {
+      for (let at = 0; this.receiver && at < bytes.length;) {
         this.receiver.data(bytes.subarray(at, (at += this.piece())));
       }
     }

@@ -4,7 +4,7 @@ import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { Position, Velocity } from '../../../scenes/motion.ts';
 import { played } from '../scenes/playing.ts';
 import { contents, createGame, dotOf, GAME, Join, Leave, listen, names } from './game.ts';
-import { openTable, Owner, Push, recorder, Red, Said, Say, upTo } from './game.ts';
+import { openTable, Owner, Push, Red, Said, Say, upTo } from './game.ts';
 
 describe('the loop', () => {
   test('ticks at a fixed step, and sends at its own rate', async () => {
@@ -72,7 +72,7 @@ describe('joining and leaving', () => {
 
   test('a client that comes and goes within a tick leaves nothing behind', async () => {
     const table = await openTable();
-    const feed = recorder(table.world, [Join, Leave]);
+    const feed = table.world.watch([Join, Leave]);
     (await table.seat()).client.close();
     table.play(3);
     const batch = feed.take();
@@ -123,7 +123,10 @@ describe('joining and leaving', () => {
     table.server.close('goodnight');
     await table.seat();
     table.play(3);
-    expect(table.guests.map(({ client }) => client.error?.message)).toEqual(['goodnight', 'goodnight']);
+    expect(table.guests.map(({ client }) => client.error?.message)).toEqual([
+      'goodnight',
+      'goodnight',
+    ]);
   });
 
   test('other definitions close the client, and update throws if nobody listens', async () => {

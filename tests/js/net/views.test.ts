@@ -51,9 +51,30 @@ describe('views', () => {
   test('clients that part, meet and change views stay right, and get each record once', async () => {
     const around = (x: number): Region => ({ within: Position, center: { x }, radius: 1 });
     const scenes: [Selection | Region | undefined, Selection | Region | undefined, number[][]][] = [
-      [around(2), around(2), [[1, 2, 3], [1, 2, 3]]],
-      [around(3), around(5), [[2, 3, 4], [4, 5]]],
-      [around(5), around(3), [[4, 5], [2, 3, 4]]],
+      [
+        around(2),
+        around(2),
+        [
+          [1, 2, 3],
+          [1, 2, 3],
+        ],
+      ],
+      [
+        around(3),
+        around(5),
+        [
+          [2, 3, 4],
+          [4, 5],
+        ],
+      ],
+      [
+        around(5),
+        around(3),
+        [
+          [4, 5],
+          [2, 3, 4],
+        ],
+      ],
       [around(3), { ...around(3), query: [Red] }, [[2, 3, 4], [4]]],
       [[Red], [Red], [[4], [4]]],
       [undefined, { within: Position, min: { x: 5 }, max: { x: 9 } }, [[1, 2, 3, 4, 5], [5]]],
