@@ -7,6 +7,7 @@ import { loops } from './loops.ts';
 import { maths } from './maths.ts';
 import { objects } from './objects.ts';
 import { operators } from './operators.ts';
+import { pairs } from './pairs.ts';
 import { relations } from './relations.ts';
 import { strings } from './strings.ts';
 import { tables } from './tables.ts';
@@ -22,6 +23,7 @@ export const AREAS = {
   tables,
   commands,
   lists,
+  pairs,
   relations,
   strings,
   arrayFields,
