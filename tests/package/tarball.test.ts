@@ -79,6 +79,19 @@ describe('in Node', () => {
     expect(type).toBe('function');
   });
 
+  test('the object store runs a rule with no WebAssembly', async () => {
+    const count = await evaluate(`
+      delete globalThis.WebAssembly;
+      const { createWorld, i32, resource, rule, write } = await import('precept-ecr');
+      const { objectStore } = await import('precept-ecr/object-store');
+      const Count = resource('Count', { n: i32 });
+      const add = rule('add', { query: { c: write(Count) }, body: ({ c }) => ({ c: { n: c.n + 2 } }) });
+      const world = await createWorld({ rules: [add], store: objectStore() });
+      world.tick(1);
+      console.log(JSON.stringify(world.get(Count)));`);
+    expect(count).toEqual({ n: 2 });
+  });
+
   test('threads start under --input-type, and add no global', async () => {
     const outcome = await evaluate(`
       const before = Reflect.ownKeys(globalThis);
