@@ -6,21 +6,12 @@
 #include <stdexcept>
 #include <thread>
 
-#include "core/schedule/pool.hpp"
-#include "tests/core/kernels.hpp"
-#include "tests/core/worlds.hpp"
+#include "tests/core/visits.hpp"
 
 namespace precept::test {
 namespace {
 
 using enum Access;
-
-struct ReadyPool : Pool {
-  ReadyPool() {
-    grow(3);
-    while (ready_workers() < 3) std::this_thread::yield();
-  }
-};
 
 void wait_for(const std::atomic<bool>& flag) {
   while (!flag) std::this_thread::yield();
@@ -113,10 +104,10 @@ struct RandomScene {
 
   RandomScene(std::uint32_t seed, const WorldOptions& options, Listing listing) : world(options) {
     std::mt19937 random(seed);
-    Components all;
+    Components every;
     for (std::uint32_t id = 0; id < component_count; ++id) {
       const std::string name = "C" + std::to_string(id);
-      all.push_back(id < number_count ? add_number(world, name, Storage::u16)
+      every.push_back(id < number_count ? add_number(world, name, Storage::u16)
                                       : add_tag(world, name));
     }
     for (std::uint32_t id = 0; id < setting_count; ++id) add_setting(world, std::to_string(id));
@@ -131,7 +122,7 @@ struct RandomScene {
                              }),
                              Listing::on_demand));
     for (const EntityId id : matches(world, {})) {
-      for (const ComponentId component : all) {
+      for (const ComponentId component : every) {
         if (random() % 2 == 0) world.set(id, component, {});
       }
     }
@@ -148,7 +139,7 @@ struct RandomScene {
       rules.push_back(
           world.add_rule("rule " + std::to_string(index), terms, per_match(body, traits), listing));
     }
-    feed = world.watch(all, {});
+    feed = world.watch(every, {});
   }
 
   /// The state's hash, and the ids in the latest batch.
