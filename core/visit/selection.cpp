@@ -106,7 +106,7 @@ void Selection::refresh() {
     if (watch_) watch_->clear();
     table_is_sound_ = watch_ != nullptr;
   }
-  if (policy_.adapts()) policy_.note_run(plain_nanoseconds(), tabled_ ? cached_nanoseconds() : 0);
+  if (policy_.adapts()) policy_.note_run(plain_nanoseconds(), cached_nanoseconds());
 }
 
 void Selection::follow_policy() {
@@ -252,26 +252,26 @@ std::uint64_t Selection::test_nanoseconds_per_block() const {
          (rule_test_ != nullptr ? rule_test_->traits().condition_nanoseconds_per_block : 0);
 }
 
+/// With or without the cache, a kernel skips a costly body where the condition fails.
+std::uint64_t Selection::body_nanoseconds() const {
+  if (!tests_rule_) return 0;
+  const KernelTraits& traits = rule_test_->traits();
+  const std::uint32_t block_time =
+      traits.nanoseconds_per_block -
+      std::min(traits.nanoseconds_per_block, traits.condition_nanoseconds_per_block);
+  return masked_time(block_time, totals_.held, totals_.held_blocks);
+}
+
 std::uint64_t Selection::plain_nanoseconds() const {
-  const std::uint64_t block_time =
-      (list_test_ != nullptr ? list_test_->traits().nanoseconds_per_block : 0) +
-      (rule_test_ != nullptr ? rule_test_->traits().nanoseconds_per_block : 0);
-  return join_driver(store_, filter_).block_count() * (block_time + stray_lane_time);
+  const std::uint64_t blocks = join_driver(store_, filter_).block_count();
+  return (blocks * (test_nanoseconds_per_block() + stray_lane_time)) + body_nanoseconds();
 }
 
 std::uint64_t Selection::cached_nanoseconds() const {
-  std::uint64_t nanoseconds = 0;
-  if (watch_) {
-    nanoseconds = (stale_pages_.size() * page_marks_time) +
-                  (totals_.stale_blocks * stray_block_time) +
-                  masked_time(test_nanoseconds_per_block(), totals_.stale, totals_.stale_blocks);
-  }
-  if (rule_test_ == nullptr) return nanoseconds;
-  const KernelTraits& traits = rule_test_->traits();
-  const std::uint32_t body_time =
-      traits.nanoseconds_per_block -
-      std::min(traits.nanoseconds_per_block, traits.condition_nanoseconds_per_block);
-  return nanoseconds + masked_time(body_time, totals_.held, totals_.held_blocks);
+  if (!watch_) return body_nanoseconds();
+  return (stale_pages_.size() * page_marks_time) + (totals_.stale_blocks * stray_block_time) +
+         masked_time(test_nanoseconds_per_block(), totals_.stale, totals_.stale_blocks) +
+         body_nanoseconds();
 }
 
 }  // namespace precept

@@ -83,6 +83,7 @@ class Selection {
   void add_up();
 
   [[nodiscard]] std::uint64_t test_nanoseconds_per_block() const;
+  [[nodiscard]] std::uint64_t body_nanoseconds() const;
   [[nodiscard]] std::uint64_t plain_nanoseconds() const;
   [[nodiscard]] std::uint64_t cached_nanoseconds() const;
 

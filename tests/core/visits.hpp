@@ -18,7 +18,9 @@ namespace precept::test {
 inline Term each() { return {Subject::each}; }
 inline Term all() { return {Subject::all}; }
 inline Term follow(std::uint32_t term) { return {.subject = Subject::follow, .via = {term, 0}}; }
-inline Term any_of(Components ids) { return {Subject::component, Access::any, false, std::move(ids)}; }
+inline Term any_of(Components ids) {
+  return {Subject::component, Access::any, false, std::move(ids)};
+}
 inline Term event(EventId id) { return {Subject::event, Access::read, false, {id}}; }
 inline Term emits(EventId id) { return {Subject::emits, Access::write, false, {id}}; }
 inline Term removed(ComponentId id) { return {Subject::removed, Access::read, false, {id}}; }

@@ -29,7 +29,9 @@ struct Book {
   }
   /// A set that runs while the mode is `wanted`.
   RuleId add_gated(const char* name, Rules members, double wanted) {
-    return world.add_set({name, std::move(members), {resource(read, mode)},
+    return world.add_set({name,
+                          std::move(members),
+                          {resource(read, mode)},
                           when({0}, [wanted](const Step& step) { return step.get(0) == wanted; })},
                          Listing::on_demand);
   }
@@ -80,7 +82,8 @@ TEST_CASE_METHOD(Book, "a set's condition is evaluated once, as the set starts")
 }
 
 TEST_CASE_METHOD(Book, "a writer that follows a set's condition cannot overtake it") {
-  const RuleId slow = world.add_rule("slow", {resource(write, focus)}, steps({}), Listing::on_demand);
+  const RuleId slow =
+      world.add_rule("slow", {resource(write, focus)}, steps({}), Listing::on_demand);
   const RuleId inner = add_gated("inner", {add("a")}, 0);
   const RuleId outer = world.add_set(
       {"outer", {inner}, {resource(read, focus)}, when({0}, [](const Step&) { return true; })},
@@ -91,7 +94,8 @@ TEST_CASE_METHOD(Book, "a writer that follows a set's condition cannot overtake 
 }
 
 TEST_CASE_METHOD(Book, "a failing condition is blamed on its set") {
-  const RuleId set = world.add_set({"set", {}, {}, per_frame([](Frame&, std::uint32_t) { return 3; })});
+  const RuleId set =
+      world.add_set({"set", {}, {}, per_frame([](Frame&, std::uint32_t) { return 3; })});
   const auto failure = thrown_by<RuleFailure>([&] { tick(); });
   REQUIRE(failure);
   CHECK(failure->rule() == set);
@@ -252,15 +256,12 @@ TEST_CASE_METHOD(Book, "a steady tick of lists, pairs, follows and caches alloca
   const Term number = component(read, value);
   const auto flip = [](const Step& step) { step.set(0, 1 - step.get(0)); };
   const auto is_set = [](const Step& step) { return step.get(2) != 0; };
-  Described flock =
-      Described("flock", {component(write, value), all(), in(1, number)}, steps(flip))
-          .combined(near_by(0, 2, 1))
-          .where(1, when({2}, is_set));
+  Described flock = Described("flock", {component(write, value), all(), in(1, number)}, steps(flip))
+                        .combined(near_by(0, 2, 1))
+                        .where(1, when({2}, is_set));
   flock.impure = false;
   world.add_rule(std::move(flock));
-  world.add_rule(
-      Described("tree", {component(read, link), follow(0), in(1, number)},
-                steps({})));
+  world.add_rule(Described("tree", {component(read, link), follow(0), in(1, number)}, steps({})));
   world.add_rule("tell", {since(Since::changed, number), emits(ping)},
                  steps([](const Step& step) { step.record(1, 0); }));
   world.add_rule(Described("hear", {each(), in(0, event(ping)), number}, steps({}))

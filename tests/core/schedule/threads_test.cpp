@@ -108,7 +108,7 @@ struct RandomScene {
     for (std::uint32_t id = 0; id < component_count; ++id) {
       const std::string name = "C" + std::to_string(id);
       every.push_back(id < number_count ? add_number(world, name, Storage::u16)
-                                      : add_tag(world, name));
+                                        : add_tag(world, name));
     }
     for (std::uint32_t id = 0; id < setting_count; ++id) add_setting(world, std::to_string(id));
 

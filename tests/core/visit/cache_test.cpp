@@ -22,7 +22,7 @@ struct Alarm {
     world.add_rule({.name = "alarm",
                     .terms = {component(check, level), component(write, alarms),
                               resource(read, limit), component(without, muted)},
-                    .kernel = when({0, 2}, is_low, ring, {.nanoseconds_per_block = 80}),
+                    .kernel = when({0, 2}, is_low, ring, {.nanoseconds_per_block = 320}),
                     .impure = impure});
   }
 
@@ -65,12 +65,14 @@ struct Tangle {
     add({"in order",
          {component(read, b), resource(write, total), any_of({a, tag})},
          when({0}, divides(0, 2), bump(1))});
-    add({"by turns", {component(has, a), resource(write, total)}, when({1}, divides(1, 2), bump(1))});
-    add(Described("both",
-                  {each(), in(0, component(read, a)), in(0, component(write, b)),
-                   resource(read, knob)},
-                  when(
-                      {2, 3}, [](const Step& step) { return step.get(2) < step.get(3); }, bump(2)))
+    add({"by turns",
+         {component(has, a), resource(write, total)},
+         when({1}, divides(1, 2), bump(1))});
+    add(Described(
+            "both",
+            {each(), in(0, component(read, a)), in(0, component(write, b)), resource(read, knob)},
+            when(
+                {2, 3}, [](const Step& step) { return step.get(2) < step.get(3); }, bump(2)))
             .where(0, when({1}, divides(1, 2))));
     add(Described("listed", {all(), in(0, component(read, b)), resource(write, total)},
                   steps([](const Step& step) { step.set(2, step.get(2) + step.length(0)); }))

@@ -36,15 +36,15 @@ struct Lists {
 TEST_CASE_METHOD(Lists, "a rule on pages reads an all list as it was at the start") {
   const Ids ids = spawn_each(world, {value}, {1, 2, 3});
   set(world, ids[1], other, 20);
-  world.add_rule("sum",
-                 {component(write, value), all(), in(1, component(read, value)),
-                  in(1, component(read, other, true)), in(1, entity(read)),
-                  in(1, resource(read, score))},
-                 steps([&](const Step& step) {
-                   CHECK(step.holding(0) == Holding::page);
-                   rows = {step.list(2), step.list(3), step.list(4), step.list(5)};
-                   step.set(0, step.get(0) + 10);
-                 }));
+  world.add_rule(
+      "sum",
+      {component(write, value), all(), in(1, component(read, value)),
+       in(1, component(read, other, true)), in(1, entity(read)), in(1, resource(read, score))},
+      steps([&](const Step& step) {
+        CHECK(step.holding(0) == Holding::page);
+        rows = {step.list(2), step.list(3), step.list(4), step.list(5)};
+        step.set(0, step.get(0) + 10);
+      }));
   set_setting(world, score, 7);
   tick();
   CHECK(rows == Rows{{1, 2, 3}, {-1, 20, -1}, {ids.begin(), ids.end()}, {7, 7, 7}});
@@ -78,8 +78,9 @@ TEST_CASE_METHOD(Lists, "follows within an all list are in its snapshot, and its
     rows.push_back(step.list(7));
   };
   world.add_rule("every", terms, steps(look));
-  world.add_rule(Described("some", terms, steps(look))
-                     .where(0, when({2}, [](const Step& step) { return step.has(2); })));
+  world.add_rule(Described("some", terms, steps(look)).where(0, when({2}, [](const Step& step) {
+                                                               return step.has(2);
+                                                             })));
   tick();
   CHECK(rows == Rows{{2, 3, -1, -1}, {3, 4, -1, -1}, {2, 3}, {3, 4}});
 }
@@ -181,12 +182,12 @@ TEST_CASE_METHOD(Lists, "removals come by slot and then oldest first, with their
 }
 
 TEST_CASE_METHOD(Lists, "a rule sees a record once, even if its list's when rejects it") {
-  world.add_rule(Described("echo", {each(), in(0, event(ping)), emits(ping)},
-                           steps([&](const Step& step) {
-                             seen.push_back(step.get(1));
-                             step.record(2, step.get(1) - 1);
-                           }))
-                     .where(0, when({1}, [](const Step& step) { return step.get(1) > 0; })));
+  world.add_rule(
+      Described("echo", {each(), in(0, event(ping)), emits(ping)}, steps([&](const Step& step) {
+                  seen.push_back(step.get(1));
+                  step.record(2, step.get(1) - 1);
+                }))
+          .where(0, when({1}, [](const Step& step) { return step.get(1) > 0; })));
   for (const double count : {2, 0, 1}) world.emit(ping, Numbers{count});
   CHECK(Rows{tick(), tick(), tick()} == Rows{{2, 1}, {1}, {}});
 }

@@ -70,18 +70,18 @@ TEST_CASE_METHOD(Steps, "combinations nest in key order, and never hold one enti
 TEST_CASE_METHOD(Steps, "two bullets both damage an enemy, and one bullet hits only one") {
   spawn_each(world, {place, tag}, {0, 0, 50});
   spawn_each(world, {place, health}, {3, 4});
-  const RuleId hit = world.add_rule(
-      Described("hit",
-                {each(), in(0, entity(write)), in(0, component(read, place)),
-                 in(0, component(has, tag)), each(), in(4, component(read, place)),
-                 in(4, component(write, health)), resource(write, score)},
-                steps([&](const Step& step) {
-                  seen.push_back({step.get(6), 0.0 + step.frame().match});
-                  step.remove(1);
-                  step.set(6, step.get(6) - 1);
-                  step.set(7, step.get(7) + 1);
-                }))
-          .combined(near_by(2, 5, 10)));
+  const RuleId hit =
+      world.add_rule(Described("hit",
+                               {each(), in(0, entity(write)), in(0, component(read, place)),
+                                in(0, component(has, tag)), each(), in(4, component(read, place)),
+                                in(4, component(write, health)), resource(write, score)},
+                               steps([&](const Step& step) {
+                                 seen.push_back({step.get(6), 0.0 + step.frame().match});
+                                 step.remove(1);
+                                 step.set(6, step.get(6) - 1);
+                                 step.set(7, step.get(7) + 1);
+                               }))
+                         .combined(near_by(2, 5, 10)));
   tick();
   CHECK(seen == Pairs{{3, 0}, {2, 2}});
   CHECK(column(world, health) == Numbers{1, 4});
@@ -104,7 +104,8 @@ TEST_CASE_METHOD(Steps, "a visit is skipped once a member fails a filter or a re
     command = [](const Step& step) { step.set(4, 0); };
   }
   SECTION("anyOf") {
-    terms.insert(terms.end(), {in(2, component(write, health, true)), in(2, any_of({health, tag}))});
+    terms.insert(terms.end(),
+                 {in(2, component(write, health, true)), in(2, any_of({health, tag}))});
     command = [](const Step& step) { step.remove(4); };
   }
   SECTION("a resource") {
@@ -153,17 +154,17 @@ TEST_CASE_METHOD(Steps, "a constraint may name a resource, an id, a record or an
     return steps([this, term](const Step& step) { seen.push_back({step.get(term)}); });
   };
   SECTION("a resource and an absent value") {
-    world.add_rule(
-        Described("zero", {resource(read, score), component(read, health, true), entity(read)},
-                  note(2))
-            .combined(Same{{0, 0}, {1, 0}}));
+    world.add_rule(Described("zero",
+                             {resource(read, score), component(read, health, true), entity(read)},
+                             note(2))
+                       .combined(Same{{0, 0}, {1, 0}}));
   }
   SECTION("a record and an id") {
     const EventId poke = add_signal(world, "Poke", Meaning::entity);
-    world.add_rule(
-        Described("poked", {each(), in(0, event(poke)), entity(read), component(read, place)},
-                  note(3))
-            .combined(Same{{1, 0}, {2, 0}}));
+    world.add_rule(Described("poked",
+                             {each(), in(0, event(poke)), entity(read), component(read, place)},
+                             note(3))
+                       .combined(Same{{1, 0}, {2, 0}}));
     world.emit(poke, Numbers{static_cast<double>(ids[1])});
   }
   tick();
@@ -232,7 +233,8 @@ TEST_CASE_METHOD(Steps, "two terms that reach one component apply in term order"
       step.set(3, 5);
     };
   }
-  world.add_rule("twice", {component(write, pair), entity(read), follow(1), in(2, component(write, pair))},
+  world.add_rule("twice",
+                 {component(write, pair), entity(read), follow(1), in(2, component(write, pair))},
                  steps(command));
   tick();
   Numbers values(2);
@@ -263,10 +265,10 @@ TEST_CASE_METHOD(Steps, "parents come first, by depth and then slot, and a cycle
   point(ids[2], ids[3]);
   point(ids[4], spawn(world, {}));
   world.add_rule("calm", {}, steps({}));
-  const RuleId rule = world.add_rule(
-      Described("order", {component(read, link), entity(read)},
-                steps([&](const Step& step) { seen.push_back({step.get(1)}); }))
-          .ordered_by(0));
+  const RuleId rule =
+      world.add_rule(Described("order", {component(read, link), entity(read)},
+                               steps([&](const Step& step) { seen.push_back({step.get(1)}); }))
+                         .ordered_by(0));
   tick();
   CHECK(seen == Pairs{{4}, {5}, {2}, {3}, {1}});
 
@@ -283,13 +285,12 @@ TEST_CASE_METHOD(Steps, "a hierarchy 100,000 deep is visited from its root") {
   constexpr std::size_t depth = 100'000;
   const Ids ids = spawn_many(world, depth, {link, place});
   for (std::size_t child = 0; child + 1 < depth; ++child) point(ids[child], ids[child + 1]);
-  world.add_rule(Described("deepen",
-                           {component(read, link), component(write, place), follow(0),
-                            in(2, component(read, place))},
-                           steps([](const Step& step) {
-                             step.set(1, step.has(2) ? step.get(3) + 1 : 1);
-                           }))
-                     .ordered_by(0));
+  world.add_rule(
+      Described("deepen",
+                {component(read, link), component(write, place), follow(0),
+                 in(2, component(read, place))},
+                steps([](const Step& step) { step.set(1, step.has(2) ? step.get(3) + 1 : 1); }))
+          .ordered_by(0));
   world.tick(1);
   CHECK(get(world, ids.front(), place) == depth);
 }

@@ -96,18 +96,19 @@ struct Medley {
     list.push_back(rule("flock", {at, heats, random_numbers(), spawns({place}), all(), in(4, at),
                                   in(4, component(read, heat))})
                        .combined(near_by(0, 5, 20)));
-    list.push_back(rule("chase", {component(read, link), marks, emits(ping), follow(0), in(3, at)}));
+    list.push_back(
+        rule("chase", {component(read, link), marks, emits(ping), follow(0), in(3, at)}));
     list.push_back(rule("hit", {each(), in(0, at), in(0, component(has, tag)), each(), in(3, at),
                                 in(3, entity(write)), in(3, heats), random_numbers()})
                        .combined(near_by(1, 4, 6))
                        .where(3, is_even(4)));
-    list.push_back(rule("crowd", {at, resource(write, total), all(), in(2, at)})
-                       .combined(near_by(0, 3, 500)));
-    list.push_back(rule("poll", {at, resource(write, total), all(), in(2, at)})
-                       .combined(near_by(0, 3, 8)));
-    list.push_back(rule("inherit", {component(read, link), heats, follow(0),
-                                    in(2, component(read, heat))})
-                       .ordered_by(0));
+    list.push_back(
+        rule("crowd", {at, resource(write, total), all(), in(2, at)}).combined(near_by(0, 3, 500)));
+    list.push_back(
+        rule("poll", {at, resource(write, total), all(), in(2, at)}).combined(near_by(0, 3, 8)));
+    list.push_back(
+        rule("inherit", {component(read, link), heats, follow(0), in(2, component(read, heat))})
+            .ordered_by(0));
     list.push_back(rule("splash", {each(), in(0, event(ping)), at, component(write, tag, true)})
                        .combined(near_by(1, 2, 10)));
     list.push_back(rule("react", {since(Since::changed, component(read, heat)), marks}));
@@ -187,9 +188,7 @@ TEST_CASE("a rule that writes only its own entity is split, unless it asks not t
     rule.grain = 512;
     is_split = false;
   }
-  SECTION("with parallel off") {
-    rule.parallel = is_split = false;
-  }
+  SECTION("with parallel off") { rule.parallel = is_split = false; }
   CHECK((threads_that_visit(world, std::move(rule), traits, is_split) > 1) == is_split);
 }
 
