@@ -12,6 +12,8 @@ file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.cpp)
 
 # ThreadSanitizer runs only the tests tagged [threads], so files of other tests are not built for it.
 if(PRECEPT_SANITIZE STREQUAL "thread")
+  # It brings an allocator of its own.
+  list(FILTER test_sources EXCLUDE REGEX "/allocations\\.cpp$")
   foreach(source IN LISTS test_sources)
     file(READ ${source} text)
     if(text MATCHES "TEST_CASE" AND NOT text MATCHES "\\[threads\\]")

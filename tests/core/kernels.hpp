@@ -94,7 +94,8 @@ using FrameBody = std::function<KernelStatus(Frame&, std::span<const TermShape>,
 
 class FunctionKernel final : public Kernel {
  public:
-  FunctionKernel(FrameBody body, KernelTraits traits) : body_(std::move(body)), traits_(traits) {}
+  FunctionKernel(FrameBody body, KernelTraits traits)
+      : body_(std::move(body)), traits_(std::move(traits)) {}
 
   KernelTraits prepare(std::span<const TermShape> terms, Visit /*visit*/) override {
     terms_.assign(terms.begin(), terms.end());
@@ -114,10 +115,9 @@ class FunctionKernel final : public Kernel {
 template <class Body>
 std::unique_ptr<Kernel> per_frame(Body body, KernelTraits traits = {}) {
   return std::make_unique<FunctionKernel>(
-      [body](Frame& frame, std::span<const TermShape>, std::uint32_t thread) -> KernelStatus {
-        return body(frame, thread);
-      },
-      traits);
+      [body = std::move(body)](Frame& frame, std::span<const TermShape>, std::uint32_t thread)
+          -> KernelStatus { return body(frame, thread); },
+      std::move(traits));
 }
 
 /// A kernel that calls `body` for each match.
@@ -131,7 +131,7 @@ inline std::unique_ptr<Kernel> per_match(std::function<void(const Match&)> body,
         });
         return kernel_done;
       },
-      traits);
+      std::move(traits));
 }
 
 }  // namespace precept::test

@@ -48,6 +48,7 @@ struct Book {
     const RuleReport report = world.explain().back();
     CHECK(report.stage == (report.conflicts.empty() ? 0 : 1));
     std::vector<ConflictCause> found;
+    found.reserve(report.conflicts.size());
     for (const Conflict& conflict : report.conflicts) found.push_back(conflict.cause);
     return found;
   }
@@ -247,7 +248,8 @@ TEST_CASE_METHOD(Book, "a report says what keeps a rule from lanes and from thre
         Obstacles(Obstacle::narrowed, Obstacle::one_thread));
   Described hinted = rule({number});
   hinted.parallel = false;
-  CHECK(obstacles(std::move(hinted)) == Obstacles(Obstacle::scalar_kernel, Obstacle::hint));
+  const Obstacles found = obstacles(std::move(hinted));
+  CHECK(found == Obstacles(Obstacle::scalar_kernel, Obstacle::hint));
 }
 
 TEST_CASE_METHOD(Book, "a steady tick of lists, pairs, follows and caches allocates nothing") {

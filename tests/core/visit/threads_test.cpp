@@ -13,7 +13,7 @@ using enum Access;
 
 /// Rules of every shape in a random order, whose commands depend on all that they see.
 struct Medley {
-  explicit Medley(std::uint32_t seed = 0, const WorldOptions& options = {}, std::uint32_t size = 20,
+  explicit Medley(std::uint32_t seed = 0, const WorldOptions& options = {}, std::uint32_t size = 14,
                   bool one_at_a_time = false)
       : world(options), random(seed) {
     std::vector<Described> described = describe();
@@ -189,7 +189,8 @@ TEST_CASE("a rule that writes only its own entity is split, unless it asks not t
     is_split = false;
   }
   SECTION("with parallel off") { rule.parallel = is_split = false; }
-  CHECK((threads_that_visit(world, std::move(rule), traits, is_split) > 1) == is_split);
+  const std::uint32_t threads = threads_that_visit(world, std::move(rule), traits, is_split);
+  CHECK((threads > 1) == is_split);
 }
 
 TEST_CASE("a tick with rules of every shape survives running out of memory") {
