@@ -36,10 +36,10 @@ EventId World::add_event(std::string name, std::span<const FieldSpec> fields, Ev
   return state_.add_event(std::move(name), fields, scope);
 }
 
-std::span<const Handle> World::free_handles(Sweep sweep) {
+std::span<const Handle> World::free_handles(Urgency urgency) {
   check_idle();
   Handles& handles = state_.handles;
-  if (sweep == Sweep::when_due && !handles.sweep_is_due()) return {};
+  if (urgency == Urgency::when_due && !handles.sweep_is_due()) return {};
   const HandleVisitor mark = [&handles](Handle handle, Meaning) { handles.mark(handle); };
   for_each_held_handle(state_, mark);
   for (const auto& feed : feeds_) {

@@ -50,7 +50,7 @@ using FeedId = std::uint32_t;
 using SubscriptionId = std::uint32_t;
 
 /// Whether `free_handles` may put its work off until enough has happened to pay for it.
-enum class Sweep : std::uint8_t { when_due, now };
+enum class Urgency : std::uint8_t { when_due, now };
 
 /// A store, the rules that run on it, and the feeds that report its changes, for use from one
 /// thread. A call that fails throws `Error` or `std::bad_alloc` and, unless it runs rules, leaves
@@ -90,7 +90,7 @@ class World {
   /// Frees the handles that are neither pinned nor held by the state or a feed's last batch, and
   /// returns them, valid until the next handle is made. It is nearly free when no sweep is due, so
   /// memory stays flat if it is called after each tick and before each call that makes handles.
-  std::span<const Handle> free_handles(Sweep sweep = Sweep::when_due);
+  std::span<const Handle> free_handles(Urgency urgency = Urgency::when_due);
 
   /// `values` has every field of the first component, then of the second, and so on. No component
   /// may be given twice.

@@ -109,7 +109,7 @@ class Trial {
       world_.tick(1);
       unexpired_.clear();
     } else {
-      world_.free_handles(Sweep::now);
+      world_.free_handles(Urgency::now);
     }
     if (below(10) == 0) world_.validate();
   }

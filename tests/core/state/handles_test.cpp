@@ -9,7 +9,7 @@ namespace {
 
 struct Named {
   bool frees(Handle handle) {
-    const bool freed = std::ranges::count(world.free_handles(Sweep::now), handle) == 1;
+    const bool freed = std::ranges::count(world.free_handles(Urgency::now), handle) == 1;
     world.validate();
     return freed;
   }
@@ -103,7 +103,7 @@ TEST_CASE_METHOD(Named, "a field takes only a live handle of its kind", "[state]
   const double freed = world.intern(u"gone");
   const double object = world.add_object();
   const EntityId id = spawn(world, {mesh}, object);
-  world.free_handles(Sweep::now);
+  world.free_handles(Urgency::now);
   const std::uint64_t before = world.hash();
   for (const double value : {freed, object, 0.5, -1.0, 1e10}) {
     CHECK(refuses(ErrorCode::invalid_argument, [&] { set(world, id, name, value); }));
