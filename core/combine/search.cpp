@@ -186,7 +186,7 @@ bool Search::prepare_sweep(std::uint32_t askers, std::uint32_t count, Sweep& swe
     return false;
   }
   const std::vector<Twins>& aparts = goal.criteria.aparts;
-  sweep.prepare(grid_, asker_, count, aparts.empty() ? nullptr : aparts.data());
+  sweep.prepare(grid_, goal.count, asker_, count, aparts.empty() ? nullptr : aparts.data());
   return true;
 }
 

@@ -60,7 +60,7 @@ std::uint32_t* append_roughly_within(std::uint32_t* out, const SweepScratch::Vic
     // Without its sign, the slack of a site out of reach is large.
     const auto unsigned_slack = reinterpret_cast<FourWords>(slack);
     least_slack = unsigned_slack < least_slack ? unsigned_slack : least_slack;
-    const auto found = load_vector<FourInts>(&sites.members[place]);
+    const auto found = load_vector<FourInts>(&sites.places[place]);
     out = append_unless(out, found, slack | (found == self));
   }
   return any_of(least_slack != doubt) ? nullptr : out;
@@ -84,11 +84,14 @@ RoughPoint Sweep::rough(const Point& at) const {
   return {steps(0) | (steps(1) << 16U), steps(2)};
 }
 
-void Sweep::prepare(const Grid& grid, const Position& askers, std::uint32_t count,
-                    const Twins* selves) {
+void Sweep::prepare(const Grid& grid, std::uint32_t grid_count, const Position& askers,
+                    std::uint32_t count, const Twins* selves) {
   grid_ = &grid;
   askers_ = askers;
   selves_ = selves != nullptr ? selves->members : nullptr;
+  places_.assign(grid_count, no_member);
+  std::uint32_t next_place = 0;
+  for (const std::uint32_t member : grid.members()) places_[member] = next_place++;
   choose_order(count, selves);
 
   steps_per_unit_ = steps_per_radius / grid.side();
@@ -107,8 +110,7 @@ void Sweep::prepare(const Grid& grid, const Position& askers, std::uint32_t coun
 void Sweep::choose_order(std::uint32_t count, const Twins* selves) {
   // Any order is right. If the askers are the grid's entities, they are most likely at its sites.
   const std::span<const std::uint32_t> members = grid_->members();
-  if (selves != nullptr && selves->complete && members.size() == count &&
-      std::ranges::max(members) == count - 1) {
+  if (selves != nullptr && selves->complete && members.size() == count && places_.size() == count) {
     order_ = members.data();
     return;
   }
@@ -133,7 +135,6 @@ std::uint32_t Sweep::copy(const Grid::Cover& cover, RoughPoint asker,
                           SweepScratch::Vicinity& into) const {
   const std::uint32_t* const xys = rough_[0].data();
   const std::uint32_t* const zs = grid_->axes() == 3 ? rough_[1].data() : nullptr;
-  const std::uint32_t* const members = grid_->members().data();
   std::uint32_t count = 0;
   grid_->for_each_run(cover, [&](std::uint32_t first, std::uint32_t last) {
     std::uint32_t to = count;
@@ -142,7 +143,7 @@ std::uint32_t Sweep::copy(const Grid::Cover& cover, RoughPoint asker,
     for (std::uint32_t from = first; from < last; from += 4, to += 4) {
       store_vector(&into.rough[0][to], load_vector<FourInts>(xys + from));
       if (zs != nullptr) store_vector(&into.rough[1][to], load_vector<FourInts>(zs + from));
-      store_vector(&into.members[to], load_vector<FourInts>(members + from));
+      store_vector(&into.places[to], four_of(from) + FourInts{0, 1, 2, 3});
     }
   });
   if (count <= SweepScratch::capacity) {
@@ -158,14 +159,17 @@ std::span<const std::uint32_t> Sweep::list(std::uint32_t& next, std::uint32_t la
   // These loads miss the cache, and here they can all wait at once.
   struct Asker {
     Point at;
+    /// The member that it leaves out, and that one's place.
     std::uint32_t self;
+    std::uint32_t own_place;
   };
   std::array<Asker, batch_askers> askers;
   const std::uint32_t* const members = order_ + next;
   const std::uint32_t count = std::min(last - next, batch_askers);
   for (std::uint32_t index = 0; index < count; ++index) {
-    askers[index] = {askers_.of(members[index]),
-                     selves_ != nullptr ? selves_[members[index]] : no_member};
+    const std::uint32_t self = selves_ != nullptr ? selves_[members[index]] : no_member;
+    askers[index] = {askers_.of(members[index]), self,
+                     self != no_member ? places_[self] : no_member};
   }
 
   if (!scratch.vicinity) scratch.vicinity = std::make_unique<SweepScratch::Vicinity>();
@@ -178,7 +182,7 @@ std::span<const std::uint32_t> Sweep::list(std::uint32_t& next, std::uint32_t la
   std::uint32_t used = 0;
   std::uint32_t index = 0;
   for (; index < count && used < batch_words; ++index) {
-    const auto& [at, self] = askers[index];
+    const auto& [at, self, own_place] = askers[index];
     if (!box.holds(at)) {
       box = {};
       candidates = 0;
@@ -194,13 +198,16 @@ std::span<const std::uint32_t> Sweep::list(std::uint32_t& next, std::uint32_t la
     std::uint32_t* const out = head + 2;
     const std::uint32_t* end = nullptr;
     if (candidates <= SweepScratch::capacity) {
-      end = has_z ? append_roughly_within<true>(out, vicinity, candidates, rough(at), self)
-                  : append_roughly_within<false>(out, vicinity, candidates, rough(at), self);
+      end = has_z ? append_roughly_within<true>(out, vicinity, candidates, rough(at), own_place)
+                  : append_roughly_within<false>(out, vicinity, candidates, rough(at), own_place);
     }
-    std::uint64_t work = 0;
+    if (end == nullptr) {
+      std::uint64_t work = 0;
+      end = std::transform(out, out + grid_->collect(at, cover, self, out, work), out,
+                           [&](std::uint32_t member) { return places_[member]; });
+    }
     head[0] = members[index];
-    head[1] = end != nullptr ? static_cast<std::uint32_t>(end - out)
-                             : grid_->collect(at, cover, self, out, work);
+    head[1] = static_cast<std::uint32_t>(end - out);
     used += 2 + head[1];
   }
   next += index;

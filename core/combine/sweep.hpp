@@ -21,7 +21,7 @@ struct alignas(64) SweepScratch {
   /// The sites that can be within reach of the cell being swept, then some that are out of reach.
   struct Vicinity {
     std::array<std::array<std::uint32_t, capacity + Grid::overrun>, 2> rough;
-    std::array<std::uint32_t, capacity + Grid::overrun> members;
+    std::array<std::uint32_t, capacity + Grid::overrun> places;
   };
 
   std::unique_ptr<Vicinity> vicinity;
@@ -36,12 +36,16 @@ class Sweep {
   /// Whether the grid's cells are `radius` wide, and its coordinates small enough to be made rough.
   [[nodiscard]] static bool suits(const Grid& grid, double radius);
 
-  /// `selves` gives the site that each of the `count` askers leaves out, if it is not null. The
-  /// arguments must last until the next call.
-  void prepare(const Grid& grid, const Position& askers, std::uint32_t count, const Twins* selves);
+  /// The grid's list has `grid_count` members. `selves` gives the one that each of the `count`
+  /// askers leaves out, if it is not null. The arguments must last until the next call.
+  void prepare(const Grid& grid, std::uint32_t grid_count, const Position& askers,
+               std::uint32_t count, const Twins* selves);
+
+  /// The other list's members, by their places in the grid.
+  [[nodiscard]] std::span<const std::uint32_t> sites() const { return grid_->members(); }
 
   /// Takes some of the askers from number `next` up to `last` in the sweep's order, and advances
-  /// `next`. Gives for each its member, a count, and that many neighbours in the grid's order.
+  /// `next`. Gives for each its member, a count, and the places of that many neighbours, rising.
   std::span<const std::uint32_t> list(std::uint32_t& next, std::uint32_t last,
                                       SweepScratch& scratch) const;
 
@@ -56,6 +60,8 @@ class Sweep {
   double steps_per_unit_ = 0;
   /// By the grid's places.
   std::array<std::vector<std::uint32_t>, 2> rough_;
+  /// By member of the grid's list; `no_member` for one that is nowhere.
+  std::vector<std::uint32_t> places_;
   Position askers_;
   const std::uint32_t* selves_ = nullptr;
   const std::uint32_t* order_ = nullptr;

@@ -1,6 +1,7 @@
 #include "core/visit/combinations.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <limits>
 #include <string>
 #include <utility>
@@ -12,6 +13,7 @@ namespace precept {
 namespace {
 
 constexpr std::uint64_t search_nanoseconds = 50;
+constexpr std::size_t copied_records_per_part = 4096;
 constexpr std::uint32_t stretches_per_thread = 4;
 /// Bounds the memory of combinations that are found ahead, by the members of the first `each`.
 constexpr std::size_t listed_words_per_member = 64;
@@ -92,6 +94,30 @@ std::span<const Combinations::Stretch> Combinations::find_ahead() {
     list(stretch, thread);
   });
   return std::span(stretches_).first(parts);
+}
+
+bool Combinations::prepare_sweep() {
+  if (!combiner_.prepare_sweep(sweep_)) return false;
+  const std::size_t width = plan_.lists[narrowed_.front()].record_width;
+  const double* const records = lists_[narrowed_.front()]->view().records;
+  const std::span<const std::uint32_t> sites = sweep_.sites();
+  swept_records_.resize(sites.size() * width);
+  const auto parts = static_cast<std::uint32_t>(1 + (sites.size() / copied_records_per_part));
+  context_.crew.split(parts, sites.size() * width, [&](std::uint32_t part, std::uint32_t) {
+    const std::size_t first = part * copied_records_per_part;
+    double* out = swept_records_.data() + (first * width);
+    for (const std::uint32_t member :
+         sites.subspan(first, std::min(copied_records_per_part, sites.size() - first))) {
+      // A record has at least two doubles. A loop of single ones would become a slow call.
+      const double* const record = records + (member * width);
+      for (std::size_t word = 0; word < width; word += 2) {
+        const std::size_t pair = std::min(word, width - 2);
+        std::memcpy(out + pair, record + pair, 2 * sizeof(double));
+      }
+      out += width;
+    }
+  });
+  return true;
 }
 
 void Combinations::list(Stretch& stretch, std::uint32_t thread) {

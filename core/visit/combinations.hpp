@@ -48,7 +48,9 @@ class Combinations final : private OperandSource {
   std::span<const Stretch> find_ahead();
 
   /// For a rule whose visits may come in any order: whether this run's can be found by `sweep`.
-  bool prepare_sweep() { return combiner_.prepare_sweep(sweep_); }
+  bool prepare_sweep();
+  /// The narrowed list's snapshot in the grid's order, which keeps neighbours together in memory.
+  [[nodiscard]] const double* swept_records() const { return swept_records_.data(); }
   /// As `Sweep::list`, whose words are laid out as those of a `Stretch`.
   std::span<const std::uint32_t> sweep(std::uint32_t thread, std::uint32_t& next,
                                        std::uint32_t last) {
@@ -79,6 +81,7 @@ class Combinations final : private OperandSource {
   std::vector<CombineCursor> cursors_;
   std::vector<Stretch> stretches_;
   Sweep sweep_;
+  std::vector<double> swept_records_;
   std::vector<SweepScratch> sweep_scratches_;
 };
 

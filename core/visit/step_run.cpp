@@ -215,7 +215,7 @@ bool StepRun::walk(Walker& walker, std::uint32_t first, std::uint32_t last) {
           std::make_unique<VisitChain>(context_.state.store, plan_, lists_,
                                        combinations_->narrowed().front(), kernel_, walker.thread);
     }
-    walker.chain->restart();
+    walker.chain->restart(combinations_->swept_records());
     walker.met += last - first;
     walker.visited += last - first;
     while (first < last) {

@@ -10,10 +10,7 @@ constexpr std::size_t chain_links = 32;
 VisitChain::VisitChain(Store& store, const QueryPlan& plan,
                        std::span<const std::unique_ptr<MemberList>> lists, std::uint32_t narrowed,
                        BoundKernel& kernel, std::uint32_t thread)
-    : own_(*lists[plan.each_lists.front()]),
-      narrowed_(*lists[narrowed]),
-      kernel_(kernel),
-      thread_(thread) {
+    : own_(*lists[plan.each_lists.front()]), kernel_(kernel), thread_(thread) {
   const Desk& model = kernel.desk(thread);
   links_.reserve(chain_links);
   while (links_.size() < chain_links) {
@@ -26,11 +23,11 @@ VisitChain::VisitChain(Store& store, const QueryPlan& plan,
   }
 }
 
-void VisitChain::restart() noexcept {
+void VisitChain::restart(const double* records) noexcept {
   for (Link& link : links_) {
     link.cells->restart();
     link.desk.frame.random_key = kernel_.desk(thread_).frame.random_key;
-    link.narrowed.records = narrowed_.view().records;
+    link.narrowed.records = records;
   }
 }
 

@@ -17,8 +17,8 @@ class VisitChain {
              std::span<const std::unique_ptr<MemberList>> lists, std::uint32_t narrowed,
              BoundKernel& kernel, std::uint32_t thread);
 
-  /// Call before each series of visits.
-  void restart() noexcept;
+  /// Call before each series of visits, with the narrowed list's records.
+  void restart(const double* records) noexcept;
   /// `words` has for each visit its member, a count, and that many members of the narrowed list.
   /// Returns false if the kernel is idle.
   bool visit(std::span<const std::uint32_t> words);
@@ -31,7 +31,6 @@ class VisitChain {
   };
 
   MemberList& own_;
-  MemberList& narrowed_;
   BoundKernel& kernel_;
   std::uint32_t thread_;
   std::vector<Link> links_;

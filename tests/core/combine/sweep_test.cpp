@@ -17,7 +17,8 @@ Numbers swept(const Sweep& sweep, std::uint32_t askers, Dice& dice) {
     for (; !words.empty(); words = words.subspan(2 + words[1])) {
       Numbers& own = by_member.at(words[0]);
       own.insert(own.end(), {words[0], no_member});
-      own.insert(own.end(), words.begin() + 2, words.begin() + 2 + words[1]);
+      for (const std::uint32_t place : words.subspan(2, words[1]))
+        own.push_back(sweep.sites()[place]);
     }
   }
   Numbers out;
