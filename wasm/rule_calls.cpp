@@ -64,6 +64,8 @@ EMSCRIPTEN_KEEPALIVE double precept_explain(WorldHandle* handle) {
       add_to_reply(*handle, report.rule, report.stage, report.enabled, report.not_vectorised,
                    report.not_parallel, report.sets.size());
       for (const RuleId set : report.sets) add_to_reply(*handle, set);
+      add_to_reply(*handle, report.fused_with.size());
+      for (const RuleId other : report.fused_with) add_to_reply(*handle, other);
       add_to_reply(*handle, report.conflicts.size());
       for (const Conflict& conflict : report.conflicts) {
         add_to_reply(*handle, conflict.rule, conflict.cause, conflict.definition);

@@ -11,6 +11,8 @@ namespace {
 
 /// A desktop core runs about this many of a listing's instructions in a nanosecond.
 constexpr std::uint32_t cost_per_nanosecond = 8;
+/// A kernel that takes longer for a block spends little of its time on finding a lone match.
+constexpr std::uint32_t most_nanoseconds_for_strays = 128;
 
 /// Whether four visits can share instructions. They cannot if one may see what another writes, or
 /// if each may address a different element of an array.
@@ -18,6 +20,15 @@ bool can_vectorise(const Program& program, std::span<const TermShape> terms) {
   return std::ranges::none_of(program, [&](const Node& node) {
     return node.op == Op::element || node.op == Op::store_element ||
            (writes_term(node.op) && terms[node.index(0)].subject == Subject::resource);
+  });
+}
+
+/// Whether updates to pages are a listing's only effects.
+bool works_in_place(const Steps& steps, const Listing& listing) {
+  return std::ranges::none_of(listing.steps, [&](StepId id) {
+    const Kind kind = steps[id].kind;
+    return kind == Kind::command || kind == Kind::record || kind == Kind::fail ||
+           kind == Kind::spend;
   });
 }
 
@@ -55,6 +66,10 @@ Compiled compile(const Program& program, std::span<const TermShape> terms, Visit
     const Listing listing = list_steps(lowered, target.width());
     emit_path(lowered.steps, listing, target, compiled.module);
     if (phase == Phase::condition) describe_condition(lowered.steps, listing, traits);
+    if (phase == Phase::whole && path == Path::full) {
+      traits.in_place = visit == Visit::independent && works_in_place(lowered.steps, listing) &&
+                        std::ranges::count(terms, Holding::list, &TermShape::holding) == 0;
+    }
     return 1 + (listing.cost * (lanes_per_block / target.width()) / cost_per_nanosecond);
   };
   const auto add_phase = [&](Phase phase) {
@@ -67,6 +82,9 @@ Compiled compile(const Program& program, std::span<const TermShape> terms, Visit
     traits.condition_nanoseconds_per_block = add_phase(Phase::condition);
     if (traits.pure_condition) add_phase(Phase::body);
   }
+  traits.takes_strays =
+      traits.in_place && traits.nanoseconds_per_block <= most_nanoseconds_for_strays;
+  if (traits.takes_strays) add_path(Phase::whole, Path::strays);
   return compiled;
 }
 

@@ -1,5 +1,6 @@
 #include "core/compiler/emit_path.hpp"
 
+#include <bit>
 #include <cstddef>
 
 #include "core/compiler/emit_lines.hpp"
@@ -23,6 +24,7 @@ class PathEmitter {
 
   void emit() {
     if (group_.visit == Visit::once) return emit_chain();
+    if (group_.path == Path::strays) return emit_strays();
     const Local blocks = code_.new_local(ValueType::i64);
     push_own_blocks();
     code_.tee(blocks).op(Plain::i64_eqz).open(Plain::if_then);
@@ -55,6 +57,27 @@ class PathEmitter {
     end_block();
     code_.get(Group::frame).access(Plain::i32_load, offsetof(Frame, next)).tee(Group::frame);
     code_.op(Plain::branch_if, 0).end();
+    module_.add_path(group_.phase, code_.i32(kernel_done));
+  }
+
+  void emit_strays() {
+    const Local next = code_.new_local(ValueType::i32);
+    const Local end = code_.new_local(ValueType::i32);
+    code_.get(Group::frame).access(Plain::i32_load, offsetof(Frame, stray_count)).tee(end);
+    code_.open(Plain::if_then).get(end).i32(sizeof(std::uint16_t)).op(Plain::i32_mul);
+    code_.get(Group::frame).access(Plain::i32_load, offsetof(Frame, strays)).tee(next);
+    code_.op(Plain::i32_add).set(end);
+    bind_terms();
+    lines_.emit_scope(frame_scope);
+
+    code_.open(Plain::loop).get(next).access(Plain::i32_load16_u, 0).tee(group_.lane);
+    code_.i32(std::countr_zero(lanes_per_block)).op(Plain::i32_shr_u).set(group_.block);
+    code_.get(group_.lane).i32(lanes_per_block - 1).op(Plain::i32_and).set(group_.lane);
+    begin_block();
+    visit_group();
+    end_block();
+    code_.get(next).i32(sizeof(std::uint16_t)).op(Plain::i32_add).tee(next);
+    code_.get(end).op(Plain::i32_ne).op(Plain::branch_if, 0).end().end();
     module_.add_path(group_.phase, code_.i32(kernel_done));
   }
 

@@ -152,7 +152,7 @@ class Lowerer {
     loop.entering = steps_.both(outer.running, made_[node.operands[1]]);
     loop.continuing =
         steps_.unique({.kind = Kind::carry, .lanes = Lanes::mask32, .scope = loop.scope});
-    loop.running = target_.path == Path::scalar ? steps_.boolean(true) : loop.continuing;
+    loop.running = target_.width() == 1 ? steps_.boolean(true) : loop.continuing;
     loop.pass = steps_.unique({.kind = Kind::pass, .lanes = Lanes::word, .scope = loop.scope});
     if (node.index(0) != 0) {
       loop.effects = {steps_.unique({.kind = Kind::spend,

@@ -16,6 +16,8 @@ enum class Path : std::uint8_t {
   masked,
   /// One match at a time, in slot order. Every lane of a value holds the same.
   scalar,
+  /// As `scalar`, for the matches in `Frame::strays`.
+  strays,
 };
 
 /// What one of a kernel's functions is compiled for.
@@ -25,7 +27,7 @@ struct Target {
   Path path = Path::full;
   Phase phase = Phase::whole;
 
-  [[nodiscard]] std::uint32_t width() const { return path == Path::scalar ? 1 : 4; }
+  [[nodiscard]] std::uint32_t width() const { return path == Path::full || path == Path::masked ? 4 : 1; }
   [[nodiscard]] bool in_cell(std::uint32_t term) const {
     return terms[term].holding == Holding::cell;
   }

@@ -40,6 +40,13 @@ using PageLanes = std::array<LaneMask, blocks_per_page>;
 /// Finds the matches within one page. `lanes` is meaningful only for the blocks returned.
 MatchedBlocks join_page(const Store& store, const Filter& filter, PageIndex page, PageLanes& lanes);
 
+inline std::uint32_t count_matched(const PageLanes& lanes, MatchedBlocks blocks) {
+  std::uint32_t count = count_bits(blocks.full) * lanes_per_block;
+  for_each_bit(blocks.any ^ blocks.full,
+               [&](std::uint32_t place) { count += count_bits(lanes[place]); });
+  return count;
+}
+
 /// The matches within one block, which need not exist.
 [[nodiscard]] LaneMask join_block(const Store& store, const Filter& filter, Block block);
 

@@ -14,6 +14,8 @@ void Agenda::append(Rule& rule, std::uint32_t set) {
     return std::pair(places_[place].stage, !places_[place].rule->is_set());
   };
   staged_.insert(std::ranges::upper_bound(staged_, turn_of(position), {}, turn_of), position);
+  turns_.emplace_back();
+  arranged_edition_.reset();
   for (Rule* member : rule.members) append(*member, position);
 }
 
@@ -30,7 +32,65 @@ std::uint32_t Agenda::first_free_stage(const Rule& rule, std::uint32_t earliest)
   return earliest;
 }
 
+void Agenda::arrange(std::vector<Turn>& turns) const {
+  for (const Place& place : places_) place.rule->listings = 0;
+  for (const Place& place : places_) ++place.rule->listings;
+  enum Role : std::uint8_t { set = 1, fusing = 2, apart = 4 };
+  const auto role_of = [&](std::size_t index) {
+    const Rule& rule = *places_[staged_[index]].rule;
+    if (rule.is_set()) return set;
+    // A rule has the state of only one run at a time.
+    return rule.listings == 1 && rule.run->can_fuse() ? fusing : apart;
+  };
+  // The end of the stage that starts at `first`, and the roles in it.
+  const auto survey = [&](std::size_t first) {
+    std::size_t end = first;
+    unsigned roles = 0;
+    while (end < staged_.size() && places_[staged_[end]].stage == places_[staged_[first]].stage) {
+      roles |= role_of(end++);
+    }
+    return std::pair(end, roles);
+  };
+
+  auto next = turns.begin();
+  Turn turn;
+  for (std::size_t first = 0; first < staged_.size();) {
+    const auto [end, roles] = survey(first);
+    const auto take = [&, last = end](unsigned wanted, bool fused) {
+      if (!fused || !turn.fused) ++turn.round;
+      turn.fused = fused;
+      for (std::size_t index = first; index < last; ++index) {
+        turn.place = staged_[index];
+        if ((role_of(index) & wanted) != 0) *next++ = turn;
+      }
+    };
+    // A set's condition reads only resources, so it need not wait for fused rules.
+    take(set, turn.fused);
+    if ((roles & apart) == 0) {
+      take(fusing, true);
+    } else if (turn.fused) {
+      take(fusing, true);
+      take(apart, false);
+    } else if ((roles & fusing) != 0 && (survey(end).second & fusing) != 0) {
+      take(apart, false);
+      take(fusing, true);
+    } else {
+      take(fusing | apart, false);
+    }
+    first = end;
+  }
+}
+
 std::vector<RuleReport> Agenda::explain() const {
+  std::vector<Turn> turns(places_.size());
+  arrange(turns);
+  std::vector<Turn> by_place(places_.size());
+  for (const Turn& turn : turns) by_place[turn.place] = turn;
+  const auto fusion_of = [&](const Place& place) {
+    const Turn& turn = by_place[static_cast<std::size_t>(&place - places_.data())];
+    return turn.fused ? std::optional(turn.round) : std::nullopt;
+  };
+
   std::vector<RuleReport> reports;
   std::vector<const Rule*> compared;
   for (const Place& place : places_) {
@@ -48,6 +108,9 @@ std::vector<RuleReport> Agenda::explain() const {
     compared.clear();
     for (const Place& other : places_) {
       if (&other == &place || other.rule->is_set()) continue;
+      if (fusion_of(place) && fusion_of(place) == fusion_of(other)) {
+        report.fused_with.push_back(other.rule->id);
+      }
       if (std::ranges::find(compared, other.rule) != compared.end()) continue;
       compared.push_back(other.rule);
       find_conflicts(rule, *other.rule, report.conflicts);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -25,21 +26,37 @@ class Agenda {
     bool open = false;
   };
 
+  /// A place's turn within a tick. The rules of one round are run together: side by side, or fused.
+  struct Turn {
+    std::uint32_t place = 0;
+    std::uint32_t round = 0;
+    bool fused = false;
+  };
+
   /// If it throws, the agenda is no longer of use.
   void append(Rule& rule, std::uint32_t set = no_place);
 
   /// In list order, each set before its members.
   [[nodiscard]] std::span<Place> places() { return places_; }
-  /// Positions in `places()`: by stage, then sets before rules, then in list order.
-  [[nodiscard]] std::span<const std::uint32_t> staged() const { return staged_; }
+  /// By stage, sets first. They hold until a rule's `can_fuse` changes, as does `edition` with it.
+  [[nodiscard]] std::span<const Turn> turns(std::uint64_t edition) {
+    if (arranged_edition_ != edition) arrange(turns_);
+    arranged_edition_ = edition;
+    return turns_;
+  }
 
   [[nodiscard]] std::vector<RuleReport> explain() const;
 
  private:
   [[nodiscard]] std::uint32_t first_free_stage(const Rule& rule, std::uint32_t earliest) const;
+  /// Fuses the rules that can be, across stages, until another rule must come between them.
+  void arrange(std::vector<Turn>& turns) const;
 
   std::vector<Place> places_;
+  /// Positions in `places_`: by stage, then sets before rules, then in list order.
   std::vector<std::uint32_t> staged_;
+  std::vector<Turn> turns_;
+  std::optional<std::uint64_t> arranged_edition_;
 };
 
 }  // namespace precept

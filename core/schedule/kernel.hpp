@@ -78,6 +78,9 @@ struct Frame {
   /// Only for a kernel that `follows_chains`: another visit to make in the same call, which sees
   /// the same resources and none of this one's effects.
   Frame* next = nullptr;
+  /// Only for a kernel that `takes_strays`: more matches, outside `blocks`, by place in the page.
+  const std::uint16_t* strays = nullptr;
+  std::uint32_t stray_count = 0;
 };
 
 /// Gives `command` to `lanes` of the frame's `block` (0 to 63).
@@ -153,6 +156,12 @@ struct KernelTraits {
   std::uint32_t condition_nanoseconds_per_block = 0;
   /// See `Frame::next`.
   bool follows_chains = false;
+  /// Whether all that it does is to update its matches' fields: it gives no other command and never
+  /// fails, whatever values it meets. It may then be fused with other rules, and be given lanes
+  /// that are no match if their results are never read.
+  bool in_place = false;
+  /// See `Frame::strays`.
+  bool takes_strays = false;
 };
 
 /// A rule's condition and body in runnable form: compiled, JavaScript or C++.

@@ -67,6 +67,8 @@ struct RuleReport {
   std::uint32_t stage = 0;
   /// One for each cause, with every other listed rule, in list order.
   std::vector<Conflict> conflicts;
+  /// The other rules that it now runs with, a page at a time, in list order.
+  std::vector<RuleId> fused_with;
   /// `none` if the rule is vectorised.
   Obstacle not_vectorised = Obstacle::none;
   /// `none` if the rule is split across threads whenever it has enough work.

@@ -43,6 +43,8 @@ struct Rule {
   std::uint64_t name_digest;
   Progress progress;
   bool proposed = false;
+  /// How many places in the list it has, as last counted by `Agenda::arrange`.
+  std::uint32_t listings = 0;
 
   /// For a rule.
   std::unique_ptr<Run> run;

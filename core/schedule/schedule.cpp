@@ -60,7 +60,7 @@ RuleId Schedule::keep(std::unique_ptr<Rule> rule, Listing listing) {
     agenda = agenda_;
     agenda.append(*rule);
   }
-  // No stage has a rule twice, so a tick never has to grow this.
+  // No round has a rule twice, so a tick never has to grow this.
   due_.reserve(rules_.capacity() + 1);
   rules_.push_back(std::move(rule));
   if (listing == Listing::listed) agenda_ = std::move(agenda);
@@ -117,9 +117,9 @@ void Schedule::enlist(Rule& rule, std::uint64_t tick) {
       {static_cast<std::uint32_t>(key), static_cast<std::uint32_t>(key >> 32U)});
 }
 
-void Schedule::run_due(bool timed) {
+void Schedule::run_due(bool timed, bool fused) {
   if (due_.empty()) return;
-  runner_.run(due_, timed);
+  runner_.run(due_, timed, fused);
   due_.clear();
 }
 
@@ -133,10 +133,12 @@ void Schedule::run_tick(std::uint64_t tick) {
 
   due_.clear();
   const std::span<Agenda::Place> places = agenda_.places();
-  std::uint32_t stage = 0;
-  for (const std::uint32_t position : agenda_.staged()) {
-    Agenda::Place& place = places[position];
-    if (std::exchange(stage, place.stage) != place.stage) run_due(timed);
+  runner_.start_tick();
+  Agenda::Turn last;
+  for (const Agenda::Turn& turn : agenda_.turns(context_.watching_edition)) {
+    if (turn.round != last.round) run_due(timed, last.fused);
+    last = turn;
+    Agenda::Place& place = places[turn.place];
     Rule& rule = *place.rule;
     const bool runs =
         rule.progress.enabled && (place.set == Agenda::no_place || places[place.set].open);
@@ -146,7 +148,7 @@ void Schedule::run_tick(std::uint64_t tick) {
       enlist(rule, tick);
     }
   }
-  run_due(timed);
+  run_due(timed, last.fused);
 }
 
 void Schedule::run(RuleId id, std::uint64_t tick) {
@@ -157,7 +159,7 @@ void Schedule::run(RuleId id, std::uint64_t tick) {
 void Schedule::run_in_order(Rule& rule, std::uint64_t tick) {
   if (!rule.is_set()) {
     enlist(rule, tick);
-    run_due(ticks_to_time_ != 0);
+    run_due(ticks_to_time_ != 0, rule.run->can_fuse());
   } else if (rule.admits_members()) {
     for (Rule* member : rule.members) {
       if (member->progress.enabled) run_in_order(*member, tick);

@@ -81,7 +81,7 @@ class Schedule {
 
   /// Adds a rule to `due_`, unless its resources hold it back.
   void enlist(Rule& rule, std::uint64_t tick);
-  void run_due(bool timed);
+  void run_due(bool timed, bool fused);
   void run_in_order(Rule& rule, std::uint64_t tick);
 
   RunContext context_;
@@ -90,7 +90,7 @@ class Schedule {
   std::vector<std::unique_ptr<Rule>> rules_;
   std::vector<std::unique_ptr<AwaitedRule>> awaited_;
   Agenda agenda_;
-  /// The rules of the stage that is being gathered.
+  /// The rules of the round that is being gathered.
   std::vector<Rule*> due_;
   std::uint32_t ticks_to_time_ = 0;
 };

@@ -3,16 +3,26 @@
 #include <algorithm>
 
 namespace precept {
+namespace {
 
-void StageRunner::run(std::span<Rule* const> rules, bool timed) {
+/// Kept frames and unrolled blocks take about this many times less than their kernels guess.
+constexpr std::uint64_t fused_speed_up = 4;
+
+}  // namespace
+
+void StageRunner::run(std::span<Rule* const> rules, bool timed, bool fused) {
   std::size_t begun = 0;
   try {
     for (; begun < rules.size(); ++begun) {
       culprit_ = rules[begun];
       rules[begun]->run->begin(timed);
     }
-    const std::uint32_t threads = threads_worth_using(rules);
-    visit(rules, threads);
+    const std::uint32_t threads = threads_worth_using(rules, fused);
+    if (fused) {
+visit_fused(rules, threads);
+} else {
+visit(rules, threads);
+}
     for (Rule* rule : rules) rule->run->note_touched();
     begun = 0;
     finish(rules, threads);
@@ -23,7 +33,7 @@ void StageRunner::run(std::span<Rule* const> rules, bool timed) {
   }
 }
 
-std::uint32_t StageRunner::threads_worth_using(std::span<Rule* const> rules) const {
+std::uint32_t StageRunner::threads_worth_using(std::span<Rule* const> rules, bool fused) const {
   if (context_.crew.threads() == 1) return 1;
   std::uint64_t shared_nanoseconds = 0;
   std::uint64_t main_nanoseconds = 0;
@@ -33,6 +43,7 @@ std::uint32_t StageRunner::threads_worth_using(std::span<Rule* const> rules) con
     (rule->run->stays_on_main() ? main_nanoseconds : shared_nanoseconds) += load.nanoseconds;
     parts += load.parts;
   }
+  if (fused) shared_nanoseconds /= fused_speed_up;
   // The main thread's own work is a reason for one more thread, and no more than one.
   constexpr std::uint64_t one_thread = Crew::min_nanoseconds_per_thread;
   return context_.crew.threads_for(
@@ -56,6 +67,19 @@ void StageRunner::visit(std::span<Rule* const> rules, std::uint32_t threads) {
   if (!failure.exception) return;
   culprit_ = rules[failure.errand];
   std::rethrow_exception(failure.exception);
+}
+
+void StageRunner::visit_fused(std::span<Rule* const> rules, std::uint32_t threads) {
+  try {
+    if (fusion_.visit(rules, threads)) return;
+  } catch (...) {
+    culprit_ = fusion_.culprit();
+    throw;
+  }
+  // There is much work in few pages, which each rule must cut up for itself.
+  for (Rule* const& rule : rules) {
+    visit({&rule, 1}, std::min(threads, threads_worth_using({&rule, 1}, true)));
+  }
 }
 
 void StageRunner::finish(std::span<Rule* const> rules, std::uint32_t threads) {

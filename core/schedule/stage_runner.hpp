@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/commands/command_applier.hpp"
+#include "core/schedule/fusion.hpp"
 #include "core/schedule/rule.hpp"
 #include "core/visit/run_context.hpp"
 
@@ -14,20 +15,24 @@ namespace precept {
 /// their commands in list order.
 class StageRunner {
  public:
-  explicit StageRunner(RunContext& context) : context_(context), applier_(context.state) {}
+  explicit StageRunner(RunContext& context) : context_(context), applier_(context.state), fusion_(context.crew) {}
 
   /// `rules` are in list order, and their resources allow them to run. Throws `RuleFailure` for the
   /// earliest rule and lowest slots that fail, having dropped the commands not yet applied.
-  void run(std::span<Rule* const> rules, bool timed);
+  /// Rules that are `fused` may conflict, if each `can_fuse`.
+  void run(std::span<Rule* const> rules, bool timed, bool fused);
+  void start_tick() { fusion_.turn_round(); }
 
  private:
-  [[nodiscard]] std::uint32_t threads_worth_using(std::span<Rule* const> rules) const;
+  [[nodiscard]] std::uint32_t threads_worth_using(std::span<Rule* const> rules, bool fused) const;
   /// These set `culprit_` before they throw.
   void visit(std::span<Rule* const> rules, std::uint32_t threads);
+  void visit_fused(std::span<Rule* const> rules, std::uint32_t threads);
   void finish(std::span<Rule* const> rules, std::uint32_t threads);
 
   RunContext& context_;
   CommandApplier applier_;
+  Fusion fusion_;
   std::vector<Errand> errands_;
   /// The rule that is to blame for an exception.
   const Rule* culprit_ = nullptr;

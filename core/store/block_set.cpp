@@ -30,6 +30,7 @@ void BlockSet::insert(BlockLanes added) {
     ++block_count_;
   }
   members.lanes[place] |= fresh;
+  ++members.edition;
   size_ += count_bits(fresh);
   mark_structure({added.block, fresh});
 }
@@ -40,6 +41,7 @@ void BlockSet::erase(BlockLanes removed) noexcept {
   Page& members = *pages_[page_of(removed.block)];
   const std::uint32_t place = place_of(removed.block);
   members.lanes[place] &= ~gone;
+  ++members.edition;
   size_ -= count_bits(gone);
   mark_structure({removed.block, gone});
   if (members.lanes[place] != 0) return;

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstddef>
+#include <cstdint>
 
 #include "core/store/geometry.hpp"
 
@@ -17,6 +18,8 @@ struct Page {
   std::array<LaneMask, blocks_per_page> touched{};
   std::array<std::byte*, blocks_per_page> rows{};
   BlockMask blocks = 0;
+  /// Goes up whenever `lanes` change.
+  std::uint64_t edition = 0;
   /// As `touched`, for adds and removals alone. Kept only while some reader asks for them.
   std::array<LaneMask, blocks_per_page> structural{};
 };

@@ -54,7 +54,10 @@ class BoundKernel {
     return check_status(kernel_->run(desks_[thread].frame, thread)) == kernel_done;
   }
   /// Makes the thread's frame, whose `matches` are filled in, one for this page.
-  void turn_to(std::uint32_t thread, PageIndex page, MatchedBlocks blocks, Phase phase);
+  void turn_to(std::uint32_t thread, PageIndex page, MatchedBlocks blocks, Phase phase) {
+    turn_to(desks_[thread], thread, page, blocks, phase);
+  }
+  void turn_to(Desk& desk, std::uint32_t thread, PageIndex page, MatchedBlocks blocks, Phase phase);
 
   /// Whether the condition holds for the single visit that the main thread's frame binds.
   [[nodiscard]] bool holds();

@@ -5,13 +5,6 @@
 namespace precept {
 namespace {
 
-std::uint64_t count_matched(const PageLanes& lanes, MatchedBlocks blocks) {
-  std::uint64_t count = std::uint64_t{count_bits(blocks.full)} * lanes_per_block;
-  for_each_bit(blocks.any ^ blocks.full,
-               [&](std::uint32_t place) { count += count_bits(lanes[place]); });
-  return count;
-}
-
 /// The blocks of `page` that are below `limit`.
 BlockMask blocks_below(PageIndex page, Block limit) {
   if (page_of(limit) == page) return bit(place_of(limit)) - 1;

@@ -80,6 +80,10 @@ Run::Run(RunContext& context, const QueryPlan& plan, Cursors& cursors, RuleSpec&
     }
   }
   if (kernel_.traits().main_thread_only) opening_ = make_overview(kernel_.shapes());
+  if (kernel_.traits().in_place && mode.visit == Visit::independent && may_split() &&
+      hints_.grain == 0 && lists_.size() == 1 && cursors.empty() && !plan.stores_entities) {
+    kept_ = std::make_unique<KeptFrames>(context, plan, own_list().selection(), kernel_);
+  }
 }
 
 std::unique_ptr<Desk> Run::make_overview(std::span<const TermShape> shapes) const {
@@ -196,6 +200,23 @@ void Run::perform(std::uint32_t part, std::uint32_t thread) {
   } else if (has_matches_) {
     visit_all(thread);
   }
+}
+
+void Run::start_fused(Bitset& pages) {
+  if (!has_matches_) return;
+  kept_->start().for_each([&](PageIndex page) {
+    pages.make_room(page);
+    pages.insert(page);
+  });
+}
+
+void Run::visit_fused(PageIndex page, std::uint32_t thread) {
+  if (!has_matches_) return;
+  Tally& tally = tallies_[thread];
+  const Stopwatch stopwatch(timed_, tally.nanoseconds);
+  const std::uint32_t matches = kept_->visit(page, thread);
+  tally.matches += matches;
+  tally.evaluations += matches;
 }
 
 void Run::visit_between_open_and_close() {

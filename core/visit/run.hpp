@@ -9,6 +9,7 @@
 #include "core/schedule/rule_spec.hpp"
 #include "core/visit/bound_kernel.hpp"
 #include "core/visit/cursors.hpp"
+#include "core/visit/kept_frames.hpp"
 #include "core/visit/member_list.hpp"
 #include "core/visit/run_mode.hpp"
 
@@ -41,6 +42,13 @@ class Run : public Chore {
   /// Cuts the run into parts for this many threads, if it can be, and counts them.
   std::uint32_t divide(std::uint32_t threads);
   void perform(std::uint32_t part, std::uint32_t thread) final;
+
+  /// Whether the next run can begin before earlier rules have made their updates, and the next rule
+  /// before it has finished. Each of its pages then needs only that page to be up to date.
+  [[nodiscard]] bool can_fuse() const { return kept_ && own_list().selection().stays_plain(); }
+  /// In place of `perform`, for such a run. The first inserts the pages that it may visit.
+  void start_fused(Bitset& pages);
+  void visit_fused(PageIndex page, std::uint32_t thread);
 
   void note_touched() noexcept {
     if (has_matches_ && mode_.writes_own_entity)
@@ -103,6 +111,8 @@ class Run : public Chore {
   Cursors& cursors_;
   /// For `Kernel::open`, if that is to be called.
   std::unique_ptr<Desk> opening_;
+  /// Only for a rule that can ever be fused.
+  std::unique_ptr<KeptFrames> kept_;
   bool has_matches_ = false;
   bool divided_ = false;
   bool timed_ = false;

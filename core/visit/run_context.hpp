@@ -12,8 +12,9 @@ namespace precept {
 struct RunContext {
   State& state;
   Crew crew;
-  /// Goes up whenever a component or resource may have become watched or unwatched. A kernel that
-  /// was prepared in an earlier edition must be checked before it runs.
+  /// Goes up whenever a component or resource may have become watched or unwatched, or a cache
+  /// has changed its stance. A kernel that was prepared in an earlier edition must be checked
+  /// before it runs, and so must which rules are fused.
   std::uint64_t watching_edition = 0;
 };
 

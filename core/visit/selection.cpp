@@ -106,7 +106,10 @@ void Selection::refresh() {
     if (watch_) watch_->clear();
     table_is_sound_ = watch_ != nullptr;
   }
-  if (policy_.adapts()) policy_.note_run(plain_nanoseconds(), cached_nanoseconds());
+  if (!policy_.adapts()) return;
+  const CachePolicy::Stance stance = policy_.stance();
+  policy_.note_run(plain_nanoseconds(), cached_nanoseconds());
+  if (policy_.stance() != stance) ++context_.watching_edition;
 }
 
 void Selection::follow_policy() {

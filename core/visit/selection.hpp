@@ -30,6 +30,12 @@ class Selection {
     if (needs_updates_) refresh();
   }
 
+  /// Whether the next `update` will test nothing, and neither start nor stop watching.
+  [[nodiscard]] bool stays_plain() const {
+    return list_test_ == nullptr && narrowing_.empty() && !watch_ &&
+           policy_.stance() == CachePolicy::Stance::resting;
+  }
+
   /// These all hold from `update` until the store's structure changes, for any thread.
   [[nodiscard]] const Bitset& pages() const {
     return tabled_ ? tabled_pages_ : join_driver(store_, filter_).occupied_pages();

@@ -204,8 +204,8 @@ export interface Core {
   _precept_withdraw(world: Address): number;
   /**
    * Reply: a count, then for each place in the list its rule, its stage, whether it is enabled, the
-   * obstacles to lanes and to threads, the list of its sets, and a count of conflicts, each a rule,
-   * a cause and a definition.
+   * obstacles to lanes and to threads, the lists of its sets and of the rules fused with it, and a
+   * count of conflicts, each a rule, a cause and a definition.
    */
   _precept_explain(world: Address): Address;
   /** Reply: the bytes, a count, then each rule with its runs, matches, evaluations and time. */

@@ -94,6 +94,7 @@ export class Schedule {
         sets,
         enabled,
         stage: reports.length,
+        fusedWith: [],
         conflicts: [],
         notVectorised: 'mainThreadOnly',
         notParallel: 'mainThreadOnly',

@@ -25,6 +25,7 @@ export function readReports({ channel, definitions }: Link, rules: RuleTable): R
       notVectorised: OBSTACLES[reply.number()],
       notParallel: OBSTACLES[reply.number()],
       sets: reply.repeat(readName),
+      fusedWith: reply.repeat(readName),
       conflicts: reply.repeat(readConflict),
     };
   });

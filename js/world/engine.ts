@@ -178,6 +178,7 @@ export interface RuleReport {
   /** Whether it and all of those sets are enabled. */
   readonly enabled: boolean;
   readonly stage: number;
+  readonly fusedWith: readonly string[];
   readonly conflicts: readonly {
     readonly rule: string;
     readonly cause: ConflictCause;

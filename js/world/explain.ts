@@ -23,6 +23,8 @@ export interface RuleExplanation {
   readonly stage: number;
   /** The other rules that cannot share its stage, once for each reason. */
   readonly conflicts: readonly { readonly rule: string; readonly reason: string }[];
+  /** The other rules that it now runs with, each on some entities while they are in the cache. */
+  readonly fusedWith: readonly string[];
   /** Whether it handles several entities per instruction. */
   readonly vectorised: boolean;
   readonly whyNotVectorised?: string;
@@ -90,6 +92,7 @@ export function explainRule(report: RuleReport): RuleExplanation {
       rule,
       reason: describeConflict(cause, definition),
     })),
+    fusedWith: [...report.fusedWith],
     vectorised: notVectorised === undefined,
     ...(notVectorised && { whyNotVectorised: OBSTACLES[notVectorised] }),
     parallel: notParallel === undefined,

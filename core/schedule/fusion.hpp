@@ -1,0 +1,41 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "core/schedule/crew.hpp"
+#include "core/schedule/rule.hpp"
+
+namespace precept {
+
+/// Makes the visits of rules that `can_fuse`, all of them on one page before any on the next. No
+/// visit of theirs depends on another page, so the order of the pages cannot show.
+class Fusion final : private Chore {
+ public:
+  explicit Fusion(Crew& crew) : crew_(crew) {}
+
+  /// `rules` have begun, and are in an order that equals the list's. Returns false, with none
+  /// visited, if they have too few pages for that many threads.
+  [[nodiscard]] bool visit(std::span<Rule* const> rules, std::uint32_t threads);
+  /// After `visit` has thrown. Such kernels cannot fault, but memory may run out.
+  [[nodiscard]] const Rule* culprit() const { return culprit_; }
+
+  /// Call for each tick. It starts on the pages that the last one left in the cache.
+  void turn_round() { backwards_ = !backwards_; }
+
+ private:
+  void perform(std::uint32_t part, std::uint32_t thread) override;
+
+  Crew& crew_;
+  std::span<Rule* const> rules_;
+  Bitset page_set_;
+  std::vector<PageIndex> pages_;
+  std::uint32_t parts_per_thread_ = 1;
+  std::uint32_t parts_ = 1;
+  bool backwards_ = false;
+  std::atomic<const Rule*> culprit_ = nullptr;
+};
+
+}  // namespace precept

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "core/visit/bound_kernel.hpp"
+#include "core/visit/selection.hpp"
+
+namespace precept {
+
+/// A frame for each page of a rule whose kernel works `in_place`. A page is joined and bound again
+/// only once one of the rule's components has gained or lost a member there.
+class KeptFrames {
+ public:
+  KeptFrames(RunContext& context, const QueryPlan& plan, const Selection& selection,
+             BoundKernel& kernel);
+
+  /// Starts a run in which the selection is plain. Returns the pages that may have matches.
+  const Bitset& start();
+  /// Visits any page, and counts its matches. Calls for different pages may overlap.
+  std::uint32_t visit(PageIndex page, std::uint32_t thread);
+
+ private:
+  static constexpr std::uint32_t max_strays = 192;
+
+  struct Kept {
+    Desk desk;
+    /// What `edition_of` gave when the frame was made.
+    std::uint64_t edition = ~std::uint64_t{0};
+    std::uint32_t matches = 0;
+    std::array<std::uint16_t, max_strays> strays{};
+  };
+
+  /// A sum of counts that only rise, so it differs whenever the frame could.
+  [[nodiscard]] std::uint64_t edition_of(PageIndex page) const;
+  void remake(Kept& kept, PageIndex page, std::uint32_t thread);
+  /// Makes full blocks of those that are mostly matches, where the other lanes hold nothing that
+  /// the rule writes. Results in those lanes are never read.
+  void fill_gaps(Desk& desk) const;
+  /// Lists the matches outside full blocks, if most have their group of four lanes to themselves.
+  static void list_strays(Kept& kept);
+
+  RunContext& context_;
+  const QueryPlan& plan_;
+  const Selection& selection_;
+  BoundKernel& kernel_;
+  std::vector<const BlockSet*> sets_;
+  std::vector<std::uint32_t> written_terms_;
+  std::vector<std::unique_ptr<Kept>> kept_;
+  /// These two are for the present run.
+  const Bitset* pages_ = nullptr;
+  std::atomic<bool> idle_ = false;
+};
+
+}  // namespace precept
