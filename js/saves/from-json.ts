@@ -145,6 +145,7 @@ class JsonImport {
     for (const property of this.#migrated ? [] : plan.properties) {
       const [then, now] = [types.at(property.name).value, propertyType(plan, property)];
       if (typeof then !== 'string' || then === now) continue;
+      if (!/^\w+(\[\d+\])?$/.test(then)) throw types.at(property.name).refuse('a type');
       throw mismatch(
         `the save has ${name}.${property.name} as ${then}, but it is now ${now}; ` +
           'load it with a `migrate` that converts it',

@@ -46,7 +46,7 @@ function checkForm(saved: unknown): SavedWorld {
   const problem =
     typeof version === 'number' && version > 1
       ? 'it needs a later version of Precept'
-      : `it is ${describe(saved)} without "precept": 1, so toJSON() did not make it`;
+      : `toJSON() gives an object whose "precept" is 1, but here that is ${describe(version)}`;
   throw new PreceptError('damaged-bytes', `the save cannot be read: ${problem}`);
 }
 

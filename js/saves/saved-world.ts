@@ -64,7 +64,6 @@ export interface LoadOptions {
    * Turns an older save into one that fits this world. It gets a copy of its own, and either alters
    * that or returns another. `types` tells it which kind of save it has.
    */
-  // eslint-disable-next-line @typescript-eslint/no-invalid-void-type -- it may return nothing.
   readonly migrate?: ((saved: SavedWorld) => SavedWorld | void) | undefined;
 }
 

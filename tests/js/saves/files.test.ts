@@ -92,6 +92,7 @@ describe.each(ENGINES)('JSON on $engine', ({ options }) => {
     [(saved) => (saved.resources.Time = null), 'save.resources.Time takes an object'],
     [(saved) => (saved.resources.Time = { tick: -1 }), 'Time.tick takes a whole number'],
     [(saved) => (saved.rules.mourn.enabled = untyped('no')), 'enabled takes a boolean'],
+    [(saved) => (saved.types.Plant.height = ''), 'save.types.Plant.height takes a type'],
     [(saved) => (saved.ids.blocks = 2 ** 31), 'more slots than'],
     [(saved) => (saved.precept = untyped(2)), 'needs a later version of Precept'],
   ])('names the place of a bad edit: %#', async (edit, message) => {
