@@ -1,6 +1,7 @@
 // The entry point of every npm script: node scripts/run.js <step> [arguments]
 import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { bench } from './bench.js';
 import { buildCores, buildNativeTests, buildPackage } from './build.js';
 import { announce, Failure, root, run, runPackage, stopPrograms } from './commands.js';
 import { generate } from './generate.js';
@@ -103,17 +104,7 @@ const steps = {
 
   async bench(args) {
     await buildPackage();
-    const { build } = await import('esbuild');
-    const outfile = join(root, 'build/bench/main.js');
-    await build({
-      entryPoints: [join(root, 'bench/main.ts')],
-      outfile,
-      bundle: true,
-      format: 'esm',
-      platform: 'node',
-      external: ['precept-ecr'],
-    });
-    await run(process.execPath, [outfile, ...args], { result: true, name: 'The benchmark' });
+    await bench(args);
   },
 
   async test() {

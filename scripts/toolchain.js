@@ -8,6 +8,7 @@ import { announce, Failure, output, root, run, which } from './commands.js';
 
 const EMSCRIPTEN = '4.0.9';
 const BINARYEN = 123;
+const ENTT = '3.16.0';
 const CONDA_PACKAGES = [`emscripten=${EMSCRIPTEN}`, 'catch2=3', 'cmake', 'ninja', 'clang-tools=21'];
 /** Changes with the packages, so that older installs are left alone. */
 const CONDA_FOLDER = 'conda-1';
@@ -38,15 +39,32 @@ async function cached(name, title, install) {
   return folder;
 }
 
-/** The folder of conda-forge's programs, if there is a package manager to install them. */
-async function condaPrograms() {
-  const manager = ['micromamba', 'mamba', 'conda'].find((name) => which(name));
+/**
+ * A folder of the cache with these packages of conda-forge, if there is a package manager.
+ * @param {string} name
+ * @param {string} title
+ * @param {string[]} packages
+ */
+async function condaInstall(name, title, packages) {
+  const manager = ['micromamba', 'mamba', 'conda'].find((program) => which(program));
   if (!manager) return undefined;
   const channel = ['--override-channels', '-c', 'conda-forge'];
-  const prefix = await cached(CONDA_FOLDER, `the C++ tools with ${manager}`, (folder) =>
-    run(manager, ['create', '-y', '-p', folder, ...channel, ...CONDA_PACKAGES]),
+  return cached(name, `${title} with ${manager}`, (folder) =>
+    run(manager, ['create', '-y', '-p', folder, ...channel, ...packages]),
   );
-  return join(prefix, 'bin');
+}
+
+/** The folder of conda-forge's programs, if there is a package manager to install them. */
+async function condaPrograms() {
+  const prefix = await condaInstall(CONDA_FOLDER, 'the C++ tools', CONDA_PACKAGES);
+  return prefix && join(prefix, 'bin');
+}
+
+/** The folder of EnTT's headers, which only the benchmark needs. */
+export async function enttHeaders() {
+  const prefix = await condaInstall(`entt-${ENTT}`, 'EnTT', [`entt=${ENTT}`]);
+  if (!prefix) throw new Failure('It is installed with micromamba, mamba or conda.');
+  return join(prefix, 'include');
 }
 
 async function emsdkPrograms() {

@@ -1,113 +1,77 @@
-/** Entities with a position and a velocity, for each engine. */
+/** Move and particles: one rule over entities with a position and a velocity, in four layouts. */
 
-import { addComponent, addEntity, createWorld as createBitWorld, query } from 'bitecs';
-import { createWorld, type Rule, type World } from 'precept-ecr';
-import { Position, Velocity } from '../../scenes/motion.ts';
-import { DT } from '../../scenes/scene.ts';
-import {
-  checkThreads,
-  type Contestant,
-  inModes,
-  type Mode,
-  MODES,
-  type Scene,
-} from '../contest.ts';
+import type { Rule } from 'precept-ecr';
+import { move, Position, Velocity } from '../../scenes/motion.ts';
+import type { Scene } from '../contest.ts';
+import { onEveryEngine } from '../engines/index.ts';
+import type { System, Workload } from '../engines/workload.ts';
+import { moveSystem } from '../loops/move.ts';
+import { particlesSystem } from '../loops/particles.ts';
+import { particles, SIZE } from '../rules/particles.ts';
+import { churned, fresh, gaining, scattered } from './populations.ts';
 
-/** The side of the square in which bodies start. */
-export const SIZE = 1000;
+const [x, y] = [0, 1].map((stream) => scattered(stream, 0, SIZE));
+const [vx, vy] = [2, 3].map((stream) => scattered(stream, -200, 200));
 
-interface Pair {
-  x: Float32Array;
-  y: Float32Array;
+export const BODY_PARTS: Workload['parts'] = {
+  pos: { component: Position, type: 'f32', of: (index) => ({ x: x(index), y: y(index) }) },
+  vel: { component: Velocity, type: 'f32', of: (index) => ({ x: vx(index), y: vy(index) }) },
+};
+
+const BODY = ['pos', 'vel'];
+
+const LAYOUTS: Record<string, { about: string; populate: Workload['populate'] }> = {
+  '': {
+    about: 'The entities are freshly spawned.',
+    populate: (entities) => fresh(entities, () => BODY),
+  },
+  '-churned': {
+    about: 'Beforehand, most entities were destroyed and replaced at random, which left gaps.',
+    populate: (entities) => churned(entities, BODY),
+  },
+  '-half': {
+    about: 'Only a random half of the entities were given a velocity, after they were spawned.',
+    populate: (entities) => gaining(entities, ['pos'], 'vel', 0.5),
+  },
+  '-sparse': {
+    about: 'Only a random 1% of the entities were given a velocity, after they were spawned.',
+    populate: (entities) => gaining(entities, ['pos'], 'vel', 0.01),
+  },
+};
+
+interface Work extends Pick<Scene, 'about' | 'sources'> {
+  readonly rule: Rule;
+  readonly system: System;
+  /** By layout, where they are not just 100,000. */
+  readonly sizes: Record<string, number[]>;
 }
 
-function startingState(entities: number): { pos: Pair; vel: Pair } {
-  let state = 1;
-  const column = (low: number, high: number): Float32Array =>
-    Float32Array.from({ length: entities }, () => {
-      state = (state * 48271) % 0x7fffffff;
-      return low + ((high - low) * state) / 0x7fffffff;
-    });
-  return {
-    pos: { x: column(0, SIZE), y: column(0, SIZE) },
-    vel: { x: column(-200, 200), y: column(-200, 200) },
-  };
-}
-
-/** Ticks a world, and gives the positions and velocities in it. */
-export function bodiesOf(world: World, mode: Mode): Contestant {
-  checkThreads(world, mode);
-  const bodies = world.query(Position, Velocity);
-  return {
-    tick: () => world.tick(DT),
-    result: () => [Position, Velocity].flatMap((part) => Object.values(bodies.columns(part))),
-  };
-}
-
-async function preceptBodies(rule: Rule, entities: number, mode: Mode): Promise<Contestant> {
-  const world = await createWorld({ rules: [rule], ...mode });
-  const { pos, vel } = startingState(entities);
-  world.spawnMany(entities, Position(pos), Velocity(vel));
-  return bodiesOf(world, mode);
-}
-
-/** One rule in every mode, against the same as a bitECS system. */
-export function againstBitecs(rule: Rule, bitECS: (entities: number) => Contestant): Scene {
-  const precept = inModes(Object.keys(MODES), (size, mode) => preceptBodies(rule, size, mode));
-  return {
-    sizes: [100_000, 1_000_000],
-    workPerRound: 20_000_000,
-    contestants: { bitECS, ...precept },
-  };
-}
-
-/** A bitECS system. A query's plain array is quicker to walk than the one that `asBuffer` gives. */
-type System = (ids: readonly number[], dt: number) => void;
-
-export interface BitBodies {
-  pos: Pair;
-  vel: Pair;
-  contestant: (system: System) => Contestant;
-}
-
-/**
- * If a function's first call is a long loop, V8 may leave it in code that is three times slower. So
- * a system is first called many times for the unused id 0, with values that take every branch.
- */
-function warmUp(system: System, columns: readonly Float32Array[]): void {
-  for (let call = 0; call < 20_000; call++) {
-    for (const column of columns) column[0] = [0.5, -2 * SIZE, 2 * SIZE][call % 3];
-    system([0, 0, 0, 0], DT);
-  }
-}
-
-export function bitecsBodies(entities: number): BitBodies {
-  const world = createBitWorld();
-  const start = startingState(entities);
-  // bitECS numbers entities from 1.
-  const byId = (values: Float32Array): Float32Array => {
-    const column = new Float32Array(entities + 1);
-    column.set(values, 1);
-    return column;
-  };
-  const pos = { x: byId(start.pos.x), y: byId(start.pos.y) };
-  const vel = { x: byId(start.vel.x), y: byId(start.vel.y) };
-  for (let i = 0; i < entities; i++) {
-    const id = addEntity(world);
-    addComponent(world, id, pos);
-    addComponent(world, id, vel);
-  }
-  const terms = [pos, vel];
-  const columns = [pos.x, pos.y, vel.x, vel.y];
-  return {
-    pos,
-    vel,
-    contestant(system) {
-      warmUp(system, columns);
-      return {
-        tick: () => system(query(world, terms) as readonly number[], DT),
-        result: () => columns.map((column) => column.subarray(1)),
-      };
+function inEveryLayout({ rule, system, about, sources, sizes }: Work): Record<string, Scene> {
+  const scenes = Object.entries(LAYOUTS).map(([suffix, { populate, about: layout }]) => [
+    rule.name + suffix,
+    {
+      about: `${about} ${layout}`,
+      sources,
+      sizes: sizes[suffix] ?? [100_000],
+      ...onEveryEngine({ parts: BODY_PARTS, populate, rules: [rule], systems: [system] }),
     },
-  };
+  ]);
+  return Object.fromEntries(scenes);
 }
+
+export const bodies = {
+  ...inEveryLayout({
+    rule: move,
+    system: moveSystem,
+    about: 'One rule adds velocity to position.',
+    sources: ['scenes/motion.ts', 'bench/loops/move.ts'],
+    sizes: { '': [1000, 10_000, 100_000, 1_000_000], '-churned': [100_000, 1_000_000] },
+  }),
+  ...inEveryLayout({
+    rule: particles,
+    system: particlesSystem,
+    about: 'One rule applies gravity and a speed limit, moves, and bounces off four walls.',
+    sources: ['bench/rules/particles.ts', 'bench/loops/particles.ts'],
+    sizes: { '': [1000, 100_000, 1_000_000] },
+  }),
+};

@@ -3,7 +3,8 @@
 import { FLOCKING, startingFlock } from '../../scenes/boids.ts';
 import { DT } from '../../scenes/scene.ts';
 import type { Contestant } from '../contest.ts';
-import { createGrid, inRuns } from './grid.ts';
+import { inRuns } from '../runs.ts';
+import { createGrid } from './grid.ts';
 
 export function boidsByHand(count: number): Contestant {
   const { SIGHT, PERSONAL_SPACE, SEPARATION, ALIGNMENT, COHESION, MIN_SPEED, MAX_SPEED } = FLOCKING;

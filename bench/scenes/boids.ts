@@ -1,13 +1,26 @@
 import { createBoids } from '../../scenes/boids.ts';
-import { EXACT_MODES, inModes, type Scene } from '../contest.ts';
-import { bodiesOf } from './bodies.ts';
+import { Position, Velocity } from '../../scenes/motion.ts';
+import { DT } from '../../scenes/scene.ts';
+import { checkThreads, EXACT_MODES, inModes } from '../contest.ts';
+import type { Contestant, Mode, Scene } from '../contest.ts';
+import { BY_HAND } from '../roster.ts';
 import { boidsByHand } from './boids-by-hand.ts';
 
+async function boidsInRules(count: number, mode: Mode): Promise<Contestant> {
+  const world = await createBoids(count, mode);
+  checkThreads(world, mode);
+  const flock = world.query(Position, Velocity);
+  return {
+    tick: () => world.tick(DT),
+    result: () => [Position, Velocity].flatMap((part) => Object.values(flock.columns(part))),
+  };
+}
+
 export const boids: Scene = {
-  sizes: [20_000],
-  workPerRound: 400_000,
-  contestants: {
-    'by hand': boidsByHand,
-    ...inModes(EXACT_MODES, async (size, mode) => bodiesOf(await createBoids(size, mode), mode)),
-  },
+  about:
+    'Each boid steers by its neighbours. No peer has a spatial index, so the rival is a grid written by hand, with no ECS to pay for.',
+  sources: ['scenes/boids.ts', 'bench/scenes/boids-by-hand.ts'],
+  sizes: [1000, 20_000],
+  workPerRound: 120_000,
+  contestants: { [BY_HAND]: boidsByHand, ...inModes(EXACT_MODES, boidsInRules) },
 };

@@ -50,8 +50,10 @@ async function blessTheWounded(entities: number, impure?: true): Promise<Contest
 }
 
 export const condition: Scene = {
-  sizes: [1_000_000],
-  workPerRound: 20_000_000,
+  about:
+    'A condition holds for 1% of the entities, and its inputs change for 0.1% between ticks. Precept races itself, with and without caching it.',
+  sources: ['bench/scenes/condition.ts'],
+  sizes: [100_000, 1_000_000],
   contestants: {
     impure: (entities) => blessTheWounded(entities, true),
     cached: (entities) => blessTheWounded(entities),

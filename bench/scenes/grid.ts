@@ -1,3 +1,5 @@
+import { inRuns } from '../runs.ts';
+
 /** A uniform grid over a square from 0 to `size`, for the hand-written contestants. */
 export interface Grid {
   /** The count of cells along each axis. */
@@ -42,15 +44,4 @@ export function createGrid(xs: Float32Array, ys: Float32Array, size: number, sid
       inRuns(xs.length, place);
     },
   };
-}
-
-const RUN = 256;
-
-/** Covers 0 to `count` in short calls. V8 may leave one long loop in code that is much slower. */
-export function inRuns(count: number, loop: (first: number, last: number) => void): void {
-  for (let first = 0; first < count; first += RUN) loop(first, Math.min(first + RUN, count));
-}
-
-export function inRunsBackwards(count: number, loop: (first: number, last: number) => void): void {
-  for (let last = count; last > 0; last -= RUN) loop(Math.max(last - RUN, 0), last);
 }

@@ -1,16 +1,20 @@
 import type { Scene } from '../contest.ts';
+import { bodies } from './bodies.ts';
 import { boids } from './boids.ts';
+import { calls } from './calls.ts';
 import { condition } from './condition.ts';
-import { move } from './move.ts';
-import { particles } from './particles.ts';
+import { pipeline } from './pipeline.ts';
+import { publicCases } from './public-cases.ts';
 import { rollback } from './rollback.ts';
 import { shooter } from './shooter.ts';
 
 export const SCENES: Readonly<Record<string, Scene>> = {
-  move,
-  particles,
+  ...bodies,
+  pipeline,
   boids,
   shooter,
+  ...publicCases,
+  ...calls,
   condition,
   rollback,
 };

@@ -50,8 +50,10 @@ async function rollingBack(enemies: number, everyTick: boolean): Promise<Contest
 }
 
 export const rollback: Scene = {
+  about: 'Precept rolls the shooter back 8 ticks and plays them again, against 10 plain ticks.',
+  sources: ['bench/scenes/rollback.ts'],
   sizes: [10_000],
-  workPerRound: 200_000,
+  workPerRound: 50_000,
   contestants: {
     '10 ticks': plainTicks,
     'restore and 8 ticks': (enemies) => rollingBack(enemies, false),

@@ -9,7 +9,8 @@ import { entryPoint } from '../../scenes/shooter/enemies.ts';
 import { patrol } from '../../scenes/shooter/index.ts';
 import { startingLayout } from '../../scenes/shooter/layout.ts';
 import type { Contestant } from '../contest.ts';
-import { createGrid, inRuns, inRunsBackwards } from './grid.ts';
+import { inRuns, inRunsBackwards } from '../runs.ts';
+import { createGrid } from './grid.ts';
 
 const CELL = 16;
 /** Room for all that a gun can have in flight, and for the shards of one place in the horde. */

@@ -5,6 +5,7 @@ import { Score, Slowed } from '../../scenes/shooter/data.ts';
 import { createShooter, playOneTick } from '../../scenes/shooter/index.ts';
 import { checkThreads, EXACT_MODES, inModes } from '../contest.ts';
 import type { Contestant, Mode, Scene } from '../contest.ts';
+import { BY_HAND } from '../roster.ts';
 import { shooterByHand } from './shooter-by-hand.ts';
 
 async function shooterInRules(enemies: number, mode: Mode): Promise<Contestant> {
@@ -35,9 +36,16 @@ async function shooterInRules(enemies: number, mode: Mode): Promise<Contestant> 
   };
 }
 
-/** Its entities are the enemies. Towers, bullets and shards come on top. */
 export const shooter: Scene = {
-  sizes: [50_000],
-  workPerRound: 5_000_000,
-  contestants: { 'by hand': shooterByHand, ...inModes(EXACT_MODES, shooterInRules) },
+  about:
+    'A whole game of 16 rules. The entities counted are its enemies; towers, bullets and shards come on top. The rival is the same game written by hand, with no ECS to pay for.',
+  sources: [
+    'scenes/shooter/enemies.ts',
+    'scenes/shooter/weapons.ts',
+    'scenes/shooter/players.ts',
+    'bench/scenes/shooter-by-hand.ts',
+  ],
+  sizes: [1000, 50_000],
+  workPerRound: 2_000_000,
+  contestants: { [BY_HAND]: shooterByHand, ...inModes(EXACT_MODES, shooterInRules) },
 };

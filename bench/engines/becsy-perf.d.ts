@@ -1,0 +1,3 @@
+declare module '@lastolivegames/becsy/lib/perf.js' {
+  export * from '@lastolivegames/becsy';
+}

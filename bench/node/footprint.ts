@@ -1,0 +1,68 @@
+/** The figures that are not the time of a tick. */
+
+import { execFile } from 'node:child_process';
+import { fileURLToPath } from 'node:url';
+import { promisify } from 'node:util';
+import { gzipSync } from 'node:zlib';
+import { build } from 'esbuild';
+import type { Pace } from '../race.ts';
+import { median } from '../standings.ts';
+import type { Probe } from './probe-process.ts';
+
+export interface Footprint {
+  /** With 1,000,000 entities that have a position and a velocity. */
+  readonly bytesPerEntity: number;
+  /** By scene: the bytes that a steady tick of compiled rules takes from the JS heap. */
+  readonly allocation: Readonly<Record<string, number>>;
+  /** In a fresh process: its first world, then 50 rules; and 100,000 spawns in bitECS. */
+  readonly milliseconds: Readonly<Record<'load' | 'compile' | 'spawnInBitecs', number>>;
+  /** All of the package that one thread needs, minified and gzipped. */
+  readonly downloadBytes: number;
+}
+
+/** The shooter is left out, as its host emits events between ticks. */
+const STEADY_SCENES = ['move', 'pipeline', 'boids', 'entity-cycle', 'add-remove'];
+const ROUNDS_PER_START_UP = 3;
+
+async function probe(name: Probe, ...args: string[]): Promise<number> {
+  const script = fileURLToPath(new URL('probe-process.js', import.meta.url));
+  return Number((await promisify(execFile)(process.execPath, [script, name, ...args])).stdout);
+}
+
+async function downloadBytes(): Promise<number> {
+  const { outputFiles } = await build({
+    stdin: { contents: "export * from 'precept-ecr'", resolveDir: process.cwd() },
+    // The package as it is published, not the sources that tsconfig.json maps its name to.
+    tsconfigRaw: {},
+    bundle: true,
+    minify: true,
+    splitting: true,
+    format: 'esm',
+    outdir: 'build/download',
+    write: false,
+  });
+  return outputFiles
+    .filter(({ path }) => !path.includes('threaded'))
+    .reduce((sum, { contents }) => sum + gzipSync(contents).length, 0);
+}
+
+export async function measureFootprint({ rounds }: Pace): Promise<Footprint> {
+  const allocation: Record<string, number> = {};
+  for (const scene of STEADY_SCENES) allocation[scene] = await probe('allocation', scene, 'exact');
+  const [load, compile, spawnInBitecs]: number[][] = [[], [], []];
+  for (let round = 0; round < rounds; round += ROUNDS_PER_START_UP) {
+    load.push(await probe('load'));
+    compile.push(await probe('compile'));
+    spawnInBitecs.push(await probe('spawnInBitecs'));
+  }
+  return {
+    bytesPerEntity: await probe('bytesPerEntity'),
+    allocation,
+    milliseconds: {
+      load: median(load),
+      compile: median(compile),
+      spawnInBitecs: median(spawnInBitecs),
+    },
+    downloadBytes: await downloadBytes(),
+  };
+}

@@ -1,0 +1,65 @@
+/** Which races a run holds, and who takes part, so that it ends in a few minutes. */
+
+import type { Heat, Pace } from '../race.ts';
+import { isCompiled, isPeer, suitsMachine } from '../roster.ts';
+import { SCENES } from '../scenes/index.ts';
+import { count, figure, type Race, rivalIn, speedUp, standingOf } from '../standings.ts';
+import { contestantsOf } from './entt.ts';
+import type { Options } from './options.ts';
+
+/** Growth is the cost of an entity at the second size against the first. */
+export const GROWTH_SIZES = [100_000, 1_000_000];
+/** Whose growth is measured. No scene has both. */
+export const GROWERS = ['exact', 'cached'];
+const SHARE_OF_ROUNDS_FOR_GROWTH = 1 / 3;
+/** A peer, or the rules as JS, this far behind the quickest peer sits out the largest sizes. */
+const FAR_BEHIND = 2;
+
+interface Fixture {
+  readonly heat: Heat;
+  readonly pace: Pace;
+  readonly satOut: Race['satOut'];
+}
+
+/** Those that need not race at a large size, given the race before. Targets name bitECS. */
+function stragglers(names: readonly string[], before: Race): Race['satOut'] {
+  const rival = rivalIn(before);
+  const satOut: Record<string, string> = {};
+  for (const name of names) {
+    const standing = standingOf(before, name);
+    if (!standing || name === 'bitECS' || !(isPeer(name) || name === 'js')) continue;
+    const behind = speedUp(rival, standing);
+    if (behind < FAR_BEHIND) continue;
+    satOut[name] = `${figure(behind)}x as slow as ${rival.name} at ${count(before.entities)}`;
+  }
+  return satOut;
+}
+
+/** @param done grows as the races are run. */
+export function* programme(
+  { scenes, sizes, only, all, pace }: Options,
+  cores: number,
+  done: readonly Race[],
+): Generator<Fixture> {
+  for (const scene of scenes) {
+    const names = Object.keys(contestantsOf(SCENES[scene])).filter(
+      (name) => only?.includes(name) ?? suitsMachine(name, cores),
+    );
+    if (names.length === 0) continue;
+    for (const entities of sizes ?? SCENES[scene].sizes) {
+      const before = done.findLast((race) => race.scene === scene);
+      const everyone = all || only || !before || entities <= GROWTH_SIZES[0];
+      const satOut = everyone ? {} : stragglers(names, before);
+      const heat = { scene, entities, names: names.filter((name) => !(name in satOut)) };
+      yield { heat, pace, satOut };
+    }
+
+    if (sizes || !names.some((name) => GROWERS.includes(name))) continue;
+    const ours = names.filter((name) => isCompiled(name) && name.startsWith('exact'));
+    const rounds = Math.ceil(pace.rounds * SHARE_OF_ROUNDS_FOR_GROWTH);
+    for (const entities of GROWTH_SIZES.filter((size) => !SCENES[scene].sizes.includes(size))) {
+      const heat = { scene, entities, names: all ? names : ours };
+      yield { heat, pace: all ? pace : { ...pace, rounds }, satOut: {} };
+    }
+  }
+}

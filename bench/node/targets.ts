@@ -1,0 +1,153 @@
+/** The project's targets, as ratios within one run. "Peer" is the quickest peer in that race. */
+
+import { BY_HAND, ENTT, isPeer } from '../roster.ts';
+import { count, type Race, rivalIn, speedUp, type Standing, standingOf } from '../standings.ts';
+import type { Footprint } from './footprint.ts';
+import { GROWERS, GROWTH_SIZES } from './programme.ts';
+
+export interface Verdict {
+  readonly subject: string;
+  readonly measure: string;
+  readonly value: number;
+  readonly unit: string;
+  readonly bound: 'at least' | 'at most';
+  readonly target: number;
+}
+
+export const isMet = ({ value, bound, target }: Verdict) =>
+  bound === 'at least' ? value >= target : value <= target;
+
+const PEER = 'peer';
+/** Contestant, rival, and the least speed-up. */
+type Goal = readonly [string, string, number];
+
+const MOVE: Goal[] = [
+  ['exact', PEER, 2.2],
+  ['fast', PEER, 6],
+  ['fast', ENTT.view, 2],
+];
+const PARTICLES: Goal[] = [
+  ['exact', 'bitECS', 1.3],
+  ['fast', 'bitECS', 4],
+];
+const GAME: Goal[] = [
+  ['exact', BY_HAND, 2],
+  ['exact, 2 threads', BY_HAND, 3],
+];
+const PUBLIC: Goal = ['exact', PEER, 1.5];
+const STRUCTURAL: Goal = ['exact', 'bitECS', 20];
+const SPARSE: Goal = ['exact', PEER, 1];
+const CALL: Goal = ['exact', 'Koota', 1];
+const COMPUTE_BOUND: Goal = ['exact, 2 threads', 'exact', 1.7];
+
+const GOALS: readonly (readonly [scene: string, entities: number, ...Goal[]])[] = [
+  ['move', 100_000, ...MOVE],
+  ['move', 1_000_000, ...MOVE],
+  ['move-churned', 100_000, ...MOVE],
+  ['move-churned', 1_000_000, ...MOVE],
+  ['move-sparse', 100_000, SPARSE],
+  ['particles', 100_000, ...PARTICLES],
+  ['particles', 1_000_000, ...PARTICLES, COMPUTE_BOUND],
+  ['particles-sparse', 100_000, SPARSE],
+  ['pipeline', 1_000_000, ['exact', PEER, 3], ['fast, 2 threads', PEER, 12]],
+  ['boids', 20_000, ['exact', BY_HAND, 1.5], ...GAME, COMPUTE_BOUND],
+  ['shooter', 50_000, ...GAME],
+  ['packed', 1000, PUBLIC],
+  ['simple', 4000, PUBLIC],
+  ['fragmented', 2600, PUBLIC],
+  ['entity-cycle', 1000, PUBLIC, STRUCTURAL],
+  ['add-remove', 1000, PUBLIC, STRUCTURAL],
+  ['spawn', 10_000, CALL],
+  ['get', 10_000, CALL],
+  ['set', 10_000, CALL],
+  ['destroy', 10_000, CALL],
+  ['condition', 1_000_000, ['cached', 'impure', 3]],
+];
+
+/** Races whose ticks are timed one by one, and are many enough for a 99th percentile. */
+const STEADY = ['move', 'particles', 'pipeline'].map((scene) => ({ scene, entities: 100_000 }));
+
+const title = ({ scene, entities }: Race) => `${scene}, ${count(entities)}`;
+
+const raceOf = (races: readonly Race[], scene: string, entities: number) =>
+  races.find((race) => race.scene === scene && race.entities === entities);
+
+function pairIn(race: Race, name: string, rivalName: string): [Standing, Standing] | undefined {
+  const one = standingOf(race, name);
+  const rival = rivalName === PEER ? rivalIn(race) : standingOf(race, rivalName);
+  return one && rival && (rivalName !== PEER || isPeer(rival.name)) ? [one, rival] : undefined;
+}
+
+function speed(race: Race, [name, rivalName, target]: Goal): Verdict[] {
+  const pair = pairIn(race, name, rivalName);
+  if (!pair) return [];
+  const measure = `${name} against ${pair[1].name}${rivalName === PEER ? ' (best peer)' : ''}`;
+  const value = speedUp(...pair);
+  return [{ subject: title(race), measure, value, unit: 'x', bound: 'at least', target }];
+}
+
+function atMost(subject: string, measure: string, value: number, unit: string, target: number) {
+  return { subject, measure, value, unit, bound: 'at most', target } as const;
+}
+
+/** Of a target that holds everywhere: each case that misses it, or else the one that comes closest. */
+function everywhere(verdicts: readonly Verdict[]): Verdict[] {
+  const missed = verdicts.filter((verdict) => !isMet(verdict));
+  if (missed.length > 0) return missed;
+  const margin = ({ value, target }: Verdict) => Math.abs(value - target);
+  const [closest] = verdicts.toSorted((a, b) => margin(a) - margin(b));
+  return closest
+    ? [{ ...closest, subject: `worst of ${verdicts.length}: ${closest.subject}` }]
+    : [];
+}
+
+const threadsNeverSlower = (race: Race) =>
+  ['exact', 'fast'].flatMap((name) => speed(race, [`${name}, 2 threads`, name, 0.95]));
+
+function growth(races: readonly Race[], scene: string): Verdict[] {
+  return GROWERS.flatMap((name) => {
+    const [small, large] = GROWTH_SIZES.map((entities) => {
+      const race = raceOf(races, scene, entities);
+      return ((race && standingOf(race, name))?.median ?? NaN) / entities;
+    });
+    const measure = `cost of an entity, ${GROWTH_SIZES.map(count).reverse().join(' against ')}`;
+    return Number.isNaN(large / small) ? [] : [atMost(scene, measure, large / small, 'x', 2)];
+  });
+}
+
+function steadiness(race: Race | undefined): Verdict[] {
+  const pair = race && pairIn(race, 'exact', PEER);
+  if (!pair) return [];
+  const [ours, theirs] = pair.map(({ percentiles }) => percentiles[99] / percentiles[50]);
+  return [atMost(title(race), `p99 / median, against ${pair[1].name}'s`, ours, 'x', theirs)];
+}
+
+function footprintVerdicts(footprint: Footprint): Verdict[] {
+  const { allocation, bytesPerEntity, milliseconds, downloadBytes } = footprint;
+  const startUp = milliseconds.compile / milliseconds.spawnInBitecs;
+  // The smallest object has 12 bytes, so less than one is the noise of measuring.
+  const allocations = Object.entries(allocation).map(([scene, bytes]) =>
+    atMost(scene, 'JS allocation in a steady tick', Math.floor(bytes), ' B', 0),
+  );
+  return [
+    ...everywhere(allocations),
+    atMost('memory', 'an entity of 1,000,000', bytesPerEntity, ' B', 28),
+    atMost('start-up', '50 rules, against 100,000 spawns in bitECS', startUp, 'x', 1),
+    atMost('download', 'one thread, gzipped', downloadBytes / 1000, ' KB', 200),
+  ];
+}
+
+/** A verdict for each target that the run has the figures for. */
+export function judge(races: readonly Race[], footprint?: Footprint): Verdict[] {
+  const scenes = [...new Set(races.map(({ scene }) => scene))];
+  return [
+    ...GOALS.flatMap(([scene, entities, ...goals]) => {
+      const race = raceOf(races, scene, entities);
+      return race ? goals.flatMap((goal) => speed(race, goal)) : [];
+    }),
+    ...everywhere(races.flatMap(threadsNeverSlower)),
+    ...everywhere(scenes.flatMap((scene) => growth(races, scene))),
+    ...STEADY.flatMap(({ scene, entities }) => steadiness(raceOf(races, scene, entities))),
+    ...(footprint ? footprintVerdicts(footprint) : []),
+  ];
+}

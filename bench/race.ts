@@ -1,0 +1,109 @@
+/** One scene at one size: sets the contestants up, checks them, and times them in turns. */
+
+import { CHECKED_TICKS, checkResult } from './check.ts';
+import type { Lane, Request, Turn } from './lane.ts';
+import { roundsDifferently } from './roster.ts';
+import { SCENES } from './scenes/index.ts';
+import { type Race, summarise } from './standings.ts';
+
+export interface Heat {
+  readonly scene: string;
+  readonly entities: number;
+  readonly names: readonly string[];
+}
+
+export interface Pace {
+  readonly rounds: number;
+  readonly turnMilliseconds: number;
+}
+
+export const USUAL_PACE: Pace = { rounds: 15, turnMilliseconds: 10 };
+
+export interface Track extends Pace {
+  readonly openLane: () => Lane;
+  /** How many lanes may be set up at once. */
+  readonly cores: number;
+  /** Told what happens next, and the share of the race that is done. */
+  readonly onProgress?: (doing: string, done: number) => void;
+}
+
+const WARM_UP_ROUNDS = 3;
+/** Turns by time are this much longer while the compilers of JS and WebAssembly settle. */
+const WARM_UP_STRETCH = 3;
+const MOST_TICKS_IN_STEP = 100;
+
+interface Runner {
+  readonly name: string;
+  readonly lane: Lane;
+  readonly samples: number[][];
+}
+
+async function ask({ name, lane }: Runner, request: Request) {
+  const reply = await lane.ask(request);
+  if (reply.error !== undefined) throw new Error(`${name} failed: ${reply.error}`);
+  return reply;
+}
+
+async function check([baseline, ...others]: readonly Runner[]): Promise<void> {
+  if (others.length === 0) return;
+  const { result: wanted = [] } = await ask(baseline, 'result');
+  for (const runner of others) {
+    const { result = [] } = await ask(runner, 'result');
+    checkResult(runner.name, result, baseline.name, wanted);
+  }
+}
+
+/** The turn that keeps a contestant in step. Rules run as JS are too slow for that. */
+function turnInStep({ scene, entities }: Heat, name: string, pace: Pace): Turn | undefined {
+  const { workPerRound } = SCENES[scene];
+  if (workPerRound === undefined || name === 'js') return undefined;
+  const stretch = pace.turnMilliseconds / USUAL_PACE.turnMilliseconds;
+  return { ticks: Math.ceil(Math.min(workPerRound / entities, MOST_TICKS_IN_STEP) * stretch) };
+}
+
+export async function race(heat: Heat, track: Track): Promise<Race> {
+  const { scene, entities, names } = heat;
+  const opened: Runner[] = [];
+  const satOut: Record<string, string> = {};
+  const waiting = [...names];
+  let steps = 0;
+  const report = (doing: string) =>
+    track.onProgress?.(doing, steps++ / (names.length + WARM_UP_ROUNDS + track.rounds));
+
+  async function setUpWaiting(): Promise<void> {
+    for (let name; (name = waiting.shift()) !== undefined;) {
+      report('setting up');
+      const runner = { name, lane: track.openLane(), samples: [] };
+      opened.push(runner);
+      const { sitsOut } = await ask(runner, { setUp: { scene, entities, name } });
+      if (sitsOut === undefined) await ask(runner, { turn: { ticks: CHECKED_TICKS } });
+      else satOut[name] = sitsOut;
+    }
+  }
+
+  try {
+    await Promise.all(Array.from({ length: track.cores }, setUpWaiting));
+    const runners = opened.filter(({ name }) => !(name in satOut));
+    await check(runners);
+
+    for (let round = -WARM_UP_ROUNDS; round < track.rounds; round++) {
+      report(round < 0 ? 'warming up' : `round ${round + 1} of ${track.rounds}`);
+      const milliseconds = track.turnMilliseconds * (round < 0 ? WARM_UP_STRETCH : 1);
+      for (let place = 0; place < runners.length; place++) {
+        const runner = runners[(WARM_UP_ROUNDS + round + place) % runners.length];
+        const turn = turnInStep(heat, runner.name, track) ?? { milliseconds };
+        const { samples = [] } = await ask(runner, { turn });
+        if (round >= 0) runner.samples.push(samples);
+      }
+    }
+
+    await check(
+      runners.filter(({ name }) => turnInStep(heat, name, track) && !roundsDifferently(name)),
+    );
+    const standings = runners.map(({ name, samples }) => summarise(name, samples));
+    return { scene, entities, standings, satOut };
+  } finally {
+    waiting.length = 0;
+    for (const { lane } of opened) lane.stop();
+  }
+}
