@@ -10,6 +10,8 @@ export interface Contestant {
   tick(): unknown;
   /** The state after all ticks so far, in an order that all contestants share. */
   result(): ArrayLike<number>[];
+  /** If it encodes: the bytes for each changed entity, up to the last result. */
+  bytes?(): number;
 }
 
 export interface Mode {

@@ -20,6 +20,7 @@ export interface Reply {
   /** To `turn`: the milliseconds of a tick, for each sample. */
   readonly samples?: number[];
   readonly result?: ArrayLike<number>[];
+  readonly bytes?: number;
   readonly error?: string;
 }
 
@@ -94,7 +95,9 @@ export function serveLane(find: (entry: Entry) => Start): Lane['ask'] {
   let stopwatch: Stopwatch;
   return async (request) => {
     try {
-      if (request === 'result') return { result: stopwatch.contestant.result() };
+      if (request === 'result') {
+        return { result: stopwatch.contestant.result(), bytes: stopwatch.contestant.bytes?.() };
+      }
       if ('turn' in request) return { samples: await stopwatch.take(request.turn) };
       stopwatch = new Stopwatch(await find(request.setUp)(request.setUp.entities));
       return {};

@@ -36,6 +36,7 @@ interface Runner {
   readonly name: string;
   readonly lane: Lane;
   readonly samples: number[][];
+  bytes?: number;
 }
 
 async function ask({ name, lane }: Runner, request: Request) {
@@ -44,12 +45,12 @@ async function ask({ name, lane }: Runner, request: Request) {
   return reply;
 }
 
-async function check([baseline, ...others]: readonly Runner[]): Promise<void> {
-  if (others.length === 0) return;
-  const { result: wanted = [] } = await ask(baseline, 'result');
-  for (const runner of others) {
-    const { result = [] } = await ask(runner, 'result');
-    checkResult(runner.name, result, baseline.name, wanted);
+async function check(runners: readonly Runner[]): Promise<void> {
+  let wanted: ArrayLike<number>[] | undefined;
+  for (const runner of runners) {
+    const { result = [], bytes } = await ask(runner, 'result');
+    runner.bytes = bytes;
+    checkResult(runner.name, result, runners[0].name, (wanted ??= result));
   }
 }
 
@@ -100,7 +101,10 @@ export async function race(heat: Heat, track: Track): Promise<Race> {
     await check(
       runners.filter(({ name }) => turnInStep(heat, name, track) && !roundsDifferently(name)),
     );
-    const standings = runners.map(({ name, samples }) => summarise(name, samples));
+    const standings = runners.map(({ name, samples, bytes }) => ({
+      ...summarise(name, samples),
+      bytes,
+    }));
     return { scene, entities, standings, satOut };
   } finally {
     waiting.length = 0;

@@ -5,7 +5,9 @@ import { MODES } from './contest.ts';
 /** The JavaScript ECS libraries. */
 export const PEERS = ['bitECS', 'piecs', 'Koota', 'Miniplex', 'Becsy'] as const;
 export type Peer = (typeof PEERS)[number];
-export const isPeer = (name: string) => PEERS.some((peer) => peer === name);
+/** Colyseus races on the wire, where a peer may also take part in several ways. */
+export const isPeer = (name: string) =>
+  [...PEERS, 'Colyseus'].some((peer) => name.startsWith(peer));
 
 /** Loops over packed typed arrays, with no ECS. */
 export const BY_HAND = 'by hand';

@@ -13,6 +13,8 @@ export interface Standing {
   /** Of all samples, from the quickest at 0 to the slowest at 100. */
   readonly percentiles: readonly number[];
   readonly samples: number;
+  /** If it encodes: the bytes for each changed entity. */
+  readonly bytes?: number;
 }
 
 export interface Race {

@@ -6,7 +6,7 @@ import { buildCores, buildNativeTests, buildPackage } from './build.js';
 import { announce, Failure, root, run, runPackage, stopPrograms } from './commands.js';
 import { generate } from './generate.js';
 import { format, tidy } from './lint.js';
-import { wasmTools } from './toolchain.js';
+import { serverTools, wasmTools } from './toolchain.js';
 
 /** @typedef {(args: string[]) => Promise<unknown>} Step */
 
@@ -15,7 +15,8 @@ import { wasmTools } from './toolchain.js';
  * @returns {Step}
  */
 const vitest = (project) => async (args) => {
-  if (project !== 'node') await (await import('./chromium.js')).installChromium();
+  if (!['node', 'servers'].includes(project))
+    await (await import('./chromium.js')).installChromium();
   await runPackage('vitest', ['run', '--project', project, ...args]);
 };
 
@@ -40,7 +41,13 @@ async function fuzz(args) {
     const corpus = `${program}-corpus`;
     rmSync(corpus, { recursive: true, force: true });
     mkdirSync(corpus);
-    const limits = ['-seed=1', '-runs=3000', '-malloc_limit_mb=64', '-verbosity=0'];
+    const limits = [
+      '-seed=1',
+      '-runs=3000',
+      '-malloc_limit_mb=64',
+      '-verbosity=0',
+      '-print_funcs=0',
+    ];
     await run(program, [...limits, `-artifact_prefix=${program}-`, ...args, corpus], {
       result: true,
     });
@@ -69,6 +76,10 @@ const builtChecks = {
   node: vitest('node'),
   browser: vitest('browser'),
   pages: vitest('pages'),
+  async servers(args) {
+    await serverTools();
+    await vitest('servers')(args);
+  },
   package: vitest('package'),
 };
 

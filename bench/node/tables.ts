@@ -38,7 +38,10 @@ export function raceTable(race: Race): string {
     `${Math.round(standing.spread * 100)}%`,
     `${figure(speedUp(standing, rival))}x`,
   ]);
-  return [table(head, rows), ...absent].join('\n');
+  const sizes = race.standings.flatMap(({ name, bytes }) =>
+    bytes === undefined ? [] : [`${name} sends ${figure(bytes)} bytes for each changed entity.`],
+  );
+  return [table(head, rows), ...sizes, ...absent].join('\n');
 }
 
 export function footprintTable(footprint: Footprint): string {

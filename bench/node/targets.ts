@@ -62,7 +62,17 @@ const GOALS: readonly (readonly [scene: string, entities: number, ...Goal[]])[] 
   ['set', 10_000, CALL],
   ['destroy', 10_000, CALL],
   ['condition', 1_000_000, ['cached', 'impure', 3]],
+  ['rollback', 10_000, ['restore and 8 ticks', '10 ticks', 1]],
+  ['wire-1%', 100_000, ['Precept', PEER, 20]],
+  ['wire-all', 100_000, ['Precept', PEER, 20]],
 ];
+
+/** Scene, contestant, and the most bytes for each changed entity of 100,000. */
+const WIRE_SIZES = [
+  ['wire-1%', 'Precept', 9.5],
+  ['wire-all', 'Precept', 8.2],
+  ['wire-all', 'Precept, quantised', 3],
+] as const;
 
 /** Races whose ticks are timed one by one, and are many enough for a 99th percentile. */
 const STEADY = ['move', 'particles', 'pipeline'].map((scene) => ({ scene, entities: 100_000 }));
@@ -144,6 +154,11 @@ export function judge(races: readonly Race[], footprint?: Footprint): Verdict[] 
     ...GOALS.flatMap(([scene, entities, ...goals]) => {
       const race = raceOf(races, scene, entities);
       return race ? goals.flatMap((goal) => speed(race, goal)) : [];
+    }),
+    ...WIRE_SIZES.flatMap(([scene, name, target]) => {
+      const race = raceOf(races, scene, 100_000);
+      const bytes = race && standingOf(race, name)?.bytes;
+      return bytes ? [atMost(title(race), `${name}: a changed entity`, bytes, ' B', target)] : [];
     }),
     ...everywhere(races.flatMap(threadsNeverSlower)),
     ...everywhere(scenes.flatMap((scene) => growth(races, scene))),

@@ -7,6 +7,7 @@ import { pipeline } from './pipeline.ts';
 import { publicCases } from './public-cases.ts';
 import { rollback } from './rollback.ts';
 import { shooter } from './shooter.ts';
+import { wireAll, wireFew } from './wire.ts';
 
 export const SCENES: Readonly<Record<string, Scene>> = {
   ...bodies,
@@ -17,4 +18,6 @@ export const SCENES: Readonly<Record<string, Scene>> = {
   ...calls,
   condition,
   rollback,
+  'wire-1%': wireFew,
+  'wire-all': wireAll,
 };
