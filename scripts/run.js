@@ -1,11 +1,12 @@
 // The entry point of every npm script: node scripts/run.js <step> [arguments]
 import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { bench } from './bench.js';
 import { buildCores, buildNativeTests, buildPackage } from './build.js';
 import { announce, Failure, root, run, runPackage, stopPrograms } from './commands.js';
 import { generate } from './generate.js';
 import { format, tidy } from './lint.js';
-import { wasmTools } from './toolchain.js';
+import { serverTools, wasmTools } from './toolchain.js';
 
 /** @typedef {(args: string[]) => Promise<unknown>} Step */
 
@@ -14,7 +15,8 @@ import { wasmTools } from './toolchain.js';
  * @returns {Step}
  */
 const vitest = (project) => async (args) => {
-  if (project !== 'node') await (await import('./chromium.js')).installChromium();
+  if (!['node', 'servers'].includes(project))
+    await (await import('./chromium.js')).installChromium();
   await runPackage('vitest', ['run', '--project', project, ...args]);
 };
 
@@ -74,6 +76,10 @@ const builtChecks = {
   node: vitest('node'),
   browser: vitest('browser'),
   pages: vitest('pages'),
+  async servers(args) {
+    await serverTools();
+    await vitest('servers')(args);
+  },
   package: vitest('package'),
 };
 
@@ -109,17 +115,7 @@ const steps = {
 
   async bench(args) {
     await buildPackage();
-    const { build } = await import('esbuild');
-    const outfile = join(root, 'build/bench/main.js');
-    await build({
-      entryPoints: [join(root, 'bench/main.ts')],
-      outfile,
-      bundle: true,
-      format: 'esm',
-      platform: 'node',
-      external: ['precept-ecr'],
-    });
-    await run(process.execPath, [outfile, ...args], { result: true, name: 'The benchmark' });
+    await bench(args);
   },
 
   async test() {
