@@ -22,6 +22,7 @@ const SERVERS = {
   title: 'Valkey and Node',
   packages: ['valkey-server', 'nodejs=24'],
 };
+const ENTT = { folder: 'entt-3.16.0', title: 'EnTT', packages: ['entt=3.16.0'] };
 
 const cache = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'precept');
 
@@ -154,4 +155,11 @@ export async function serverTools() {
     `The Colyseus tests need Node ${SERVER_NODE} or later, and valkey-server or redis-server, on ` +
       `PATH. Install them, or install micromamba, mamba or conda, which will then fetch them.`,
   );
+}
+
+/** The folder of EnTT's headers, which only the benchmark needs. */
+export async function enttHeaders() {
+  const programs = await condaPrograms(ENTT);
+  if (!programs) throw new Failure('It is installed with micromamba, mamba or conda.');
+  return join(programs, '../include');
 }

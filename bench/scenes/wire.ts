@@ -1,7 +1,5 @@
 /** Some entities move, and the change is encoded. A replica decodes it, outside the timer. */
 
-import { Decoder, Encoder, schema, t } from '@colyseus/schema';
-import { createSoADeserializer, createSoASerializer } from 'bitecs/serialization';
 import { component, createWorld, f32, has, read, rule, write } from 'precept-ecr';
 import { Position, Velocity } from '../../scenes/motion.ts';
 import { seededNumbers } from '../../scenes/seeded-numbers.ts';
@@ -33,7 +31,8 @@ interface Sender {
 
 type Open = (start: Start) => Sender | Promise<Sender>;
 
-const colyseus: Open = ({ pos, vel, all }) => {
+const colyseus: Open = async ({ pos, vel, all }) => {
+  const { Decoder, Encoder, schema, t } = await import('@colyseus/schema');
   const Body = schema({ x: t.float32(), y: t.float32() }, 'Body');
   const State = schema({ bodies: t.array(Body) }, 'State');
   Encoder.BUFFER_SIZE = 64 * all.length + 1024;
@@ -67,7 +66,8 @@ const colyseus: Open = ({ pos, vel, all }) => {
 /** @param told whether the game gives it the list of what has moved, so that it compares no more. */
 const bitecs =
   (told: boolean): Open =>
-  ({ pos, vel, all }) => {
+  async ({ pos, vel, all }) => {
+    const { createSoADeserializer, createSoASerializer } = await import('bitecs/serialization');
     const replica = { x: new Float32Array(all.length), y: new Float32Array(all.length) };
     const serialize = createSoASerializer([pos], { diff: true });
     const deserialize = createSoADeserializer([replica], { diff: true });
@@ -129,12 +129,7 @@ const precept =
   };
 
 /** @param groups take turns to move, each scattered at random. */
-async function contestant(
-  name: string,
-  open: Open,
-  entities: number,
-  groups: number,
-): Promise<Contestant> {
+async function contestant(open: Open, entities: number, groups: number): Promise<Contestant> {
   const random = seededNumbers(1);
   const column = (value: () => number) => Float32Array.from({ length: entities }, value);
   const pair = (value: () => number) => ({ x: column(value), y: column(value) });
@@ -149,7 +144,6 @@ async function contestant(
 
   const total = { ticks: 0, moved: 0, bytes: 0 };
   let unread: Uint8Array | undefined;
-  let printed = false;
   function deliver(): void {
     if (unread === undefined) return;
     total.bytes += unread.length;
@@ -166,21 +160,23 @@ async function contestant(
     tick: () => void (unread = sender.moveAndEncode()),
     result() {
       deliver();
-      const share = `${String(100 / groups)}%`;
-      const size = (total.bytes / total.moved).toFixed(2);
-      if (!printed) console.log(`${name}, when ${share} move: ${size} bytes for each`);
-      printed = true;
       return sender.received();
     },
+    bytes: () => total.bytes / total.moved,
   };
 }
 
 function wire(groups: number, workPerRound: number, senders: Record<string, Open>): Scene {
   const entries = Object.entries(senders).map(
-    ([name, open]) =>
-      [name, (entities: number) => contestant(name, open, entities, groups)] as const,
+    ([name, open]) => [name, (entities: number) => contestant(open, entities, groups)] as const,
   );
-  return { sizes: [100_000], workPerRound, contestants: Object.fromEntries(entries) };
+  return {
+    about: `${100 / groups}% of the entities move, and the change is encoded for the network.`,
+    sources: ['bench/scenes/wire.ts'],
+    sizes: [100_000],
+    workPerRound,
+    contestants: Object.fromEntries(entries),
+  };
 }
 
 const ours = { Precept: precept(Position), 'Precept, quantised': precept(RoughPosition) };
