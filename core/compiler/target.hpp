@@ -27,7 +27,9 @@ struct Target {
   Path path = Path::full;
   Phase phase = Phase::whole;
 
-  [[nodiscard]] std::uint32_t width() const { return path == Path::full || path == Path::masked ? 4 : 1; }
+  [[nodiscard]] std::uint32_t width() const {
+    return path == Path::full || path == Path::masked ? 4 : 1;
+  }
   [[nodiscard]] bool in_cell(std::uint32_t term) const {
     return terms[term].holding == Holding::cell;
   }

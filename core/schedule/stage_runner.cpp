@@ -19,10 +19,10 @@ void StageRunner::run(std::span<Rule* const> rules, bool timed, bool fused) {
     }
     const std::uint32_t threads = threads_worth_using(rules, fused);
     if (fused) {
-visit_fused(rules, threads);
-} else {
-visit(rules, threads);
-}
+      visit_fused(rules, threads);
+    } else {
+      visit(rules, threads);
+    }
     for (Rule* rule : rules) rule->run->note_touched();
     begun = 0;
     finish(rules, threads);

@@ -15,7 +15,8 @@ namespace precept {
 /// their commands in list order.
 class StageRunner {
  public:
-  explicit StageRunner(RunContext& context) : context_(context), applier_(context.state), fusion_(context.crew) {}
+  explicit StageRunner(RunContext& context)
+      : context_(context), applier_(context.state), fusion_(context.crew) {}
 
   /// `rules` are in list order, and their resources allow them to run. Throws `RuleFailure` for the
   /// earliest rule and lowest slots that fail, having dropped the commands not yet applied.

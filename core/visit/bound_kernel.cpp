@@ -85,7 +85,8 @@ void BoundKernel::set_random_key(RandomKey key) {
   for (Desk& desk : desks_) desk.frame.random_key = key;
 }
 
-void BoundKernel::turn_to(Desk& desk, std::uint32_t thread, PageIndex page, MatchedBlocks blocks, Phase phase) {
+void BoundKernel::turn_to(Desk& desk, std::uint32_t thread, PageIndex page, MatchedBlocks blocks,
+                          Phase phase) {
   for (const PageTerm& term : page_terms_) {
     Page* found = term.set->page(page);
     desk.bindings[term.term] = found != nullptr ? found : &context_.crew.empty_page(thread);
