@@ -27,6 +27,7 @@ class PathEmitter {
     push_own_blocks();
     code_.tee(blocks).op(Plain::i64_eqz).open(Plain::if_then);
     code_.i32(kernel_done).op(Plain::leave).end();
+    if (!group_.counted_lists.empty()) leave_unless_lengths_suit();
     bind_terms();
     lines_.emit_scope(frame_scope);
 
@@ -90,6 +91,18 @@ class PathEmitter {
     if (group_.path != Path::masked) return;
     push(offsetof(Frame, full_blocks));
     code_.op(Plain::i64_xor);
+  }
+
+  void leave_unless_lengths_suit() {
+    code_.i32(1);
+    for (const std::uint32_t list : group_.counted_lists) {
+      code_.get(Group::frame).access(Plain::i32_load, offsetof(Frame, bindings));
+      code_.access(Plain::i32_load, list * sizeof(void*));
+      code_.access(Plain::i32_load, offsetof(ListView, length));
+      code_.i32(1).op(Plain::i32_eq).op(Plain::i32_and);
+    }
+    if (group_.for_lone_members) code_.op(Plain::i32_eqz);
+    code_.open(Plain::if_then).i32(kernel_done).op(Plain::leave).end();
   }
 
   void bind_terms() {

@@ -177,23 +177,8 @@ class Lowerer {
                          .operands = {region(program_[carry].operands[0]).step}});
   }
 
-  /// The list, if the loop goes on exactly while that has another member.
-  [[nodiscard]] std::optional<std::uint32_t> walked_list(NodeId loop, NodeId again) const {
-    const Node& test = program_[again];
-    if (test.op != Op::less) return std::nullopt;
-    const Node& next = program_[test.operands[0]];
-    const Node& limit = program_[test.operands[1]];
-    if (next.op != Op::add || limit.op != Op::length) return std::nullopt;
-    const auto has = [&](auto is_wanted) {
-      return std::ranges::any_of(next.operands, [&](NodeId id) { return is_wanted(program_[id]); });
-    };
-    const bool counts =
-        has([&](const Node& node) { return node.op == Op::pass && node.operands[0] == loop; }) &&
-        has([](const Node& node) { return node.op == Op::number && node.immediates[0] == 1; });
-    return counts ? std::optional(limit.index(0)) : std::nullopt;
-  }
-
-  /// The passes of such a loop are positions in the list, or else 0, which is always readable.
+  /// The passes of a loop that walks a list are positions in the list, or else 0, which is always
+  /// readable.
   void trust_positions(const Region& loop, std::uint32_t list) {
     for (StepId id = loop.pass; id < steps_.size(); ++id) {
       Step step = steps_[id];
@@ -207,16 +192,19 @@ class Lowerer {
   void close_loop(NodeId id, NodeId again) {
     Region& loop = region(id);
     Region& outer = region(program_[id].operands[0]);
-    const std::optional<std::uint32_t> list = walked_list(id, again);
+    const std::optional<std::uint32_t> list = walked_list(program_, id, again);
     const StepId going_on =
         list ? loop.continuing : steps_.fit(steps_.both(loop.running, made_[again]), Lanes::mask32);
     std::vector<StepId> operands{loop.continuing, steps_.fit(loop.entering, Lanes::mask32),
                                  going_on};
     if (list) trust_positions(loop, *list);
+    // Lanes that enter together then leave together, and nothing reads the others' carries.
+    const bool in_step = list && steps_[made_[program_[id].operands[1]]].scope == frame_scope;
+    const StepId moving = in_step ? steps_.boolean(true) : loop.running;
     for (const NodeId carry : loop.carries) {
       const StepId held = made_[carry];
       const Lanes lanes = steps_[held].lanes;
-      const StepId next = steps_.select(loop.running, value_in(lanes, next_[carry]), held);
+      const StepId next = steps_.select(moving, value_in(lanes, next_[carry]), held);
       operands.insert(operands.end(), {held, value_in(lanes, program_[carry].operands[1]),
                                        is_mask(lanes) ? steps_.fit(next, lanes) : next});
     }

@@ -228,4 +228,19 @@ void check_terms(const Program& program, std::span<const TermShape> terms) {
   }
 }
 
+std::optional<std::uint32_t> walked_list(const Program& program, NodeId loop, NodeId again) {
+  const Node& test = program[again];
+  if (test.op != Op::less) return std::nullopt;
+  const Node& next = program[test.operands[0]];
+  const Node& limit = program[test.operands[1]];
+  if (next.op != Op::add || limit.op != Op::length) return std::nullopt;
+  const auto has = [&](auto is_wanted) {
+    return std::ranges::any_of(next.operands, [&](NodeId id) { return is_wanted(program[id]); });
+  };
+  const bool counts =
+      has([&](const Node& node) { return node.op == Op::pass && node.operands[0] == loop; }) &&
+      has([](const Node& node) { return node.op == Op::number && node.immediates[0] == 1; });
+  return counts ? std::optional(limit.index(0)) : std::nullopt;
+}
+
 }  // namespace precept::compiler

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -59,5 +60,8 @@ Program read_program(std::span<const double> words);
 
 /// Throws `invalid_program` unless every term and field that the program names is in `terms`.
 void check_terms(const Program& program, std::span<const TermShape> terms);
+
+/// The list, if the loop goes on exactly while that has another member.
+std::optional<std::uint32_t> walked_list(const Program& program, NodeId loop, NodeId again);
 
 }  // namespace precept::compiler

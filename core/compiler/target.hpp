@@ -24,6 +24,10 @@ struct Target {
   Visit visit = Visit::independent;
   Path path = Path::full;
   Phase phase = Phase::whole;
+  /// If there are any, the function runs only while whether all of these lists have exactly one
+  /// member is as `for_lone_members` says.
+  std::span<const std::uint32_t> counted_lists = {};
+  bool for_lone_members = false;
 
   [[nodiscard]] std::uint32_t width() const { return path == Path::scalar ? 1 : 4; }
   [[nodiscard]] bool in_cell(std::uint32_t term) const {

@@ -33,6 +33,8 @@ void narrow_to_any(const Store& store, std::span<const ComponentId> group, PageI
   narrow(lanes.data(), any.data(), 0, blocks);
 }
 
+}  // namespace
+
 MatchedBlocks summarise(const PageLanes& lanes, BlockMask candidates) {
   if (candidates == all_lanes) {
     LaneMask common = all_lanes;
@@ -46,8 +48,6 @@ MatchedBlocks summarise(const PageLanes& lanes, BlockMask candidates) {
   });
   return matched;
 }
-
-}  // namespace
 
 const BlockSet& join_driver(const Store& store, const Filter& filter) {
   const BlockSet* rarest = &store.entities().alive();

@@ -34,6 +34,9 @@ struct MatchedBlocks {
 
 using PageLanes = std::array<LaneMask, blocks_per_page>;
 
+/// Which of `candidates` have a lane, and which have all.
+[[nodiscard]] MatchedBlocks summarise(const PageLanes& lanes, BlockMask candidates);
+
 /// The set whose pages a join walks: the required component with the fewest blocks, or the living.
 [[nodiscard]] const BlockSet& join_driver(const Store& store, const Filter& filter);
 

@@ -151,6 +151,9 @@ struct KernelTraits {
   std::vector<std::uint32_t> condition_terms = {};
   /// The condition's share of `nanoseconds_per_block`.
   std::uint32_t condition_nanoseconds_per_block = 0;
+  /// Whether a pure condition that cannot fail is vectorised though the body is not, so that the
+  /// two phases are quicker than the whole.
+  bool sifts_faster = false;
   /// See `Frame::next`.
   bool follows_chains = false;
 };

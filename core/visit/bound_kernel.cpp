@@ -105,18 +105,15 @@ bool BoundKernel::holds() {
   return call(0) && (match & 1U) != 0;
 }
 
-void BoundKernel::sift(std::uint32_t thread, PageIndex page, PageLanes& lanes, BlockMask blocks) {
+bool BoundKernel::sift(std::uint32_t thread, PageIndex page, PageLanes& lanes, BlockMask blocks) {
   PageLanes& matches = desks_[thread].frame.matches;
-  MatchedBlocks tested;
-  for_each_bit(blocks, [&](std::uint32_t place) {
-    matches[place] = lanes[place];
-    tested.any |= static_cast<BlockMask>(lanes[place] != 0) << place;
-    tested.full |= static_cast<BlockMask>(lanes[place] == all_lanes) << place;
-  });
-  if (tested.any == 0) return;
+  const MatchedBlocks tested = summarise(lanes, blocks);
+  if (tested.any == 0) return true;
+  for_each_bit(tested.any, [&](std::uint32_t place) { matches[place] = lanes[place]; });
   turn_to(thread, page, tested, Phase::condition);
   const LaneMask possible = call(thread) ? all_lanes : 0;
   for_each_bit(tested.any, [&](std::uint32_t place) { lanes[place] &= matches[place] & possible; });
+  return possible != 0;
 }
 
 void BoundKernel::mark_unfinished_writes(std::uint32_t thread) noexcept {

@@ -58,8 +58,9 @@ class BoundKernel {
 
   /// Whether the condition holds for the single visit that the main thread's frame binds.
   [[nodiscard]] bool holds();
-  /// Clears the lanes of `blocks` in which the condition fails.
-  void sift(std::uint32_t thread, PageIndex page, PageLanes& lanes, BlockMask blocks);
+  /// Clears the lanes of `blocks` in which the condition fails. Returns false if the kernel is
+  /// idle.
+  bool sift(std::uint32_t thread, PageIndex page, PageLanes& lanes, BlockMask blocks);
 
   /// A kernel that fails may have stored values without marking them, so this marks all that the
   /// thread's frame could have written in pages and resources.

@@ -20,6 +20,16 @@ BlockMask blocks_below(PageIndex page, Block limit) {
 
 }  // namespace
 
+PageRun::PageRun(RunContext& context, const QueryPlan& plan, Cursors& cursors, RuleSpec& spec,
+                 RunMode mode)
+    : Run(context, plan, cursors, spec, mode),
+      selection_(own_list().selection()),
+      sifts_(kernel_.traits().sifts_faster &&
+             std::ranges::none_of(kernel_.traits().condition_terms, [&](std::uint32_t input) {
+               const Term& term = plan.terms[input];
+               return term.subject == Subject::resource && plan.writes(term);
+             })) {}
+
 std::uint32_t PageRun::blocks_per_grain() const {
   return 1 + ((std::max(hints_.grain, 1U) - 1) / lanes_per_block);
 }
@@ -73,7 +83,7 @@ void PageRun::visit_part(std::uint32_t part, std::uint32_t thread) {
 bool PageRun::visit_page(PageIndex page, BlockMask blocks, std::uint32_t thread) {
   PageLanes& lanes = kernel_.desk(thread).frame.matches;
   const MatchedBlocks whole = selection_.load(page, lanes);
-  const MatchedBlocks matched{whole.any & blocks, whole.full & blocks};
+  MatchedBlocks matched{whole.any & blocks, whole.full & blocks};
   if (matched.any == 0) return true;
   const bool tested = selection_.tests_rule();
   if (!tested) {
@@ -81,8 +91,13 @@ bool PageRun::visit_page(PageIndex page, BlockMask blocks, std::uint32_t thread)
     const std::uint64_t count = count_matched(lanes, matched);
     tally.matches += count;
     tally.evaluations += count;
+    if (sifts_) {
+      if (!kernel_.sift(thread, page, lanes, matched.any)) return false;
+      matched = summarise(lanes, matched.any);
+      if (matched.any == 0) return true;
+    }
   }
-  kernel_.turn_to(thread, page, matched, tested ? Phase::body : Phase::whole);
+  kernel_.turn_to(thread, page, matched, tested || sifts_ ? Phase::body : Phase::whole);
   try {
     return kernel_.call(thread);
   } catch (...) {

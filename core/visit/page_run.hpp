@@ -12,8 +12,7 @@ namespace precept {
 class PageRun final : public Run {
  public:
   PageRun(RunContext& context, const QueryPlan& plan, Cursors& cursors, RuleSpec& spec,
-          RunMode mode)
-      : Run(context, plan, cursors, spec, mode), selection_(own_list().selection()) {}
+          RunMode mode);
 
  private:
   void start() override { idle_.store(false, std::memory_order_relaxed); }
@@ -27,6 +26,8 @@ class PageRun final : public Run {
   bool visit_page(PageIndex page, BlockMask blocks, std::uint32_t thread);
 
   const Selection& selection_;
+  /// Whether a page's condition is tested before any of its visits, where it is not cached.
+  bool sifts_;
   /// Part `i` has the blocks from `part_starts_[i]` up to the next start.
   std::vector<Block> part_starts_;
   /// While it is divided: a frame has returned `kernel_idle`.
