@@ -16,7 +16,7 @@ constexpr double few_searches_for_tree = 12;
 /// Up to this many searches, each with a radius of its own or for the nearest, go by a grid, which
 /// is several times quicker to build than a tree. At worst each then tests every member.
 constexpr double most_searches_by_density = 1024;
-constexpr double least_members_per_search_by_density = 4;
+constexpr double least_members_per_search_by_density = 1;
 
 /// A grid with a cell fuller than this gets a tree as well, lest many searches each test a crowd
 /// that is just out of reach. A widened cell is mostly out of reach.

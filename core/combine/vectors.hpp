@@ -12,6 +12,7 @@
 namespace precept {
 
 using TwoDoubles = double __attribute__((vector_size(16)));
+using FourFloats = float __attribute__((vector_size(16)));
 using FourWords = std::uint32_t __attribute__((vector_size(16)));
 using FourInts = std::int32_t __attribute__((vector_size(16)));
 
@@ -47,6 +48,15 @@ inline FourInts squared_differences(FourInts first, FourInts second) {
     }
   }
   return sums;
+#endif
+}
+
+/// A bit for each lane of a mask.
+inline std::uint32_t lanes_set(FourInts mask) {
+#ifdef __wasm_simd128__
+  return wasm_i32x4_bitmask(mask);
+#else
+  return static_cast<std::uint32_t>((mask[0] & 1) | (mask[1] & 2) | (mask[2] & 4) | (mask[3] & 8));
 #endif
 }
 

@@ -39,6 +39,12 @@ Combinations::Combinations(RunContext& context, const QueryPlan& plan,
   for (std::uint32_t list = 0; list < lists.size(); ++list) {
     if (combiner_.narrows(list)) narrowed_.push_back(list);
   }
+  pruner_.emplace(context, plan, lists, constraints_);
+}
+
+void Combinations::prune(bool parallel) {
+  for (Column& column : columns_) column.filled = false;
+  pruner_->prune(*this, parallel);
 }
 
 void Combinations::build() {

@@ -2,12 +2,14 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "core/combine/combiner.hpp"
 #include "core/combine/sweep.hpp"
 #include "core/visit/member_list.hpp"
+#include "core/visit/pruner.hpp"
 
 namespace precept {
 
@@ -33,7 +35,9 @@ class Combinations final : private OperandSource {
   /// The `all` lists that differ from one combination to the next.
   [[nodiscard]] std::span<const std::uint32_t> narrowed() const { return narrowed_; }
 
-  /// Once the lists have started.
+  /// Once the lists have started, and before their members are listed: see `Pruner`.
+  void prune(bool parallel);
+  /// Once the members are listed.
   void build();
   [[nodiscard]] std::uint32_t outer_count() const { return combiner_.outer_count(); }
   /// A guess at the time of finding one outer member's combinations.
@@ -77,6 +81,7 @@ class Combinations final : private OperandSource {
   std::vector<std::uint32_t> narrowed_;
   std::vector<Members> members_;
   std::vector<Column> columns_;
+  std::optional<Pruner> pruner_;
   Combiner combiner_;
   std::vector<CombineCursor> cursors_;
   std::vector<Stretch> stretches_;

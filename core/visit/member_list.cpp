@@ -55,7 +55,7 @@ void MemberList::start() {
     selection_->update();
     evaluations_ = selection_->evaluations();
     if (on_pages_) return;
-    list_entities();
+    find_blocks();
   } else {
     evaluations_ = 0;
     copy_records();
@@ -63,9 +63,9 @@ void MemberList::start() {
   if (condition_ && condition_->visit() == Visit::once) keep_passing();
 }
 
-void MemberList::list_entities() {
+void MemberList::find_blocks() {
   blocks_.clear();
-  std::size_t count = 0;
+  std::uint32_t count = 0;
   PageLanes lanes;
   selection_->pages().for_each([&](PageIndex page) {
     for_each_bit(selection_->load(page, lanes).any, [&](std::uint32_t place) {
@@ -73,7 +73,26 @@ void MemberList::list_entities() {
       count += count_bits(lanes[place]);
     });
   });
-  keys_.resize(count);
+  listed_ = false;
+  unlisted_count_ = count;
+}
+
+void MemberList::recount() {
+  std::size_t kept = 0;
+  std::uint32_t count = 0;
+  for (const BlockLanes members : blocks_) {
+    blocks_[kept] = members;
+    kept += members.lanes != 0 ? 1 : 0;
+    count += count_bits(members.lanes);
+  }
+  blocks_.resize(kept);
+  unlisted_count_ = count;
+}
+
+void MemberList::list_members() {
+  if (listed_) return;
+  keys_.resize(unlisted_count_);
+  listed_ = true;
   std::uint32_t* next = keys_.data();
   for (const BlockLanes members : blocks_) {
     if (members.lanes == all_lanes) {
@@ -123,6 +142,7 @@ void MemberList::copy_records() {
 
 void MemberList::take_snapshot() {
   if (has_snapshot_) return;
+  list_members();
   make_room_for_snapshot();
   if (keys_.empty()) return;
   for (const std::uint32_t term : list_.terms) {

@@ -29,13 +29,21 @@ class MemberList {
   [[nodiscard]] bool may_have_members() const;
   /// Finds the members, before the cursors advance. Records are copied at once.
   void start();
+  /// Until then a list of entities is only its `blocks`, from which lanes may be cleared.
+  void list_members();
+  [[nodiscard]] bool is_listed() const { return listed_; }
+  [[nodiscard]] std::span<BlockLanes> blocks() { return blocks_; }
+  /// After lanes have been cleared.
+  void recount();
   /// Fills `view()`, unless that has been done in this run.
   void take_snapshot();
 
   [[nodiscard]] bool empty() const {
     return on_pages_ ? selection_->pages().empty() : count() == 0;
   }
-  [[nodiscard]] std::uint32_t count() const { return static_cast<std::uint32_t>(keys_.size()); }
+  [[nodiscard]] std::uint32_t count() const {
+    return listed_ ? static_cast<std::uint32_t>(keys_.size()) : unlisted_count_;
+  }
   /// For entities, their slots.
   [[nodiscard]] std::span<const std::uint32_t> keys() const { return keys_; }
   [[nodiscard]] Members members() const;
@@ -51,7 +59,7 @@ class MemberList {
 
  private:
   [[nodiscard]] RecordSpan pending_records() const;
-  void list_entities();
+  void find_blocks();
   void copy_records();
   void make_room_for_snapshot();
   void copy_term(std::uint32_t term);
@@ -71,6 +79,8 @@ class MemberList {
   std::uint32_t index_;
   bool on_pages_;
   bool has_snapshot_ = false;
+  bool listed_ = true;
+  std::uint32_t unlisted_count_ = 0;
   std::uint64_t evaluations_ = 0;
   /// For a list of records.
   const RuleCursor* cursor_ = nullptr;

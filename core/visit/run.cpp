@@ -145,12 +145,16 @@ bool Run::start_lists() {
       has_members = false;
     }
   }
-  if (lists_.size() > plan_.each_lists.size() && (has_members || sees_lists)) {
+  const auto for_each_all = [&](const auto& visit) {
+    if (lists_.size() == plan_.each_lists.size()) return;
     for (std::uint32_t list = 0; list < lists_.size(); ++list) {
-      if (plan_.lists[list].subject != Subject::all) continue;
-      start_list(*lists_[list]);
-      lists_[list]->take_snapshot();
+      if (plan_.lists[list].subject == Subject::all) visit(*lists_[list]);
     }
+  };
+  if (has_members || sees_lists) {
+    for_each_all(start_list);
+    if (has_members && mode_.visit == Visit::once) has_members = settle_members();
+    for_each_all([](MemberList& list) { list.take_snapshot(); });
   }
   if (resources_changed && mode_.visit != Visit::once && own_list().selection().tests_rule()) {
     tallies_.front().matches = own_list().selection().matches();

@@ -66,6 +66,9 @@ class Run : public Chore {
 
   Run(RunContext& context, const QueryPlan& plan, Cursors& cursors, RuleSpec& spec, RunMode mode);
 
+  /// For a stepwise rule whose lists have started: lists the members of each `each`, perhaps
+  /// without some that are in no combination. Returns whether all still have one.
+  virtual bool settle_members() { return true; }
   /// The rest of `begin`, unless there is no match.
   virtual void start() = 0;
   /// With the most parts that are worth having, if the rule may be split.

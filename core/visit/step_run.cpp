@@ -69,6 +69,14 @@ std::uint32_t StepRun::outer_count() const {
   return plan_.each_lists.empty() ? 1 : own_list().count();
 }
 
+bool StepRun::settle_members() {
+  // A parent that is in no combination still bears on the order.
+  if (combinations_ && !parent_field_) combinations_->prune(hints_.parallel);
+  for (const std::uint32_t list : plan_.each_lists) lists_[list]->list_members();
+  return std::ranges::none_of(plan_.each_lists,
+                              [&](std::uint32_t list) { return lists_[list]->empty(); });
+}
+
 void StepRun::start() {
   if (plan_.has_own_entity()) own_slots_ = own_list().keys().data();
   found_ahead_ = {};

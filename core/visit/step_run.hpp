@@ -38,6 +38,7 @@ class StepRun final : public Run {
     std::uint32_t visited = 0;
   };
 
+  bool settle_members() override;
   void start() override;
   [[nodiscard]] Workload estimate() const override;
   std::uint32_t cut(std::uint32_t wanted) override;

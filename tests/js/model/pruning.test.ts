@@ -1,0 +1,130 @@
+/** A few askers and a crowd, which is cut down before it is listed, against the object store. */
+
+import * as precept from 'precept-ecr';
+import { expect, test } from 'vitest';
+import { seededNumbers } from '../../../scenes/seeded-numbers.ts';
+import { WAYS } from './ways.ts';
+
+const { all, component, createWorld, distinct, each, emits, Entity, entity, event, has } = precept;
+const { f32, f64, i8, u16, i32, u32, maybe, near, Random, read, resource, rule, same } = precept;
+
+const env = (import.meta as unknown as { env: Record<string, string | undefined> }).env;
+const ROUNDS = Number(env.VITE_PRUNING_ROUNDS ?? 5);
+const ODD = [NaN, Infinity, -Infinity, 1e300, -1e15, 3e38, 1e-320, -0];
+
+const Asker = component('Asker', {});
+const Pair = event('Pair', { first: entity, second: entity, luck: f64 });
+const Spot = resource('Spot', { x: f64, y: f64, range: f64 });
+
+const [A, B] = ['a.body', 'b.body'] as const;
+const sameKey = same('a.body.key', 'b.body.key');
+const CONSTRAINTS = [
+  near(A, B, 6),
+  near(A, B, 0),
+  near(A, B, 9, { axes: 'xyz' }),
+  near(A, B, 'a.body.range'),
+  near(A, B, 'b.body.range'),
+  near(A, B, 'a.body.range', { nearest: 1 }),
+  near(A, B, 'b.body.range', { nearest: 2 }),
+  near(A, B, Infinity, { nearest: 3, axes: 'xyz' }),
+  near(A, B, 20, { nearest: 9 }),
+  sameKey,
+  [near(A, B, 40, { nearest: 1 }), sameKey],
+  [near(A, B, 40, { nearest: 1 }), near('spot', B, 'spot.range')],
+  [near(A, B, 9), near('spot', B, 60, { nearest: 50 })],
+];
+/** Those that an `all` list cannot take. */
+const OF_PAIRS = [
+  near(B, A, 7),
+  near(B, A, 9, { nearest: 1 }),
+  [near(A, B, 8), distinct('b', 'a')],
+];
+
+function rulesFor(Body: precept.Component, more: object) {
+  const member = { self: read(Entity), body: read(Body) };
+  const a = each({ ...member, asker: has(Asker) });
+  const rest = { spot: read(Spot), pair: emits(Pair) };
+  const inPairs = (name: string, b: typeof member, combine: unknown) =>
+    rule(name, {
+      query: { a, b: each(b), random: read(Random), ...rest },
+      combine: combine as never,
+      body: ({ a, b, random }) => ({
+        pair: { first: a.self, second: b.self, luck: random.next() },
+      }),
+      ...more,
+    });
+  const inLists = (name: string, combine: unknown) =>
+    rule(name, {
+      query: { a, b: all(member), ...rest },
+      combine: combine as never,
+      body: ({ a, b }) => {
+        const pairs = [];
+        for (const other of b) pairs.push({ first: a.self, second: other.self, luck: 0 });
+        return { pair: pairs };
+      },
+      ...more,
+    });
+  return [
+    ...[...CONSTRAINTS, ...OF_PAIRS].map((combine, n) => inPairs(`pairs ${n}`, member, combine)),
+    ...CONSTRAINTS.map((combine, n) => inLists(`lists ${n}`, combine)),
+    inPairs('optional', { ...member, body: maybe(read(Body)) as never }, near(A, B, 6)),
+  ];
+}
+
+/** Each gives a coordinate from a number between 0 and 1. */
+const LAYOUTS: ((at: number, random: () => number) => number)[] = [
+  (at) => Math.round(at * 240 - 120),
+  (at) => at * 900 - 450,
+  (at, random) => Math.floor(at * 3) * 100 + random() * 12,
+  (at, random) => (Math.floor(at * 3) - 1) * 2 ** 27 + random() * 200,
+  (at, random) => (random() < 0.06 ? ODD[Math.floor(at * ODD.length)] : at * 150),
+];
+
+const ways = WAYS.filter(({ name }) => !name.includes('cached'));
+
+test.each([
+  ['f32', f32, f32, 1],
+  ['f64', f64, f64, 2],
+  ['i8 and u16', i8, u16, 3],
+  ['i32 and u32', i32, u32, 4],
+])('cutting a crowd in %s down changes no pair, order or Random', async (_, x, y, seed) => {
+  const Body = component('Body', { x, y, z: x, range: f32, key: y });
+  const worlds = await Promise.all(
+    ways.map((way) => createWorld({ ...way.world(), rules: rulesFor(Body, way.rule) })),
+  );
+  const random = seededNumbers(seed);
+  let pairs = 0;
+  try {
+    for (let round = 0; round < ROUNDS; round++) {
+      const coordinate = () => LAYOUTS[round % LAYOUTS.length](random(), random);
+      const range = () => (random() < 0.01 ? ODD[round % ODD.length] : random() * 16 - 1);
+      const askers = [1, 5, 3, 12][(round + seed) % 4];
+      // The larger crowd is enough to be cut down on several threads.
+      const count = round % 15 === 6 ? 20_000 : 240;
+      const bodies = Array.from({ length: count }, () => ({
+        ...{ x: coordinate(), y: coordinate(), z: coordinate() },
+        ...{ range: range(), key: Math.floor(random() * 40) },
+      }));
+      const chosen = Array.from({ length: askers }, () => Math.floor(random() * count));
+      const spot = { x: coordinate(), y: coordinate(), range: 70 };
+      const found = worlds.map((world) => {
+        for (const id of world.query(Body)) world.destroy(id);
+        const ids = bodies.map((body) => world.spawn(Body(body)));
+        for (const index of chosen) world.set(ids[index], Asker, {});
+        for (const id of ids.filter((_, index) => index % 7 === 0 && index < 100)) {
+          world.remove(id, Body);
+        }
+        world.set(Spot, spot);
+        world.tick(1);
+        return world.events(Pair).map((pair) => Object.values(pair).join());
+      });
+      pairs += found[0].length;
+      for (const [way, { name }] of ways.entries()) {
+        expect(found[way].join(' '), `${name}, round ${round}`).toBe(found[0].join(' '));
+      }
+    }
+  } finally {
+    for (const world of worlds) world.dispose();
+  }
+  expect(pairs).toBeGreaterThan(500);
+});
