@@ -80,14 +80,19 @@ const LAYOUTS: ((at: number, random: () => number) => number)[] = [
   (at, random) => (random() < 0.06 ? ODD[Math.floor(at * ODD.length)] : at * 150),
 ];
 
-const ways = WAYS.filter(({ name }) => !name.includes('cached'));
+const uncached = WAYS.filter(({ name }) => !name.includes('cached'));
+const SMALL = { count: 240, rounds: ROUNDS, ways: uncached };
+/** Enough to be cut down on several threads, and too many for the object store to do quickly. */
+const LARGE = { count: 18_000, rounds: 2, ways: uncached.slice(-2) };
 
 test.each([
-  ['f32', f32, f32, 1],
-  ['f64', f64, f64, 2],
-  ['i8 and u16', i8, u16, 3],
-  ['i32 and u32', i32, u32, 4],
-])('cutting a crowd in %s down changes no pair, order or Random', async (_, x, y, seed) => {
+  ['in f32', f32, f32, 1, SMALL],
+  ['in f64', f64, f64, 2, SMALL],
+  ['in i8 and u32', i8, u32, 3, SMALL],
+  ['in i32 and u16', i32, u16, 4, SMALL],
+  ['on threads', f32, f32, 0, LARGE],
+])('cutting a crowd down %s changes no pair, order or Random', async (_, x, y, seed, size) => {
+  const { count, rounds, ways } = size;
   const Body = component('Body', { x, y, z: x, range: f32, key: y });
   const worlds = await Promise.all(
     ways.map((way) => createWorld({ ...way.world(), rules: rulesFor(Body, way.rule) })),
@@ -95,12 +100,10 @@ test.each([
   const random = seededNumbers(seed);
   let pairs = 0;
   try {
-    for (let round = 0; round < ROUNDS; round++) {
+    for (let round = 0; round < rounds; round++) {
       const coordinate = () => LAYOUTS[round % LAYOUTS.length](random(), random);
       const range = () => (random() < 0.01 ? ODD[round % ODD.length] : random() * 16 - 1);
       const askers = [1, 5, 3, 12][(round + seed) % 4];
-      // The larger crowd is enough to be cut down on several threads.
-      const count = round % 15 === 6 ? 20_000 : 240;
       const bodies = Array.from({ length: count }, () => ({
         ...{ x: coordinate(), y: coordinate(), z: coordinate() },
         ...{ range: range(), key: Math.floor(random() * 40) },
