@@ -29,4 +29,5 @@ if(PRECEPT_SANITIZE)
 endif()
 
 add_executable(precept-tests ${test_sources})
+precept_unite(precept-tests)
 target_link_libraries(precept-tests PRIVATE precept Catch2::Catch2WithMain)

@@ -23,7 +23,8 @@ beforeAll(async () => {
   await git('commit', '-m', 'Snapshot');
 
   // This builds both cores from nothing. The tarball's tests cover the optimised ones.
-  await app.install(`git+${pathToFileURL(repository).href}`, { PRECEPT_DEV: '1' });
+  const quickest = { PRECEPT_DEV: '1', CMAKE_BUILD_TYPE: 'Debug', EMCC_CFLAGS: '-g0' };
+  await app.install(`git+${pathToFileURL(repository).href}`, quickest);
 });
 
 afterAll(() => app.remove());
