@@ -31,7 +31,7 @@ TEST_CASE("Random restores and loads are exact, and a replica follows them", "[r
           if (random() % 3 != 0) world.destroy(id);
         }
         world.enable(saga.losses, random() % 2 == 0);
-        world.free_handles(Sweep::now);
+        world.free_handles(Urgency::now);
       } else {
         Moment& moment = moments[random() % moments.size()];
         choice == 5 ? world.load(moment.save) : world.restore(moment.checkpoint);

@@ -121,7 +121,7 @@ class History {
     } else if (choice < 97) {
       world_.tick(1);
     } else {
-      world_.free_handles(Sweep::now);
+      world_.free_handles(Urgency::now);
     }
   }
 
