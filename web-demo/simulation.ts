@@ -24,7 +24,7 @@ export async function createSimulation(engine: Engine) {
   const world = await createWorld({ rules, ...engine });
   for (let index = 0; index < EMITTERS; index++) world.spawn(Emitter({ index }));
   const sparks = world.query(Spark);
-  const feed = world.watch([Spark]);
+  const feed = world.watch([Spark], { encode: false });
 
   return {
     world,
