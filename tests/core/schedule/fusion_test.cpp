@@ -129,7 +129,8 @@ TEST_CASE("a rule leaves its fusion when its condition comes to be cached", "[fu
   const ComponentId value = add_number(world, "Value");
   const ComponentId switched = add_number(world, "Switched");
   spawn_many(world, 64, {value, switched});
-  const RuleId first = world.add_rule("first", {component(write, value)}, steps(increment, in_place));
+  const RuleId first =
+      world.add_rule("first", {component(write, value)}, steps(increment, in_place));
   world.add_rule("second", {component(write, value), component(read, switched)},
                  when({1}, [](const Step& step) { return step.get(1) != 0; }, increment, in_place));
   CHECK(world.explain()[1].fused_with == Rules{first});
@@ -143,7 +144,8 @@ TEST_CASE("a rule that is listed twice is not fused", "[fusion]") {
   World world;
   const ComponentId value = add_number(world, "Value");
   spawn(world, {value});
-  const RuleId rule = world.add_rule("twice", {component(write, value)}, steps(increment, in_place));
+  const RuleId rule =
+      world.add_rule("twice", {component(write, value)}, steps(increment, in_place));
   world.set_rules(Rules{rule, rule});
   world.tick(1);
   CHECK(world.explain()[0].fused_with.empty());
