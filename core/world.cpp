@@ -64,8 +64,8 @@ void World::validate() const {
   schedule_->validate();
 }
 
-void World::check_idle() const {
-  if (busy_) throw Error(ErrorCode::world_busy, "a rule cannot call the world; return a command");
+void World::refuse_busy() {
+  throw Error(ErrorCode::world_busy, "a rule cannot call the world; return a command");
 }
 
 }  // namespace precept

@@ -119,7 +119,7 @@ class World {
   void spawn_many(std::span<const SpawnPart> parts, std::span<double> ids);
   /// Returns whether it was alive. It cascades, and fields that named the destroyed become 0.
   bool destroy(EntityId id);
-  [[nodiscard]] bool alive(EntityId id) const;
+  [[nodiscard]] bool alive(EntityId id) const { return state_.store.entities().find(id).has_value(); }
 
   /// False for a dead id.
   [[nodiscard]] bool has(EntityId id, ComponentId component) const;
@@ -242,7 +242,10 @@ class World {
   void validate() const;
 
  private:
-  void check_idle() const;
+  void check_idle() const {
+    if (busy_) refuse_busy();
+  }
+  [[noreturn]] static void refuse_busy();
   [[nodiscard]] History& history();
   /// The slot of a living entity that has the component.
   [[nodiscard]] std::optional<Slot> find_holder(EntityId id, ComponentId component) const;

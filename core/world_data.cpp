@@ -11,9 +11,14 @@ namespace {
   throw Error(ErrorCode::invalid_argument, problem);
 }
 
-[[noreturn]] void refuse_field_count(const Definition& definition) {
+[[noreturn, gnu::noinline]] void refuse_field_count(const Definition& definition) {
   refuse("\"" + definition.name + "\" has " + std::to_string(definition.layout.fields.size()) +
          " fields");
+}
+
+[[noreturn, gnu::noinline]] void refuse_dead(const Definition& definition, EntityId id) {
+  throw Error(ErrorCode::dead_entity, "cannot set \"" + definition.name + "\" on entity " +
+                                          std::to_string(id) + ", which is not alive");
 }
 
 void check_value(const State& state, const Definition& definition, std::uint32_t field,
@@ -35,6 +40,7 @@ void check_fields(const State& state, const Definition& definition,
                   std::span<const FieldValue> values) {
   for (const FieldValue& value : values) {
     if (value.field >= definition.layout.fields.size()) refuse_field_count(definition);
+    if (definition.layout.fields[value.field].meaning == Meaning::number) continue;
     check_value(state, definition, value.field, value.value);
   }
 }
@@ -135,8 +141,6 @@ bool World::destroy(EntityId id) {
   return slot.has_value();
 }
 
-bool World::alive(EntityId id) const { return state_.store.entities().find(id).has_value(); }
-
 bool World::has(EntityId id, ComponentId component) const {
   return find_holder(id, component).has_value();
 }
@@ -156,10 +160,7 @@ void World::set(EntityId id, ComponentId component, std::span<const FieldValue> 
   Component& found = state_.store.component(component);
   check_fields(state_, found.definition, values);
   const auto slot = state_.store.entities().find(id);
-  if (!slot) {
-    throw Error(ErrorCode::dead_entity, "cannot set \"" + found.definition.name + "\" on entity " +
-                                            std::to_string(id) + ", which is not alive");
-  }
+  if (!slot) refuse_dead(found.definition, id);
   const Layout& layout = found.definition.layout;
   if (!found.set.contains(*slot)) {
     state_.store.attach(component, only(*slot));

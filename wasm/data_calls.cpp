@@ -24,6 +24,9 @@ constexpr double longest_request = 0x1p28 - 1;
 /// Up to this, `maxMemory` does not refuse a request: a full world can still be queried.
 constexpr double longest_free_request = 1024;
 
+// JavaScript writes these into the request as they lie in memory.
+static_assert(sizeof(FieldValue) == 2 * sizeof(double) && offsetof(FieldValue, field) == 0);
+
 }  // namespace
 
 extern "C" {
@@ -103,32 +106,35 @@ EMSCRIPTEN_KEEPALIVE double precept_has(WorldHandle* handle, double id, std::uin
   });
 }
 
-EMSCRIPTEN_KEEPALIVE double precept_get(WorldHandle* handle, double id, std::uint32_t definition,
-                                        std::uint32_t fields) {
-  return handle->call([&] {
+EMSCRIPTEN_KEEPALIVE std::int32_t precept_get(WorldHandle* handle, double id,
+                                              std::uint32_t definition, std::uint32_t fields) {
+  std::vector<double>& values = handle->gotten;
+  if (values.size() <= fields) {
+    const auto make_room = [&] {
+      values.resize(fields + 1);
+      return 0;
+    };
+    if (handle->call(make_room) < 0) return -1;
+  }
+  return static_cast<std::int32_t>(guarded([&] {
     const World& world = handle->world;
-    handle->reply.resize(1 + fields);
-    const std::span<double> values = std::span(handle->reply).subspan(1);
     const bool present = id == no_entity ? world.get_resource(definition, values)
                                          : world.get(to_id(id), definition, values);
-    return present ? handle->send_reply() : 0;
-  });
+    return present ? reinterpret_cast<std::uintptr_t>(values.data()) / sizeof(double) : 0;
+  }));
 }
 
 EMSCRIPTEN_KEEPALIVE double precept_set(WorldHandle* handle, double id, std::uint32_t definition,
                                         std::uint32_t fields) {
+  const std::span updates(reinterpret_cast<const FieldValue*>(handle->request.data()), fields);
+  if (id != no_entity && !handle->world.alive(to_id(id))) return 0;
   return handle->grow([&] {
-    RequestReader request(handle->request);
-    handle->updates.resize(fields);
-    for (FieldValue& update : handle->updates) {
-      update = {.field = request.index(), .value = request.number()};
-    }
     if (id == no_entity) {
-      handle->world.set_resource(definition, handle->updates);
+      handle->world.set_resource(definition, updates);
     } else {
-      handle->world.set(to_id(id), definition, handle->updates);
+      handle->world.set(to_id(id), definition, updates);
     }
-    return 0;
+    return 1;
   });
 }
 

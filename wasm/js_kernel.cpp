@@ -156,7 +156,7 @@ EMSCRIPTEN_KEEPALIVE double precept_visit_issue(Frame* frame, std::uint32_t plac
 EMSCRIPTEN_KEEPALIVE double precept_visit_record(Frame* frame, std::uint32_t place,
                                                  std::uint32_t term, std::uint32_t index) {
   return guarded([&] {
-    double* record = reserve_record(frame, term);
+    double* record = reserve_records(frame, term);
     record[record_slot] = frame->first_slot + place;
     record[record_segment] = 0;
     record[record_index] = index;

@@ -15,7 +15,8 @@
 
 namespace precept {
 
-inline EntityId to_id(double id) { return static_cast<EntityId>(id); }
+/// A signed conversion is one instruction.
+inline EntityId to_id(double id) { return static_cast<EntityId>(static_cast<std::int64_t>(id)); }
 
 class RequestReader {
  public:
@@ -83,7 +84,7 @@ struct WorldHandle {
   // Kept between calls so that small ones do not allocate.
   std::vector<std::uint32_t> numbers;
   std::vector<double> values;
-  std::vector<FieldValue> updates;
+  std::vector<double> gotten;
   Filter filter;
   Packed matches;
 };

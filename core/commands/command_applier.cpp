@@ -18,11 +18,34 @@ bool same_segment(const double* first, const double* second) {
          first[record_segment] == second[record_segment];
 }
 
+/// A signed conversion is one instruction.
+Slot slot_of_record(const double* record) {
+  return static_cast<Slot>(static_cast<std::int32_t>(record[record_slot]));
+}
+
 /// A part of a record is its flag and then its fields.
 bool is_present(const double* part) { return *part != 0; }
 
 std::span<const double> fields_of(const double* part, const Layout& layout) {
   return {part + 1, layout.fields.size()};
+}
+
+/// How many records, from the first on, leave out the same parts.
+std::size_t count_alike(std::span<const double* const> records,
+                        std::span<const std::size_t> part_starts) {
+  const double* first = records.front();
+  // Windows that grow keep the work in proportion to the answer, and each scan simple.
+  for (std::size_t from = 1, to = 0; from < records.size(); from = to) {
+    const std::size_t window_end = to = std::min(4 * from, records.size());
+    for (const std::size_t part : part_starts) {
+      const double flag = first[part];
+      std::size_t next = from;
+      while (next < to && records[next][part] == flag) ++next;
+      to = next;
+    }
+    if (to < window_end) return to;
+  }
+  return records.size();
 }
 
 /// Whether a term's commands can put a value in an entity field.
@@ -97,17 +120,32 @@ void CommandApplier::apply_masks(MaskCommand command, std::span<const Term> term
 }
 
 void CommandApplier::gather_records(std::uint32_t term, std::span<const CommandBuffer> buffers) {
-  records_.clear();
+  std::size_t count = 0;
+  for (const CommandBuffer& buffer : buffers) {
+    count += buffer.records(term).length / buffer.records(term).width;
+  }
+  if (count > record_room_.size()) record_room_.resize(count);
+  records_ = std::span(record_room_).first(count);
+
+  Record* out = records_.data();
+  bool sorted = true;
+  bool cancels = false;
+  double last_slot = -1;
   for (const CommandBuffer& buffer : buffers) {
     const CommandBuffer::Records& records = buffer.records(term);
-    for (std::size_t start = 0; start < records.values.size(); start += records.width) {
-      records_.push_back(&records.values[start]);
+    const Record end = records.values.data() + records.length;
+    const std::size_t width = records.width;
+    for (Record record = records.values.data(); record != end; record += width) {
+      if (record[record_slot] <= last_slot && takes_effect_before(record, out[-1])) sorted = false;
+      if (record[record_index] < 0) cancels = true;
+      last_slot = record[record_slot];
+      *out++ = record;
     }
   }
-  const auto before = [](Record first, Record second) {
-    return takes_effect_before(first, second);
-  };
-  if (!std::ranges::is_sorted(records_, before)) std::ranges::sort(records_, before);
+  if (!sorted) {
+    std::ranges::sort(records_, [](Record a, Record b) { return takes_effect_before(a, b); });
+  }
+  if (!cancels) return;
 
   // A negative index has sorted to the front of its segment.
   Record cancellation = nullptr;
@@ -116,26 +154,36 @@ void CommandApplier::gather_records(std::uint32_t term, std::span<const CommandB
     if (record[record_index] < 0) cancellation = record;
     if (cancellation == nullptr || !same_segment(cancellation, record)) records_[kept++] = record;
   }
-  records_.resize(kept);
+  records_ = records_.first(kept);
 }
 
 void CommandApplier::add_from_records(ComponentId id) {
   Component& component = store_.component(id);
   const Layout& layout = component.definition.layout;
-  const auto slot_of = [](Record record) { return static_cast<Slot>(record[record_slot]); };
-  std::erase_if(records_, [](Record record) { return !is_present(record + record_header_size); });
-
-  for (auto next = records_.begin(); next != records_.end();) {
-    BlockLanes added{block_of(slot_of(*next)), 0};
-    auto end = next;
-    for (; end != records_.end() && block_of(slot_of(*end)) == added.block; ++end) {
-      added.lanes |= bit(lane_of(slot_of(*end)));
+  for (std::span<const Record> rest = records_; !rest.empty();) {
+    BlockLanes added{block_of(slot_of_record(rest.front())), 0};
+    std::size_t count = 0;
+    for (; count < rest.size(); ++count) {
+      const Slot slot = slot_of_record(rest[count]);
+      if (block_of(slot) != added.block) break;
+      if (is_present(rest[count] + record_header_size)) added.lanes |= bit(lane_of(slot));
     }
+    const std::span<const Record> records = rest.first(count);
+    rest = rest.subspan(count);
+
+    // Adding marks a lane, so if each record is for a new one, no value need be compared.
+    const bool all_new = count_bits(added.lanes & ~component.set.lanes(added.block)) == count;
     store_.attach(id, added);
-    std::byte* row = component.set.row(added.block);
-    for (; next != end; ++next) {
-      const Slot slot = slot_of(*next);
-      if (write_fields(row, layout, lane_of(slot), fields_of(*next + record_header_size, layout))) {
+    if (all_new) {
+      scatter_fields(component.set.row(added.block), layout, added.lanes, records.data(),
+                     record_header_size + 1);
+      continue;
+    }
+    for (const Record record : records) {
+      const Slot slot = slot_of_record(record);
+      const double* part = record + record_header_size;
+      if (is_present(part) && write_fields(component.set.row(added.block), layout, lane_of(slot),
+                                           fields_of(part, layout))) {
         component.set.touch(only(slot));
       }
     }
@@ -150,22 +198,18 @@ void CommandApplier::spawn_from_records(std::span<const ComponentId> archetype,
     part_starts_.push_back(start);
     start += 1 + store_.component(id).definition.layout.fields.size();
   }
-  for (auto next = records_.begin(); next != records_.end();) {
-    const auto end = std::find_if(next + 1, records_.end(), [&](Record record) {
-      return std::ranges::any_of(part_starts_, [&](std::size_t part) {
-        return is_present(record + part) != is_present(*next + part);
+  for (std::span<const Record> rest = records_; !rest.empty();) {
+    const std::span<const Record> alike = rest.first(count_alike(rest, part_starts_));
+    rest = rest.subspan(alike.size());
+    const auto places = spawn_alike(archetype, alike);
+    if (!notes_spawned_) continue;
+    auto next = alike.begin();
+    for (const BlockLanes& place : places) {
+      for_each_bit(place.lanes, [&](std::uint32_t lane) {
+        spawned_.add(ordinal, slot_of_record(*next++),
+                     store_.entities().id(slot_at(place.block, lane)));
       });
-    });
-    const auto places = spawn_alike(archetype, {next, end});
-    if (notes_spawned_) {
-      for (const BlockLanes& place : places) {
-        for_each_bit(place.lanes, [&](std::uint32_t lane) {
-          spawned_.add(ordinal, static_cast<std::uint32_t>((*next++)[record_slot]),
-                       store_.entities().id(slot_at(place.block, lane)));
-        });
-      }
     }
-    next = end;
   }
 }
 
@@ -184,12 +228,11 @@ std::span<const BlockLanes> CommandApplier::spawn_alike(std::span<const Componen
     if (!has_part(part)) continue;
     const Component& component = store_.component(archetype[part]);
     const Layout& layout = component.definition.layout;
-    auto next = records.begin();
+    const Record* next = records.data();
     for (const BlockLanes& place : places) {
-      std::byte* row = component.set.row(place.block);
-      for_each_bit(place.lanes, [&](std::uint32_t lane) {
-        write_fields(row, layout, lane, fields_of(*next++ + part_starts_[part], layout));
-      });
+      scatter_fields(component.set.row(place.block), layout, place.lanes, next,
+                     part_starts_[part] + 1);
+      next += count_bits(place.lanes);
     }
   }
   return places;

@@ -43,7 +43,9 @@ class CommandApplier {
 
   State& state_;
   Store& store_;
-  std::vector<Record> records_;
+  /// The front of `record_room_`.
+  std::span<Record> records_;
+  std::vector<Record> record_room_;
   /// Where each part of the archetype starts in a record.
   std::vector<std::size_t> part_starts_;
   std::vector<ComponentId> present_parts_;

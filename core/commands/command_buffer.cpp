@@ -4,10 +4,7 @@ namespace precept {
 
 CommandBuffer::CommandBuffer(std::span<const TermShape> terms) : records_(terms.size()) {
   for (std::size_t term = 0; term < terms.size(); ++term) {
-    records_[term].width = record_header_size;
-    for (const Layout* layout : terms[term].layouts) {
-      records_[term].width += 1 + layout->fields.size();
-    }
+    records_[term].width = command_record_width(terms[term]);
   }
 }
 
@@ -25,18 +22,20 @@ void CommandBuffer::add_mask(const MaskEntry& entry) {
   masks_.push_back(entry);
 }
 
-double* CommandBuffer::add_record(std::uint32_t term) {
+double* CommandBuffer::add_records(std::uint32_t term, std::uint32_t count) {
   empty_ = false;
   Records& records = records_[term];
-  const std::size_t start = records.values.size();
-  records.values.resize(start + records.width);
+  const std::size_t start = records.length;
+  const std::size_t end = start + (count * records.width);
+  if (end > records.values.size()) records.values.resize(end);
+  records.length = end;
   return &records.values[start];
 }
 
 void CommandBuffer::clear() noexcept {
   if (empty_) return;
   masks_.clear();
-  for (Records& records : records_) records.values.clear();
+  for (Records& records : records_) records.length = 0;
   empty_ = true;
 }
 
@@ -47,8 +46,8 @@ void issue(Frame* frame, std::uint32_t command, std::uint32_t term, std::uint32_
       {static_cast<MaskCommand>(command), term, {block_of(frame->first_slot) + block, lanes}});
 }
 
-double* reserve_record(Frame* frame, std::uint32_t term) {
-  return frame->commands->add_record(term);
+double* reserve_records(Frame* frame, std::uint32_t term, std::uint32_t count) {
+  return frame->commands->add_records(term, count);
 }
 
 }  // namespace precept

@@ -23,7 +23,9 @@ class alignas(cache_line_bytes) CommandBuffer {
 
   /// One term's records, end to end. Threads append at the same time, so none shares a line.
   struct alignas(cache_line_bytes) Records {
+    /// Only the first `length` are in use.
     std::vector<double> values;
+    std::size_t length = 0;
     /// Doubles in each record.
     std::size_t width = 0;
   };
@@ -35,7 +37,8 @@ class alignas(cache_line_bytes) CommandBuffer {
   [[nodiscard]] const Records& records(std::uint32_t term) const { return records_[term]; }
 
   void add_mask(const MaskEntry& entry);
-  [[nodiscard]] double* add_record(std::uint32_t term);
+  /// The caller must write the header of each, and all of it unless it is a cancellation.
+  [[nodiscard]] double* add_records(std::uint32_t term, std::uint32_t count = 1);
   void clear() noexcept;
 
  private:

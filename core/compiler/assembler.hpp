@@ -48,6 +48,7 @@ enum class Plain : std::uint8_t {
   i64_eqz = 0x50,
   i64_ne = 0x52,
   i32_clz = 0x67,
+  i32_popcnt = 0x69,
   i32_add = 0x6a,
   i32_sub = 0x6b,
   i32_mul = 0x6c,

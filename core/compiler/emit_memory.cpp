@@ -177,19 +177,28 @@ void MemoryEmitter::emit_present(std::uint32_t term) {
   spread_bits();
 }
 
+/// One call reserves the records of all of the group's lanes.
 void MemoryEmitter::emit_record(const Step& step) {
   const StepId mask = step.operands[0];
-  const std::uint32_t reserve = module_.import(&reserve_record, Signature::reserve_record);
-  values_.any(mask).open(Plain::if_then);
+  const std::size_t record_bytes = command_record_width(group_.terms[step.term]) * sizeof(double);
+  const bool branches = group_.width() > 1 && values_.step(mask).kind != Kind::constant;
+  values_.any(mask).open(Plain::if_then).get(Group::frame).i32(step.term);
+  if (branches) {
+    values_.get(mask).op(Simd::i32_bitmask).op(Plain::i32_popcnt);
+  } else {
+    code_.i32(group_.width());
+  }
+  code_.op(Plain::call, module_.import(&reserve_records, Signature::reserve_records)).set(pointer_);
   for (std::uint32_t lane = 0; lane < group_.width(); ++lane) {
-    values_.get(mask).op(Simd::i32_extract).lane(lane).open(Plain::if_then);
-    code_.get(Group::frame).i32(step.term).op(Plain::call, reserve).set(pointer_);
+    if (branches) values_.get(mask).op(Simd::i32_extract).lane(lane).open(Plain::if_then);
     for (std::size_t word = 0; word + 1 < step.operands.size(); ++word) {
       code_.get(pointer_);
       values_.get(step.operands[word + 1], lane / 2);
       code_.access(Simd::store64_lane, word * sizeof(double)).lane(lane % 2);
     }
-    code_.end();
+    code_.get(pointer_).i32(static_cast<std::int64_t>(record_bytes)).op(Plain::i32_add);
+    code_.set(pointer_);
+    if (branches) code_.end();
   }
   code_.end();
 }

@@ -42,7 +42,7 @@ Bytes type_section() {
   add({i32}, {i32});
   add({f64, f64}, {f64});
   add({i32, i32, i32, i32, i64}, {});
-  add({i32, i32}, {i32});
+  add({i32, i32, i32}, {i32});
   return bytes;
 }
 

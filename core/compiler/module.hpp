@@ -16,7 +16,7 @@ enum class Signature : std::uint8_t {
   kernel,          ///< frame -> status
   maths,           ///< `MathsFunction`
   issue,           ///< `precept::issue`
-  reserve_record,  ///< `precept::reserve_record`
+  reserve_records,  ///< `precept::reserve_records`
 };
 
 /// A kernel's WebAssembly module. It imports `core.memory`, and functions of the core, each named

@@ -52,7 +52,7 @@ class RecordWriter {
 
   template <class... Parts>
   void write(const Parts&... parts) {
-    double* out = reserve_record(frame_, term_);
+    double* out = reserve_records(frame_, term_);
     out[record_slot] = key_;
     out[record_segment] = 0;
     out[record_index] = count_++;

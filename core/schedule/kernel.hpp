@@ -21,7 +21,7 @@ enum class Holding : std::uint8_t {
   /// Nothing; or for an `entity` term, the frame's own slots, destroyed through `issue`.
   unbound,
   /// A `Page`. Fields are updated in place. Adds and removals go through `issue` and
-  /// `reserve_record`, and take effect when the rule ends.
+  /// `reserve_records`, and take effect when the rule ends.
   page,
   /// A `Cell`, with a row even while absent. Fields are updated in place. Setting `present` after
   /// writing every field adds the value, and clearing it removes it. An `entity` term's row is its
@@ -90,8 +90,8 @@ void issue(Frame* frame, std::uint32_t command, std::uint32_t term, std::uint32_
 /// segment and index, and one with a negative index cancels its slot's whole segment.
 enum RecordHeader : std::uint8_t { record_slot, record_segment, record_index, record_header_size };
 
-/// Room for one record of `term`, valid until the next call with this frame.
-double* reserve_record(Frame* frame, std::uint32_t term);
+/// Room for records of `term`, end to end, valid until the next call with this frame.
+double* reserve_records(Frame* frame, std::uint32_t term, std::uint32_t count = 1);
 
 inline constexpr std::uint32_t max_spawn_terms = 64;
 inline constexpr std::uint32_t max_pending_index = 1U << 17U;
@@ -139,6 +139,13 @@ struct TermShape {
 
   bool operator==(const TermShape&) const = default;
 };
+
+/// The doubles in each of the records that `reserve_records` gives for the term.
+inline std::size_t command_record_width(const TermShape& term) {
+  std::size_t width = record_header_size;
+  for (const Layout* layout : term.layouts) width += 1 + layout->fields.size();
+  return width;
+}
 
 struct KernelTraits {
   bool main_thread_only = false;

@@ -18,12 +18,6 @@ Entities::Entities(EntityLimits limits, std::uint32_t origin)
   if (origin != 0) limits_.slots = std::min(limits.slots, slots_per_origin);
 }
 
-std::optional<Slot> Entities::find(EntityId id) const {
-  const Slot slot = slot_of_id(id);
-  if (!alive_.contains(slot) || this->id(slot) != id) return std::nullopt;
-  return slot;
-}
-
 std::span<const ComponentId> Entities::family_of(Block block) const {
   if (family_index(block) == no_family) return {};
   return families_[family_index(block)].components;
@@ -107,11 +101,18 @@ void Entities::adopt(EntityId id) noexcept {
 void Entities::release(BlockLanes dying) noexcept {
   const Block block = dying.block;
   SlotPage& page = *pages_[page_of(block)];
-  for_each_bit(dying.lanes, [&](std::uint32_t lane) {
-    if (page.generations[slot_at(place_of(block), lane)]++ >= limits_.final_generation) {
-      page.retired[place_of(block)] |= bit(lane);
+  std::uint32_t* generations = &page.generations[slot_at(place_of(block), 0)];
+  std::uint32_t oldest = 0;
+  for_each_stretch(dying.lanes, [&](std::uint32_t first, std::uint32_t length) {
+    for (std::uint32_t& generation : std::span(generations + first, length)) {
+      oldest = std::max(oldest, ++generation);
     }
   });
+  if (oldest > limits_.final_generation) {
+    for_each_bit(dying.lanes, [&](std::uint32_t lane) {
+      if (generations[lane] > limits_.final_generation) page.retired[place_of(block)] |= bit(lane);
+    });
+  }
   page.adopted[place_of(block)] &= ~dying.lanes;
   if (notes_deaths_) {
     page.died[place_of(block)] |= dying.lanes;

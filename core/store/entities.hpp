@@ -52,7 +52,11 @@ class Entities {
   [[nodiscard]] BlockSet& alive() { return alive_; }
 
   /// The slot of a living entity. Any number may be asked about.
-  [[nodiscard]] std::optional<Slot> find(EntityId id) const;
+  [[nodiscard]] std::optional<Slot> find(EntityId id) const {
+    const Slot slot = slot_of_id(id);
+    if (!alive_.contains(slot) || this->id(slot) != id) return std::nullopt;
+    return slot;
+  }
   [[nodiscard]] EntityId id(Slot slot) const {
     return make_id(slot, generations(block_of(slot))[lane_of(slot)]);
   }

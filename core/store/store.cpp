@@ -41,10 +41,8 @@ ResourceId Store::add_resource(std::string name, std::span<const FieldSpec> fiel
   return resource_count() - 1;
 }
 
-void Store::check_component(ComponentId id) const {
-  if (id >= components_.size()) {
-    throw Error(ErrorCode::invalid_argument, "there is no component " + std::to_string(id));
-  }
+void Store::refuse_component(ComponentId id) {
+  throw Error(ErrorCode::invalid_argument, "there is no component " + std::to_string(id));
 }
 
 void Store::check_resource(ResourceId id) const {

@@ -63,7 +63,9 @@ class Store {
     return static_cast<std::uint32_t>(resources_.size());
   }
   /// These throw `invalid_argument` for an id that was not given out.
-  void check_component(ComponentId id) const;
+  void check_component(ComponentId id) const {
+    if (id >= components_.size()) refuse_component(id);
+  }
   void check_resource(ResourceId id) const;
 
   [[nodiscard]] const Component& component(ComponentId id) const { return *components_[id]; }
@@ -98,6 +100,7 @@ class Store {
   void validate() const;
 
  private:
+  [[noreturn]] static void refuse_component(ComponentId id);
   /// In the logs of the block's components, for the destruction of up to `count` entities.
   void make_room_for_removals(Block block, std::uint32_t count);
   /// The log must have room. Lanes that lack the component are ignored.

@@ -39,14 +39,18 @@ auto with_type(Storage storage, const Visit& visit) {
   return visit(std::uint32_t{});
 }
 
+/// What is left modulo 2^32 of a number that no 64-bit integer holds.
+[[gnu::noinline]] std::int64_t wrap_huge(double value) {
+  return std::isfinite(value) ? static_cast<std::int64_t>(std::fmod(value, 0x1p32)) : 0;
+}
+
 template <class T>
 T convert(double value) {
   if constexpr (std::is_floating_point_v<T>) {
     return static_cast<T>(value);
   } else {
-    if (std::fabs(value) < 0x1p63) return static_cast<T>(static_cast<std::int64_t>(value));
-    if (!std::isfinite(value)) return 0;
-    return static_cast<T>(static_cast<std::int64_t>(std::fmod(value, 0x1p32)));
+    return static_cast<T>(std::fabs(value) < 0x1p63 ? static_cast<std::int64_t>(value)
+                                                    : wrap_huge(value));
   }
 }
 
@@ -145,6 +149,17 @@ void fill_field(std::byte* row, const FieldLayout& field, LaneMask lanes, const 
     std::size_t next = 0;
     for_each_bit(lanes, [&](std::uint32_t lane) { put(out, lane, convert<T>(values[next++])); });
   });
+}
+
+void scatter_fields(std::byte* row, const Layout& layout, LaneMask lanes,
+                    const double* const* records, std::size_t first) {
+  for (const FieldLayout& field : layout.fields) {
+    with_type(field.storage, [=, out = row + field.offset]<class T>(T) {
+      const double* const* next = records;
+      for_each_bit(lanes, [&](std::uint32_t lane) { put(out, lane, convert<T>((*next++)[first])); });
+    });
+    ++first;
+  }
 }
 
 void read_lanes(const std::byte* row, const FieldLayout& field, LaneMask lanes, double* out,

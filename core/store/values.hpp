@@ -50,6 +50,10 @@ bool write_defaults(std::byte* row, const Layout& layout, std::uint32_t lane);
 void fill_field(std::byte* row, const FieldLayout& field, LaneMask lanes, const FieldSource& source,
                 std::uint32_t first);
 
+/// Writes every field of `lanes`, lowest first, each from its own record's doubles at `first`.
+void scatter_fields(std::byte* row, const Layout& layout, LaneMask lanes,
+                    const double* const* records, std::size_t first);
+
 /// Writes the values of `lanes` to `out`, `stride` doubles apart. A NaN keeps its own bits.
 void read_lanes(const std::byte* row, const FieldLayout& field, LaneMask lanes, double* out,
                 std::size_t stride);

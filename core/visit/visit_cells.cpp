@@ -227,7 +227,7 @@ void VisitCells::add(const Probe& probe) {
   } else if (layout.fields.empty()) {
     deferred_->add_mask({MaskCommand::add_tag, probe.term, only(slot)});
   } else {
-    double* record = deferred_->add_record(probe.term);
+    double* record = deferred_->add_records(probe.term);
     record[record_slot] = slot;
     record[record_segment] = record[record_index] = 0;
     record[record_header_size] = 1;

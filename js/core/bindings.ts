@@ -254,9 +254,9 @@ export interface Core {
 
   /** These four take a resource with an id of 0. */
   _precept_has(world: Address, id: number, definition: number): number;
-  /** Reply: every field. Returns 0 if the component or resource is absent. */
-  _precept_get(world: Address, id: number, definition: number, fields: number): Address;
-  /** Request: `fields` pairs of a field's index and its value. */
+  /** Returns where its fields are, counted in doubles, until the next call; or 0 if it is absent. */
+  _precept_get(world: Address, id: number, definition: number, fields: number): number;
+  /** Request: `fields` of `FieldValue` in core/store/values.hpp. Returns 0 for a dead id, or 1. */
   _precept_set(world: Address, id: number, definition: number, fields: number): number;
   _precept_remove(world: Address, id: number, definition: number): number;
 

@@ -6,6 +6,7 @@ import type { Address } from './bindings.ts';
  */
 export class Heap {
   bytes: Uint8Array = new Uint8Array();
+  words: Uint32Array = new Uint32Array();
   doubles: Float64Array = new Float64Array();
   data: DataView = new DataView(new ArrayBuffer(0));
   readonly #memory: WebAssembly.Memory;
@@ -25,6 +26,7 @@ export class Heap {
     if (end > this.#memory.buffer.byteLength) this.#memory.grow(0);
     const { buffer } = this.#memory;
     this.bytes = new Uint8Array(buffer);
+    this.words = new Uint32Array(buffer);
     this.doubles = new Float64Array(buffer);
     this.data = new DataView(buffer);
   }

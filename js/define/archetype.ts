@@ -5,7 +5,7 @@ import { describe, describeChoices } from './describe.ts';
 import type { ColumnUpdate, Fields, Update } from './fields.ts';
 import {
   fixedPart,
-  initialValue,
+  InitialValue,
   overridePart,
   singleValues,
   type BulkSpawnable,
@@ -63,7 +63,7 @@ function planArchetype(name: string, template: unknown): ArchetypePlan {
       );
     }
     const { component, columns } = part;
-    if ([...columns.keys()].some(({ first }) => component.fields[first].kind !== 'object')) {
+    if (columns?.some(([{ first }]) => component.fields[first].kind !== 'object')) {
       throw refuse(`has a column in ${describe(key)}; a template holds one value for each field`);
     }
     const values = singleValues(part);
@@ -88,21 +88,21 @@ function applyOverrides(plan: ArchetypePlan, overrides: unknown): InitialPart[] 
       `${plan.name} takes a plain object of overrides, but got ${describe(overrides)}`,
     );
   }
-  const keys = plan.parts.map((part) => part.key);
-  const unknown = Object.keys(overrides).find((key) => !keys.includes(key));
-  if (unknown !== undefined) {
+  for (const key of Object.keys(overrides)) {
+    if (plan.parts.some((part) => part.key === key)) continue;
+    const keys = describeChoices(plan.parts.map((part) => part.key));
     throw new PreceptError(
       'unknown-field',
-      `${plan.name} has no part ${describe(unknown)}; it has ${describeChoices(keys)}`,
+      `${plan.name} has no part ${describe(key)}; it has ${keys}`,
     );
   }
-  return plan.parts.flatMap(({ key, component, initial }) => {
+  const parts: InitialPart[] = [];
+  for (const { key, component, initial } of plan.parts) {
     const fields = overrides[key];
-    if (fields === null) return [];
-    return fields === undefined || fields === false
-      ? fixedPart(component, initial)
-      : overridePart(component, initial, fields);
-  });
+    if (fields === undefined || fields === false) parts.push(fixedPart(component, initial));
+    else if (fields !== null) parts.push(overridePart(component, initial, fields));
+  }
+  return parts;
 }
 
 /** Defines a template for entities: components or initial values, under keys of your choice. */
@@ -113,7 +113,9 @@ export function archetype<Template extends Readonly<Record<string, Component | I
 export function archetype(name: string, template: unknown, ...rest: unknown[]): Archetype {
   const plan = planArchetype(name, template);
   checkNoMoreArguments('archetype', rest);
-  const call = (overrides: unknown = {}) => initialValue(name, applyOverrides(plan, overrides));
+  const label = `${name}(...)`;
+  const call = (overrides: unknown = {}) =>
+    new InitialValue(label, applyOverrides(plan, overrides));
   return seal(call, `the archetype ${name}`, {
     kind: 'archetype',
     name,

@@ -1,5 +1,5 @@
 import { PreceptError } from '../errors.ts';
-import { branded, DATA, PARTS, seal, type TYPES } from './brand.ts';
+import { DATA, PARTS, seal, type TYPES } from './brand.ts';
 import { describe } from './describe.ts';
 import {
   planFields,
@@ -12,7 +12,7 @@ import {
 } from './fields.ts';
 import {
   fixedPart,
-  initialValue,
+  InitialValue,
   overridePart,
   type BulkSpawnable,
   type Spawnable,
@@ -97,6 +97,8 @@ function refusal(kind: DataPlan['kind'], name: string): Refuse {
     new PreceptError('invalid-definition', `${kind} ${JSON.stringify(name)} ${problem}`);
 }
 
+let lastSerial = TIME_PLAN.serial;
+
 export function planData(
   kind: DataPlan['kind'],
   name: string,
@@ -104,7 +106,8 @@ export function planData(
   purpose: Purpose,
   refuse: Refuse,
 ): DataPlan {
-  return { kind, name, ...planFields(kind, fields, refuse), purpose };
+  const { fields: stored, properties } = planFields(kind, fields, refuse);
+  return { kind, name, fields: stored, properties, purpose, serial: ++lastSerial };
 }
 
 /** Refuses an argument that would otherwise be ignored, such as options. */
@@ -125,8 +128,9 @@ export function component(name: string, fields: unknown = {}, ...rest: unknown[]
   const plan = planData('component', name, fields, { scope: 'world' }, refusal('component', name));
   checkNoMoreArguments('component', rest);
   const defaults = plan.fields.map((field) => field.initial);
+  const label = `${name}(...)`;
   const call = (values: unknown = {}) =>
-    initialValue(name, [overridePart(plan, defaults, values)], { component: self });
+    new InitialValue(label, [overridePart(plan, defaults, values)], self);
   const self: Component = define(call, plan, { [PARTS]: [fixedPart(plan, defaults)] });
   return self;
 }
@@ -216,5 +220,6 @@ export function dataPlan(value: unknown, call: string, ...only: DataPlan['kind']
 }
 
 export function tryDataPlan(value: unknown): DataPlan | undefined {
-  return branded<Definition, typeof DATA>(value, DATA);
+  // Not through `branded`, whose one lookup sees every brand and so is slow.
+  return (value as Definition | null | undefined)?.[DATA];
 }

@@ -269,7 +269,8 @@ export function planFields(
     } else {
       fields.push({ ...plan, name });
     }
-    properties.push({ name, first, length: Array.isArray(plan) ? plan.length : undefined });
+    const length = Array.isArray(plan) ? plan.length : undefined;
+    properties.push({ name, first, length, place: undefined });
     if (fields[first].cascade && kind !== 'component') {
       throw refuse(
         `has a cascade on ${describe(name)}, but only an entity can be destroyed with its target; ` +

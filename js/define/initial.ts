@@ -1,6 +1,6 @@
-import { PARTS, seal, type TYPES } from './brand.ts';
-import type { DataPlan, PropertyPlan, Stored } from './plan.ts';
-import { checkFieldNames, encodeProperty, isColumnLike } from './values.ts';
+import { PARTS, type TYPES } from './brand.ts';
+import type { DataPlan, Stored } from './plan.ts';
+import { encodeInto, encodeProperty, type PossibleColumn } from './values.ts';
 
 /** One component of a new entity. */
 export interface InitialPart {
@@ -8,7 +8,7 @@ export interface InitialPart {
   /** One for each of the component's `fields`. */
   readonly values: readonly Stored[];
   /** What may be columns, over `values`. They are the caller's own, and are checked when spawned. */
-  readonly columns: ReadonlyMap<PropertyPlan, ArrayLike<unknown>>;
+  readonly columns: readonly PossibleColumn[] | undefined;
 }
 
 /** What `spawnMany` takes: anything that `spawn` does, and values in which a field is a column. */
@@ -22,19 +22,7 @@ export interface Spawnable extends BulkSpawnable {
 }
 
 export function fixedPart(component: DataPlan, values: readonly Stored[]): InitialPart {
-  return { component, values, columns: new Map() };
-}
-
-function mayBeColumn(
-  component: DataPlan,
-  { first, length }: PropertyPlan,
-  value: unknown,
-): value is ArrayLike<unknown> {
-  const { kind } = component.fields[first];
-  if (kind === 'object') return Array.isArray(value);
-  if (!isColumnLike(value)) return false;
-  // A whole array means the same as a column for one entity, unless it holds stored numbers.
-  return value.length !== length || (kind !== 'number' && !Array.isArray(value));
+  return { component, values, columns: undefined };
 }
 
 export function overridePart(
@@ -42,26 +30,30 @@ export function overridePart(
   template: readonly Stored[],
   fields: unknown,
 ): InitialPart {
-  const given = checkFieldNames(component, fields);
-  const values = [...template];
-  const columns = new Map<PropertyPlan, ArrayLike<unknown>>();
-  for (const property of component.properties) {
-    const value = given[property.name];
-    if (mayBeColumn(component, property, value)) columns.set(property, value);
-    else encodeProperty(component, property, value, values);
-  }
-  return { component, values, columns };
+  const values = template.slice();
+  const columns: PossibleColumn[] = [];
+  encodeInto(component, fields, values, columns);
+  return { component, values, columns: columns.length > 0 ? columns : undefined };
 }
 
 /** The values of one entity, for which nothing is a column. */
 export function singleValues({ component, values, columns }: InitialPart): readonly Stored[] {
-  if (columns.size === 0) return values;
+  if (!columns) return values;
   const single = [...values];
   for (const [property, value] of columns) encodeProperty(component, property, value, single);
   return single;
 }
 
-/** The result of calling the component or archetype `name`. */
-export function initialValue(name: string, parts: readonly InitialPart[], members = {}): Spawnable {
-  return seal({}, `${name}(...)`, { ...members, [PARTS]: parts });
+/** The result of calling a component or an archetype. Sealing one would cost many spawns. */
+export class InitialValue {
+  declare readonly [Symbol.toStringTag]: string;
+  declare readonly [PARTS]: readonly InitialPart[];
+  declare readonly component: object | undefined;
+
+  /** @param label names it in error messages. */
+  constructor(label: string, parts: readonly InitialPart[], component?: object) {
+    this[Symbol.toStringTag] = label;
+    this[PARTS] = parts;
+    this.component = component;
+  }
 }

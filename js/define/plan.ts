@@ -48,6 +48,8 @@ export interface PropertyPlan {
   readonly first: number;
   /** The count of an array's elements. */
   readonly length: number | undefined;
+  /** Kept by `putProperty`. */
+  place?: number | undefined;
 }
 
 /** What the simulation does with a resource or an event beyond what rules command. */
@@ -66,6 +68,8 @@ export interface DataPlan {
   readonly fields: readonly FieldPlan[];
   readonly properties: readonly PropertyPlan[];
   readonly purpose: Purpose;
+  /** A small number that no other plan has, for `PlanTable`. It never shows. */
+  readonly serial: number;
 }
 
 export interface ArchetypePlan {
@@ -185,6 +189,7 @@ export const TIME_PLAN: DataPlan = {
     cascade: false,
     initial: 0,
   })),
-  properties: TIME_FIELDS.map((name, first) => ({ name, first, length: undefined })),
+  properties: TIME_FIELDS.map((name, first) => ({ name, first, length: undefined, place: undefined })),
   purpose: { scope: 'world' },
+  serial: 0,
 };

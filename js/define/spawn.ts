@@ -1,9 +1,9 @@
 /** From the arguments of `spawn` and `spawnMany` to components with checked, stored values. */
 
 import { PreceptError } from '../errors.ts';
-import { branded, PARTS } from './brand.ts';
+import { PARTS } from './brand.ts';
 import { describe } from './describe.ts';
-import { singleValues, type BulkSpawnable, type InitialPart } from './initial.ts';
+import { fixedPart, singleValues, type BulkSpawnable, type InitialPart } from './initial.ts';
 import type { DataPlan, Stored } from './plan.ts';
 import { encodeColumns, type Column, type HandleColumn } from './values.ts';
 
@@ -17,9 +17,9 @@ export interface SpawnPart<Value = Stored> {
 }
 
 function collectParts(call: string, spawnables: readonly unknown[]): InitialPart[] {
-  const byComponent = new Map<DataPlan, InitialPart>();
+  const collected: InitialPart[] = [];
   for (const spawnable of spawnables) {
-    const parts = branded<BulkSpawnable, typeof PARTS>(spawnable, PARTS);
+    const parts = (spawnable as BulkSpawnable | null | undefined)?.[PARTS];
     if (parts === undefined) {
       throw new PreceptError(
         'invalid-argument',
@@ -28,24 +28,24 @@ function collectParts(call: string, spawnables: readonly unknown[]): InitialPart
       );
     }
     for (const part of parts) {
-      if (byComponent.has(part.component)) {
+      if (collected.some(({ component }) => component === part.component)) {
         throw new PreceptError(
           'invalid-argument',
           `${call}() was given ${part.component.name} twice; ` +
             'to change a part of an archetype, call the archetype with overrides',
         );
       }
-      byComponent.set(part.component, part);
+      collected.push(part);
     }
   }
-  return [...byComponent.values()];
+  return collected;
 }
 
 export function spawnParts(spawnables: readonly unknown[]): SpawnPart[] {
-  return collectParts('spawn', spawnables).map((part) => ({
-    component: part.component,
-    values: singleValues(part),
-  }));
+  const parts = collectParts('spawn', spawnables);
+  return parts.some((part) => part.columns)
+    ? parts.map((part) => fixedPart(part.component, singleValues(part)))
+    : parts;
 }
 
 /** Each column has `count` values and its field's storage, and may be the caller's own array. */
@@ -55,7 +55,7 @@ export function spawnManyParts(
 ): SpawnPart<BulkValue>[] {
   return collectParts('spawnMany', spawnables).map(({ component, values, columns }) => {
     const bulk: BulkValue[] = [...values];
-    for (const [property, source] of columns) {
+    for (const [property, source] of columns ?? []) {
       const { name, first, length } = property;
       if (source.length !== count * (length ?? 1)) {
         throw new PreceptError(

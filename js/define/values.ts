@@ -3,6 +3,7 @@
 import { PreceptError } from '../errors.ts';
 import { describe, describeChoices } from './describe.ts';
 import type { Boxed, DataPlan, FieldPlan, PropertyPlan, Storage, Stored } from './plan.ts';
+import { putProperty } from './put-property.ts';
 
 export const COLUMN_TYPES = {
   f32: Float32Array,
@@ -33,16 +34,26 @@ export type HandleColumn = readonly (string | Boxed)[];
 export type FieldValue = unknown;
 
 /** What a typed array of each storage holds after a number is assigned to it. */
-const STORE: Record<Storage, (value: number) => number> = {
-  f32: Math.fround,
-  f64: (value) => value,
-  i8: (value) => (value << 24) >> 24,
-  u8: (value) => value & 0xff,
-  i16: (value) => (value << 16) >> 16,
-  u16: (value) => value & 0xffff,
-  i32: (value) => value | 0,
-  u32: (value) => value >>> 0,
-};
+function asStored(storage: Storage, value: number): number {
+  switch (storage) {
+    case 'f32':
+      return Math.fround(value);
+    case 'f64':
+      return value;
+    case 'i32':
+      return value | 0;
+    case 'u32':
+      return value >>> 0;
+    case 'i8':
+      return (value << 24) >> 24;
+    case 'u8':
+      return value & 0xff;
+    case 'i16':
+      return (value << 16) >> 16;
+    case 'u16':
+      return value & 0xffff;
+  }
+}
 
 /** Whether a world keeps a handle in place of the field's value. */
 export function hasHandle(field: FieldPlan): boolean {
@@ -56,7 +67,7 @@ export function hasHandle(field: FieldPlan): boolean {
 export function tryEncodeField(field: FieldPlan, value: unknown): Stored | undefined {
   switch (field.kind) {
     case 'number':
-      return typeof value === 'number' ? STORE[field.storage](value) : undefined;
+      return typeof value === 'number' ? asStored(field.storage, value) : undefined;
     case 'bool':
       return typeof value === 'boolean' ? Number(value) : undefined;
     case 'oneOf': {
@@ -173,60 +184,114 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
   return Object.prototype.toString.call(value) === '[object Object]';
 }
 
-/** Checks that `fields` is an object that names only fields of `data`. */
-export function checkFieldNames(data: DataPlan, fields: unknown): Record<string, unknown> {
-  if (!isRecord(fields)) {
-    throw new PreceptError(
-      'invalid-value',
-      `${data.name} takes a plain object of fields, but got ${describe(fields)}`,
-    );
+/** A named field's value that `spawnMany` would take for a column. */
+export type PossibleColumn = readonly [PropertyPlan, ArrayLike<unknown>];
+
+function mayBeColumn(
+  { kind }: FieldPlan,
+  { length }: PropertyPlan,
+  value: unknown,
+): value is ArrayLike<unknown> {
+  if (kind === 'object') return Array.isArray(value);
+  if (!isColumnLike(value)) return false;
+  // A whole array means the same as a column for one entity, unless it holds stored numbers.
+  return value.length !== length || (kind !== 'number' && !Array.isArray(value));
+}
+
+function encodeGiven(
+  data: DataPlan,
+  property: PropertyPlan,
+  value: unknown,
+  values: (Stored | undefined)[],
+  columns: PossibleColumn[] | undefined,
+): void {
+  if (value === undefined) return;
+  const field = data.fields[property.first];
+  if (typeof value === 'number' && field.kind === 'number' && property.length === undefined) {
+    values[property.first] = asStored(field.storage, value);
+  } else if (columns && mayBeColumn(field, property, value)) {
+    columns.push([property, value]);
+  } else {
+    encodeProperty(data, property, value, values);
   }
-  for (const key of Object.keys(fields)) {
-    if (data.properties.some((property) => property.name === key)) continue;
-    const known = describeChoices(data.properties.map((property) => property.name));
-    throw new PreceptError(
-      'unknown-field',
-      `${data.name} has no field ${describe(key)}; it has ${known}`,
-    );
+}
+
+function checkFieldName({ name, properties }: DataPlan, fields: object, key: string): void {
+  for (const property of properties) if (property.name === key) return;
+  if (!Object.hasOwn(fields, key)) return;
+  const known = describeChoices(properties.map((property) => property.name));
+  throw new PreceptError('unknown-field', `${name} has no field ${describe(key)}; it has ${known}`);
+}
+
+const notFields = ({ name }: DataPlan, value: unknown) =>
+  new PreceptError(
+    'invalid-value',
+    `${name} takes a plain object of fields, but got ${describe(value)}`,
+  );
+
+/**
+ * Checks the host's `fields`, and stores those that it gives in `values`. With `columns`, what may
+ * be a column goes there, unchecked.
+ */
+export function encodeInto(
+  data: DataPlan,
+  fields: unknown,
+  values: (Stored | undefined)[],
+  columns?: PossibleColumn[],
+): void {
+  if (!isRecord(fields)) throw notFields(data, fields);
+  const { properties } = data;
+  let done = 0;
+  // Fields usually come in their declared order, and are then read with no lookup by name.
+  for (const key in fields) {
+    if (done < properties.length && key === properties[done].name) {
+      encodeGiven(data, properties[done++], fields[key], values, columns);
+    } else {
+      checkFieldName(data, fields, key);
+    }
   }
-  return fields;
+  for (; done < properties.length; done++) {
+    encodeGiven(data, properties[done], fields[properties[done].name], values, columns);
+  }
 }
 
 /** For each of `data.fields`, its stored value, or `undefined` where `fields` leaves it alone. */
-export function encodeFields(
-  data: DataPlan,
-  fields: unknown = {},
-  encode = tryEncodeHostField,
-): (Stored | undefined)[] {
-  const given = checkFieldNames(data, fields);
-  const values = data.fields.map((): Stored | undefined => undefined);
-  for (const property of data.properties) {
-    encodeProperty(data, property, given[property.name], values, encode);
-  }
+export function encodeFields(data: DataPlan, fields: unknown = {}): (Stored | undefined)[] {
+  const values = new Array<Stored | undefined>(data.fields.length);
+  encodeInto(data, fields, values);
   return values;
+}
+
+function decodeArray(
+  fields: readonly FieldPlan[],
+  { first, length = 0 }: PropertyPlan,
+  stored: ArrayLike<Stored>,
+  offset: number,
+): FieldValue[] {
+  const elements: FieldValue[] = [];
+  for (let field = first; field < first + length; field++) {
+    elements.push(decodeField(fields[field], stored[offset + field]));
+  }
+  return elements;
 }
 
 /** A plain copy of a value whose stored fields lie in order from `stored[offset]`. */
 export function decodeFields(
-  data: Pick<DataPlan, 'fields' | 'properties'>,
+  { fields, properties }: Pick<DataPlan, 'fields' | 'properties'>,
   stored: ArrayLike<Stored>,
   offset = 0,
 ): Record<string, FieldValue> {
-  const { fields, properties } = data;
-  const value: Record<string, FieldValue> = {};
-  // Every `get` and JS visit comes here, so it makes no closure.
-  for (const { name, first, length } of properties) {
-    if (length === undefined) {
-      value[name] = decodeField(fields[first], stored[offset + first]);
-      continue;
-    }
-    const elements: FieldValue[] = [];
-    for (let field = first; field < first + length; field++) {
-      elements.push(decodeField(fields[field], stored[offset + field]));
-    }
-    value[name] = elements;
+  const record: Record<string, FieldValue> = {};
+  // Every `get` and JS visit comes here, so it makes no closure and no iterator.
+  for (let index = 0; index < properties.length; index++) {
+    const property = properties[index];
+    const value =
+      property.length === undefined
+        ? decodeField(fields[property.first], stored[offset + property.first])
+        : decodeArray(fields, property, stored, offset);
+    putProperty(record, property, value);
   }
-  return value;
+  return record;
 }
 
 export function isColumnLike(value: unknown): value is ArrayLike<unknown> {

@@ -4,9 +4,9 @@
  */
 
 import type { Stored } from '../define/plan.ts';
-import { isColumnLike } from '../define/values.ts';
+import { decodeFields, isColumnLike } from '../define/values.ts';
 import { PreceptError } from '../errors.ts';
-import type { Engine, EngineSettings, Part, StoredColumn } from '../world/engine.ts';
+import { NO_ENTITY, type Engine, type EngineSettings, type Part, type StoredColumn } from '../world/engine.ts';
 import type { Store } from '../world/store.ts';
 import { Digest } from './digest.ts';
 import { Feed } from './feed.ts';
@@ -92,8 +92,15 @@ export function simulate(store: Store, settings: EngineSettings): Engine {
     },
 
     has: (id, data) => state.read(id, state.table(data)) !== undefined,
-    get: (id, data) => state.read(id, state.table(data)),
-    set: (id, data, update) => state.set(id, state.table(data), update),
+    get(id, data) {
+      const row = state.read(id, state.table(data));
+      return row && decodeFields(data, row);
+    },
+    set(id, data, update) {
+      if (id !== NO_ENTITY && !state.entities.isAlive(id)) return false;
+      state.set(id, state.table(data), update);
+      return true;
+    },
     remove: (id, data) => state.remove(id, state.table(data)),
     emit: (event, record) => state.log(event).emit([...record]),
     events: (event, inputs) => state.log(event)[inputs ? 'inputs' : 'lastTick'],

@@ -1,5 +1,6 @@
 import { MEANINGS, type FieldSpec } from '../core/bindings.ts';
 import { STORAGES, TIME_PLAN, type DataPlan, type FieldPlan } from '../define/plan.ts';
+import { PlanTable } from '../define/plan-table.ts';
 import { hasHandle } from '../define/values.ts';
 import type { Filter } from '../world/engine.ts';
 import type { Channel } from './channel.ts';
@@ -20,7 +21,7 @@ function meaningOf({ kind, cascade }: FieldPlan): (typeof MEANINGS)[number] {
 export class Definitions {
   readonly #channel: Channel;
   readonly #handles: Handles;
-  readonly #byPlan = new Map<DataPlan, Defined>([[TIME_PLAN, { number: 0, hasHandles: false }]]);
+  readonly #byPlan = new PlanTable<Defined>().set(TIME_PLAN, { number: 0, hasHandles: false });
   readonly #names: Record<DataPlan['kind'], string[]> = {
     component: [],
     resource: [TIME_PLAN.name],

@@ -1,5 +1,6 @@
 import { loadCore, type CoreSource, type LoadedCore } from '../core/load.ts';
 import type { DataPlan, RulePlan, Stored } from '../define/plan.ts';
+import { decodeFields, type FieldValue } from '../define/values.ts';
 import type { SavedTable } from '../saves/tables.ts';
 import type { Applied } from '../world/batch.ts';
 import type {
@@ -18,7 +19,7 @@ import type {
   Update,
 } from '../world/engine.ts';
 import type { WorldInfo } from '../world/world.ts';
-import { Channel } from './channel.ts';
+import { Channel, DOUBLE_BYTES } from './channel.ts';
 import { Definitions } from './definitions.ts';
 import { CoreFeed } from './feed.ts';
 import { Handles } from './handles.ts';
@@ -47,8 +48,6 @@ class WasmEngine implements Engine, Link {
   readonly handles: Handles;
   readonly definitions: Definitions;
   readonly #rules: RuleTable;
-  /** What `get` last gave, for a definition without handles. */
-  #gotten = new Float64Array(0);
 
   constructor({ core, threads, reason }: LoadedCore, settings: EngineSettings) {
     this.info = reason === undefined ? { threads } : { threads, reason };
@@ -123,36 +122,33 @@ class WasmEngine implements Engine, Link {
     return core._precept_has(world, id, this.definitions.of(data).number) === 1;
   }
 
-  get(id: number, data: DataPlan): ArrayLike<Stored> | undefined {
+  get(id: number, data: DataPlan): Record<string, FieldValue> | undefined {
     const { channel } = this;
     const { number, hasHandles } = this.definitions.of(data);
     const { length } = data.fields;
-    const result = channel.core._precept_get(channel.world, id, number, length);
-    if (result === 0) return undefined;
-    const start = channel.reply(result);
-    const { doubles } = channel.heap;
-    if (hasHandles) return this.handles.decodeAll(data, doubles, start);
-    if (this.#gotten.length < length) this.#gotten = new Float64Array(length);
-    const gotten = this.#gotten;
-    for (let field = 0; field < length; field++) gotten[field] = doubles[start + field];
-    return gotten;
+    const start = channel.check(channel.core._precept_get(channel.world, id, number, length));
+    if (start === 0) return undefined;
+    const { doubles } = channel.heap.upTo((start + length) * DOUBLE_BYTES);
+    return hasHandles
+      ? decodeFields(data, this.handles.decodeAll(data, doubles, start))
+      : decodeFields(data, doubles, start);
   }
 
-  set(id: number, data: DataPlan, update: Update): void {
+  set(id: number, data: DataPlan, update: Update): boolean {
     const { channel } = this;
     const { number, hasHandles } = this.definitions.of(data);
     const values = hasHandles ? this.#encode(update) : update;
     let index = channel.request(2 * values.length);
-    const { doubles } = channel.heap;
+    const { doubles, words } = channel.heap;
     let given = 0;
     for (let field = 0; field < values.length; field++) {
       const value = values[field];
       if (value === undefined) continue;
-      doubles[index++] = field;
+      words[2 * index++] = field;
       doubles[index++] = value as number;
       given++;
     }
-    channel.check(channel.core._precept_set(channel.world, id, number, given));
+    return channel.check(channel.core._precept_set(channel.world, id, number, given)) === 1;
   }
 
   remove(id: number, data: DataPlan): boolean {

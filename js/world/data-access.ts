@@ -2,7 +2,7 @@
 
 import { dataPlan, tryDataPlan } from '../define/data.ts';
 import { TIME_PLAN, type DataPlan } from '../define/plan.ts';
-import { decodeFields, encodeFields, type FieldValue } from '../define/values.ts';
+import { encodeFields, type FieldValue } from '../define/values.ts';
 import { PreceptError } from '../errors.ts';
 import { NO_ENTITY, type Engine } from './engine.ts';
 import type { Guard } from './guard.ts';
@@ -27,6 +27,9 @@ function checkWritable(plan: DataPlan): void {
   if (plan === TIME_PLAN) throw new PreceptError('invalid-argument', 'only tick() changes Time');
 }
 
+const deadEntity = ({ name }: DataPlan, id: number) =>
+  new PreceptError('dead-entity', `cannot set ${name}: entity ${String(id)} is dead`);
+
 export class DataAccess {
   readonly #guard: Guard;
   readonly #registry: Registry;
@@ -38,8 +41,7 @@ export class DataAccess {
 
   get(first: unknown, second: unknown): Record<string, FieldValue> | undefined {
     const plan = targetPlan('get', first, second);
-    const stored = this.#enter(plan).get(targetId(first), plan);
-    return stored && decodeFields(plan, stored);
+    return this.#enter(plan).get(targetId(first), plan);
   }
 
   has(first: unknown, second: unknown): boolean {
@@ -53,16 +55,13 @@ export class DataAccess {
     const id = targetId(first);
     const update = encodeFields(plan, id === NO_ENTITY ? second : third);
     const engine = this.#guard.enter();
-    if (id !== NO_ENTITY && !engine.alive(id)) {
-      throw new PreceptError(
-        'dead-entity',
-        `cannot set ${plan.name}: entity ${String(id)} is dead`,
-      );
-    }
     checkTargets(engine, plan, update);
-    // Last, since a refused call must not claim the definition's name.
-    this.#registry.meet(plan);
-    engine.set(id, plan, update);
+    // A refused call must not claim the definition's name.
+    if (!this.#registry.knows(plan)) {
+      if (id !== NO_ENTITY && !engine.alive(id)) throw deadEntity(plan, id);
+      this.#registry.meet(plan);
+    }
+    if (!engine.set(id, plan, update)) throw deadEntity(plan, id);
   }
 
   remove(first: unknown, second: unknown): boolean {

@@ -16,7 +16,7 @@ import type {
   RunMode,
   Stored,
 } from '../define/plan.ts';
-import type { Column } from '../define/values.ts';
+import type { Column, FieldValue } from '../define/values.ts';
 import type { SavedTable } from '../saves/tables.ts';
 import type { Applied } from './batch.ts';
 import type { WorldInfo } from './world.ts';
@@ -244,12 +244,12 @@ export interface Engine {
   destroy(id: number): boolean;
   alive(id: number): boolean;
 
-  /** These four take a resource with `NO_ENTITY`. All but `set` take dead ids. */
+  /** These four take dead ids, and a resource with `NO_ENTITY`. */
   has(id: number, data: DataPlan): boolean;
-  /** Every field from index 0, valid until the next call. */
-  get(id: number, data: DataPlan): ArrayLike<Stored> | undefined;
-  /** Adds the value with its defaults first, if it is absent. */
-  set(id: number, data: DataPlan, update: Update): void;
+  /** A plain copy. */
+  get(id: number, data: DataPlan): Record<string, FieldValue> | undefined;
+  /** Adds the value with its defaults first, if it is absent. Returns `false` for a dead id. */
+  set(id: number, data: DataPlan, update: Update): boolean;
   remove(id: number, data: DataPlan): boolean;
 
   /** Its ids may be dead. */

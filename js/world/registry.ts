@@ -1,5 +1,6 @@
 import { describe } from '../define/describe.ts';
 import { TIME_PLAN, type DataPlan, type FieldPlan } from '../define/plan.ts';
+import { PlanTable } from '../define/plan-table.ts';
 import { PreceptError } from '../errors.ts';
 import type { Engine } from './engine.ts';
 
@@ -38,7 +39,7 @@ export class Registry {
   /** Whether any definition is known under two plans. */
   hasTwins = false;
   readonly #engine: Engine;
-  readonly #originals = new Map<DataPlan, DataPlan>([[TIME_PLAN, TIME_PLAN]]);
+  readonly #originals = new PlanTable<DataPlan>().set(TIME_PLAN, TIME_PLAN);
   readonly #byName = new Map<string, DataPlan>([[TIME_PLAN.name, TIME_PLAN]]);
   /** By name: one for each shape that the local has had. */
   readonly #locals = new Map<string, DataPlan[]>();
@@ -48,7 +49,7 @@ export class Registry {
   }
 
   knows(plan: DataPlan): boolean {
-    return this.#originals.has(plan);
+    return this.#originals.get(plan) !== undefined;
   }
 
   /** The plan under which the world first met this definition. */

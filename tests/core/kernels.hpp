@@ -75,7 +75,7 @@ struct Match {
   /// Every field gets `value`. Part `i` is present if bit `i` of `parts` is set.
   void record(std::uint32_t term, double value, double segment = 0, double index = 0,
               std::uint32_t parts = ~0U) const {
-    double* next = reserve_record(&frame, term);
+    double* next = reserve_records(&frame, term);
     *next++ = slot();
     *next++ = segment;
     *next++ = index;

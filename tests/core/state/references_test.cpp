@@ -190,7 +190,7 @@ TEST_CASE_METHOD(BareFamily, "pending ids become those of their visit's spawns",
   const std::vector<TermShape> shapes(3, {.layouts = {&store.component(parent).definition.layout}});
   std::vector buffers(2, CommandBuffer(shapes));
   const auto record = [&](std::uint32_t term, std::uint32_t key, double index, double value) {
-    std::ranges::copy(Numbers{number(key), 0, index, 1, value}, buffers[key % 2].add_record(term));
+    std::ranges::copy(Numbers{number(key), 0, index, 1, value}, buffers[key % 2].add_records(term));
   };
   const RemovalReader removals(store, target);
   const Ids holders{spawn(), spawn(), spawn(), spawn()};
