@@ -6,13 +6,14 @@ list(FILTER js_libraries EXCLUDE REGEX "\\.pre\\.js$")
 list(TRANSFORM js_libraries PREPEND --js-library= OUTPUT_VARIABLE js_library_flags)
 set(pre_js ${CMAKE_CURRENT_SOURCE_DIR}/workers.pre.js)
 
-# At -O3 the bindings and the compiler would be most of the download. The compiler runs once per
-# rule, and the bindings only pass calls on.
-set(binding_level -Os)
+# At -O3 the core would be half as large again, so only the folders that loop over entities keep
+# that level. The compiler runs once per rule, and the rest works by the block or passes calls on.
+set(fast_folders combine commands query store)
+set(small_level -Os)
 set(compiler_level -Oz)
 if(CMAKE_BUILD_TYPE STREQUAL "Debug")
   set(level -O0)
-  set(binding_level "")
+  set(small_level "")
   set(compiler_level "")
   set(link_level -O1 --profiling-funcs)
 elseif(PRECEPT_DEV)
@@ -21,7 +22,7 @@ elseif(PRECEPT_DEV)
 else()
   set(level -O3 -DNDEBUG)
   # wasm-opt's level. At -O3 it inlines again what Clang chose to leave.
-  set(link_level -Os)
+  set(link_level -Os --profiling-funcs)
 endif()
 
 # The flags of every part of a core, a user's rules included.
@@ -37,7 +38,9 @@ add_compile_options(${level})
 
 file(GLOB_RECURSE compiler_sources ${PROJECT_SOURCE_DIR}/core/compiler/*.cpp)
 file(GLOB rule_sources ${PROJECT_SOURCE_DIR}/core/rules/*.cpp)
-list(REMOVE_ITEM core_sources ${compiler_sources} ${rule_sources})
+list(TRANSFORM fast_folders REPLACE .+ ${PROJECT_SOURCE_DIR}/core/\\0/*.cpp)
+file(GLOB loop_sources ${fast_folders})
+list(REMOVE_ITEM core_sources ${compiler_sources} ${rule_sources} ${loop_sources})
 
 # Adds the library precept-<part>-<core>.
 function(precept_add_part part core type)
@@ -49,21 +52,23 @@ endfunction()
 foreach(core threaded plain)
   if(core STREQUAL "plain" AND CMAKE_BUILD_TYPE STREQUAL "Debug")
     # Code for threads also runs without them, so only the bindings need be compiled again.
-    foreach(part engine compiler cpp-rules)
+    foreach(part loops engine compiler cpp-rules)
       add_library(precept-${part}-plain ALIAS precept-${part}-threaded)
     endforeach()
   else()
+    precept_add_part(loops ${core} STATIC ${loop_sources})
     precept_add_part(engine ${core} STATIC ${core_sources})
     precept_add_part(compiler ${core} STATIC ${compiler_sources})
     precept_add_part(cpp-rules ${core} OBJECT ${rule_sources} cpp/exports.cpp)
+    target_compile_options(precept-engine-${core} PRIVATE ${small_level})
     target_compile_options(precept-compiler-${core} PRIVATE ${compiler_level})
     target_compile_options(precept-cpp-rules-${core} INTERFACE ${level})
   endif()
 
   precept_add_part(bindings ${core} OBJECT ${binding_sources})
-  target_compile_options(precept-bindings-${core} PRIVATE ${binding_level})
+  target_compile_options(precept-bindings-${core} PRIVATE ${small_level})
   target_link_libraries(precept-bindings-${core} INTERFACE
-    precept-compiler-${core} precept-engine-${core})
+    precept-loops-${core} precept-compiler-${core} precept-engine-${core})
   set_property(TARGET precept-bindings-${core}
     PROPERTY INTERFACE_LINK_DEPENDS ${js_libraries} ${pre_js})
   target_link_options(precept-bindings-${core} INTERFACE

@@ -99,29 +99,41 @@ EMSCRIPTEN_KEEPALIVE double precept_alive(WorldHandle* handle, double id) {
   return handle->world.alive(to_id(id)) ? 1 : 0;
 }
 
-EMSCRIPTEN_KEEPALIVE double precept_has(WorldHandle* handle, double id, std::uint32_t definition) {
+EMSCRIPTEN_KEEPALIVE double precept_has_resource(WorldHandle* handle, ResourceId resource) {
+  return handle->call([&] { return handle->world.has_resource(resource); });
+}
+
+EMSCRIPTEN_KEEPALIVE double precept_get_resource(WorldHandle* handle, ResourceId resource,
+                                                 std::uint32_t fields) {
   return handle->call([&] {
-    const World& world = handle->world;
-    return id == no_entity ? world.has_resource(definition) : world.has(to_id(id), definition);
+    handle->reply.resize(1 + fields);
+    const bool present = handle->world.get_resource(resource, std::span(handle->reply).subspan(1));
+    return present ? handle->send_reply() : 0;
   });
 }
 
-EMSCRIPTEN_KEEPALIVE std::int32_t precept_get(WorldHandle* handle, double id,
-                                              std::uint32_t definition, std::uint32_t fields) {
-  std::vector<double>& values = handle->gotten;
-  if (values.size() <= fields) {
-    const auto make_room = [&] {
-      values.resize(fields + 1);
-      return 0;
-    };
-    if (handle->call(make_room) < 0) return -1;
-  }
-  return static_cast<std::int32_t>(guarded([&] {
-    const World& world = handle->world;
-    const bool present = id == no_entity ? world.get_resource(definition, values)
-                                         : world.get(to_id(id), definition, values);
-    return present ? reinterpret_cast<std::uintptr_t>(values.data()) / sizeof(double) : 0;
-  }));
+EMSCRIPTEN_KEEPALIVE double precept_layout(WorldHandle* handle, ComponentId component) {
+  return handle->call([&] {
+    const Layout& layout = handle->layout_of(component);
+    handle->begin_reply();
+    handle->reply_with({address_of(&handle->world.store().component(component).set.watched()),
+                        static_cast<double>(layout.row_bytes)});
+    for (const FieldLayout& field : layout.fields) handle->reply.push_back(field.offset);
+    return handle->send_reply();
+  });
+}
+
+EMSCRIPTEN_KEEPALIVE double precept_page(WorldHandle* handle, ComponentId component,
+                                         PageIndex index) {
+  return handle->call([&] {
+    const Store& store = handle->world.store();
+    const Page* page = store.component(component).set.page(index);
+    if (page == nullptr || page->blocks == 0) return 0.0;
+    handle->begin_reply();
+    handle->reply_with({address_of(page->lanes.data()), address_of(page->rows.data()),
+                        address_of(store.entities().generations(block_at(index, 0)))});
+    return handle->send_reply();
+  });
 }
 
 EMSCRIPTEN_KEEPALIVE double precept_set(WorldHandle* handle, double id, std::uint32_t definition,

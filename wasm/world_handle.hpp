@@ -84,7 +84,6 @@ struct WorldHandle {
   // Kept between calls so that small ones do not allocate.
   std::vector<std::uint32_t> numbers;
   std::vector<double> values;
-  std::vector<double> gotten;
   Filter filter;
   Packed matches;
 };

@@ -1,22 +1,11 @@
 #include "core/commands/command_applier.hpp"
 
 #include <algorithm>
-#include <tuple>
 
 #include "core/store/values.hpp"
 
 namespace precept {
 namespace {
-
-bool takes_effect_before(const double* first, const double* second) {
-  return std::tie(first[record_slot], first[record_segment], first[record_index]) <
-         std::tie(second[record_slot], second[record_segment], second[record_index]);
-}
-
-bool same_segment(const double* first, const double* second) {
-  return first[record_slot] == second[record_slot] &&
-         first[record_segment] == second[record_segment];
-}
 
 /// A signed conversion is one instruction.
 Slot slot_of_record(const double* record) {
@@ -76,7 +65,7 @@ void CommandApplier::apply(std::span<const Term> terms, std::span<const CommandB
   apply_masks(MaskCommand::add_tag, terms, buffers);
   for (std::uint32_t term = 0; term < terms.size(); ++term) {
     if (terms[term].subject != Subject::component || terms[term].access != Access::write) continue;
-    gather_records(term, buffers);
+    records_ = order_.gather(term, buffers);
     add_from_records(terms[term].definitions.front());
   }
   apply_masks(MaskCommand::destroy, terms, buffers);
@@ -87,14 +76,14 @@ void CommandApplier::apply(std::span<const Term> terms, std::span<const CommandB
   std::uint32_t spawn_terms = 0;
   for (std::uint32_t term = 0; term < terms.size(); ++term) {
     if (terms[term].subject != Subject::spawns) continue;
-    gather_records(term, buffers);
+    records_ = order_.gather(term, buffers);
     spawn_from_records(terms[term].definitions, spawn_terms++);
   }
   if (notes_spawned_ && spawn_terms > 0) state_.references.resolve(spawned_);
 
   for (std::uint32_t term = 0; term < terms.size(); ++term) {
     if (terms[term].subject != Subject::emits) continue;
-    gather_records(term, buffers);
+    records_ = order_.gather(term, buffers);
     emit_from_records(state_.event(terms[term].definitions.front()));
   }
 }
@@ -117,44 +106,6 @@ void CommandApplier::apply_masks(MaskCommand command, std::span<const Term> term
       }
     }
   }
-}
-
-void CommandApplier::gather_records(std::uint32_t term, std::span<const CommandBuffer> buffers) {
-  std::size_t count = 0;
-  for (const CommandBuffer& buffer : buffers) {
-    count += buffer.records(term).length / buffer.records(term).width;
-  }
-  if (count > record_room_.size()) record_room_.resize(count);
-  records_ = std::span(record_room_).first(count);
-
-  Record* out = records_.data();
-  bool sorted = true;
-  bool cancels = false;
-  double last_slot = -1;
-  for (const CommandBuffer& buffer : buffers) {
-    const CommandBuffer::Records& records = buffer.records(term);
-    const Record end = records.values.data() + records.length;
-    const std::size_t width = records.width;
-    for (Record record = records.values.data(); record != end; record += width) {
-      if (record[record_slot] <= last_slot && takes_effect_before(record, out[-1])) sorted = false;
-      if (record[record_index] < 0) cancels = true;
-      last_slot = record[record_slot];
-      *out++ = record;
-    }
-  }
-  if (!sorted) {
-    std::ranges::sort(records_, [](Record a, Record b) { return takes_effect_before(a, b); });
-  }
-  if (!cancels) return;
-
-  // A negative index has sorted to the front of its segment.
-  Record cancellation = nullptr;
-  std::size_t kept = 0;
-  for (const Record record : records_) {
-    if (record[record_index] < 0) cancellation = record;
-    if (cancellation == nullptr || !same_segment(cancellation, record)) records_[kept++] = record;
-  }
-  records_ = records_.first(kept);
 }
 
 void CommandApplier::add_from_records(ComponentId id) {

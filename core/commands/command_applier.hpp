@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/commands/command_buffer.hpp"
+#include "core/commands/record_order.hpp"
 #include "core/schedule/term.hpp"
 #include "core/state/state.hpp"
 
@@ -27,12 +28,10 @@ class CommandApplier {
   void apply(std::span<const Term> terms, std::span<const CommandBuffer> buffers);
 
  private:
-  using Record = const double*;
+  using Record = RecordOrder::Record;
 
   void apply_masks(MaskCommand command, std::span<const Term> terms,
                    std::span<const CommandBuffer> buffers);
-  /// Fills `records_` with the term's records in their order, without the cancelled ones.
-  void gather_records(std::uint32_t term, std::span<const CommandBuffer> buffers);
   void add_from_records(ComponentId id);
   /// `ordinal` counts the rule's `spawns` terms.
   void spawn_from_records(std::span<const ComponentId> archetype, std::uint32_t ordinal);
@@ -43,9 +42,9 @@ class CommandApplier {
 
   State& state_;
   Store& store_;
-  /// The front of `record_room_`.
-  std::span<Record> records_;
-  std::vector<Record> record_room_;
+  RecordOrder order_;
+  /// Those of the term at hand.
+  std::span<const Record> records_;
   /// Where each part of the archetype starts in a record.
   std::vector<std::size_t> part_starts_;
   std::vector<ComponentId> present_parts_;

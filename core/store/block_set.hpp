@@ -55,8 +55,9 @@ class BlockSet {
   /// Lanes that are not members are ignored.
   void erase(BlockLanes removed) noexcept;
 
-  /// While the set is watched, `insert`, `erase` and `touch` mark `Page::touched`.
-  [[nodiscard]] bool watched() const { return watched_; }
+  /// While the set is watched, `insert`, `erase` and `touch` mark `Page::touched`. A host that
+  /// writes rows itself keeps the flag's address.
+  [[nodiscard]] const bool& watched() const { return watched_; }
   [[nodiscard]] bool marks_structure() const { return marks_structure_; }
   /// With `marks_structure`, `insert` and `erase` mark `Page::structural`.
   void set_marking(bool watched, bool marks_structure) noexcept;

@@ -77,6 +77,7 @@ class Entities {
     });
   }
   /// From the block's first slot to the end of its page. A generation goes up on destruction.
+  /// They never move.
   [[nodiscard]] const std::uint32_t* generations(Block block) const {
     return &pages_[page_of(block)]->generations[slot_at(place_of(block), 0)];
   }

@@ -252,10 +252,18 @@ export interface Core {
   _precept_destroy(world: Address, id: number): number;
   _precept_alive(world: Address, id: number): number;
 
-  /** These four take a resource with an id of 0. */
-  _precept_has(world: Address, id: number, definition: number): number;
-  /** Returns where its fields are, counted in doubles, until the next call; or 0 if it is absent. */
-  _precept_get(world: Address, id: number, definition: number, fields: number): number;
+  /** Reply: the address of the byte that says it is watched, a row's size, each field's offset. */
+  _precept_layout(world: Address, component: number): Address;
+  /**
+   * Reply: the addresses of the page's `lanes`, its `rows` and its slots' generations, which never
+   * move. Returns 0 if the component has no member there.
+   */
+  _precept_page(world: Address, component: number, page: number): Address;
+  _precept_has_resource(world: Address, resource: number): number;
+  /** Reply: every field. Returns 0 if it is absent. */
+  _precept_get_resource(world: Address, resource: number, fields: number): Address;
+
+  // These two take a resource with an id of 0.
   /** Request: `fields` of `FieldValue` in core/store/values.hpp. Returns 0 for a dead id, or 1. */
   _precept_set(world: Address, id: number, definition: number, fields: number): number;
   _precept_remove(world: Address, id: number, definition: number): number;

@@ -85,9 +85,9 @@ type WithSender<F extends Fields> = {
 /** The plain value of a component or resource, or an event's record: `ValueOf<typeof Position>`. */
 export type ValueOf<D extends Definition> = Values<D[typeof TYPES]['fields']>;
 
-function define<D>(target: object, plan: DataPlan, members = {}): D {
+function define<D>(target: { name: string }, plan: DataPlan, members = {}): D {
   const { kind, name } = plan;
-  return seal(target, `the ${kind} ${name}`, { ...members, kind, name, [DATA]: plan });
+  return seal(target, `the ${kind} ${name}`, { ...members, kind, [DATA]: plan });
 }
 
 /** Checks a definition's name, and gives the maker of its other errors. */
@@ -129,8 +129,11 @@ export function component(name: string, fields: unknown = {}, ...rest: unknown[]
   checkNoMoreArguments('component', rest);
   const defaults = plan.fields.map((field) => field.initial);
   const label = `${name}(...)`;
-  const call = (values: unknown = {}) =>
-    new InitialValue(label, [overridePart(plan, defaults, values)], self);
+  // The key names the function. Renaming it afterwards would slow every read of its members.
+  const { [name]: call } = {
+    [name]: (values: unknown = {}) =>
+      new InitialValue(label, [overridePart(plan, defaults, values)], self),
+  };
   const self: Component = define(call, plan, { [PARTS]: [fixedPart(plan, defaults)] });
   return self;
 }
@@ -155,7 +158,7 @@ export function resource<F extends Fields>(
   options?: NoInfer<ResourceOptions<F>>,
 ): Resource<F> {
   const refuse = refusal('resource', name);
-  return define({}, planData('resource', name, fields, resourcePurpose(options, refuse), refuse));
+  return define({ name }, planData('resource', name, fields, resourcePurpose(options, refuse), refuse));
 }
 
 /** Defines a list of records. Rules add to it with `emits`, and read it with `each` or `all`. */
@@ -183,7 +186,7 @@ export function event(name: string, fields: unknown = {}, options?: unknown): Ev
       throw refuse('is an input, which adds the field "sender"; remove yours');
     fields = { ...fields, sender: string };
   }
-  return define({}, planData('event', name, fields, { scope, input }, refuse));
+  return define({ name }, planData('event', name, fields, { scope, input }, refuse));
 }
 
 /** The world's clock, which `tick(dt)` advances before it runs the rules. */
@@ -194,7 +197,7 @@ export const Time: ReadonlyResource<{
   elapsed: Field<number, Float64Array>;
   /** The number of ticks begun: 1 during the first. */
   tick: Field<number, Float64Array>;
-}> = define({}, TIME_PLAN);
+}> = define({ name: TIME_PLAN.name }, TIME_PLAN);
 
 /** Asks for the world to be saved in `world.saves`, under `slot`, when the tick ends. */
 export const SaveGame = event('SaveGame', { slot: string }, { scope: 'tick' });

@@ -1,7 +1,8 @@
 import type { Address, TermShape } from '../core/bindings.ts';
 import type { Heap } from '../core/heap.ts';
-import type { DataPlan, FieldPlan, Storage, Stored } from '../define/plan.ts';
-import { COLUMN_TYPES, decodeFields, hasHandle, type FieldValue } from '../define/values.ts';
+import type { DataPlan, FieldPlan, Storage } from '../define/plan.ts';
+import { putProperty } from '../define/put-property.ts';
+import { COLUMN_TYPES, decodeFields, type FieldValue } from '../define/values.ts';
 import type { Update } from '../world/engine.ts';
 import type { Handles } from './handles.ts';
 
@@ -49,39 +50,65 @@ function store(data: DataView, storage: Storage, address: Address, value: number
   }
 }
 
+interface Column {
+  readonly plan: FieldPlan;
+  readonly storage: Storage;
+  readonly offset: number;
+  readonly bytes: number;
+}
+
 /** Reads and writes single lanes of one definition's rows. */
 export class RowAccess {
   readonly #heap: Heap;
   readonly #handles: Handles;
   readonly #data: DataPlan;
   readonly #rowBytes: number;
-  /** Reused by each read, unless that would keep a string or an object alive. */
-  readonly #numbers: Stored[] | undefined;
-  readonly #fields: readonly { plan: FieldPlan; offset: number; bytes: number }[];
+  readonly #fields: readonly Column[];
+  /** Whether each named field is one number, and so is read as it is stored. */
+  readonly #plain: boolean;
 
-  constructor(heap: Heap, handles: Handles, data: DataPlan, shape: TermShape) {
+  constructor(
+    heap: Heap,
+    handles: Handles,
+    data: DataPlan,
+    shape: Pick<TermShape, 'rowBytes' | 'offsets'>,
+  ) {
     this.#heap = heap;
     this.#handles = handles;
     this.#data = data;
-    this.#rowBytes = shape.rowBytes;
-    this.#numbers = data.fields.some(hasHandle) ? undefined : [];
+    this.#rowBytes = shape.rowBytes | 0;
     this.#fields = data.fields.map((plan, index) => ({
       plan,
-      offset: shape.offsets[index],
+      storage: plan.storage,
+      offset: shape.offsets[index] | 0,
       bytes: COLUMN_TYPES[plan.storage].BYTES_PER_ELEMENT,
     }));
+    this.#plain = data.properties.every(
+      ({ first, length }) => length === undefined && data.fields[first].kind === 'number',
+    );
   }
 
-  /** A new object each time, so that a rule may keep or spoil its input. */
+  /** A new object each time, so that a caller may keep or spoil it. */
   read(row: Address, lane: number): Record<string, FieldValue> {
+    if (!this.#plain) return this.#decode(row, lane);
     const { data } = this.#heap.upTo(row + this.#rowBytes);
-    const stored = this.#numbers ?? new Array<Stored>(this.#fields.length);
-    let index = 0;
-    for (const { plan, offset, bytes } of this.#fields) {
-      const value = load(data, plan.storage, row + offset + lane * bytes);
-      stored[index++] = this.#handles.decode(plan, value);
+    const { properties } = this.#data;
+    const record = {};
+    for (let index = 0; index < properties.length; index++) {
+      const { storage, offset, bytes } = this.#fields[index];
+      putProperty(record, properties[index], load(data, storage, row + offset + lane * bytes));
     }
-    return decodeFields(this.#data, stored);
+    return record;
+  }
+
+  /** `write` for a definition without handles, when nobody asks what was altered. */
+  writeNumbers(row: Address, lane: number, update: Update): void {
+    const { data } = this.#heap.upTo(row + this.#rowBytes);
+    for (let index = 0; index < update.length; index++) {
+      const value = update[index] as number | undefined;
+      const { storage, offset, bytes } = this.#fields[index];
+      if (value !== undefined) store(data, storage, row + offset + lane * bytes, value);
+    }
   }
 
   /** Returns whether any value was altered. A NaN over a NaN alters nothing. */
@@ -100,5 +127,13 @@ export class RowAccess {
       altered = true;
     }
     return altered;
+  }
+
+  #decode(row: Address, lane: number): Record<string, FieldValue> {
+    const stored = this.#fields.map(({ plan, storage, offset, bytes }) => {
+      const { data } = this.#heap.upTo(row + this.#rowBytes);
+      return this.#handles.decode(plan, load(data, storage, row + offset + lane * bytes));
+    });
+    return decodeFields(this.#data, stored);
   }
 }

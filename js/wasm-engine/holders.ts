@@ -1,0 +1,96 @@
+import type { Address } from '../core/bindings.ts';
+import type { Heap } from '../core/heap.ts';
+import type { DataPlan } from '../define/plan.ts';
+import type { FieldValue } from '../define/values.ts';
+import type { Update } from '../world/engine.ts';
+import { GENERATION_UNIT, slotOf } from '../world/ids.ts';
+import type { Channel } from './channel.ts';
+import type { Link } from './link.ts';
+import { ReplyReader } from './packed.ts';
+import { RowAccess } from './row.ts';
+
+// See core/store/geometry.hpp.
+const LANE_BITS = 6;
+const PLACE_BITS = 12;
+const SLOTS_PER_PAGE = 1 << PLACE_BITS;
+const LAST_LANE = (1 << LANE_BITS) - 1;
+const WORD_BYTES = Uint32Array.BYTES_PER_ELEMENT;
+
+/** Where a page's three arrays start in `Heap.words`, and an address past all of them. */
+interface Page {
+  readonly lanes: number;
+  readonly rows: number;
+  readonly generations: number;
+  readonly end: Address;
+}
+
+/**
+ * One component of single entities, reached in place: a call into the core costs several times as
+ * much. Only the addresses of pages are kept, which the core never moves or frees.
+ */
+export class Holders {
+  readonly #channel: Channel;
+  readonly #heap: Heap;
+  readonly #number: number;
+  readonly #rows: RowAccess;
+  readonly #watchedFlag: Address;
+  readonly #hasHandles: boolean;
+  readonly #pages: (Page | undefined)[] = [];
+
+  constructor({ channel, handles, definitions }: Link, component: DataPlan) {
+    const { core, world, heap } = channel;
+    this.#channel = channel;
+    this.#heap = heap;
+    this.#number = definitions.of(component).number;
+    this.#hasHandles = definitions.of(component).hasHandles;
+    const reply = new ReplyReader(channel, core._precept_layout(world, this.#number));
+    this.#watchedFlag = reply.number();
+    const rowBytes = reply.number();
+    const offsets = component.fields.map(() => reply.number());
+    this.#rows = new RowAccess(heap, handles, component, { rowBytes, offsets });
+  }
+
+  has(id: number): boolean {
+    return this.#rowOf(id) >= 0;
+  }
+
+  get(id: number): Record<string, FieldValue> | undefined {
+    const row = this.#rowOf(id);
+    return row < 0 ? undefined : this.#rows.read(row, slotOf(id) & LAST_LANE);
+  }
+
+  /** Declines if the core must make handles, add the component or note the change. */
+  trySet(id: number, update: Update): boolean {
+    if (this.#hasHandles) return false;
+    const row = this.#rowOf(id);
+    // While the views are short, the flag reads as `undefined`.
+    if (row < 0 || this.#heap.bytes[this.#watchedFlag] !== 0) return false;
+    this.#rows.writeNumbers(row, slotOf(id) & LAST_LANE, update);
+    return true;
+  }
+
+  /** Negative if the entity is dead or lacks the component; 0 for a tag. */
+  #rowOf(id: number): Address {
+    const slot = slotOf(id);
+    const page = this.#pages[slot >> PLACE_BITS] ?? this.#findPage(slot >> PLACE_BITS);
+    if (page === undefined) return -1;
+    const { words } = this.#heap.upTo(page.end);
+    const place = slot & (SLOTS_PER_PAGE - 1);
+    const holds =
+      (words[page.lanes + (place >> 5)] & (1 << (place & 31))) !== 0 &&
+      words[page.generations + place] * GENERATION_UNIT + slot + 1 === id;
+    return holds ? words[page.rows + (place >> LANE_BITS)] : -1;
+  }
+
+  #findPage(index: number): Page | undefined {
+    const channel = this.#channel;
+    const result = channel.core._precept_page(channel.world, this.#number, index);
+    if (result === 0) return undefined;
+    const reply = new ReplyReader(channel, result);
+    const word = () => reply.number() >>> 2;
+    const [lanes, rows, generations] = [word(), word(), word()];
+    // The rows follow the lanes.
+    const lastWord = Math.max(rows + (SLOTS_PER_PAGE >> LANE_BITS), generations + SLOTS_PER_PAGE);
+    return (this.#pages[index] = { lanes, rows, generations, end: lastWord * WORD_BYTES });
+  }
+}
