@@ -22,7 +22,7 @@ elseif(PRECEPT_DEV)
 else()
   set(level -O3 -DNDEBUG)
   # wasm-opt's level. At -O3 it inlines again what Clang chose to leave.
-  set(link_level -Os --profiling-funcs)
+  set(link_level -Os)
 endif()
 
 # The flags of every part of a core, a user's rules included.

@@ -3,10 +3,11 @@
  * model, which the core must equal: one rule after another, one visit at a time, nothing cached.
  */
 
-import type { Stored } from '../define/plan.ts';
+import type { DataPlan, Stored } from '../define/plan.ts';
 import { decodeFields, isColumnLike } from '../define/values.ts';
 import { PreceptError } from '../errors.ts';
-import { NO_ENTITY, type Engine, type EngineSettings, type Part, type StoredColumn } from '../world/engine.ts';
+import type { Access, Engine, EngineSettings, Part, StoredColumn } from '../world/engine.ts';
+import { NO_ENTITY } from '../world/engine.ts';
 import type { Store } from '../world/store.ts';
 import { Digest } from './digest.ts';
 import { Feed } from './feed.ts';
@@ -54,6 +55,23 @@ function refuseBytes(): never {
   );
 }
 
+function accessTo(state: State, data: DataPlan): Access {
+  const table = state.table(data);
+  return {
+    has: (id) => state.read(id, table) !== undefined,
+    get(id) {
+      const row = state.read(id, table);
+      return row && decodeFields(data, row);
+    },
+    set(id, update) {
+      if (id !== NO_ENTITY && !state.entities.isAlive(id)) return false;
+      state.set(id, table, update);
+      return true;
+    },
+    remove: (id) => state.remove(id, table),
+  };
+}
+
 export function simulate(store: Store, settings: EngineSettings): Engine {
   claim(store, settings);
   const state = new State(store, settings.origin);
@@ -91,17 +109,7 @@ export function simulate(store: Store, settings: EngineSettings): Engine {
       return wasAlive;
     },
 
-    has: (id, data) => state.read(id, state.table(data)) !== undefined,
-    get(id, data) {
-      const row = state.read(id, state.table(data));
-      return row && decodeFields(data, row);
-    },
-    set(id, data, update) {
-      if (id !== NO_ENTITY && !state.entities.isAlive(id)) return false;
-      state.set(id, state.table(data), update);
-      return true;
-    },
-    remove: (id, data) => state.remove(id, state.table(data)),
+    access: (data) => accessTo(state, data),
     emit: (event, record) => state.log(event).emit([...record]),
     events: (event, inputs) => state.log(event)[inputs ? 'inputs' : 'lastTick'],
 

@@ -1,10 +1,9 @@
 import { loadCore, type CoreSource, type LoadedCore } from '../core/load.ts';
 import type { DataPlan, RulePlan, Stored } from '../define/plan.ts';
-import { PlanTable } from '../define/plan-table.ts';
-import { decodeFields, type FieldValue } from '../define/values.ts';
 import type { SavedTable } from '../saves/tables.ts';
 import type { Applied } from '../world/batch.ts';
 import type {
+  Access,
   Engine,
   EngineSettings,
   Filter,
@@ -17,11 +16,10 @@ import type {
   Runnable,
   StoredColumn,
   StoredFeed,
-  Update,
 } from '../world/engine.ts';
-import { NO_ENTITY } from '../world/engine.ts';
 import type { WorldInfo } from '../world/world.ts';
 import { Channel } from './channel.ts';
+import { CoreAccess } from './core-access.ts';
 import { Definitions } from './definitions.ts';
 import { CoreFeed } from './feed.ts';
 import { Handles } from './handles.ts';
@@ -51,7 +49,6 @@ class WasmEngine implements Engine, Link {
   readonly handles: Handles;
   readonly definitions: Definitions;
   readonly #rules: RuleTable;
-  readonly #holders = new PlanTable<Holders>();
 
   constructor({ core, threads, reason }: LoadedCore, settings: EngineSettings) {
     this.info = reason === undefined ? { threads } : { threads, reason };
@@ -121,31 +118,14 @@ class WasmEngine implements Engine, Link {
     return core._precept_alive(world, id) === 1;
   }
 
-  has(id: number, data: DataPlan): boolean {
-    if (id !== NO_ENTITY) return this.#holdersOf(data).has(id);
-    const { core, world } = this.channel;
-    return core._precept_has_resource(world, this.definitions.of(data).number) === 1;
-  }
-
-  get(id: number, data: DataPlan): Record<string, FieldValue> | undefined {
-    return id === NO_ENTITY ? this.#getResource(data) : this.#holdersOf(data).get(id);
-  }
-
-  set(id: number, data: DataPlan, update: Update): boolean {
-    const inPlace = id !== NO_ENTITY && this.#holdersOf(data).trySet(id, update);
-    return inPlace || this.#setInCore(id, data, update);
-  }
-
-  remove(id: number, data: DataPlan): boolean {
-    const { channel } = this;
-    const { number } = this.definitions.of(data);
-    return channel.check(channel.core._precept_remove(channel.world, id, number)) === 1;
+  access(data: DataPlan): Access {
+    return data.kind === 'component' ? new Holders(this, data) : new CoreAccess(this, data);
   }
 
   emit(event: DataPlan, record: readonly Stored[]): void {
     const { channel } = this;
     const { number, hasHandles } = this.definitions.of(event);
-    channel.send((hasHandles ? this.#encode(record) : record) as readonly number[]);
+    channel.send((hasHandles ? this.handles.encodeAll(record) : record) as readonly number[]);
     channel.check(channel.core._precept_emit(channel.world, number, record.length));
   }
 
@@ -231,47 +211,6 @@ class WasmEngine implements Engine, Link {
 
   dispose(): void {
     this.channel.handle.delete();
-  }
-
-  #holdersOf(component: DataPlan): Holders {
-    return this.#holders.get(component) ?? this.#addHolders(component);
-  }
-
-  #addHolders(component: DataPlan): Holders {
-    const holders = new Holders(this, component);
-    this.#holders.set(component, holders);
-    return holders;
-  }
-
-  #getResource(data: DataPlan): Record<string, FieldValue> | undefined {
-    const { channel } = this;
-    const { number } = this.definitions.of(data);
-    const result = channel.core._precept_get_resource(channel.world, number, data.fields.length);
-    if (result === 0) return undefined;
-    const start = channel.reply(result);
-    return decodeFields(data, this.handles.decodeAll(data, channel.heap.doubles, start));
-  }
-
-  #setInCore(id: number, data: DataPlan, update: Update): boolean {
-    const { channel } = this;
-    const { number, hasHandles } = this.definitions.of(data);
-    const values = hasHandles ? this.#encode(update) : update;
-    let index = channel.request(2 * values.length);
-    const { doubles, words } = channel.heap;
-    let given = 0;
-    for (let field = 0; field < values.length; field++) {
-      const value = values[field];
-      if (value === undefined) continue;
-      words[2 * index++] = field;
-      doubles[index++] = value as number;
-      given++;
-    }
-    return channel.check(channel.core._precept_set(channel.world, id, number, given)) === 1;
-  }
-
-  #encode(update: Update): (number | undefined)[] {
-    this.handles.sweep();
-    return update.map((value) => (value === undefined ? value : this.handles.encode(value)));
   }
 
   #endRun(result: number): void {

@@ -48,6 +48,12 @@ export class Handles {
     return this.#objects.get(keyOf(stored)) ?? this.#addObject(stored);
   }
 
+  /** Sweeps first. */
+  encodeAll(values: readonly (Stored | undefined)[]): (number | undefined)[] {
+    this.sweep();
+    return values.map((value) => (value === undefined ? value : this.encode(value)));
+  }
+
   decode(field: FieldPlan, value: number): Stored {
     if (field.kind === 'string')
       return value === 0 ? '' : (this.#values[value] ?? this.#fetch(value));

@@ -2,9 +2,10 @@ import type { Address } from '../core/bindings.ts';
 import type { Heap } from '../core/heap.ts';
 import type { DataPlan } from '../define/plan.ts';
 import type { FieldValue } from '../define/values.ts';
-import type { Update } from '../world/engine.ts';
+import type { Access, Update } from '../world/engine.ts';
 import { GENERATION_UNIT, slotOf } from '../world/ids.ts';
 import type { Channel } from './channel.ts';
+import { CoreAccess } from './core-access.ts';
 import type { Link } from './link.ts';
 import { ReplyReader } from './packed.ts';
 import { RowAccess } from './row.ts';
@@ -28,23 +29,26 @@ interface Page {
  * One component of single entities, reached in place: a call into the core costs several times as
  * much. Only the addresses of pages are kept, which the core never moves or frees.
  */
-export class Holders {
+export class Holders implements Access {
   readonly #channel: Channel;
   readonly #heap: Heap;
   readonly #number: number;
+  readonly #core: CoreAccess;
   readonly #rows: RowAccess;
   readonly #watchedFlag: Address;
   readonly #hasHandles: boolean;
   readonly #pages: (Page | undefined)[] = [];
 
-  constructor({ channel, handles, definitions }: Link, component: DataPlan) {
+  constructor(link: Link, component: DataPlan) {
+    const { channel, handles, definitions } = link;
     const { core, world, heap } = channel;
     this.#channel = channel;
     this.#heap = heap;
+    this.#core = new CoreAccess(link, component);
     this.#number = definitions.of(component).number;
     this.#hasHandles = definitions.of(component).hasHandles;
     const reply = new ReplyReader(channel, core._precept_layout(world, this.#number));
-    this.#watchedFlag = reply.number();
+    this.#watchedFlag = reply.number() >>> 0;
     const rowBytes = reply.number();
     const offsets = component.fields.map(() => reply.number());
     this.#rows = new RowAccess(heap, handles, component, { rowBytes, offsets });
@@ -59,14 +63,16 @@ export class Holders {
     return row < 0 ? undefined : this.#rows.read(row, slotOf(id) & LAST_LANE);
   }
 
-  /** Declines if the core must make handles, add the component or note the change. */
-  trySet(id: number, update: Update): boolean {
-    if (this.#hasHandles) return false;
-    const row = this.#rowOf(id);
-    // While the views are short, the flag reads as `undefined`.
-    if (row < 0 || this.#heap.bytes[this.#watchedFlag] !== 0) return false;
+  /** Only the core can make handles, add the component, or note a change for those who watch. */
+  set(id: number, update: Update): boolean {
+    const row = this.#hasHandles ? -1 : this.#rowOf(id);
+    if (row < 0 || this.#heap.bytes[this.#watchedFlag] !== 0) return this.#core.set(id, update);
     this.#rows.writeNumbers(row, slotOf(id) & LAST_LANE, update);
     return true;
+  }
+
+  remove(id: number): boolean {
+    return this.#core.remove(id);
   }
 
   /** Negative if the entity is dead or lacks the component; 0 for a tag. */

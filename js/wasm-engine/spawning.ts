@@ -23,7 +23,12 @@ export function spawn({ channel, handles, definitions }: Link, parts: readonly P
   doubles[index++] = parts.length;
   for (const { component, values } of parts) {
     doubles[index++] = definitions.of(component).number;
-    for (const value of values) doubles[index++] = handles.encode(value);
+    // These arrays hold numbers in several ways, and an iterator over them would not be inlined.
+    for (let field = 0; field < values.length; field++) {
+      const value = values[field];
+      doubles[index + field] = typeof value === 'number' ? value : handles.encode(value);
+    }
+    index += values.length;
   }
   return channel.check(channel.core._precept_spawn(channel.world));
 }

@@ -34,7 +34,7 @@ export function refill(guard: Guard, plans: readonly DataPlan[]): void {
         ? 0
         : value,
     );
-    engine.set(NO_ENTITY, plan, values);
+    engine.access(plan).set(NO_ENTITY, values);
   });
 }
 

@@ -2,9 +2,10 @@
 
 import { dataPlan, tryDataPlan } from '../define/data.ts';
 import { TIME_PLAN, type DataPlan } from '../define/plan.ts';
+import { PlanTable } from '../define/plan-table.ts';
 import { encodeFields, type FieldValue } from '../define/values.ts';
 import { PreceptError } from '../errors.ts';
-import { NO_ENTITY, type Engine } from './engine.ts';
+import { NO_ENTITY, type Access, type Engine } from './engine.ts';
 import type { Guard } from './guard.ts';
 import { badArgument } from './options.ts';
 import { checkTargets, isId } from './references.ts';
@@ -33,6 +34,7 @@ const deadEntity = ({ name }: DataPlan, id: number) =>
 export class DataAccess {
   readonly #guard: Guard;
   readonly #registry: Registry;
+  readonly #known = new PlanTable<Access>();
 
   constructor(guard: Guard, registry: Registry) {
     this.#guard = guard;
@@ -41,12 +43,12 @@ export class DataAccess {
 
   get(first: unknown, second: unknown): Record<string, FieldValue> | undefined {
     const plan = targetPlan('get', first, second);
-    return this.#enter(plan).get(targetId(first), plan);
+    return this.#enter(plan).get(targetId(first));
   }
 
   has(first: unknown, second: unknown): boolean {
     const plan = targetPlan('has', first, second);
-    return this.#enter(plan).has(targetId(first), plan);
+    return this.#enter(plan).has(targetId(first));
   }
 
   set(first: unknown, second: unknown, third: unknown): void {
@@ -56,23 +58,27 @@ export class DataAccess {
     const update = encodeFields(plan, id === NO_ENTITY ? second : third);
     const engine = this.#guard.enter();
     checkTargets(engine, plan, update);
+    const known = this.#known.get(plan);
     // A refused call must not claim the definition's name.
-    if (!this.#registry.knows(plan)) {
-      if (id !== NO_ENTITY && !engine.alive(id)) throw deadEntity(plan, id);
-      this.#registry.meet(plan);
-    }
-    if (!engine.set(id, plan, update)) throw deadEntity(plan, id);
+    const refused = !known && id !== NO_ENTITY && !engine.alive(id);
+    if (refused || !(known ?? this.#meet(engine, plan)).set(id, update)) throw deadEntity(plan, id);
   }
 
   remove(first: unknown, second: unknown): boolean {
     const plan = targetPlan('remove', first, second);
     checkWritable(plan);
-    return this.#enter(plan).remove(targetId(first), plan);
+    return this.#enter(plan).remove(targetId(first));
   }
 
-  #enter(plan: DataPlan): Engine {
+  #enter(plan: DataPlan): Access {
     const engine = this.#guard.enter();
+    return this.#known.get(plan) ?? this.#meet(engine, plan);
+  }
+
+  #meet(engine: Engine, plan: DataPlan): Access {
     this.#registry.meet(plan);
-    return engine;
+    const access = engine.access(plan);
+    this.#known.set(plan, access);
+    return access;
   }
 }

@@ -207,6 +207,16 @@ export interface Rewind {
   release(): void;
 }
 
+/** One component or resource. Each call takes dead ids, and `NO_ENTITY` for a resource. */
+export interface Access {
+  has(id: number): boolean;
+  /** A plain copy. */
+  get(id: number): Record<string, FieldValue> | undefined;
+  /** Adds the value with its defaults first, if it is absent. Returns `false` for a dead id. */
+  set(id: number, update: Update): boolean;
+  remove(id: number): boolean;
+}
+
 export interface Engine {
   readonly info: WorldInfo;
 
@@ -244,13 +254,8 @@ export interface Engine {
   destroy(id: number): boolean;
   alive(id: number): boolean;
 
-  /** These four take dead ids, and a resource with `NO_ENTITY`. */
-  has(id: number, data: DataPlan): boolean;
-  /** A plain copy. */
-  get(id: number, data: DataPlan): Record<string, FieldValue> | undefined;
-  /** Adds the value with its defaults first, if it is absent. Returns `false` for a dead id. */
-  set(id: number, data: DataPlan, update: Update): boolean;
-  remove(id: number, data: DataPlan): boolean;
+  /** The way to a component or a resource, valid for the engine's life. */
+  access(data: DataPlan): Access;
 
   /** Its ids may be dead. */
   emit(event: DataPlan, record: readonly Stored[]): void;

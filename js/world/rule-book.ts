@@ -55,7 +55,7 @@ export class RuleBook {
       const after = this.#locals();
       for (const local of before) {
         const defaults = local.fields.map((field) => field.initial);
-        if (!after.has(local)) engine.set(NO_ENTITY, local, defaults);
+        if (!after.has(local)) engine.access(local).set(NO_ENTITY, defaults);
       }
     });
   }
