@@ -119,7 +119,9 @@ class World {
   void spawn_many(std::span<const SpawnPart> parts, std::span<double> ids);
   /// Returns whether it was alive. It cascades, and fields that named the destroyed become 0.
   bool destroy(EntityId id);
-  [[nodiscard]] bool alive(EntityId id) const { return state_.store.entities().find(id).has_value(); }
+  [[nodiscard]] bool alive(EntityId id) const {
+    return state_.store.entities().find(id).has_value();
+  }
 
   /// False for a dead id.
   [[nodiscard]] bool has(EntityId id, ComponentId component) const;

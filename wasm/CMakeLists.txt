@@ -6,8 +6,8 @@ list(FILTER js_libraries EXCLUDE REGEX "\\.pre\\.js$")
 list(TRANSFORM js_libraries PREPEND --js-library= OUTPUT_VARIABLE js_library_flags)
 set(pre_js ${CMAKE_CURRENT_SOURCE_DIR}/workers.pre.js)
 
-# At -O3 the core would be half as large again, so only the folders that loop over entities keep
-# that level. The compiler runs once per rule, and the rest works by the block or passes calls on.
+# The core is most of the download, so only the folders that loop over entities are built at
+# -O3. The compiler runs once per rule, and the rest works by the block or passes calls on.
 set(fast_folders combine commands query store)
 set(small_level -Os)
 set(compiler_level -Oz)

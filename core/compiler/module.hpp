@@ -13,9 +13,9 @@ namespace precept::compiler {
 
 /// The types of a kernel's functions.
 enum class Signature : std::uint8_t {
-  kernel,          ///< frame -> status
-  maths,           ///< `MathsFunction`
-  issue,           ///< `precept::issue`
+  kernel,           ///< frame -> status
+  maths,            ///< `MathsFunction`
+  issue,            ///< `precept::issue`
   reserve_records,  ///< `precept::reserve_records`
 };
 

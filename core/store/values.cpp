@@ -172,7 +172,8 @@ void scatter_fields(std::byte* row, const Layout& layout, LaneMask lanes,
   for (const FieldLayout& field : layout.fields) {
     with_type(field.storage, [=, out = row + field.offset]<class T>(T) {
       const double* const* next = records;
-      for_each_bit(lanes, [&](std::uint32_t lane) { put(out, lane, convert<T>((*next++)[first])); });
+      for_each_bit(lanes,
+                   [&](std::uint32_t lane) { put(out, lane, convert<T>((*next++)[first])); });
     });
     ++first;
   }

@@ -158,7 +158,10 @@ export function resource<F extends Fields>(
   options?: NoInfer<ResourceOptions<F>>,
 ): Resource<F> {
   const refuse = refusal('resource', name);
-  return define({ name }, planData('resource', name, fields, resourcePurpose(options, refuse), refuse));
+  return define(
+    { name },
+    planData('resource', name, fields, resourcePurpose(options, refuse), refuse),
+  );
 }
 
 /** Defines a list of records. Rules add to it with `emits`, and read it with `each` or `all`. */

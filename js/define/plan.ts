@@ -189,7 +189,12 @@ export const TIME_PLAN: DataPlan = {
     cascade: false,
     initial: 0,
   })),
-  properties: TIME_FIELDS.map((name, first) => ({ name, first, length: undefined, place: undefined })),
+  properties: TIME_FIELDS.map((name, first) => ({
+    name,
+    first,
+    length: undefined,
+    place: undefined,
+  })),
   purpose: { scope: 'world' },
   serial: 0,
 };

@@ -187,6 +187,9 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
 /** A named field's value that `spawnMany` would take for a column. */
 export type PossibleColumn = readonly [PropertyPlan, ArrayLike<unknown>];
 
+/** Stands in for `tryEncodeHostField`, but for a number given to a number field. */
+type Encode = typeof tryEncodeHostField;
+
 function mayBeColumn(
   { kind }: FieldPlan,
   { length }: PropertyPlan,
@@ -204,6 +207,7 @@ function encodeGiven(
   value: unknown,
   values: (Stored | undefined)[],
   columns: PossibleColumn[] | undefined,
+  encode: Encode | undefined,
 ): void {
   if (value === undefined) return;
   const field = data.fields[property.first];
@@ -212,7 +216,7 @@ function encodeGiven(
   } else if (columns && mayBeColumn(field, property, value)) {
     columns.push([property, value]);
   } else {
-    encodeProperty(data, property, value, values);
+    encodeProperty(data, property, value, values, encode);
   }
 }
 
@@ -238,6 +242,7 @@ export function encodeInto(
   fields: unknown,
   values: (Stored | undefined)[],
   columns?: PossibleColumn[],
+  encode?: Encode,
 ): void {
   if (!isRecord(fields)) throw notFields(data, fields);
   const { properties } = data;
@@ -245,20 +250,20 @@ export function encodeInto(
   // Fields usually come in their declared order, and are then read with no lookup by name.
   for (const key in fields) {
     if (done < properties.length && key === properties[done].name) {
-      encodeGiven(data, properties[done++], fields[key], values, columns);
+      encodeGiven(data, properties[done++], fields[key], values, columns, encode);
     } else {
       checkFieldName(data, fields, key);
     }
   }
   for (; done < properties.length; done++) {
-    encodeGiven(data, properties[done], fields[properties[done].name], values, columns);
+    encodeGiven(data, properties[done], fields[properties[done].name], values, columns, encode);
   }
 }
 
 /** For each of `data.fields`, its stored value, or `undefined` where `fields` leaves it alone. */
-export function encodeFields(data: DataPlan, fields: unknown = {}): (Stored | undefined)[] {
+export function encodeFields(data: DataPlan, fields: unknown = {}, encode?: Encode): (Stored | undefined)[] {
   const values = new Array<Stored | undefined>(data.fields.length);
-  encodeInto(data, fields, values);
+  encodeInto(data, fields, values, undefined, encode);
   return values;
 }
 
