@@ -261,7 +261,11 @@ export function encodeInto(
 }
 
 /** For each of `data.fields`, its stored value, or `undefined` where `fields` leaves it alone. */
-export function encodeFields(data: DataPlan, fields: unknown = {}, encode?: Encode): (Stored | undefined)[] {
+export function encodeFields(
+  data: DataPlan,
+  fields: unknown = {},
+  encode?: Encode,
+): (Stored | undefined)[] {
   const values = new Array<Stored | undefined>(data.fields.length);
   encodeInto(data, fields, values, undefined, encode);
   return values;
