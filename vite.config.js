@@ -27,5 +27,13 @@ export default defineConfig({
   root: local('web-demo'),
   cacheDir: local('build/vite'),
   resolve: { alias: sourceAliases('web') },
+  worker: { format: 'es' },
+  build: {
+    outDir: local('build/web-demo'),
+    emptyOutDir: true,
+    rolldownOptions: {
+      input: ['index.html', 'benchmark/index.html'].map((page) => local(`web-demo/${page}`)),
+    },
+  },
   server: { host: '127.0.0.1', headers: isolationHeaders },
 });

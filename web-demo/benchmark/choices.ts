@@ -1,0 +1,55 @@
+/** The form: what to race. */
+
+import { MODES } from '../../bench/contest.ts';
+import type { Heat } from '../../bench/race.ts';
+import { BY_HAND, isThreaded, labelOf, PEERS, suitsMachine } from '../../bench/roster.ts';
+import { SCENES } from '../../bench/scenes/index.ts';
+import { count } from '../../bench/standings.ts';
+import { chip, find } from './elements.ts';
+
+export const cores = navigator.hardwareConcurrency;
+export const form = find<HTMLFormElement>('form');
+
+const SIZES = [1000, 10_000, 100_000, 1_000_000];
+const MODE_NAMES = Object.keys(MODES).filter((name) => suitsMachine(name, cores));
+const RIVALS = [...PEERS, BY_HAND];
+
+const NO_THREADS =
+  'Threads are unavailable, so Precept runs on one. They need a cross-origin isolated page: ' +
+  'served over HTTPS or from localhost, with "Cross-Origin-Opener-Policy: same-origin" and ' +
+  '"Cross-Origin-Embedder-Policy: require-corp". Without that the clock is coarser too, so quick ' +
+  'ticks are timed in batches.';
+
+export function offerChoices(): void {
+  for (const [value, { about }] of Object.entries(SCENES)) {
+    find('#scenes').append(chip(value, { name: 'scene', value, checked: value === 'move' }, about));
+  }
+  for (const size of SIZES) {
+    const checked = size < 1_000_000;
+    find('#sizes').append(chip(count(size), { name: 'size', value: String(size), checked }));
+  }
+  for (const value of MODE_NAMES) {
+    const disabled = isThreaded(value) && !crossOriginIsolated;
+    const checked = !disabled && (cores <= 2 || MODES[value].threads !== 2);
+    const text = value === 'js' ? 'as JS' : value;
+    find('#modes').append(chip(text, { name: 'contestant', value, checked, disabled }));
+  }
+  for (const value of RIVALS) {
+    find('#rivals').append(chip(labelOf(value), { name: 'contestant', value, checked: true }));
+  }
+  Object.assign(find('#no-threads'), { hidden: crossOriginIsolated, textContent: NO_THREADS });
+}
+
+export const chosen = (name: string) => new FormData(form).getAll(name).map(String);
+
+/** A contestant that only its own scene has, and that the form does not offer, always takes part. */
+export function chosenHeats(): Heat[] {
+  const wanted = chosen('contestant');
+  const takesPart = (name: string) =>
+    wanted.includes(name) || !(name in MODES || RIVALS.includes(name));
+  return chosen('scene').flatMap((scene) => {
+    const names = Object.keys(SCENES[scene].contestants).filter(takesPart);
+    if (names.length === 0) return [];
+    return chosen('size').map((size) => ({ scene, entities: Number(size), names }));
+  });
+}

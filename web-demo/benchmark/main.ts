@@ -1,0 +1,105 @@
+/// <reference types="vite/client" />
+
+import { type Heat, type Pace, race, USUAL_PACE } from '../../bench/race.ts';
+import { count, type Race } from '../../bench/standings.ts';
+import { chosen, chosenHeats, cores, form, offerChoices } from './choices.ts';
+import { element, find } from './elements.ts';
+import { SceneCard } from './scene-card.ts';
+import { openWorkerLane } from './worker-lane.ts';
+
+const pace: Pace = { ...USUAL_PACE, rounds: 10 };
+/** Setting up takes the most memory, so only a few do it at once. */
+const SET_UP_AT_ONCE = Math.min(cores, 4);
+
+const [runButton, stopButton, exportButton] = ['#run', '#stop', '#export'].map((id) =>
+  find<HTMLButtonElement>(id),
+);
+const progress = find<HTMLProgressElement>('progress');
+const [status, problems] = [find('#status'), find('#problems')];
+const cards = new Map<string, SceneCard>();
+let races: Race[] = [];
+
+/** Shows a card for each chosen scene, and keeps those that have results. */
+function showCards(): void {
+  const scenes = new Set([...races.map(({ scene }) => scene), ...chosen('scene')]);
+  for (const [scene, card] of cards) {
+    if (scenes.has(scene)) continue;
+    card.remove();
+    cards.delete(scene);
+  }
+  for (const scene of scenes) {
+    const card = cards.get(scene) ?? new SceneCard(scene);
+    cards.set(scene, card);
+    find('#results').append(card.root);
+  }
+}
+
+function setRunning(running: boolean): void {
+  for (const fieldset of form.querySelectorAll('fieldset')) fieldset.disabled = running;
+  runButton.disabled = running;
+  stopButton.disabled = !running;
+}
+
+async function runHeats(heats: readonly Heat[], signal: AbortSignal): Promise<void> {
+  for (const [index, heat] of heats.entries()) {
+    const title = `${heat.scene}, ${count(heat.entities)} entities`;
+    try {
+      const result = await race(heat, {
+        ...pace,
+        cores: SET_UP_AT_ONCE,
+        openLane: () => openWorkerLane(signal),
+        onProgress(doing, done) {
+          status.textContent = `${title}: ${doing}`;
+          progress.value = (index + done) / heats.length;
+        },
+      });
+      races.push(result);
+      cards.get(heat.scene)?.add(result);
+      exportButton.disabled = false;
+    } catch (error) {
+      if (signal.aborted) return;
+      problems.append(`${title}: ${(error as Error).message}\n`);
+    }
+  }
+  progress.value = 1;
+}
+
+async function run(): Promise<void> {
+  const heats = chosenHeats();
+  if (heats.length === 0) {
+    status.textContent = 'Choose a scene, a size, and a contestant that the scene has.';
+    return;
+  }
+  races = [];
+  for (const card of cards.values()) card.remove();
+  cards.clear();
+  showCards();
+  problems.replaceChildren();
+  exportButton.disabled = true;
+
+  const stopper = new AbortController();
+  stopButton.onclick = () => stopper.abort();
+  setRunning(true);
+  await runHeats(heats, stopper.signal);
+  setRunning(false);
+  const outcome = stopper.signal.aborted ? 'Stopped' : 'Finished';
+  status.textContent = `${outcome}: ${races.length} of ${heats.length} races.`;
+}
+
+/** In the form that `npm run bench -- --from` reads. */
+function exportRun(): void {
+  const run = { machine: `${navigator.userAgent}, ${cores} cores`, pace, races };
+  const href = URL.createObjectURL(new Blob([JSON.stringify(run)], { type: 'application/json' }));
+  element('a', { href, download: 'precept-benchmark.json' }).click();
+  URL.revokeObjectURL(href);
+}
+
+offerChoices();
+showCards();
+status.textContent = 'Keep this tab in front, and the machine quiet.';
+form.onchange = showCards;
+form.onsubmit = (event) => {
+  event.preventDefault();
+  void run();
+};
+exportButton.onclick = exportRun;

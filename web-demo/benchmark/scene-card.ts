@@ -1,0 +1,85 @@
+/** One scene on the page: what it does, its source, and its results so far. */
+
+import { isCompiled, labelOf } from '../../bench/roster.ts';
+import { SCENES } from '../../bench/scenes/index.ts';
+import { count, duration, figure, type Race, rivalIn, speedUp } from '../../bench/standings.ts';
+import { clearCharts, drawDistributions, drawGrowth, drawThroughput } from './charts.ts';
+import { chip, element, find } from './elements.ts';
+
+const ROOT = '../../';
+const SOURCES = import.meta.glob<string>(
+  ['../../scenes/**/*.ts', '../../bench/{engines,loops,rules,scenes}/*.ts'],
+  { query: '?raw', import: 'default' },
+);
+
+function sourceOf(path: string, open: boolean): HTMLElement {
+  const code = element('pre', { tabIndex: 0 });
+  const details = element('details', { open }, element('summary', {}, `Source: ${path}`), code);
+  details.ontoggle = async () => {
+    code.textContent = await SOURCES[ROOT + path]().catch(String);
+  };
+  return details;
+}
+
+function headlineOf(race: Race): string {
+  const rival = rivalIn(race);
+  const absent = Object.entries(race.satOut).map(([name, why]) => `${name} sat out: ${why}.`);
+  const ours = race.standings.filter(({ name }) => isCompiled(name));
+  const [best] = ours.sort((a, b) => a.median - b.median);
+  const exact = ours.find(({ name }) => name === 'exact');
+  if (!best || isCompiled(rival.name)) return absent.join(' ');
+  const ratios = [...new Set([exact ?? best, best])].map(
+    (standing) => `${labelOf(standing.name)} runs at ${figure(speedUp(standing, rival))}×`,
+  );
+  return [`Against ${labelOf(rival.name)}: ${ratios.join(', and ')}.`, ...absent].join(' ');
+}
+
+export class SceneCard {
+  readonly root: HTMLElement;
+  readonly #races: Race[] = [];
+
+  constructor(readonly scene: string) {
+    const { content } = find<HTMLTemplateElement>('#scene');
+    this.root = find('section', document.importNode(content, true));
+    const { about, sources } = SCENES[scene];
+    find('h2', this.root).textContent = scene;
+    find('.about', this.root).textContent = about;
+    this.root.append(...sources.map((path, index) => sourceOf(path, index === 0)));
+  }
+
+  add(race: Race): void {
+    this.#races.push(race);
+    const onchange = () => this.#show(race);
+    const input = { type: 'radio', name: this.scene, checked: true, onchange };
+    find('.shown', this.root).append(chip(count(race.entities), input));
+    find('.measured', this.root).hidden = false;
+    this.#show(race);
+    const growth = find('.wide', this.root);
+    growth.hidden = this.#races.length < 2;
+    if (!growth.hidden) drawGrowth(find('canvas', growth), this.#races);
+  }
+
+  remove(): void {
+    clearCharts(this.root);
+    this.root.remove();
+  }
+
+  #show(race: Race): void {
+    const ranked = race.standings.toSorted((a, b) => a.median - b.median);
+    const [throughput, distributions] = this.root.querySelectorAll('canvas');
+    this.root.style.setProperty('--rows', String(ranked.length));
+    find('.headline', this.root).textContent = headlineOf(race);
+    drawThroughput(throughput, ranked, race.entities);
+    drawDistributions(distributions, ranked);
+    const rows = ranked.map((standing) => [
+      labelOf(standing.name),
+      duration(standing.median),
+      duration(standing.percentiles[99]),
+      `${Math.round(standing.spread * 100)}%`,
+      `${figure(speedUp(standing, rivalIn(race)))}×`,
+    ]);
+    find('tbody', this.root).replaceChildren(
+      ...rows.map((cells) => element('tr', {}, ...cells.map((cell) => element('td', {}, cell)))),
+    );
+  }
+}
