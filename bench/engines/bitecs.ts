@@ -46,16 +46,18 @@ export const open: Open<number> = (workload, population) => {
     terms: system.needs.map((part) => columns[part]),
     loop: system.columns(columns, (list, place) => list[place]),
   }));
-  // The queries of a running game have lived through its history.
-  for (const { terms } of systems) query(world, terms);
+  /** As in a running game, queries live through the history, and are asked between its steps. */
+  const settle = () => systems.forEach(({ terms }) => query(world, terms));
 
   return {
-    spawn: (indices) =>
-      indices.map((index) => {
+    spawn(indices) {
+      settle();
+      return indices.map((index) => {
         const id = addEntity(world);
         for (const part of population.shapeOf(index)) add(id, part, workload.parts[part].of(index));
         return id;
-      }),
+      });
+    },
     add,
     destroy: (id) => removeEntity(world, id),
     start() {

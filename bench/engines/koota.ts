@@ -23,10 +23,11 @@ export const open: Open<Entity> = (workload, population) => {
   world.spawn(...Object.values(traits)).destroy();
   const stores = mapParts(workload, (_, name) => getStore(world, traits[name]));
   const { b } = traits;
+  const queries: ReturnType<typeof createQuery>[] = [];
 
   function system(needs: readonly string[], loop: Loop<readonly Entity[]>) {
     const query = createQuery(...needs.map((part) => traits[part]));
-    world.query(query);
+    queries.push(query);
     const visit = (_: unknown, list: readonly Entity[]) => walk(loop, list, 0, list.length);
     return () => world.query(query).useStores(visit);
   }
@@ -60,12 +61,15 @@ export const open: Open<Entity> = (workload, population) => {
       );
 
   return {
-    spawn: (indices) =>
-      Array.from(indices, (index) =>
+    spawn(indices) {
+      // As in a running game, queries live through the history, and are asked between its steps.
+      for (const query of queries) world.query(query);
+      return Array.from(indices, (index) =>
         world.spawn(
           ...population.shapeOf(index).map((part) => traits[part](workload.parts[part].of(index))),
         ),
-      ),
+      );
+    },
     add: (entity, part, values) => entity.add(traits[part](values)),
     destroy: (entity) => entity.destroy(),
     start: () => () => {

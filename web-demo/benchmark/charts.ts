@@ -2,7 +2,8 @@
 
 import { BarController, BarElement, CategoryScale, Chart, Legend, LinearScale } from 'chart.js';
 import { LineController, LineElement, LogarithmicScale, PointElement, Tooltip } from 'chart.js';
-import type { ChartConfiguration, ChartType, Plugin } from 'chart.js';
+import type { ChartConfiguration, ChartType, Plugin, Scale } from 'chart.js';
+import { toFont } from 'chart.js/helpers';
 import { MODES } from '../../bench/contest.ts';
 import { isPeer, isThreaded, labelOf } from '../../bench/roster.ts';
 import { count, duration, figure, type Race, type Standing } from '../../bench/standings.ts';
@@ -66,7 +67,16 @@ const spanOf = (values: readonly number[]) => ({
   max: 10 ** Math.ceil(Math.log10(Math.max(...values))),
 });
 
-const NAMES_AXIS = { grid: { display: false }, ticks: { color: TEXT, autoSkip: false } };
+const NAMES_AXIS = {
+  grid: { display: false, drawTicks: false },
+  ticks: { color: TEXT, autoSkip: false, padding: 6 },
+  // Chart.js gives an axis at most half of the width, and cuts the names off on a phone.
+  afterFit(axis: Scale) {
+    axis.ctx.font = toFont(Chart.defaults.font).string;
+    const widths = axis.getLabels().map((label) => axis.ctx.measureText(label).width);
+    axis.width = Math.min(Math.max(axis.width, Math.max(...widths) + 8), 0.7 * axis.chart.width);
+  },
+};
 
 export function drawThroughput(
   canvas: HTMLCanvasElement,

@@ -1,6 +1,6 @@
 /** One scene on the page: what it does, its source, and its results so far. */
 
-import { isCompiled, labelOf } from '../../bench/roster.ts';
+import { isCompiled, isPeer, labelOf } from '../../bench/roster.ts';
 import { SCENES } from '../../bench/scenes/index.ts';
 import { count, duration, figure, type Race, rivalIn, speedUp } from '../../bench/standings.ts';
 import { clearCharts, drawDistributions, drawGrowth, drawThroughput } from './charts.ts';
@@ -29,9 +29,11 @@ function headlineOf(race: Race): string {
   const exact = ours.find(({ name }) => name === 'exact');
   if (!best || isCompiled(rival.name)) return absent.join(' ');
   const ratios = [...new Set([exact ?? best, best])].map(
-    (standing) => `${labelOf(standing.name)} runs at ${figure(speedUp(standing, rival))}×`,
+    (standing) => `${labelOf(standing.name)} is ${figure(speedUp(standing, rival))}× as fast`,
   );
-  return [`Against ${labelOf(rival.name)}: ${ratios.join(', and ')}.`, ...absent].join(' ');
+  const against =
+    labelOf(rival.name) + (isPeer(rival.name) ? ', the fastest other library here' : '');
+  return [`Against ${against}: ${ratios.join('; ')}.`, ...absent].join(' ');
 }
 
 export class SceneCard {
@@ -69,6 +71,7 @@ export class SceneCard {
     const [throughput, distributions] = this.root.querySelectorAll('canvas');
     this.root.style.setProperty('--rows', String(ranked.length));
     find('.headline', this.root).textContent = headlineOf(race);
+    find('.against', this.root).textContent = `Against ${labelOf(rivalIn(race).name)}`;
     drawThroughput(throughput, ranked, race.entities);
     drawDistributions(distributions, ranked);
     const rows = ranked.map((standing) => [

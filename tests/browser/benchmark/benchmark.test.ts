@@ -61,7 +61,7 @@ test('a run draws its charts, shows the source, and exports what it measured', a
 
   expect(await page.innerText('#problems')).toBe('');
   expect(await page.isVisible('#no-threads')).toBe(false);
-  expect(await page.innerText('.headline')).toMatch(/^Against (bitECS|Becsy): Precept exact runs/);
+  expect(await page.innerText('.headline')).toMatch(/^Against (bitECS|Becsy).*exact is [\d.]+×/);
   expect(await page.locator('tbody tr').count()).toBe(names.length);
   expect(await page.locator('pre').first().innerText()).toContain("rule('move'");
   const drawn = await page.locator('canvas').evaluateAll((canvases: HTMLCanvasElement[]) =>

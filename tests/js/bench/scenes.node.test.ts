@@ -6,8 +6,8 @@ import { SitsOut, type Start } from '../../../bench/contest.ts';
 import { suitsMachine } from '../../../bench/roster.ts';
 import { SCENES } from '../../../bench/scenes/index.ts';
 
-/** More than one run of a loop, and no multiple of a block. */
-const ENTITIES = 601;
+/** Several blocks, and a part of one. */
+const ENTITIES = 333;
 
 async function resultOf(start: Start, ticks: number) {
   const contestant = await start(ENTITIES);
