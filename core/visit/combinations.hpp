@@ -2,12 +2,14 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "core/combine/combiner.hpp"
 #include "core/combine/sweep.hpp"
 #include "core/visit/member_list.hpp"
+#include "core/visit/pruner.hpp"
 
 namespace precept {
 
@@ -33,7 +35,9 @@ class Combinations final : private OperandSource {
   /// The `all` lists that differ from one combination to the next.
   [[nodiscard]] std::span<const std::uint32_t> narrowed() const { return narrowed_; }
 
-  /// Once the lists have started.
+  /// Once the lists have started, and before their members are listed: see `Pruner`.
+  void prune(bool parallel);
+  /// Once the members are listed.
   void build();
   [[nodiscard]] std::uint32_t outer_count() const { return combiner_.outer_count(); }
   /// A guess at the time of finding one outer member's combinations.
@@ -48,7 +52,9 @@ class Combinations final : private OperandSource {
   std::span<const Stretch> find_ahead();
 
   /// For a rule whose visits may come in any order: whether this run's can be found by `sweep`.
-  bool prepare_sweep() { return combiner_.prepare_sweep(sweep_); }
+  bool prepare_sweep();
+  /// The narrowed list's snapshot in the grid's order, which keeps neighbours together in memory.
+  [[nodiscard]] const double* swept_records() const { return swept_records_.data(); }
   /// As `Sweep::list`, whose words are laid out as those of a `Stretch`.
   std::span<const std::uint32_t> sweep(std::uint32_t thread, std::uint32_t& next,
                                        std::uint32_t last) {
@@ -75,10 +81,12 @@ class Combinations final : private OperandSource {
   std::vector<std::uint32_t> narrowed_;
   std::vector<Members> members_;
   std::vector<Column> columns_;
+  std::optional<Pruner> pruner_;
   Combiner combiner_;
   std::vector<CombineCursor> cursors_;
   std::vector<Stretch> stretches_;
   Sweep sweep_;
+  std::vector<double> swept_records_;
   std::vector<SweepScratch> sweep_scratches_;
 };
 
