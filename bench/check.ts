@@ -2,8 +2,8 @@ import { roundsDifferently } from './roster.ts';
 
 type Result = readonly ArrayLike<number>[];
 
-/** Those that round differently must still be within `TOLERANCE` after this many ticks. */
-export const CHECKED_TICKS = 10;
+/** Few enough that rounding stays within `TOLERANCE`, and odd, or swaps would cancel out. */
+export const CHECKED_TICKS = 11;
 const TOLERANCE = 0.01;
 /** A particle that lands within a rounding error of a wall may bounce a tick late. */
 const SHARE_OF_STRAYS = 1 / 5000;

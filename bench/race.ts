@@ -31,12 +31,15 @@ const WARM_UP_ROUNDS = 3;
 /** Turns by time are this much longer while the compilers of JS and WebAssembly settle. */
 const WARM_UP_STRETCH = 3;
 const MOST_TICKS_IN_STEP = 100;
+/** Rules run as JS take only one round in this many, if a tick lasts as many turns. */
+const SLOW = 5;
 
 interface Runner {
   readonly name: string;
   readonly lane: Lane;
   readonly samples: number[][];
   bytes?: number;
+  slow?: boolean;
 }
 
 async function ask({ name, lane }: Runner, request: Request) {
@@ -74,11 +77,15 @@ export async function race(heat: Heat, track: Track): Promise<Race> {
   async function setUpWaiting(): Promise<void> {
     for (let name; (name = waiting.shift()) !== undefined;) {
       report('setting up');
-      const runner = { name, lane: track.openLane(), samples: [] };
+      const runner: Runner = { name, lane: track.openLane(), samples: [] };
       opened.push(runner);
       const { sitsOut } = await ask(runner, { setUp: { scene, entities, name } });
-      if (sitsOut === undefined) await ask(runner, { turn: { ticks: CHECKED_TICKS } });
-      else satOut[name] = sitsOut;
+      if (sitsOut !== undefined) {
+        satOut[name] = sitsOut;
+        continue;
+      }
+      const { samples = [] } = await ask(runner, { turn: { ticks: CHECKED_TICKS } });
+      runner.slow = name === 'js' && Math.min(...samples) > SLOW * track.turnMilliseconds;
     }
   }
 
@@ -92,6 +99,7 @@ export async function race(heat: Heat, track: Track): Promise<Race> {
       const milliseconds = track.turnMilliseconds * (round < 0 ? WARM_UP_STRETCH : 1);
       for (let place = 0; place < runners.length; place++) {
         const runner = runners[(WARM_UP_ROUNDS + round + place) % runners.length];
+        if (runner.slow && round % SLOW !== 0) continue;
         const turn = turnInStep(heat, runner.name, track) ?? { milliseconds };
         const { samples = [] } = await ask(runner, { turn });
         if (round >= 0) runner.samples.push(samples);

@@ -50,9 +50,11 @@ export function summarise(name: string, samples: readonly number[][]): Standing 
   };
 }
 
-/** How many times as quick one is as its rival: the median of the ratios within each round. */
-export const speedUp = (one: Standing, rival: Standing) =>
-  median(rival.rounds.map((time, round) => time / one.rounds[round]));
+/** How many times as quick one is as its rival: the median of the ratios within each round, if both ran all. */
+export function speedUp(one: Standing, rival: Standing): number {
+  if (one.rounds.length !== rival.rounds.length) return rival.median / one.median;
+  return median(rival.rounds.map((time, round) => time / one.rounds[round]));
+}
 
 export const standingOf = (race: Race, name: string) =>
   race.standings.find((standing) => standing.name === name);

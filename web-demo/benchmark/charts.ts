@@ -54,6 +54,7 @@ const decades = (format: (value: number) => string) => ({
   grid: { color: LINE },
   ticks: {
     maxRotation: 0,
+    autoSkipPadding: 14,
     callback(value: string | number) {
       const power = Math.log10(Number(value));
       return Math.abs(power - Math.round(power)) < 1e-9 ? format(Number(value)) : null;
