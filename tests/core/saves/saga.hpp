@@ -10,7 +10,8 @@ namespace precept::test {
 struct Saga : Game {
   static constexpr EntityLimits limits{.slots = 9000, .final_generation = 3};
 
-  explicit Saga(std::uint32_t origin = 0) : Game(WorldOptions{.seed = 5, .limits = limits, .origin = origin}) {}
+  explicit Saga(std::uint32_t origin = 0)
+      : Game(WorldOptions{.seed = 5, .limits = limits, .origin = origin}) {}
 
   RuleId count(const std::string& rule, std::vector<Term> terms,
                Listing listing = Listing::listed) {
