@@ -16,6 +16,9 @@ export const isolationHeaders = {
  */
 export const sourceAliases = (host) => ({
   'precept-ecr/object-store': local('js/object-store/index.ts'),
+  'precept-ecr/net': local('js/net/index.ts'),
+  'precept-ecr/colyseus/client': local('js/colyseus/client.ts'),
+  'precept-ecr/colyseus': local('js/colyseus/index.ts'),
   'precept-ecr': local('js/index.ts'),
   '#host': local(`js/core/${host}-host.ts`),
 });
@@ -24,5 +27,13 @@ export default defineConfig({
   root: local('web-demo'),
   cacheDir: local('build/vite'),
   resolve: { alias: sourceAliases('web') },
+  worker: { format: 'es' },
+  build: {
+    outDir: local('build/web-demo'),
+    emptyOutDir: true,
+    rolldownOptions: {
+      input: ['index.html', 'benchmark/index.html'].map((page) => local(`web-demo/${page}`)),
+    },
+  },
   server: { host: '127.0.0.1', headers: isolationHeaders },
 });

@@ -233,6 +233,13 @@ const notFields = ({ name }: DataPlan, value: unknown) =>
     `${name} takes a plain object of fields, but got ${describe(value)}`,
   );
 
+/** Checks that `fields` is an object that names only fields of `data`. */
+export function checkFieldNames(data: DataPlan, fields: unknown): Record<string, unknown> {
+  if (!isRecord(fields)) throw notFields(data, fields);
+  for (const key of Object.keys(fields)) checkFieldName(data, fields, key);
+  return fields;
+}
+
 /**
  * Checks the host's `fields`, and stores those that it gives in `values`. With `columns`, what may
  * be a column goes there, unchecked.
