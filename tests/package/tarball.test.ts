@@ -92,6 +92,27 @@ describe('in Node', () => {
     expect(count).toEqual({ n: 2 });
   });
 
+  test('a save goes on in a fresh process as if it had never been made', async () => {
+    const play = (start: string) =>
+      evaluate(`
+        import { readFileSync, writeFileSync } from 'node:fs';
+        import * as p from 'precept-ecr';
+        const Cell = p.component('Cell', { age: p.f32, name: p.string('cell') });
+        const live = p.rule('live', {
+          query: { self: p.write(p.Entity), cell: p.write(Cell), random: p.read(p.Random), kids: p.spawns(p.archetype('Kid', { cell: Cell })) },
+          body: ({ cell, random }) => (cell.age > 2 ? { self: null, kids: [{}, {}] } : { cell: { age: cell.age + random.next() } }),
+        });
+        const world = await p.createWorld({ rules: [live] });
+        const run = () => { for (let tick = 0; tick < 20; tick++) world.tick(1); };
+        ${start};
+        run();
+        console.log(JSON.stringify({ hash: world.hash(), ids: [...world.query(Cell)] }));`);
+    const unsaved = await play('world.spawn(Cell); run()');
+    expect(unsaved.ids.length).toBeGreaterThan(8);
+    await play(`world.spawn(Cell); run(); writeFileSync('game.save', world.save())`);
+    expect(await play(`world.load(readFileSync('game.save'))`)).toEqual(unsaved);
+  });
+
   test('threads start under --input-type, and add no global', async () => {
     const outcome = await evaluate(`
       const before = Reflect.ownKeys(globalThis);
