@@ -24,6 +24,9 @@ constexpr double longest_request = 0x1p28 - 1;
 /// Up to this, `maxMemory` does not refuse a request: a full world can still be queried.
 constexpr double longest_free_request = 1024;
 
+// JavaScript writes these into the request as they lie in memory.
+static_assert(sizeof(FieldValue) == 2 * sizeof(double) && offsetof(FieldValue, field) == 0);
+
 }  // namespace
 
 extern "C" {
@@ -96,39 +99,54 @@ EMSCRIPTEN_KEEPALIVE double precept_alive(WorldHandle* handle, double id) {
   return handle->world.alive(to_id(id)) ? 1 : 0;
 }
 
-EMSCRIPTEN_KEEPALIVE double precept_has(WorldHandle* handle, double id, std::uint32_t definition) {
+EMSCRIPTEN_KEEPALIVE double precept_has_resource(WorldHandle* handle, ResourceId resource) {
+  return handle->call([&] { return handle->world.has_resource(resource); });
+}
+
+EMSCRIPTEN_KEEPALIVE double precept_get_resource(WorldHandle* handle, ResourceId resource,
+                                                 std::uint32_t fields) {
   return handle->call([&] {
-    const World& world = handle->world;
-    return id == no_entity ? world.has_resource(definition) : world.has(to_id(id), definition);
+    handle->reply.resize(1 + fields);
+    const bool present = handle->world.get_resource(resource, std::span(handle->reply).subspan(1));
+    return present ? handle->send_reply() : 0;
   });
 }
 
-EMSCRIPTEN_KEEPALIVE double precept_get(WorldHandle* handle, double id, std::uint32_t definition,
-                                        std::uint32_t fields) {
+EMSCRIPTEN_KEEPALIVE double precept_layout(WorldHandle* handle, ComponentId component) {
   return handle->call([&] {
-    const World& world = handle->world;
-    handle->reply.resize(1 + fields);
-    const std::span<double> values = std::span(handle->reply).subspan(1);
-    const bool present = id == no_entity ? world.get_resource(definition, values)
-                                         : world.get(to_id(id), definition, values);
-    return present ? handle->send_reply() : 0;
+    const Layout& layout = handle->layout_of(component);
+    handle->begin_reply();
+    handle->reply_with({address_of(&handle->world.store().component(component).set.watched()),
+                        static_cast<double>(layout.row_bytes)});
+    for (const FieldLayout& field : layout.fields) handle->reply.push_back(field.offset);
+    return handle->send_reply();
+  });
+}
+
+EMSCRIPTEN_KEEPALIVE double precept_page(WorldHandle* handle, ComponentId component,
+                                         PageIndex index) {
+  return handle->call([&] {
+    const Store& store = handle->world.store();
+    const Page* page = store.component(component).set.page(index);
+    if (page == nullptr || page->blocks == 0) return 0.0;
+    handle->begin_reply();
+    handle->reply_with({address_of(page->lanes.data()), address_of(page->rows.data()),
+                        address_of(store.entities().generations(block_at(index, 0)))});
+    return handle->send_reply();
   });
 }
 
 EMSCRIPTEN_KEEPALIVE double precept_set(WorldHandle* handle, double id, std::uint32_t definition,
                                         std::uint32_t fields) {
+  const std::span updates(reinterpret_cast<const FieldValue*>(handle->request.data()), fields);
+  if (id != no_entity && !handle->world.alive(to_id(id))) return 0;
   return handle->grow([&] {
-    RequestReader request(handle->request);
-    handle->updates.resize(fields);
-    for (FieldValue& update : handle->updates) {
-      update = {.field = request.index(), .value = request.number()};
-    }
     if (id == no_entity) {
-      handle->world.set_resource(definition, handle->updates);
+      handle->world.set_resource(definition, updates);
     } else {
-      handle->world.set(to_id(id), definition, handle->updates);
+      handle->world.set(to_id(id), definition, updates);
     }
-    return 0;
+    return 1;
   });
 }
 

@@ -1,21 +1,15 @@
 #include "core/commands/command_applier.hpp"
 
 #include <algorithm>
-#include <tuple>
 
 #include "core/store/values.hpp"
 
 namespace precept {
 namespace {
 
-bool takes_effect_before(const double* first, const double* second) {
-  return std::tie(first[record_slot], first[record_segment], first[record_index]) <
-         std::tie(second[record_slot], second[record_segment], second[record_index]);
-}
-
-bool same_segment(const double* first, const double* second) {
-  return first[record_slot] == second[record_slot] &&
-         first[record_segment] == second[record_segment];
+/// A signed conversion is one instruction.
+Slot slot_of_record(const double* record) {
+  return static_cast<Slot>(static_cast<std::int32_t>(record[record_slot]));
 }
 
 /// A part of a record is its flag and then its fields.
@@ -23,6 +17,24 @@ bool is_present(const double* part) { return *part != 0; }
 
 std::span<const double> fields_of(const double* part, const Layout& layout) {
   return {part + 1, layout.fields.size()};
+}
+
+/// How many records, from the first on, leave out the same parts.
+std::size_t count_alike(std::span<const double* const> records,
+                        std::span<const std::size_t> part_starts) {
+  const double* first = records.front();
+  // Windows that grow keep the work in proportion to the answer, and each scan simple.
+  for (std::size_t from = 1, to = 0; from < records.size(); from = to) {
+    const std::size_t window_end = to = std::min(4 * from, records.size());
+    for (const std::size_t part : part_starts) {
+      const double flag = first[part];
+      std::size_t next = from;
+      while (next < to && records[next][part] == flag) ++next;
+      to = next;
+    }
+    if (to < window_end) return to;
+  }
+  return records.size();
 }
 
 /// Whether a term's commands can put a value in an entity field.
@@ -53,7 +65,7 @@ void CommandApplier::apply(std::span<const Term> terms, std::span<const CommandB
   apply_masks(MaskCommand::add_tag, terms, buffers);
   for (std::uint32_t term = 0; term < terms.size(); ++term) {
     if (terms[term].subject != Subject::component || terms[term].access != Access::write) continue;
-    gather_records(term, buffers);
+    records_ = order_.gather(term, buffers);
     add_from_records(terms[term].definitions.front());
   }
   apply_masks(MaskCommand::destroy, terms, buffers);
@@ -64,14 +76,14 @@ void CommandApplier::apply(std::span<const Term> terms, std::span<const CommandB
   std::uint32_t spawn_terms = 0;
   for (std::uint32_t term = 0; term < terms.size(); ++term) {
     if (terms[term].subject != Subject::spawns) continue;
-    gather_records(term, buffers);
+    records_ = order_.gather(term, buffers);
     spawn_from_records(terms[term].definitions, spawn_terms++);
   }
   if (notes_spawned_ && spawn_terms > 0) state_.references.resolve(spawned_);
 
   for (std::uint32_t term = 0; term < terms.size(); ++term) {
     if (terms[term].subject != Subject::emits) continue;
-    gather_records(term, buffers);
+    records_ = order_.gather(term, buffers);
     emit_from_records(state_.event(terms[term].definitions.front()));
   }
 }
@@ -96,46 +108,33 @@ void CommandApplier::apply_masks(MaskCommand command, std::span<const Term> term
   }
 }
 
-void CommandApplier::gather_records(std::uint32_t term, std::span<const CommandBuffer> buffers) {
-  records_.clear();
-  for (const CommandBuffer& buffer : buffers) {
-    const CommandBuffer::Records& records = buffer.records(term);
-    for (std::size_t start = 0; start < records.values.size(); start += records.width) {
-      records_.push_back(&records.values[start]);
-    }
-  }
-  const auto before = [](Record first, Record second) {
-    return takes_effect_before(first, second);
-  };
-  if (!std::ranges::is_sorted(records_, before)) std::ranges::sort(records_, before);
-
-  // A negative index has sorted to the front of its segment.
-  Record cancellation = nullptr;
-  std::size_t kept = 0;
-  for (const Record record : records_) {
-    if (record[record_index] < 0) cancellation = record;
-    if (cancellation == nullptr || !same_segment(cancellation, record)) records_[kept++] = record;
-  }
-  records_.resize(kept);
-}
-
 void CommandApplier::add_from_records(ComponentId id) {
   Component& component = store_.component(id);
   const Layout& layout = component.definition.layout;
-  const auto slot_of = [](Record record) { return static_cast<Slot>(record[record_slot]); };
-  std::erase_if(records_, [](Record record) { return !is_present(record + record_header_size); });
-
-  for (auto next = records_.begin(); next != records_.end();) {
-    BlockLanes added{block_of(slot_of(*next)), 0};
-    auto end = next;
-    for (; end != records_.end() && block_of(slot_of(*end)) == added.block; ++end) {
-      added.lanes |= bit(lane_of(slot_of(*end)));
+  for (std::span<const Record> rest = records_; !rest.empty();) {
+    BlockLanes added{block_of(slot_of_record(rest.front())), 0};
+    std::size_t count = 0;
+    for (; count < rest.size(); ++count) {
+      const Slot slot = slot_of_record(rest[count]);
+      if (block_of(slot) != added.block) break;
+      if (is_present(rest[count] + record_header_size)) added.lanes |= bit(lane_of(slot));
     }
+    const std::span<const Record> records = rest.first(count);
+    rest = rest.subspan(count);
+
+    // Adding marks a lane, so if each record is for a new one, no value need be compared.
+    const bool all_new = count_bits(added.lanes & ~component.set.lanes(added.block)) == count;
     store_.attach(id, added);
-    std::byte* row = component.set.row(added.block);
-    for (; next != end; ++next) {
-      const Slot slot = slot_of(*next);
-      if (write_fields(row, layout, lane_of(slot), fields_of(*next + record_header_size, layout))) {
+    if (all_new) {
+      scatter_fields(component.set.row(added.block), layout, added.lanes, records.data(),
+                     record_header_size + 1);
+      continue;
+    }
+    for (const Record record : records) {
+      const Slot slot = slot_of_record(record);
+      const double* part = record + record_header_size;
+      if (is_present(part) && write_fields(component.set.row(added.block), layout, lane_of(slot),
+                                           fields_of(part, layout))) {
         component.set.touch(only(slot));
       }
     }
@@ -150,22 +149,18 @@ void CommandApplier::spawn_from_records(std::span<const ComponentId> archetype,
     part_starts_.push_back(start);
     start += 1 + store_.component(id).definition.layout.fields.size();
   }
-  for (auto next = records_.begin(); next != records_.end();) {
-    const auto end = std::find_if(next + 1, records_.end(), [&](Record record) {
-      return std::ranges::any_of(part_starts_, [&](std::size_t part) {
-        return is_present(record + part) != is_present(*next + part);
+  for (std::span<const Record> rest = records_; !rest.empty();) {
+    const std::span<const Record> alike = rest.first(count_alike(rest, part_starts_));
+    rest = rest.subspan(alike.size());
+    const auto places = spawn_alike(archetype, alike);
+    if (!notes_spawned_) continue;
+    auto next = alike.begin();
+    for (const BlockLanes& place : places) {
+      for_each_bit(place.lanes, [&](std::uint32_t lane) {
+        spawned_.add(ordinal, slot_of_record(*next++),
+                     store_.entities().id(slot_at(place.block, lane)));
       });
-    });
-    const auto places = spawn_alike(archetype, {next, end});
-    if (notes_spawned_) {
-      for (const BlockLanes& place : places) {
-        for_each_bit(place.lanes, [&](std::uint32_t lane) {
-          spawned_.add(ordinal, static_cast<std::uint32_t>((*next++)[record_slot]),
-                       store_.entities().id(slot_at(place.block, lane)));
-        });
-      }
     }
-    next = end;
   }
 }
 
@@ -184,12 +179,11 @@ std::span<const BlockLanes> CommandApplier::spawn_alike(std::span<const Componen
     if (!has_part(part)) continue;
     const Component& component = store_.component(archetype[part]);
     const Layout& layout = component.definition.layout;
-    auto next = records.begin();
+    const Record* next = records.data();
     for (const BlockLanes& place : places) {
-      std::byte* row = component.set.row(place.block);
-      for_each_bit(place.lanes, [&](std::uint32_t lane) {
-        write_fields(row, layout, lane, fields_of(*next++ + part_starts_[part], layout));
-      });
+      scatter_fields(component.set.row(place.block), layout, place.lanes, next,
+                     part_starts_[part] + 1);
+      next += count_bits(place.lanes);
     }
   }
   return places;

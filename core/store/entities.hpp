@@ -52,7 +52,11 @@ class Entities {
   [[nodiscard]] BlockSet& alive() { return alive_; }
 
   /// The slot of a living entity. Any number may be asked about.
-  [[nodiscard]] std::optional<Slot> find(EntityId id) const;
+  [[nodiscard]] std::optional<Slot> find(EntityId id) const {
+    const Slot slot = slot_of_id(id);
+    if (!alive_.contains(slot) || this->id(slot) != id) return std::nullopt;
+    return slot;
+  }
   [[nodiscard]] EntityId id(Slot slot) const {
     return make_id(slot, generations(block_of(slot))[lane_of(slot)]);
   }
@@ -73,6 +77,7 @@ class Entities {
     });
   }
   /// From the block's first slot to the end of its page. A generation goes up on destruction.
+  /// They never move.
   [[nodiscard]] const std::uint32_t* generations(Block block) const {
     return &pages_[page_of(block)]->generations[slot_at(place_of(block), 0)];
   }

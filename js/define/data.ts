@@ -1,5 +1,5 @@
 import { PreceptError } from '../errors.ts';
-import { branded, DATA, PARTS, seal, type TYPES } from './brand.ts';
+import { DATA, PARTS, seal, type TYPES } from './brand.ts';
 import { describe } from './describe.ts';
 import {
   planFields,
@@ -12,7 +12,7 @@ import {
 } from './fields.ts';
 import {
   fixedPart,
-  initialValue,
+  InitialValue,
   overridePart,
   type BulkSpawnable,
   type Spawnable,
@@ -85,9 +85,9 @@ type WithSender<F extends Fields> = {
 /** The plain value of a component or resource, or an event's record: `ValueOf<typeof Position>`. */
 export type ValueOf<D extends Definition> = Values<D[typeof TYPES]['fields']>;
 
-function define<D>(target: object, plan: DataPlan, members = {}): D {
+function define<D>(target: { name: string }, plan: DataPlan, members = {}): D {
   const { kind, name } = plan;
-  return seal(target, `the ${kind} ${name}`, { ...members, kind, name, [DATA]: plan });
+  return seal(target, `the ${kind} ${name}`, { ...members, kind, [DATA]: plan });
 }
 
 /** Checks a definition's name, and gives the maker of its other errors. */
@@ -97,6 +97,8 @@ function refusal(kind: DataPlan['kind'], name: string): Refuse {
     new PreceptError('invalid-definition', `${kind} ${JSON.stringify(name)} ${problem}`);
 }
 
+let lastSerial = TIME_PLAN.serial;
+
 export function planData(
   kind: DataPlan['kind'],
   name: string,
@@ -104,7 +106,8 @@ export function planData(
   purpose: Purpose,
   refuse: Refuse,
 ): DataPlan {
-  return { kind, name, ...planFields(kind, fields, refuse), purpose };
+  const { fields: stored, properties } = planFields(kind, fields, refuse);
+  return { kind, name, fields: stored, properties, purpose, serial: ++lastSerial };
 }
 
 /** Refuses an argument that would otherwise be ignored, such as options. */
@@ -125,8 +128,12 @@ export function component(name: string, fields: unknown = {}, ...rest: unknown[]
   const plan = planData('component', name, fields, { scope: 'world' }, refusal('component', name));
   checkNoMoreArguments('component', rest);
   const defaults = plan.fields.map((field) => field.initial);
-  const call = (values: unknown = {}) =>
-    initialValue(name, [overridePart(plan, defaults, values)], { component: self });
+  const label = `${name}(...)`;
+  // The key names the function. Renaming it afterwards would slow every read of its members.
+  const { [name]: call } = {
+    [name]: (values: unknown = {}) =>
+      new InitialValue(label, [overridePart(plan, defaults, values)], self),
+  };
   const self: Component = define(call, plan, { [PARTS]: [fixedPart(plan, defaults)] });
   return self;
 }
@@ -151,7 +158,10 @@ export function resource<F extends Fields>(
   options?: NoInfer<ResourceOptions<F>>,
 ): Resource<F> {
   const refuse = refusal('resource', name);
-  return define({}, planData('resource', name, fields, resourcePurpose(options, refuse), refuse));
+  return define(
+    { name },
+    planData('resource', name, fields, resourcePurpose(options, refuse), refuse),
+  );
 }
 
 /** Defines a list of records. Rules add to it with `emits`, and read it with `each` or `all`. */
@@ -179,7 +189,7 @@ export function event(name: string, fields: unknown = {}, options?: unknown): Ev
       throw refuse('is an input, which adds the field "sender"; remove yours');
     fields = { ...fields, sender: string };
   }
-  return define({}, planData('event', name, fields, { scope, input }, refuse));
+  return define({ name }, planData('event', name, fields, { scope, input }, refuse));
 }
 
 /** The world's clock, which `tick(dt)` advances before it runs the rules. */
@@ -190,7 +200,7 @@ export const Time: ReadonlyResource<{
   elapsed: Field<number, Float64Array>;
   /** The number of ticks begun: 1 during the first. */
   tick: Field<number, Float64Array>;
-}> = define({}, TIME_PLAN);
+}> = define({ name: TIME_PLAN.name }, TIME_PLAN);
 
 /** Asks for the world to be saved in `world.saves`, under `slot`, when the tick ends. */
 export const SaveGame = event('SaveGame', { slot: string }, { scope: 'tick' });
@@ -216,5 +226,6 @@ export function dataPlan(value: unknown, call: string, ...only: DataPlan['kind']
 }
 
 export function tryDataPlan(value: unknown): DataPlan | undefined {
-  return branded<Definition, typeof DATA>(value, DATA);
+  // Not through `branded`, whose one lookup sees every brand and so is slow.
+  return (value as Definition | null | undefined)?.[DATA];
 }

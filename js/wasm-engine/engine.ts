@@ -3,6 +3,7 @@ import type { DataPlan, RulePlan, Stored } from '../define/plan.ts';
 import type { SavedTable } from '../saves/tables.ts';
 import type { Applied } from '../world/batch.ts';
 import type {
+  Access,
   Engine,
   EngineSettings,
   Filter,
@@ -15,13 +16,14 @@ import type {
   Runnable,
   StoredColumn,
   StoredFeed,
-  Update,
 } from '../world/engine.ts';
 import type { WorldInfo } from '../world/world.ts';
 import { Channel } from './channel.ts';
+import { CoreAccess } from './core-access.ts';
 import { Definitions } from './definitions.ts';
 import { CoreFeed } from './feed.ts';
 import { Handles } from './handles.ts';
+import { Holders } from './holders.ts';
 import type { Link } from './link.ts';
 import { CoreMatches } from './matches.ts';
 import { ReplyReader } from './packed.ts';
@@ -47,8 +49,6 @@ class WasmEngine implements Engine, Link {
   readonly handles: Handles;
   readonly definitions: Definitions;
   readonly #rules: RuleTable;
-  /** What `get` last gave, for a definition without handles. */
-  #gotten = new Float64Array(0);
 
   constructor({ core, threads, reason }: LoadedCore, settings: EngineSettings) {
     this.info = reason === undefined ? { threads } : { threads, reason };
@@ -118,53 +118,14 @@ class WasmEngine implements Engine, Link {
     return core._precept_alive(world, id) === 1;
   }
 
-  has(id: number, data: DataPlan): boolean {
-    const { core, world } = this.channel;
-    return core._precept_has(world, id, this.definitions.of(data).number) === 1;
-  }
-
-  get(id: number, data: DataPlan): ArrayLike<Stored> | undefined {
-    const { channel } = this;
-    const { number, hasHandles } = this.definitions.of(data);
-    const { length } = data.fields;
-    const result = channel.core._precept_get(channel.world, id, number, length);
-    if (result === 0) return undefined;
-    const start = channel.reply(result);
-    const { doubles } = channel.heap;
-    if (hasHandles) return this.handles.decodeAll(data, doubles, start);
-    if (this.#gotten.length < length) this.#gotten = new Float64Array(length);
-    const gotten = this.#gotten;
-    for (let field = 0; field < length; field++) gotten[field] = doubles[start + field];
-    return gotten;
-  }
-
-  set(id: number, data: DataPlan, update: Update): void {
-    const { channel } = this;
-    const { number, hasHandles } = this.definitions.of(data);
-    const values = hasHandles ? this.#encode(update) : update;
-    let index = channel.request(2 * values.length);
-    const { doubles } = channel.heap;
-    let given = 0;
-    for (let field = 0; field < values.length; field++) {
-      const value = values[field];
-      if (value === undefined) continue;
-      doubles[index++] = field;
-      doubles[index++] = value as number;
-      given++;
-    }
-    channel.check(channel.core._precept_set(channel.world, id, number, given));
-  }
-
-  remove(id: number, data: DataPlan): boolean {
-    const { channel } = this;
-    const { number } = this.definitions.of(data);
-    return channel.check(channel.core._precept_remove(channel.world, id, number)) === 1;
+  access(data: DataPlan): Access {
+    return data.kind === 'component' ? new Holders(this, data) : new CoreAccess(this, data);
   }
 
   emit(event: DataPlan, record: readonly Stored[]): void {
     const { channel } = this;
     const { number, hasHandles } = this.definitions.of(event);
-    channel.send((hasHandles ? this.#encode(record) : record) as readonly number[]);
+    channel.send((hasHandles ? this.handles.encodeAll(record) : record) as readonly number[]);
     channel.check(channel.core._precept_emit(channel.world, number, record.length));
   }
 
@@ -250,11 +211,6 @@ class WasmEngine implements Engine, Link {
 
   dispose(): void {
     this.channel.handle.delete();
-  }
-
-  #encode(update: Update): (number | undefined)[] {
-    this.handles.sweep();
-    return update.map((value) => (value === undefined ? value : this.handles.encode(value)));
   }
 
   #endRun(result: number): void {

@@ -16,7 +16,7 @@ import type {
   RunMode,
   Stored,
 } from '../define/plan.ts';
-import type { Column } from '../define/values.ts';
+import type { Column, FieldValue } from '../define/values.ts';
 import type { SavedTable } from '../saves/tables.ts';
 import type { Applied } from './batch.ts';
 import type { WorldInfo } from './world.ts';
@@ -208,6 +208,16 @@ export interface Rewind {
   release(): void;
 }
 
+/** One component or resource. Each call takes dead ids, and `NO_ENTITY` for a resource. */
+export interface Access {
+  has(id: number): boolean;
+  /** A plain copy. */
+  get(id: number): Record<string, FieldValue> | undefined;
+  /** Adds the value with its defaults first, if it is absent. Returns `false` for a dead id. */
+  set(id: number, update: Update): boolean;
+  remove(id: number): boolean;
+}
+
 export interface Engine {
   readonly info: WorldInfo;
 
@@ -245,13 +255,8 @@ export interface Engine {
   destroy(id: number): boolean;
   alive(id: number): boolean;
 
-  /** These four take a resource with `NO_ENTITY`. All but `set` take dead ids. */
-  has(id: number, data: DataPlan): boolean;
-  /** Every field from index 0, valid until the next call. */
-  get(id: number, data: DataPlan): ArrayLike<Stored> | undefined;
-  /** Adds the value with its defaults first, if it is absent. */
-  set(id: number, data: DataPlan, update: Update): void;
-  remove(id: number, data: DataPlan): boolean;
+  /** The way to a component or a resource, valid for the engine's life. */
+  access(data: DataPlan): Access;
 
   /** Its ids may be dead. */
   emit(event: DataPlan, record: readonly Stored[]): void;
