@@ -192,6 +192,8 @@ class World {
   /// Everything since the feed's last take, valid until it is next taken or closed. If this
   /// throws, the next take has those changes.
   const Batch& take(FeedId feed);
+  /// What the feed's last take returned, provided that it did. This may be called during a tick.
+  const Batch& last_batch(FeedId feed);
   /// Gives a feed's region other bounds, as of its next take.
   void move_region(FeedId feed, const Bounds& bounds);
   /// The feed's last batch, for `apply`. The bytes are valid as long as the batch is.

@@ -67,6 +67,10 @@ const Batch& World::take(FeedId feed) {
   return found.take(static_cast<double>(state_.tick_number()));
 }
 
+const Batch& World::last_batch(FeedId feed) {
+  return find_open(feeds_, feed, closed_feed)->last_batch();
+}
+
 void World::move_region(FeedId feed, const Bounds& bounds) {
   check_idle();
   find_open(feeds_, feed, closed_feed)->move(bounds);

@@ -130,14 +130,7 @@ EMSCRIPTEN_KEEPALIVE double precept_take(WorldHandle* handle, FeedId feed,
     const Batch& batch = handle->world.take(feed);
     handle->begin_reply();
     handle->reply.push_back(batch.tick);
-    handle->reply_with(batch.introduced);
     handle->reply_with(batch.destroyed);
-    for (const ComponentChanges& changes : batch.components) {
-      const std::size_t columns = handle->layout_of(changes.component).fields.size();
-      handle->reply_with(changes.added, columns);
-      handle->reply_with(changes.changed, columns);
-      handle->reply_with(changes.removed);
-    }
     for (const ResourceChanges& changes : batch.resources) {
       const bool changed = changes.change == ResourceChange::changed;
       handle->reply.push_back(changes.change == ResourceChange::removed ? 1 : 0);
@@ -147,6 +140,21 @@ EMSCRIPTEN_KEEPALIVE double precept_take(WorldHandle* handle, FeedId feed,
     }
     for (const EventChanges& changes : batch.events) {
       handle->reply_with({static_cast<double>(changes.count), address_of(changes.values.data())});
+    }
+    return handle->send_reply();
+  });
+}
+
+EMSCRIPTEN_KEEPALIVE double precept_batch_lists(WorldHandle* handle, FeedId feed) {
+  return handle->call([&] {
+    const Batch& batch = handle->world.last_batch(feed);
+    handle->begin_reply();
+    handle->reply_with(batch.introduced);
+    for (const ComponentChanges& changes : batch.components) {
+      const std::size_t columns = handle->layout_of(changes.component).fields.size();
+      handle->reply_with(changes.added, columns);
+      handle->reply_with(changes.changed, columns);
+      handle->reply_with(changes.removed);
     }
     return handle->send_reply();
   });

@@ -8,7 +8,7 @@
 
 namespace precept {
 
-/// An entity is in at most one of the three lists.
+/// An entity is in at most one of the three lists. The first two have `slots()`.
 struct ComponentChanges {
   ComponentId component = 0;
   Packed added;

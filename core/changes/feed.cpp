@@ -77,12 +77,33 @@ RecordSpan Feed::EventCursor::unreported() const {
   return event.records().since(std::max(kept.position, event.records().backlog_start()));
 }
 
-Feed::BlockChanges Feed::compare(const ComponentCursor& cursor, BlockLanes pending) const {
-  const LaneMask before = cursor.reported.lanes(pending.block);
-  const LaneMask in_view = view_ ? view_->lanes(pending.block) : all_lanes;
-  const LaneMask now = cursor.component.set.lanes(pending.block) & in_view;
-  const LaneMask kept = before & now & ~dead_.lanes(pending.block);
-  return {.added = now & ~kept, .changed = kept & pending.lanes, .removed = before & ~kept};
+void Feed::BlockList::make_room(BlockMask more) {
+  if (size + count_bits(more) > room.size()) room.resize(size + blocks_per_page);
+}
+
+void Feed::compare(ComponentCursor& cursor, PageIndex page) const {
+  static constexpr LaneSet::Masks none{};
+  const auto or_none = [](const LaneSet::Masks* masks) { return masks != nullptr ? masks : &none; };
+  const Page* members = cursor.component.set.page(page);
+  const LaneSet::Masks& present = members != nullptr ? members->lanes : none;
+  const LaneSet::Masks& pending = *or_none(cursor.reader.pending().page(page));
+  const LaneSet::Masks& reported = *or_none(cursor.reported.page(page));
+  const LaneSet::Masks& dead = *or_none(dead_.blocks(page) != 0 ? dead_.page(page) : nullptr);
+  const BlockMask blocks = cursor.reader.pending().blocks(page);
+  cursor.changed.make_room(blocks);
+  for_each_bit(blocks, [&](std::uint32_t place) {
+    if (pending[place] == 0) return;
+    const Block block = block_at(page, place);
+    const LaneMask before = reported[place];
+    const LaneMask now = present[place] & (view_ ? view_->lanes(block) : all_lanes);
+    const LaneMask kept = before & now & ~dead[place];
+    cursor.changed.add({block, kept & pending[place]});
+    if ((before | now) == kept) return;
+    cursor.added.make_room(bit(place));
+    cursor.added.add({block, now & ~kept});
+    cursor.removed.make_room(bit(place));
+    cursor.removed.add({block, before & ~kept});
+  });
 }
 
 void Feed::update_view() {
@@ -138,45 +159,39 @@ void Feed::make_room_for_new() {
 
 void Feed::make_room(ComponentCursor& cursor, ComponentChanges& changes) {
   cursor.reader.collect();
-  std::uint32_t added = 0;
-  std::uint32_t changed = 0;
-  std::uint32_t removed = 0;
-  cursor.reader.pending().for_each_block([&](BlockLanes pending) {
-    const BlockChanges lanes = compare(cursor, pending);
-    added += count_bits(lanes.added);
-    changed += count_bits(lanes.changed);
-    removed += count_bits(lanes.removed);
-    const Definition& definition = cursor.component.definition;
-    if (!definition.entity_fields.empty() && (lanes.added | lanes.changed) != 0) {
-      introduce_named(definition, cursor.component.set.row(pending.block),
-                      lanes.added | lanes.changed);
+  cursor.added.clear();
+  cursor.changed.clear();
+  cursor.removed.clear();
+  cursor.reader.pending().used_pages().for_each([&](PageIndex page) { compare(cursor, page); });
+  for (const BlockLanes added : cursor.added.blocks()) {
+    cursor.reported.make_room(added.block);
+    introduce(added);
+  }
+  const Definition& definition = cursor.component.definition;
+  if (!definition.entity_fields.empty()) {
+    for (const BlockList* list : {&cursor.added, &cursor.changed}) {
+      for (const BlockLanes lanes : list->blocks()) {
+        introduce_named(definition, cursor.component.set.row(lanes.block), lanes.lanes);
+      }
     }
-    if (lanes.added == 0) return;
-    cursor.reported.make_room(pending.block);
-    introduce({pending.block, lanes.added});
-  });
-  changes.added.reset(added, &cursor.component.definition.layout);
-  changes.changed.reset(changed, &cursor.component.definition.layout);
-  changes.removed.reset(removed);
+  }
+  changes.added.reset_to_gather(cursor.added.lane_count, definition.layout);
+  changes.changed.reset_to_gather(cursor.changed.lane_count, definition.layout);
+  changes.removed.reset(cursor.removed.lane_count);
 }
 
 void Feed::report(ComponentCursor& cursor, ComponentChanges& changes) noexcept {
-  const BlockSet& set = cursor.component.set;
-  cursor.reader.pending().for_each_block([&](BlockLanes pending) {
-    const Block block = pending.block;
-    const BlockChanges lanes = compare(cursor, pending);
-    if (lanes.added != 0) {
-      changes.added.append({block, lanes.added}, entities_.generations(block), set.row(block));
-    }
-    if (lanes.changed != 0) {
-      changes.changed.append({block, lanes.changed}, entities_.generations(block), set.row(block));
-    }
-    if (lanes.removed != 0) {
-      changes.removed.append({block, lanes.removed}, &known_generations_[slot_at(block, 0)]);
-    }
-    if ((lanes.added | lanes.removed) == 0) return;
-    cursor.reported.assign({block, (cursor.reported.lanes(block) & ~lanes.removed) | lanes.added});
-  });
+  // From the end of this take until the next, all of these are known.
+  changes.added.gather(cursor.added.blocks(), cursor.component.set, known_generations_);
+  changes.changed.gather(cursor.changed.blocks(), cursor.component.set, known_generations_);
+  LaneSet& reported = cursor.reported;
+  for (const BlockLanes removed : cursor.removed.blocks()) {
+    changes.removed.append(removed, &known_generations_[slot_at(removed.block, 0)]);
+    reported.assign({removed.block, reported.lanes(removed.block) & ~removed.lanes});
+  }
+  for (const BlockLanes added : cursor.added.blocks()) {
+    reported.assign({added.block, reported.lanes(added.block) | added.lanes});
+  }
   cursor.reader.clear();
 }
 

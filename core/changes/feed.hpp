@@ -41,6 +41,23 @@ class Feed {
   }
 
  private:
+  /// Some lanes of rising blocks, with room for more.
+  struct BlockList {
+    void clear() noexcept { size = lane_count = 0; }
+    void make_room(BlockMask more);
+    /// Leaves out an empty one, with no branch.
+    void add(BlockLanes added) noexcept {
+      room[size] = added;
+      size += added.lanes != 0 ? 1 : 0;
+      lane_count += count_bits(added.lanes);
+    }
+    [[nodiscard]] std::span<const BlockLanes> blocks() const { return {room.data(), size}; }
+
+    std::vector<BlockLanes> room;
+    std::uint32_t size = 0;
+    std::uint32_t lane_count = 0;
+  };
+
   struct ComponentCursor {
     ComponentCursor(ChangeLog& log, Component& watched)
         : component(watched), reader(log, watched.set) {}
@@ -49,6 +66,10 @@ class Feed {
     ChangeLog::SetReader reader;
     /// The slots that had the component, within the view, at the last take.
     LaneSet reported;
+    /// During a take: what it is to report.
+    BlockList added;
+    BlockList changed;
+    BlockList removed;
   };
 
   struct ResourceCursor {
@@ -69,20 +90,13 @@ class Feed {
     RecordLog::Cursor kept;
   };
 
-  struct BlockChanges {
-    LaneMask added = 0;
-    LaneMask changed = 0;
-    LaneMask removed = 0;
-  };
-
-  [[nodiscard]] BlockChanges compare(const ComponentCursor& cursor, BlockLanes pending) const;
-
   // A take first does all that can throw, and only then moves the cursors.
   void update_view();
   void find_dead();
   void introduce(BlockLanes entities);
   void introduce_named(const Definition& definition, const std::byte* row, LaneMask lanes);
   void make_room_for_new();
+  void compare(ComponentCursor& cursor, PageIndex page) const;
   void make_room(ComponentCursor& cursor, ComponentChanges& changes);
   void report(ComponentCursor& cursor, ComponentChanges& changes) noexcept;
   void report_dead() noexcept;

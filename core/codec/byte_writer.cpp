@@ -82,6 +82,11 @@ void ByteWriter::ascending(std::span<const std::uint32_t> values) {
     const std::size_t count = std::min(values.size() - start, gaps.size());
     const std::uint32_t* group = &values[start];
     gaps[0] = start == 0 ? group[0] : group[0] - values[start - 1] - 1;
+    if (gaps[0] == 0 && group[count - 1] - group[0] == count - 1) {
+      // None is skipped, so the width is 0.
+      *extend(1) = std::byte{0};
+      continue;
+    }
     for (std::size_t index = 1; index < count; ++index) {
       gaps[index] = group[index] - group[index - 1] - 1;
     }

@@ -1,9 +1,11 @@
 #include "core/query/packed.hpp"
 
+#include <bit>
 #include <limits>
 #include <new>
 
 #include "core/store/entity_id.hpp"
+#include "core/store/pieces.hpp"
 #include "core/store/values.hpp"
 
 namespace precept {
@@ -15,6 +17,23 @@ std::uint64_t array_bytes(std::uint32_t count, std::uint32_t value_bytes) {
 }
 
 double* as_ids(std::byte* bytes) { return reinterpret_cast<double*>(bytes); }
+
+/// How many slots `list_lanes` writes at a time, and so may write past the last.
+constexpr std::uint32_t slots_at_once = 4;
+
+void list_lanes(BlockLanes members, Slot* out) {
+  const Slot first = slot_at(members.block, 0);
+  if (members.lanes == all_lanes) {
+    for (std::uint32_t lane = 0; lane < lanes_per_block; ++lane) out[lane] = first + lane;
+    return;
+  }
+  // A thin block takes one turn, so the loop's end is predicted.
+  for (LaneMask rest = members.lanes; rest != 0;) {
+    for (std::uint32_t turn = 0; turn < slots_at_once; ++turn, rest &= rest - 1) {
+      *out++ = first + static_cast<std::uint32_t>(std::countr_zero(rest));
+    }
+  }
+}
 
 }  // namespace
 
@@ -32,10 +51,21 @@ void write_ids(BlockLanes entities, const std::uint32_t* generations, double* ou
   });
 }
 
-std::span<const double> Packed::ids() const { return {as_ids(bytes_.get()), size_}; }
+std::span<const double> Packed::ids() const {
+  double* ids = as_ids(bytes_.get());
+  if (generations_ != nullptr) {
+    const SlotTable<std::uint32_t>& generations = *generations_;
+    for (std::uint32_t index = 0; index < size_; ++index) {
+      ids[index] = id_as_field(make_id(slots_[index], generations[slots_[index]]));
+    }
+    generations_ = nullptr;
+  }
+  return {ids, size_};
+}
 
 void Packed::reset(std::uint32_t count, const Layout* layout) {
   size_ = 0;
+  generations_ = nullptr;
   fields_ = layout != nullptr ? std::span(layout->fields) : std::span<const FieldLayout>();
   columns_.resize(fields_.size());
 
@@ -80,6 +110,32 @@ void Packed::append(BlockLanes entities, const std::uint32_t* generations,
     pack_field(row, fields_[field], entities.lanes, columns_[field] + used_bytes);
   }
   size_ += count_bits(entities.lanes);
+}
+
+void Packed::reset_to_gather(std::uint32_t count, const Layout& layout) {
+  reset(count, &layout);
+  if (count == 0 || count + slots_at_once <= slots_.size()) return;
+  // As many as `bytes_` could ever hold, so that the two grow together.
+  std::size_t entity_bytes = sizeof(double);
+  for (const FieldLayout& field : fields_) entity_bytes += bytes_of(field.storage);
+  slots_.resize((capacity_bytes_ / entity_bytes) + slots_at_once);
+}
+
+void Packed::gather(std::span<const BlockLanes> members, const BlockSet& set,
+                    const SlotTable<std::uint32_t>& generations) noexcept {
+  if (members.empty()) return;
+  std::uint32_t count = 0;
+  Slot* out = slots_.data();
+  for (const BlockLanes lanes : members) {
+    list_lanes(lanes, out + count);
+    count += count_bits(lanes.lanes);
+  }
+  size_ = count;
+  generations_ = &generations;
+  for (std::size_t field = 0; field < fields_.size(); ++field) {
+    gather_field(set, slots(), fields_[field], columns_[field]);
+    unify_nans(fields_[field].storage, columns_[field], count);
+  }
 }
 
 }  // namespace precept

@@ -6,8 +6,10 @@
 #include <vector>
 
 #include "core/store/aligned_bytes.hpp"
+#include "core/store/block_set.hpp"
 #include "core/store/lanes.hpp"
 #include "core/store/layout.hpp"
+#include "core/store/slot_table.hpp"
 
 namespace precept {
 
@@ -30,12 +32,24 @@ class Packed {
   void append(BlockLanes entities, const std::uint32_t* generations,
               const std::byte* row = nullptr) noexcept;
 
+  /// As `reset`, for a list that `gather` fills.
+  void reset_to_gather(std::uint32_t count, const Layout& layout);
+  /// Fills the list with members of `set`, by rising block. Their ids are worked out when first
+  /// asked for, so their `generations` must stay as they are while the list is in use.
+  void gather(std::span<const BlockLanes> members, const BlockSet& set,
+              const SlotTable<std::uint32_t>& generations) noexcept;
+  /// For a list that was gathered.
+  [[nodiscard]] std::span<const Slot> slots() const { return {slots_.data(), size_}; }
+
  private:
   AlignedBytes bytes_;
   std::size_t capacity_bytes_ = 0;
   std::uint32_t size_ = 0;
   std::span<const FieldLayout> fields_;
   std::vector<std::byte*> columns_;
+  std::vector<Slot> slots_;
+  /// Set while the ids are still to be written.
+  mutable const SlotTable<std::uint32_t>* generations_ = nullptr;
 };
 
 }  // namespace precept

@@ -207,6 +207,16 @@ void pack_value(const std::byte* row, const FieldLayout& field, std::uint32_t la
             [&]<class T>(T) { put(out, 0, canonical(load<T>(row + field.offset, lane))); });
 }
 
+void unify_nans(Storage storage, std::byte* values, std::uint32_t count) {
+  with_type(storage, [=]<class T>(T) {
+    if constexpr (std::is_floating_point_v<T>) {
+      for (std::size_t index = 0; index < count; ++index) {
+        put(values, index, canonical(load<T>(values, index)));
+      }
+    }
+  });
+}
+
 LaneMask changed_lanes(const Layout& layout, const std::byte* one, const std::byte* two,
                        LaneMask lanes) {
   LaneMask same = lanes;

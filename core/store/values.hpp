@@ -62,6 +62,8 @@ void read_lanes(const std::byte* row, const FieldLayout& field, LaneMask lanes, 
 void pack_field(const std::byte* row, const FieldLayout& field, LaneMask lanes, std::byte* out);
 /// The same for one lane.
 void pack_value(const std::byte* row, const FieldLayout& field, std::uint32_t lane, std::byte* out);
+/// Gives every NaN among `count` values the same bits.
+void unify_nans(Storage storage, std::byte* values, std::uint32_t count);
 
 /// Those of `lanes` in which any field's bits differ between two of a component's rows.
 [[nodiscard]] LaneMask changed_lanes(const Layout& layout, const std::byte* one,

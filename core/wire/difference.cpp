@@ -1,7 +1,9 @@
 #include "core/wire/difference.hpp"
 
+#include <algorithm>
 #include <numeric>
 
+#include "core/store/pieces.hpp"
 #include "core/store/unaligned.hpp"
 #include "core/wire/quantiser.hpp"
 
@@ -44,7 +46,6 @@ void Difference::find(const Mirror& mirror, const Packed& changed) {
   counts_.clear();
   const std::size_t count = changed.size();
   if (count == 0) return;
-  list_slots(changed, slots_);
   any_.assign(count, 0);
   const Definition& definition = mirror.definition;
   std::size_t used_steps = 0;
@@ -54,8 +55,7 @@ void Difference::find(const Mirror& mirror, const Packed& changed) {
     const std::size_t used_flags = fields_.size() * count;
     const std::size_t new_steps = definition.codings[field].step != 0 ? count : 0;
     std::uint8_t* flags = scratch_room(flags_, used_flags + count) + used_flags;
-    mirror.gather(slots_, field, scratch_room(values_, count * bytes_of(layout.storage)));
-    compare(definition, field, changed, flags,
+    compare(mirror, field, changed, flags,
             scratch_room(steps_, used_steps + new_steps) + used_steps);
     const std::uint32_t differing = merge_flags(flags, any_.data(), count);
     if (differing == 0) continue;
@@ -65,15 +65,21 @@ void Difference::find(const Mirror& mirror, const Packed& changed) {
   }
 }
 
-void Difference::compare(const Definition& definition, std::uint32_t field, const Packed& changed,
+void Difference::compare(const Mirror& mirror, std::uint32_t field, const Packed& changed,
                          std::uint8_t* __restrict flags, std::uint32_t* __restrict steps) {
-  const std::uint32_t count = changed.size();
+  const Definition& definition = mirror.definition;
+  const FieldLayout& layout = definition.layout.fields[field];
   if (definition.codings[field].step == 0) {
-    with_width(definition.layout.fields[field].storage, [&]<class T>(T) {
-      flag_unequal<T>(values_.data(), changed.column(field), flags, count);
-    });
+    for_each_piece(mirror.set(), changed.slots(), layout,
+                   [flags, now = changed.column(field)]<class T>(T, const std::byte* in_row,
+                                                                 std::size_t index, auto count) {
+                     flag_unequal<T>(in_row, now + (index * sizeof(T)), flags + index, count);
+                   });
     return;
   }
+  const std::uint32_t count = changed.size();
+  gather_field(mirror.set(), changed.slots(), layout,
+               scratch_room(values_, std::size_t{count} * bytes_of(layout.storage)));
   // Both values are rounded, not their difference, so one that creeps crosses a step in the end.
   std::uint32_t* before = scratch_room(numbers_, count);
   quantise(definition, field, values_.data(), count, before);
@@ -88,9 +94,14 @@ void Difference::write(ColumnWriter& out, const Definition& definition, const Pa
   out.ascending(fields_);
   if (empty()) return;
   const std::uint32_t count = changed.size();
-  const std::uint32_t listed = std::accumulate(any_.begin(), any_.end(), 0U);
-  if (listed != count) compact<Slot>(slots_.data(), any_.data(), count, slots_.data());
-  out.ascending({slots_.data(), listed});
+  const Slot* slots = changed.slots().data();
+  const std::uint32_t listed =
+      std::ranges::max(counts_) == count ? count : std::accumulate(any_.begin(), any_.end(), 0U);
+  if (listed != count) {
+    compact<Slot>(slots, any_.data(), count, scratch_room(numbers_, count));
+    slots = numbers_.data();
+  }
+  out.ascending({slots, listed});
 
   std::uint32_t* steps = steps_.data();
   for (std::size_t index = 0; index < fields_.size(); ++index) {
@@ -108,8 +119,9 @@ void Difference::write(ColumnWriter& out, const Definition& definition, const Pa
     }
     const std::byte* values = changed.column(field);
     if (differing != count) {
-      with_width(definition.layout.fields[field].storage,
-                 [&]<class T>(T) { compact<T>(values, flags, count, values_.data()); });
+      with_width(definition.layout.fields[field].storage, [&]<class T>(T) {
+        compact<T>(values, flags, count, scratch_room(values_, count * sizeof(T)));
+      });
       values = values_.data();
     }
     out.column(definition, field, values, differing);

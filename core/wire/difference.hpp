@@ -21,13 +21,12 @@ class Difference {
   void write(ColumnWriter& out, const Definition& definition, const Packed& changed);
 
  private:
-  /// Against the old values in `values_`. Sets `flags`, and for a quantised field `steps`.
-  void compare(const Definition& definition, std::uint32_t field, const Packed& changed,
+  /// Sets `flags`, and for a quantised field `steps`.
+  void compare(const Mirror& mirror, std::uint32_t field, const Packed& changed,
                std::uint8_t* flags, std::uint32_t* steps);
   /// Where the flagged entities stand among those that differ in any field.
   std::span<const std::uint32_t> list_positions(const std::uint8_t* flags);
 
-  std::vector<Slot> slots_;
   /// The fields that differ anywhere, and in how many entities.
   std::vector<std::uint32_t> fields_;
   std::vector<std::uint32_t> counts_;

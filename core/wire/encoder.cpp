@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "core/error.hpp"
+#include "core/store/pieces.hpp"
 #include "core/wire/quantiser.hpp"
 
 namespace precept {
@@ -58,6 +59,8 @@ std::span<const std::byte> Encoder::encode() {
   if (encoded_ != batch_.number) {
     batch_.number == 1 ? write_full(batch_bytes_, BatchKind::first) : write_delta(batch_bytes_);
     encoded_ = batch_.number;
+    // Now, while what the difference has read of them is still in the cache.
+    update_mirrors();
   }
   return batch_bytes_.bytes();
 }
@@ -80,7 +83,7 @@ void Encoder::let_go_of_batch() {
 void Encoder::update_mirrors() {
   if (mirrored_ == batch_.number) return;
   for (std::size_t index = 0; index < components_.size(); ++index) {
-    components_[index].update(batch_.components[index], numbers_);
+    components_[index].update(batch_.components[index]);
   }
   for (std::size_t index = 0; index < resources_.size(); ++index) {
     const ResourceChanges& changes = batch_.resources[index];
@@ -138,7 +141,9 @@ void Encoder::write_full(ColumnWriter& out, BatchKind kind) {
 
 void Encoder::write_delta(ColumnWriter& out) {
   begin(out, BatchKind::delta);
-  write_slots(out, batch_.destroyed);
+  numbers_.clear();
+  for (const double id : batch_.destroyed.ids()) numbers_.push_back(slot_of_id(id_in_field(id)));
+  out.ascending(numbers_);
   numbers_.clear();
   generations_.clear();
   for (const double id : batch_.introduced.ids()) introduce(static_cast<EntityId>(id));
@@ -156,11 +161,6 @@ void Encoder::write_delta(ColumnWriter& out) {
   write_events(out);
   end_section(out);
   out.seal();
-}
-
-void Encoder::write_slots(ColumnWriter& out, const Packed& list) {
-  list_slots(list, numbers_);
-  out.ascending(numbers_);
 }
 
 void Encoder::introduce(EntityId id) {
@@ -185,8 +185,9 @@ void Encoder::write_members(ColumnWriter& out, std::uint32_t index) {
   });
   out.ascending(numbers_);
   for (std::uint32_t field = 0; field < count_fields(mirror.definition); ++field) {
-    const std::size_t bytes = bytes_of(mirror.definition.layout.fields[field].storage);
-    mirror.gather(numbers_, field, scratch_room(values_, count * bytes));
+    const FieldLayout& layout = mirror.definition.layout.fields[field];
+    const std::size_t bytes = bytes_of(layout.storage);
+    gather_field(mirror.set(), numbers_, layout, scratch_room(values_, count * bytes));
     out.column(mirror.definition, field, values_.data(), count);
   }
 }
@@ -208,7 +209,7 @@ void Encoder::write_changes(ColumnWriter& out, std::uint32_t index) {
   if (numbers_.empty() && changes.added.size() == 0 && difference_.empty()) return;
   begin_definition(out, index);
   out.ascending(numbers_);
-  write_slots(out, changes.added);
+  out.ascending(changes.added.slots());
   for (std::uint32_t field = 0; field < count_fields(definition); ++field) {
     out.column(definition, field, changes.added.column(field), changes.added.size());
   }

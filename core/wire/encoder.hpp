@@ -42,7 +42,6 @@ class Encoder {
   void begin(ColumnWriter& out, BatchKind kind) const;
   void write_full(ColumnWriter& out, BatchKind kind);
   void write_delta(ColumnWriter& out);
-  void write_slots(ColumnWriter& out, const Packed& list);
   /// Adds to the list that `write_introduced` writes.
   void introduce(EntityId id);
   void write_introduced(ColumnWriter& out);

@@ -296,11 +296,16 @@ export interface Core {
   /** Request: bounds. */
   _precept_move_region(world: Address, feed: number): number;
   /**
-   * Reply, of at most `replyLength`: the tick and the packed lists of introduced and destroyed entities; for each
-   * component the packed lists added, changed (both with columns) and removed; for each resource
-   * whether it was removed, whether it changed, and if so every field; for each event its records.
+   * Reply, of at most `replyLength`: the tick and the packed list of destroyed entities; for each
+   * resource whether it was removed, whether it changed, and if so every field; for each event its
+   * records.
    */
   _precept_take(world: Address, feed: number, replyLength: number): Address;
+  /**
+   * For the feed's last take. Reply: the packed list of introduced entities; for each component the
+   * packed lists added, changed (both with columns) and removed. `replyLength` made room for it.
+   */
+  _precept_batch_lists(world: Address, feed: number): Address;
   _precept_close(world: Address, feed: number): number;
 
   /** Reply: the address and size of the last batch's bytes, or the state's. */

@@ -49,6 +49,7 @@ class WasmEngine implements Engine, Link {
   readonly handles: Handles;
   readonly definitions: Definitions;
   readonly #rules: RuleTable;
+  readonly #feeds = new Set<CoreFeed>();
 
   constructor({ core, threads, reason }: LoadedCore, settings: EngineSettings) {
     this.info = reason === undefined ? { threads } : { threads, reason };
@@ -152,7 +153,7 @@ class WasmEngine implements Engine, Link {
   }
 
   watch(...definitions: Parameters<Engine['watch']>): StoredFeed {
-    return new CoreFeed(this, ...definitions);
+    return new CoreFeed(this, this.#feeds, ...definitions);
   }
 
   occupant(id: number): Occupant | undefined {
@@ -210,6 +211,7 @@ class WasmEngine implements Engine, Link {
   }
 
   dispose(): void {
+    for (const feed of this.#feeds) feed.detachBatch();
     this.channel.handle.delete();
   }
 

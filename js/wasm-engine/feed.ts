@@ -1,5 +1,5 @@
 import type { DataPlan, Stored } from '../define/plan.ts';
-import type { Column } from '../define/values.ts';
+import { hasHandle } from '../define/values.ts';
 import type {
   BoundsPlan,
   FeedSettings,
@@ -8,27 +8,47 @@ import type {
   StoredList,
   Watched,
 } from '../world/engine.ts';
-import { DOUBLE_BYTES } from './channel.ts';
+import { ColumnBuffer } from './column-buffer.ts';
 import type { Link } from './link.ts';
-import {
-  columnDoubles,
-  copyColumn,
-  ReplyReader,
-  resolveColumns,
-  type PackedColumn,
-  type PackedList,
-} from './packed.ts';
-
-/** Headroom, so that batches that grow a little each time do not each need a new buffer. */
-const BUFFER_GROWTH = 1.25;
-
-const bytesOf = ({ storage, count }: PackedColumn) => columnDoubles(storage, count) * DOUBLE_BYTES;
+import { ReplyReader, resolveColumns, type PackedList } from './packed.ts';
 
 const boundsRequest = ({ radius, axes }: BoundsPlan) => [
   radius,
   axes.length,
   ...axes.flatMap(({ field, min, max }) => [field, min, max]),
 ];
+
+type Lists = Pick<StoredBatch, 'introduced' | 'components'>;
+
+/** Leaves its lists in the core until they are asked for, since a sender only encodes them. */
+class CoreBatch implements StoredBatch {
+  readonly tick: number;
+  readonly destroyed: Float64Array;
+  readonly resources: StoredBatch['resources'];
+  readonly events: StoredBatch['events'];
+  readonly #copyLists: () => Lists;
+  #lists: Lists | undefined;
+
+  constructor(rest: Omit<StoredBatch, keyof Lists>, copyLists: () => Lists) {
+    this.tick = rest.tick;
+    this.destroyed = rest.destroyed;
+    this.resources = rest.resources;
+    this.events = rest.events;
+    this.#copyLists = copyLists;
+  }
+
+  get introduced(): Lists['introduced'] {
+    return this.lists().introduced;
+  }
+
+  get components(): Lists['components'] {
+    return this.lists().components;
+  }
+
+  lists(): Lists {
+    return (this.#lists ??= this.#copyLists());
+  }
+}
 
 export class CoreFeed implements StoredFeed {
   readonly #link: Link;
@@ -37,12 +57,17 @@ export class CoreFeed implements StoredFeed {
   readonly #events: readonly DataPlan[];
   readonly #longestReply: number;
   readonly #number: number;
-  /** Holds every typed array of the latest batch, in its first `#usedBytes`. */
-  #buffer = new ArrayBuffer(0);
-  #usedBytes = 0;
+  /** A handle may be freed before the batch is read, so these are looked up at the take. */
+  readonly #hasHandles: boolean;
+  readonly #open: Set<CoreFeed>;
+  readonly #destroyedBuffer = new ColumnBuffer();
+  readonly #listBuffer = new ColumnBuffer();
+  #latest: CoreBatch | undefined;
 
+  /** @param open has the feed until it is closed. */
   constructor(
     link: Link,
+    open: Set<CoreFeed>,
     { component: components, resource: resources, event: events }: Watched,
     { where, encodes }: FeedSettings,
   ) {
@@ -53,6 +78,7 @@ export class CoreFeed implements StoredFeed {
     this.#resources = resources;
     this.#events = events;
     this.#longestReply = lists.flat().reduce((sum, plan) => sum + 6 + 2 * plan.fields.length, 5);
+    this.#hasHandles = components.some(({ fields }) => fields.some(hasHandle));
     const region = where?.region;
     const parts = [
       where && definitions.filter(where.filter),
@@ -61,38 +87,30 @@ export class CoreFeed implements StoredFeed {
     ].filter((part) => part !== undefined);
     channel.send([...lists.map((plans) => definitions.list(plans)), ...parts].flat());
     this.#number = channel.check(channel.core._precept_watch(channel.world, parts.length, encodes));
+    this.#open = open.add(this);
   }
 
   take(): StoredBatch {
     const { channel, handles } = this.#link;
+    this.#latest = undefined;
     const result = channel.core._precept_take(channel.world, this.#number, this.#longestReply);
     const reply = new ReplyReader(channel, result);
     const tick = reply.number();
-    const [introduced, destroyed] = [reply.list(), reply.list()];
-    const lists = this.#components.map(({ fields }) => [
-      reply.list(fields),
-      reply.list(fields),
-      reply.list(),
-    ]);
+    const { ids } = reply.list();
     const resources = this.#resources.map((plan) => this.#readResource(reply, plan));
     const events = this.#events.map((plan) =>
       handles.decodeRecords(plan, reply.number(), reply.number()),
     );
+    this.#destroyedBuffer.reset([ids]);
+    const destroyed = this.#destroyedBuffer.keep(channel.heap, ids) as Float64Array;
+    this.#latest = new CoreBatch({ tick, destroyed, resources, events }, this.#copyLists);
+    if (this.#hasHandles) this.detachBatch();
+    return this.#latest;
+  }
 
-    this.#makeRoom([introduced, destroyed, ...lists.flat()]);
-    const components = lists.map(([added, changed, removed], index) => ({
-      added: this.#keepList(this.#components[index], added),
-      changed: this.#keepList(this.#components[index], changed),
-      removed: this.#keepIds(removed),
-    }));
-    return {
-      tick,
-      introduced: this.#keepIds(introduced),
-      destroyed: this.#keepIds(destroyed),
-      components,
-      resources,
-      events,
-    };
+  /** After this, the latest batch needs nothing of the core. */
+  detachBatch(): void {
+    this.#latest?.lists();
   }
 
   move(bounds: BoundsPlan): void {
@@ -111,7 +129,9 @@ export class CoreFeed implements StoredFeed {
 
   close(): void {
     const { channel } = this.#link;
+    this.detachBatch();
     channel.check(channel.core._precept_close(channel.world, this.#number));
+    this.#open.delete(this);
   }
 
   #readResource(reply: ReplyReader, plan: DataPlan): Stored[] | null | undefined {
@@ -120,29 +140,35 @@ export class CoreFeed implements StoredFeed {
     return plan.fields.map((field) => this.#link.handles.decode(field, reply.number()));
   }
 
-  #makeRoom(lists: readonly PackedList[]): void {
-    const columns = lists.flatMap(({ ids, fields }) => [ids, ...fields]);
-    const bytes = columns.reduce((sum, column) => sum + bytesOf(column), 0);
-    // A buffer that the caller has transferred has no bytes, and cannot be viewed at all.
-    if (bytes >= this.#buffer.byteLength) {
-      this.#buffer = new ArrayBuffer(Math.ceil(bytes * BUFFER_GROWTH) + 1);
-    }
-    this.#usedBytes = 0;
-  }
-
-  #keep(source: PackedColumn): Column {
-    const column = copyColumn(this.#link.channel.heap, source, this.#buffer, this.#usedBytes);
-    this.#usedBytes += bytesOf(source);
-    return column;
-  }
+  readonly #copyLists = (): Lists => {
+    const { channel } = this.#link;
+    const result = channel.core._precept_batch_lists(channel.world, this.#number);
+    const reply = new ReplyReader(channel, result);
+    const introduced = reply.list();
+    const lists = this.#components.map(({ fields }) => [
+      reply.list(fields),
+      reply.list(fields),
+      reply.list(),
+    ]);
+    this.#listBuffer.reset(
+      [introduced, ...lists.flat()].flatMap(({ ids, fields }) => [ids, ...fields]),
+    );
+    const components = lists.map(([added, changed, removed], index) => ({
+      added: this.#keepList(this.#components[index], added),
+      changed: this.#keepList(this.#components[index], changed),
+      removed: this.#keepIds(removed),
+    }));
+    return { introduced: this.#keepIds(introduced), components };
+  };
 
   #keepIds(list: PackedList): Float64Array {
-    return this.#keep(list.ids) as Float64Array;
+    return this.#listBuffer.keep(this.#link.channel.heap, list.ids) as Float64Array;
   }
 
   #keepList(component: DataPlan, list: PackedList): StoredList {
+    const { channel, handles } = this.#link;
     const entities = this.#keepIds(list);
-    const copies = list.fields.map((field) => this.#keep(field));
-    return { entities, columns: resolveColumns(this.#link.handles, component, copies) };
+    const copies = list.fields.map((field) => this.#listBuffer.keep(channel.heap, field));
+    return { entities, columns: resolveColumns(handles, component, copies) };
   }
 }

@@ -77,7 +77,7 @@ export interface StoredList {
   readonly columns: readonly StoredColumn[];
 }
 
-/** Its arrays may be reused by the feed's next take. Each list is in the order given to `watch`. */
+/** It must not be read after the feed's next take. Each list is in the order given to `watch`. */
 export interface StoredBatch {
   readonly tick: number;
   /** The entities that it reports, or that a component or resource in it names, for the first time. */

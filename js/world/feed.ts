@@ -60,6 +60,8 @@ export class WorldFeed implements Feed {
   readonly #identity: BatchSource;
   #source: StoredFeed | undefined;
   #takes = 0;
+  /** The number of the batch that can be read. A take that fails leaves none. */
+  #readable = 0;
 
   constructor(guard: Guard, registry: Registry, definitions: unknown, options: unknown) {
     if (!Array.isArray(definitions)) {
@@ -86,11 +88,14 @@ export class WorldFeed implements Feed {
   }
 
   take(): Batch {
-    const stored = this.#enter().take();
+    const source = this.#enter();
+    this.#readable = 0;
+    const stored = source.take();
     const number = ++this.#takes;
+    this.#readable = number;
     const decoded = new Map<DataPlan, unknown>();
     const checkIsLatest = () => {
-      if (number === this.#takes) return;
+      if (number === this.#readable) return;
       throw new PreceptError('disposed', "a batch is valid only until its feed's next take");
     };
 

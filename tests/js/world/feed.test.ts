@@ -110,6 +110,27 @@ test('a feed reuses its buffer, and an overtaken batch says so', async () => {
   expect(refusal(() => first.of(Position)).message).toMatch(/next take/);
 });
 
+test.each(['nothing', 'close', 'dispose'])(
+  'a batch that is first read after later changes and %s is as of its take',
+  async (ending) => {
+    const world = await testWorld();
+    world.destroy(world.spawn(Position));
+    const ids = [...world.spawnMany(200, Position)];
+    const feed = world.watch([Position]);
+    feed.take();
+    const moved = ids.filter((_, index) => index < 70 || index % 50 === 0);
+    for (const id of moved) world.set(id, Position, { x: 7 });
+    const batch = feed.take();
+    for (const id of ids) world.destroy(id);
+    world.spawnMany(200, Position({ x: 9 }));
+    world.watch([Position]).take();
+    if (ending === 'close') feed.close();
+    if (ending === 'dispose') world.dispose();
+    expect(lists(batch)).toEqual({ ...nothing, changed: moved });
+    expect([...batch.of(Position).changed.fields.x]).toEqual(moved.map(() => 7));
+  },
+);
+
 test('a batch refuses a definition that its feed does not watch', async () => {
   const batch = (await testWorld()).watch([Position]).take();
   expect(refusal(() => batch.of(Health)).code).toBe('invalid-argument');

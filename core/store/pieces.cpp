@@ -1,0 +1,33 @@
+#include "core/store/pieces.hpp"
+
+#include <cstring>
+
+namespace precept {
+namespace {
+
+/// In WebAssembly, one longer `memcpy` is a call into the host.
+template <std::size_t Bytes>
+void copy_inline(std::byte* to, const std::byte* from) {
+  constexpr std::size_t step = Bytes < 16 ? Bytes : 16;
+  for (std::size_t done = 0; done < Bytes; done += step) std::memcpy(to + done, from + done, step);
+}
+
+}  // namespace
+
+void gather_field(const BlockSet& set, std::span<const Slot> slots, const FieldLayout& field,
+                  std::byte* out) noexcept {
+  for_each_piece(set, slots, field,
+                 [out]<class T, class Count>(T, const std::byte* in_row, std::size_t index, Count) {
+                   copy_inline<Count::value * sizeof(T)>(out + (index * sizeof(T)), in_row);
+                 });
+}
+
+void scatter_field(BlockSet& set, std::span<const Slot> slots, const FieldLayout& field,
+                   const std::byte* values) noexcept {
+  for_each_piece(set, slots, field,
+                 [values]<class T, class Count>(T, std::byte* in_row, std::size_t index, Count) {
+                   copy_inline<Count::value * sizeof(T)>(in_row, values + (index * sizeof(T)));
+                 });
+}
+
+}  // namespace precept
