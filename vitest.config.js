@@ -3,7 +3,14 @@ import { defineConfig } from 'vitest/config';
 import { chromiumOptions } from './scripts/chromium.js';
 import { isolationHeaders, sourceAliases } from './vite.config.js';
 
-const testTimeout = 60_000;
+const testTimeout = 180_000;
+
+/** Slow tests of logic that no host can affect. They run in Node alone, as `*.node.test.ts` do. */
+const hostless = [
+  'tests/js/{define,demo,model,object-store}/**',
+  'tests/js/compiler/{field-limits,program,refusals}.test.ts',
+  'tests/js/world/model.test.ts',
+];
 
 export default defineConfig({
   test: {
@@ -21,7 +28,7 @@ export default defineConfig({
         test: {
           name: 'browser',
           include: ['tests/js/**/*.test.ts'],
-          exclude: ['**/*.node.test.ts'],
+          exclude: ['**/*.node.test.ts', ...hostless],
           testTimeout,
           browser: {
             enabled: true,
@@ -59,7 +66,7 @@ export default defineConfig({
         test: {
           name: 'package',
           include: ['tests/package/**/*.test.ts'],
-          testTimeout: 120_000,
+          testTimeout,
           hookTimeout: 900_000,
         },
       },

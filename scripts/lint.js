@@ -59,6 +59,11 @@ export async function tidy(files) {
 
   // The second flag drops the count of warnings that were ignored in system headers.
   const quiet = ['--quiet', '--extra-arg=-fno-caret-diagnostics'];
+  // Leaving unused templates unparsed spares the checks most of the standard library.
+  const quick = [
+    '--extra-arg=-fdelayed-template-parsing',
+    '--extra-arg=-Wno-delayed-template-parsing-in-cxx20',
+  ];
 
   // Headers are checked through the sources that include them.
   const queue =
@@ -68,7 +73,9 @@ export async function tidy(files) {
   const drain = async () => {
     for (let file; (file = queue.shift());) {
       const flags = file.startsWith('wasm/') || file === BINDINGS_UNIT ? wasmFlags : ['-p', folder];
-      await run('clang-tidy', [...quiet, file, ...flags], { env }).catch(() => failed.push(file));
+      await run('clang-tidy', [...quiet, ...quick, file, ...flags], { env }).catch(() =>
+        failed.push(file),
+      );
     }
   };
   await Promise.all(Array.from({ length: availableParallelism() }, drain));

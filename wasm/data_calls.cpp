@@ -130,7 +130,7 @@ EMSCRIPTEN_KEEPALIVE double precept_page(WorldHandle* handle, ComponentId compon
     const Page* page = store.component(component).set.page(index);
     if (page == nullptr || page->blocks == 0) return 0.0;
     handle->begin_reply();
-    handle->reply_with({address_of(page->lanes.data()), address_of(page->rows.data()),
+    handle->reply_with({address_of(page->lanes.data()), address_of(&page->rows),
                         address_of(store.entities().generations(block_at(index, 0)))});
     return handle->send_reply();
   });

@@ -13,7 +13,7 @@ TEST_CASE("a rule waits only for the earlier rules that it conflicts with, and s
   const ComponentId a = add_number(world, "A");
   const ComponentId b = add_number(world, "B");
   const ResourceId score = add_setting(world, "Score");
-  const auto add = [&](const char* name, std::vector<Term> terms, KernelTraits traits = {}) {
+  const auto add = [&](const char* name, std::vector<Term> terms, const KernelTraits& traits = {}) {
     return world.add_rule(name, std::move(terms), per_match([](auto&) {}, traits));
   };
   const RuleId writer = add("writer", {component(write, a)}, {.vectorised = true});
