@@ -3,9 +3,9 @@ import { expect, test } from 'vitest';
 import { seededNumbers } from '../../../scenes/seeded-numbers.ts';
 import { ChildOf, Frozen, Mood, Name, Position, Score, Target } from '../world/fixtures.ts';
 import { Bag, COMPONENTS, contents, DEFINITIONS, Hit, STORES, worldOn } from './pairs.ts';
+import { setting } from '../settings.ts';
 
-const { env } = import.meta as unknown as { env: Record<string, string | undefined> };
-const SEEDS = Number(env.VITE_BATCH_SEEDS ?? 4);
+const SEEDS = setting('VITE_BATCH_SEEDS', 4);
 const RADIUS = 6;
 
 /** One random change, which it makes to any world that is in the same state. */

@@ -1,7 +1,7 @@
-// Vite passes variables with this prefix to tests, in the browser too.
-const env = (import.meta as unknown as { env: Record<string, string | undefined> }).env;
-const RUNS = Number(env.VITE_DIFFERENTIAL_RUNS ?? 50);
-const SEED = Number(env.VITE_DIFFERENTIAL_SEED ?? 1);
+import { setting } from '../settings.ts';
+
+const RUNS = setting('VITE_DIFFERENTIAL_RUNS', 50);
+const SEED = setting('VITE_DIFFERENTIAL_SEED', 1);
 
 /** In milliseconds, for one search. */
 export const TIMEOUT = RUNS * 2000;

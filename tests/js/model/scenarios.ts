@@ -5,11 +5,10 @@ import type { Population } from './host.ts';
 import type { Player, Scenario } from './player.ts';
 import { randomRule } from './rules.ts';
 import { Filler } from './schema.ts';
+import { setting } from '../settings.ts';
 
-// Vite passes variables with this prefix to tests, in the browser too.
-const env = (import.meta as unknown as { env: Record<string, string | undefined> }).env;
-export const runs = Number(env.VITE_MODEL_RUNS ?? 20);
-export const seed = Number(env.VITE_MODEL_SEED ?? 1);
+export const runs = setting('VITE_MODEL_RUNS', 20);
+export const seed = setting('VITE_MODEL_SEED', 1);
 
 export function scenarios(
   populations: readonly Population[],
