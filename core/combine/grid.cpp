@@ -1,6 +1,5 @@
 #include "core/combine/grid.hpp"
 
-#include <bit>
 #include <cmath>
 #include <tuple>
 
@@ -16,6 +15,23 @@ constexpr double cells_per_site_by_density = 0.25;
 constexpr double spare_cells = 256;
 constexpr double max_cells = 1U << 26U;
 
+/// A member's x and y, and its z in both lanes.
+template <bool three_axes>
+struct Spot {
+  Spot(const Position& position, std::uint32_t member)
+      : xy{position.axes[0].of(member), position.axes[1].of(member)} {
+    if constexpr (three_axes) z = TwoDoubles{1, 1} * position.axes[2].of(member);
+  }
+
+  [[nodiscard]] bool is_finite() const {
+    const TwoDoubles zero_or_nan = three_axes ? (xy * 0) + (z * 0) : xy * 0;
+    return !any_of(reinterpret_cast<FourInts>(zero_or_nan != 0));
+  }
+
+  TwoDoubles xy;
+  TwoDoubles z{};
+};
+
 }  // namespace
 
 bool Grid::fit(double limit) {
@@ -27,71 +43,92 @@ bool Grid::fit(double limit) {
   return extent_[0] * extent_[1] * extent_[2] <= std::min(limit + spare_cells, max_cells);
 }
 
-void Grid::build(std::span<const Site> sites, std::optional<double> radius, bool three_axes) {
-  auto low = load_vector<TwoDoubles>(sites[0].at.data());
-  TwoDoubles high = low;
-  low_ = high_ = sites[0].at;
-  for (const Site& site : sites) {
-    const auto at = load_vector<TwoDoubles>(site.at.data());
-    low = at < low ? at : low;
-    high = high < at ? at : high;
+template <bool three_axes>
+void Grid::measure(Position position, std::uint32_t count) {
+  constexpr TwoDoubles far{unbounded, unbounded};
+  auto [low, high, low_z, high_z] = std::array{far, -far, far, -far};
+  std::uint32_t sites = 0;
+  for (std::uint32_t member = 0; member < count; ++member) {
+    const Spot<three_axes> at(position, member);
+    if (!at.is_finite()) continue;
+    ++sites;
+    low = lower_of(low, at.xy);
+    high = higher_of(high, at.xy);
+    if constexpr (three_axes) {
+      low_z = lower_of(low_z, at.z);
+      high_z = higher_of(high_z, at.z);
+    }
   }
-  store_vector(low_.data(), low);
-  store_vector(high_.data(), high);
-  for (const Site& site : three_axes ? sites : sites.first(0)) {
-    low_[2] = std::min(low_[2], site.at[2]);
-    high_[2] = std::max(high_[2], site.at[2]);
-  }
+  site_count_ = sites;
+  low_ = {low[0], low[1], three_axes ? low_z[0] : 0};
+  high_ = {high[0], high[1], three_axes ? high_z[0] : 0};
+}
 
-  const auto count = static_cast<std::uint32_t>(sites.size());
-  axes_ = three_axes ? 3 : 2;
-  side_ = cell_side(radius.value_or(0));
-  widened_ = !radius || !fit(cells_per_site * count);
-  if (widened_) {
-    // A few cells of 2^1022 span all finite numbers, so the side stays finite.
-    do {
-      side_ *= 2;
-    } while (!fit((radius ? widened_cells_per_site : cells_per_site_by_density) * count));
-  }
-  columns_ = static_cast<std::uint32_t>(extent_[0]);
-  rows_ = static_cast<std::uint32_t>(extent_[1]);
-  const std::uint32_t cells = columns_ * rows_ * static_cast<std::uint32_t>(extent_[2]);
+template <bool three_axes>
+void Grid::sort(Position position, std::uint32_t count) {
+  // Members that are nowhere have a cell after the last. Counts are kept two places on, and sums
+  // one, so that placing the members leaves the starts.
+  const std::uint32_t nowhere = columns_ * rows_ * static_cast<std::uint32_t>(extent_[2]);
+  starts_.assign(nowhere + 3, 0);
+  cell_of_member_.resize(count);
+  members_.resize(count + overrun);
+  for (std::uint32_t axis = 0; axis < axes_; ++axis) coordinates_[axis].resize(count + overrun);
 
-  // Counts are kept two places on, and sums one, so that placing the sites leaves the starts.
-  starts_.assign(cells + 2, 0);
-  cell_of_site_.resize(count);
   // Copies, as the stores might otherwise alter them for all that the compiler knows.
-  const auto [side, origin, columns, rows] = std::tuple(side_, origin_, columns_, rows_);
-  for (std::uint32_t index = 0; index < count; ++index) {
-    const auto place = [&](std::uint32_t axis) {
-      // The sum's last bit is worth 1, so its low word is the cell's number.
-      const double cell = std::floor(sites[index].at[axis] / side) - origin[axis];
-      return static_cast<std::uint32_t>(std::bit_cast<std::uint64_t>(cell + 0x1p52));
-    };
-    const std::uint32_t layer = three_axes ? place(2) : 0;
-    const std::uint32_t cell = (((layer * rows) + place(1)) * columns) + place(0);
-    cell_of_site_[index] = cell;
-    ++starts_[cell + 2];
+  const auto [side, origin, columns, rows, all_finite] =
+      std::tuple(side_, origin_, columns_, rows_, site_count_ == count);
+  const auto [starts, cells, members] =
+      std::array{starts_.data(), cell_of_member_.data(), members_.data()};
+  const auto [xs, ys, zs] =
+      std::array{coordinates_[0].data(), coordinates_[1].data(), coordinates_[2].data()};
+  for (std::uint32_t member = 0; member < count; ++member) {
+    const Spot<three_axes> at(position, member);
+    const auto [x, y] = whole_numbers(floor_of(at.xy / side) - TwoDoubles{origin[0], origin[1]});
+    const std::uint32_t z = three_axes ? whole_numbers(floor_of(at.z / side) - origin[2])[0] : 0;
+    const std::uint32_t cell =
+        all_finite || at.is_finite() ? (((z * rows) + y) * columns) + x : nowhere;
+    cells[member] = cell;
+    ++starts[cell + 2];
   }
   std::uint32_t fullest = 0;
   std::uint32_t sum = 0;
-  for (std::uint32_t& start : starts_) {
+  for (std::uint32_t& start : std::span(starts, nowhere + 2)) {
     fullest = std::max(fullest, start);
     sum += start;
     start = sum;
   }
   crowding_ = fullest;
 
-  members_.resize(count + overrun);
-  for (std::uint32_t axis = 0; axis < axes_; ++axis) coordinates_[axis].resize(count + overrun);
-  for (std::uint32_t index = 0; index < count; ++index) {
-    const Site& site = sites[index];
-    const std::uint32_t place = starts_[cell_of_site_[index] + 1]++;
-    members_[place] = site.member;
-    coordinates_[0][place] = site.at[0];
-    coordinates_[1][place] = site.at[1];
-    if (three_axes) coordinates_[2][place] = site.at[2];
+  for (std::uint32_t member = 0; member < count; ++member) {
+    members[starts[cells[member] + 1]++] = member;
   }
+  // Scattered loads are quicker than scattered stores.
+  for (std::uint32_t place = 0; place < sum; ++place) {
+    const Spot<three_axes> at(position, members[place]);
+    xs[place] = at.xy[0];
+    ys[place] = at.xy[1];
+    if constexpr (three_axes) zs[place] = at.z[0];
+  }
+}
+
+bool Grid::build(const Position& position, std::uint32_t count, std::optional<double> radius,
+                 bool three_axes) {
+  three_axes ? measure<true>(position, count) : measure<false>(position, count);
+  if (site_count_ == 0) return false;
+
+  axes_ = three_axes ? 3 : 2;
+  side_ = cell_side(radius.value_or(0));
+  widened_ = !radius || !fit(cells_per_site * site_count_);
+  if (widened_) {
+    // A few cells of 2^1022 span all finite numbers, so the side stays finite.
+    do {
+      side_ *= 2;
+    } while (!fit((radius ? widened_cells_per_site : cells_per_site_by_density) * site_count_));
+  }
+  columns_ = static_cast<std::uint32_t>(extent_[0]);
+  rows_ = static_cast<std::uint32_t>(extent_[1]);
+  three_axes ? sort<true>(position, count) : sort<false>(position, count);
+  return true;
 }
 
 double Grid::gap(const Point& point) const {
@@ -105,19 +142,15 @@ Grid::Cover Grid::cover(const Point& low, const Point& high, double radius) cons
   // No match is farther than this along an axis, whatever the distance test rounds away.
   const double margin = radius * radius < unbounded ? cell_side(radius) * (1 + 0x1p-40) : unbounded;
   // Rounding never reverses an order, so a coordinate between the bounds has a cell between theirs.
-  const auto edge = [&](std::uint32_t axis, double bound, double extra) {
-    const double cell = std::floor(bound / side_) - origin_[axis] + extra;
-    return static_cast<std::uint32_t>(
-        static_cast<std::int32_t>(std::min(std::max(cell, 0.0), extent_[axis])));
+  const auto edges = [&](std::uint32_t axis) {
+    const TwoDoubles bounds{low[axis] - margin, high[axis] + margin};
+    const TwoDoubles cells = floor_of(bounds / side_) - origin_[axis] + TwoDoubles{0, 1};
+    const TwoDoubles extent{extent_[axis], extent_[axis]};
+    return whole_numbers(lower_of(higher_of(cells, TwoDoubles{}), extent));
   };
-  Cover cover{radius * radius,
-              {edge(0, low[0] - margin, 0), edge(1, low[1] - margin, 0), 0},
-              {edge(0, high[0] + margin, 1), edge(1, high[1] + margin, 1), 1}};
-  if (axes_ == 3) {
-    cover.low[2] = edge(2, low[2] - margin, 0);
-    cover.high[2] = edge(2, high[2] + margin, 1);
-  }
-  return cover;
+  const auto [x, y] = std::pair(edges(0), edges(1));
+  const auto z = axes_ == 3 ? edges(2) : std::array<std::uint32_t, 2>{0, 1};
+  return {radius * radius, {x[0], y[0], z[0]}, {x[1], y[1], z[1]}};
 }
 
 std::uint32_t Grid::population(const Cover& cover) const {
@@ -127,13 +160,13 @@ std::uint32_t Grid::population(const Cover& cover) const {
 }
 
 template <bool three_axes>
-std::uint32_t Grid::collect_on(const Point& point, const Cover& cover, std::uint32_t skipped,
-                               std::uint32_t* out, std::uint64_t& work) const {
+std::uint32_t Grid::collect_on(const std::uint32_t* labels, const Point& point, const Cover& cover,
+                               std::uint32_t skipped, std::uint32_t* out,
+                               std::uint64_t& work) const {
   // Copies, as the stores to `out` might otherwise alter them for all that the compiler knows.
   const double* const xs = coordinates_[0].data();
   const double* const ys = coordinates_[1].data();
   const double* const zs = coordinates_[2].data();
-  const std::uint32_t* const members = members_.data();
   const TwoDoubles x{point[0], point[0]};
   const TwoDoubles y{point[1], point[1]};
   const TwoDoubles z{point[2], point[2]};
@@ -157,7 +190,7 @@ std::uint32_t Grid::collect_on(const Point& point, const Cover& cover, std::uint
     looked_at += last - first;
     FourInts left = four_of(last - first);
     for (std::uint32_t place = first; place < last; place += 4, left -= 4) {
-      const auto found = load_vector<FourInts>(members + place);
+      const auto found = load_vector<FourInts>(labels + place);
       const FourInts far = __builtin_shufflevector(beyond(place), beyond(place + 2), 0, 2, 4, 6);
       end = append_unless(end, found, far | (left < FourInts{1, 2, 3, 4}) | (found == self));
     }
@@ -166,10 +199,11 @@ std::uint32_t Grid::collect_on(const Point& point, const Cover& cover, std::uint
   return static_cast<std::uint32_t>(end - out);
 }
 
-std::uint32_t Grid::collect(const Point& point, const Cover& cover, std::uint32_t skipped,
-                            std::uint32_t* out, std::uint64_t& work) const {
-  return axes_ == 3 ? collect_on<true>(point, cover, skipped, out, work)
-                    : collect_on<false>(point, cover, skipped, out, work);
+std::uint32_t Grid::collect_as(const std::uint32_t* labels, const Point& point, const Cover& cover,
+                               std::uint32_t skipped, std::uint32_t* out,
+                               std::uint64_t& work) const {
+  return axes_ == 3 ? collect_on<true>(labels, point, cover, skipped, out, work)
+                    : collect_on<false>(labels, point, cover, skipped, out, work);
 }
 
 }  // namespace precept

@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "core/combine/site.hpp"
+#include "core/combine/criteria.hpp"
 
 namespace precept {
 
@@ -28,20 +28,24 @@ class Grid {
     std::array<std::uint32_t, 3> high{1, 1, 1};
   };
 
-  /// `sites` are in member order and not empty, and `radius * radius` is finite. Cells are
-  /// `cell_side(radius)` wide if that takes few enough of them, and wider otherwise. With no
-  /// `radius`, they are as wide as gives several sites to each.
-  void build(std::span<const Site> sites, std::optional<double> radius, bool three_axes);
+  /// The sites are those of the `count` members whose position is finite. Returns false, and is not
+  /// to be used, if there is none. `radius * radius` is finite. Cells are `cell_side(radius)` wide
+  /// if that takes few enough of them, and wider otherwise. With no `radius`, they are as wide as
+  /// gives several sites to each.
+  bool build(const Position& position, std::uint32_t count, std::optional<double> radius,
+             bool three_axes);
 
   [[nodiscard]] double side() const { return side_; }
   [[nodiscard]] std::uint32_t axes() const { return axes_; }
   /// The lowest corner of the sites' box.
   [[nodiscard]] const Point& corner() const { return low_; }
 
-  /// These two are by a site's place in the grid's order, and readable for `overrun` more.
+  [[nodiscard]] std::uint32_t site_count() const { return site_count_; }
+  /// By a site's place in the grid's order, and then the members that are nowhere.
   [[nodiscard]] std::span<const std::uint32_t> members() const {
-    return {members_.data(), starts_.back()};
+    return {members_.data(), members_.size() - overrun};
   }
+  /// By a site's place, and readable for `overrun` more.
   [[nodiscard]] const double* coordinates(std::uint32_t axis) const {
     return coordinates_[axis].data();
   }
@@ -66,23 +70,34 @@ class Grid {
 
   /// Calls `visit(first, last)` for each run of places in the cover.
   template <class Visit>
-  void for_each_run(const Cover& cover, const Visit& visit) const;
+  [[gnu::always_inline]] inline void for_each_run(const Cover& cover, const Visit& visit) const;
 
   [[nodiscard]] std::uint32_t population(const Cover& cover) const;
 
   /// Writes the members within the radius but for `skipped`, in the grid's order, and counts them.
   std::uint32_t collect(const Point& point, const Cover& cover, std::uint32_t skipped,
-                        std::uint32_t* out, std::uint64_t& work) const;
+                        std::uint32_t* out, std::uint64_t& work) const {
+    return collect_as(members_.data(), point, cover, skipped, out, work);
+  }
+  /// The same, with each site known by `labels[place]`, which is readable for `overrun` more.
+  std::uint32_t collect_as(const std::uint32_t* labels, const Point& point, const Cover& cover,
+                           std::uint32_t skipped, std::uint32_t* out, std::uint64_t& work) const;
 
  private:
   /// Lays cells of the present side over the sites' box, unless that takes more than `limit`.
   bool fit(double limit);
+  /// Finds the sites' box and counts them.
+  template <bool three_axes>
+  void measure(Position position, std::uint32_t count);
+  template <bool three_axes>
+  void sort(Position position, std::uint32_t count);
 
   template <bool three_axes>
-  std::uint32_t collect_on(const Point& point, const Cover& cover, std::uint32_t skipped,
-                           std::uint32_t* out, std::uint64_t& work) const;
+  std::uint32_t collect_on(const std::uint32_t* labels, const Point& point, const Cover& cover,
+                           std::uint32_t skipped, std::uint32_t* out, std::uint64_t& work) const;
 
   std::uint32_t axes_ = 2;
+  std::uint32_t site_count_ = 0;
   double side_ = 1;
   /// The sites' box.
   Point low_{};
@@ -99,7 +114,7 @@ class Grid {
   /// By site in the grid's order, and `overrun` more.
   std::array<std::vector<double>, 3> coordinates_;
   std::vector<std::uint32_t> members_;
-  std::vector<std::uint32_t> cell_of_site_;
+  std::vector<std::uint32_t> cell_of_member_;
 };
 
 template <class Visit>

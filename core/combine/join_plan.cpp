@@ -150,8 +150,7 @@ Twins JoinPlan::twins(std::uint32_t from, std::uint32_t to) {
   const Members& target = lists[to].members;
   members.resize(source.count);
 
-  if (std::ranges::equal(std::span(source.keys, source.count),
-                         std::span(target.keys, target.count))) {
+  if (source.has_keys_of(target)) {
     std::iota(members.begin(), members.end(), 0U);
     return twins_.emplace_back(Twins{from, to, members.data(), true});
   }

@@ -26,6 +26,16 @@ struct Members {
   /// One for each member, strictly rising: its slot, or its place in the event's emission order on
   /// a scale that the event's other lists share. Not read for `unrelated_members`.
   const std::uint32_t* keys = nullptr;
+
+  [[nodiscard]] bool has_keys_of(const Members& other) const {
+    if (count != other.count) return false;
+    // Emscripten's memcmp takes a byte at a time.
+    std::uint32_t differences = 0;
+    for (std::uint32_t member = 0; member < count; ++member) {
+      differences |= keys[member] ^ other.keys[member];
+    }
+    return differences == 0;
+  }
 };
 
 /// A field's value for every member of a list: `values[member * stride]`, and NaN where absent.

@@ -137,7 +137,7 @@ void Search::prepare_space() {
   const NearTest* test = best_near();
   if (test == nullptr) return;
   const bool target_is_second = test->second.list() == goal.target;
-  const Position position = target_is_second ? test->second : test->first;
+  position_ = target_is_second ? test->second : test->first;
   asker_ = target_is_second ? test->first : test->second;
   radius_ = test->radius;
 
@@ -154,21 +154,11 @@ void Search::prepare_space() {
           std::min(most_searches_by_density, goal.count / least_members_per_search_by_density);
   if (!suits_grid && !by_density && !repays_tree) return;
 
-  sites_.resize(goal.count);
-  std::size_t count = 0;
-  for (std::uint32_t member = 0; member < goal.count; ++member) {
-    const double reach = own_radii ? radius_.of(member) : unbounded;
-    const Point at = position.of(member);
-    sites_[count] = {at, reach * reach, member};
-    if (reach >= 0 && is_finite(at)) ++count;
-  }
-  const std::span<const Site> sites = std::span(sites_).first(count);
-
-  has_grid_ = (suits_grid || by_density) && !sites.empty();
+  has_grid_ = (suits_grid || by_density) &&
+              grid_.build(position_, goal.count, by_density ? std::nullopt : std::optional(radius),
+                          test->source->first.size() == 3);
   has_tree_ = !has_grid_;
   if (has_grid_) {
-    grid_.build(sites, by_density ? std::nullopt : std::optional(radius),
-                test->source->first.size() == 3);
     const bool orders = goal.ordering && goal.ordering->source == test->source;
     grid_order_ = orders && !grid_.widened() ? Order::cells : Order::none;
     grid_decides_ = is_alone;
@@ -176,7 +166,19 @@ void Search::prepare_space() {
         repays_tree &&
         grid_.crowding() > (grid_.widened() && !by_density ? crowded_widened_cell : crowded_cell);
   }
-  if (has_tree_) tree_.build(sites);
+  if (has_tree_) prepare_tree();
+}
+
+void Search::prepare_tree() {
+  sites_.resize(goal.count);
+  std::size_t count = 0;
+  for (std::uint32_t member = 0; member < goal.count; ++member) {
+    const double reach = radius_.list == goal.target ? radius_.of(member) : unbounded;
+    const Point at = position_.of(member);
+    sites_[count] = {at, reach * reach, member};
+    if (reach >= 0 && is_finite(at)) ++count;
+  }
+  tree_.build(std::span(sites_).first(count));
 }
 
 bool Search::prepare_sweep(std::uint32_t askers, std::uint32_t count, Sweep& sweep) const {
@@ -186,8 +188,7 @@ bool Search::prepare_sweep(std::uint32_t askers, std::uint32_t count, Sweep& swe
     return false;
   }
   const std::vector<Twins>& aparts = goal.criteria.aparts;
-  sweep.prepare(grid_, goal.count, asker_, count, aparts.empty() ? nullptr : aparts.data());
-  return true;
+  return sweep.prepare(grid_, position_, asker_, count, aparts.empty() ? nullptr : aparts.data());
 }
 
 std::uint32_t Search::Candidates::size() const {

@@ -89,6 +89,7 @@ class Search {
 
   void prepare_groups();
   void prepare_space();
+  void prepare_tree();
   [[nodiscard]] const NearTest* best_near() const;
 
   [[nodiscard]] Candidates candidates(Choice choice) const;
@@ -113,7 +114,8 @@ class Search {
   std::vector<SameTest> group_keys_;
   HashGroups groups_;
 
-  /// The `near` test that the grid and the tree are for: its other side, and its radius.
+  /// The `near` test that the grid and the tree are for: its two sides, and its radius.
+  Position position_;
   Position asker_;
   Operand radius_;
   bool has_grid_ = false;

@@ -1,7 +1,7 @@
 #include "core/combine/sweep.hpp"
 
 #include <algorithm>
-#include <bit>
+#include <numeric>
 
 #include "core/combine/vectors.hpp"
 
@@ -16,30 +16,32 @@ constexpr double cell_inset = 0x1p-20;
 
 /// A site in a cell's cover is within three radii of any asker in the cell, so no difference wraps.
 constexpr std::int32_t steps_per_radius = 8192;
-/// Each rough difference is out by hardly more than a step, and a distance by less than two.
-constexpr std::int32_t surely_within = (steps_per_radius - 2) * (steps_per_radius - 2);
-constexpr std::int32_t possibly_within = (steps_per_radius + 2) * (steps_per_radius + 2);
+/// Each rough difference is out by hardly more than a step, and a distance by hardly more than the
+/// root of 2 or 3 steps. This is what that can do to the square of one near the radius.
+template <bool has_z>
+constexpr std::int32_t rough_error = steps_per_radius * (has_z ? 7 : 6) / 2;
 constexpr double most_radii_from_origin = 0x1p30;
 
-/// By default it holds nothing.
+/// Part of a cell, along two axes. By default it holds nothing.
 struct SweptBox {
-  Point low{unbounded, unbounded, unbounded};
-  Point high{};
+  TwoDoubles low{unbounded, unbounded};
+  TwoDoubles high{};
 
-  [[nodiscard]] bool holds(const Point& at) const {
-    return at[0] >= low[0] && at[0] <= high[0] && at[1] >= low[1] && at[1] <= high[1] &&
-           at[2] >= low[2] && at[2] <= high[2];
+  static SweptBox around(TwoDoubles at, double side) {
+    const TwoDoubles cell = floor_of(at / side);
+    return {lower_of(at, (cell + cell_inset) * side),
+            higher_of(at, (cell + (1 - cell_inset)) * side)};
+  }
+
+  [[nodiscard]] bool holds(TwoDoubles at) const {
+    return lanes_set(reinterpret_cast<FourInts>((at < low) | (at > high))) == 0;
   }
 };
 
-SweptBox cell_around(const Point& at, double side) {
-  SweptBox box;
-  for (std::uint32_t axis = 0; axis < 3; ++axis) {
-    const double cell = std::floor(at[axis] / side);
-    box.low[axis] = std::min(at[axis], (cell + cell_inset) * side);
-    box.high[axis] = std::max(at[axis], (cell + 1 - cell_inset) * side);
-  }
-  return box;
+bool are_same_values(const Position& first, const Position& second) {
+  return std::ranges::equal(first.axes, second.axes, [](const Operand& one, const Operand& other) {
+    return one.values == other.values && one.stride == other.stride;
+  });
 }
 
 /// Appends the first `count` of the sites that are within reach of `at`, but for `skipped`. Returns
@@ -49,7 +51,9 @@ std::uint32_t* append_roughly_within(std::uint32_t* out, const SweepScratch::Vic
                                      std::uint32_t count, RoughPoint at, std::uint32_t skipped) {
   const FourInts self = four_of(skipped);
   const FourInts centre[] = {four_of(at[0]), four_of(at[1])};
-  const auto doubt = reinterpret_cast<FourWords>(four_of(possibly_within - surely_within));
+  constexpr std::int32_t possibly_within =
+      (steps_per_radius * steps_per_radius) + rough_error<has_z>;
+  const auto doubt = reinterpret_cast<FourWords>(four_of(2 * rough_error<has_z>));
   FourWords least_slack = doubt;
   for (std::uint32_t place = 0; place < count; place += 4) {
     const auto squares = [&](std::size_t part) {
@@ -75,143 +79,149 @@ bool Sweep::suits(const Grid& grid, double radius) {
   return grid.side() == radius && std::ranges::all_of(grid.corner(), is_small);
 }
 
-RoughPoint Sweep::rough(const Point& at) const {
-  // The sum's last bit is worth 1, so its low bits are the nearest step.
-  const auto steps = [&](std::size_t axis) -> std::uint32_t {
-    return static_cast<std::uint16_t>(
-        std::bit_cast<std::uint64_t>((at[axis] * steps_per_unit_) + 0x1.8p52));
-  };
-  return {steps(0) | (steps(1) << 16U), steps(2)};
-}
-
-void Sweep::prepare(const Grid& grid, std::uint32_t grid_count, const Position& askers,
+bool Sweep::prepare(const Grid& grid, const Position& sites, const Position& askers,
                     std::uint32_t count, const Twins* selves) {
   grid_ = &grid;
-  askers_ = askers;
-  selves_ = selves != nullptr ? selves->members : nullptr;
-  places_.assign(grid_count, no_member);
-  std::uint32_t next_place = 0;
-  for (const std::uint32_t member : grid.members()) places_[member] = next_place++;
-  choose_order(count, selves);
+  make_rough(grid, rough_);
+  if (all_places_.size() < grid.site_count() + Grid::overrun) {
+    all_places_.resize(grid.members().size() + (grid.members().size() / 4) + Grid::overrun);
+    std::iota(all_places_.begin(), all_places_.end(), 0U);
+  }
+  askers_ = {&grid, &rough_, all_places_.data()};
+  const bool are_sites = selves != nullptr && selves->complete && count == grid.members().size() &&
+                         are_same_values(sites, askers);
+  return are_sites || arrange_askers(askers, count, selves);
+}
 
-  steps_per_unit_ = steps_per_radius / grid.side();
-  const std::size_t sites = grid.members().size();
+bool Sweep::arrange_askers(const Position& askers, std::uint32_t count, const Twins* selves) {
+  if (!own_grid_.build(askers, count, grid_->side(), grid_->axes() == 3)) return false;
+  make_rough(own_grid_, own_rough_);
+  own_selves_.assign(count, no_member);
+  askers_ = {&own_grid_, &own_rough_, own_selves_.data()};
+  if (selves == nullptr) return true;
+
+  place_of_member_.resize(grid_->members().size());
+  std::uint32_t place = 0;
+  for (const std::uint32_t member : grid_->members()) place_of_member_[member] = place++;
+  std::ranges::transform(own_grid_.members(), own_selves_.begin(), [&](std::uint32_t asker) {
+    const std::uint32_t self = selves->members[asker];
+    return self == no_member ? no_member : place_of_member_[self];
+  });
+  return true;
+}
+
+void Sweep::make_rough(const Grid& grid, RoughColumns& columns) const {
+  const double steps_per_unit = steps_per_radius / grid_->side();
+  const std::uint32_t count = grid.site_count();
+  const auto four_steps = [&](const double* from) {
+    const auto two_steps = [&](const double* two) {
+      // The sum's last bit is worth 1, so its low bits are the nearest step.
+      return reinterpret_cast<FourWords>((load_vector<TwoDoubles>(two) * steps_per_unit) +
+                                         0x1.8p52);
+    };
+    return __builtin_shufflevector(two_steps(from), two_steps(from + 2), 0, 2, 4, 6) & 0xffffU;
+  };
   const double* const xs = grid.coordinates(0);
   const double* const ys = grid.coordinates(1);
-  rough_[0].resize(sites + Grid::overrun);
-  for (std::size_t place = 0; place < sites; ++place)
-    rough_[0][place] = rough({xs[place], ys[place], 0})[0];
+  columns[0].resize(count + SweepScratch::copy_step);
+  std::uint32_t* const xys = columns[0].data();
+  for (std::uint32_t place = 0; place < count; place += 4) {
+    store_vector(xys + place, four_steps(xs + place) | (four_steps(ys + place) << 16U));
+  }
   if (grid.axes() != 3) return;
-  rough_[1].resize(sites + Grid::overrun);
-  std::transform(grid.coordinates(2), grid.coordinates(2) + sites, rough_[1].begin(),
-                 [&](double z) { return rough({0, 0, z})[1]; });
+  columns[1].resize(count + SweepScratch::copy_step);
+  for (std::uint32_t place = 0; place < count; place += 4) {
+    store_vector(&columns[1][place], four_steps(grid.coordinates(2) + place));
+  }
 }
 
-void Sweep::choose_order(std::uint32_t count, const Twins* selves) {
-  // Any order is right. If the askers are the grid's entities, they are most likely at its sites.
-  const std::span<const std::uint32_t> members = grid_->members();
-  if (selves != nullptr && selves->complete && members.size() == count && places_.size() == count) {
-    order_ = members.data();
-    return;
-  }
-  sites_.clear();
-  own_order_.clear();
-  for (std::uint32_t member = 0; member < count; ++member) {
-    const Point at = askers_.of(member);
-    if (is_finite(at)) {
-      sites_.push_back({at, unbounded, member});
-    } else {
-      own_order_.push_back(member);
-    }
-  }
-  if (!sites_.empty()) {
-    own_grid_.build(sites_, grid_->side(), grid_->axes() == 3);
-    own_order_.insert(own_order_.end(), own_grid_.members().begin(), own_grid_.members().end());
-  }
-  order_ = own_order_.data();
-}
-
+template <bool has_z>
 std::uint32_t Sweep::copy(const Grid::Cover& cover, RoughPoint asker,
                           SweepScratch::Vicinity& into) const {
   const std::uint32_t* const xys = rough_[0].data();
-  const std::uint32_t* const zs = grid_->axes() == 3 ? rough_[1].data() : nullptr;
+  const std::uint32_t* const zs = rough_[1].data();
   std::uint32_t count = 0;
   grid_->for_each_run(cover, [&](std::uint32_t first, std::uint32_t last) {
     std::uint32_t to = count;
     count += last - first;
     if (count > SweepScratch::capacity) return;
-    for (std::uint32_t from = first; from < last; from += 4, to += 4) {
-      store_vector(&into.rough[0][to], load_vector<FourInts>(xys + from));
-      if (zs != nullptr) store_vector(&into.rough[1][to], load_vector<FourInts>(zs + from));
-      store_vector(&into.places[to], four_of(from) + FourInts{0, 1, 2, 3});
+    for (std::uint32_t from = first; from < last;) {
+      for (std::uint32_t four = 0; four < SweepScratch::copy_step; four += 4, from += 4, to += 4) {
+        store_vector(&into.rough[0][to], load_vector<FourInts>(xys + from));
+        if constexpr (has_z) store_vector(&into.rough[1][to], load_vector<FourInts>(zs + from));
+        store_vector(&into.places[to], four_of(from) + FourInts{0, 1, 2, 3});
+      }
     }
   });
   if (count <= SweepScratch::capacity) {
     // Half the way round from this asker, along x.
     store_vector(&into.rough[0][count], four_of(asker[0] ^ 0x8000U));
-    store_vector(&into.rough[1][count], four_of(asker[1]));
+    if constexpr (has_z) store_vector(&into.rough[1][count], four_of(asker[1]));
   }
   return count;
 }
 
-std::span<const std::uint32_t> Sweep::list(std::uint32_t& next, std::uint32_t last,
-                                           SweepScratch& scratch) const {
-  // These loads miss the cache, and here they can all wait at once.
-  struct Asker {
-    Point at;
-    /// The member that it leaves out, and that one's place.
-    std::uint32_t self;
-    std::uint32_t own_place;
-  };
-  std::array<Asker, batch_askers> askers;
-  const std::uint32_t* const members = order_ + next;
-  const std::uint32_t count = std::min(last - next, batch_askers);
-  for (std::uint32_t index = 0; index < count; ++index) {
-    const std::uint32_t self = selves_ != nullptr ? selves_[members[index]] : no_member;
-    askers[index] = {askers_.of(members[index]), self,
-                     self != no_member ? places_[self] : no_member};
-  }
-
-  if (!scratch.vicinity) scratch.vicinity = std::make_unique<SweepScratch::Vicinity>();
+template <bool has_z>
+std::span<const std::uint32_t> Sweep::list_on(std::uint32_t& next, std::uint32_t last,
+                                              SweepScratch& scratch) const {
+  // Copies, as the stores might otherwise alter them for all that the compiler knows.
+  const Grid& askers = *askers_.grid;
+  const auto [xs, ys, zs] =
+      std::array{askers.coordinates(0), askers.coordinates(1), askers.coordinates(2)};
+  const auto [members, selves, rough_xys, rough_zs] =
+      std::array{askers.members().data(), askers_.selves, (*askers_.rough)[0].data(),
+                 (*askers_.rough)[1].data()};
   SweepScratch::Vicinity& vicinity = *scratch.vicinity;
-  std::vector<std::uint32_t>& words = scratch.words;
-  const bool has_z = grid_->axes() == 3;
-  SweptBox box;
+  std::uint32_t* words = scratch.words.data();
+
+  std::array<SweptBox, 2> box;
   Grid::Cover cover;
   std::uint32_t candidates = 0;
   std::uint32_t used = 0;
-  std::uint32_t index = 0;
-  for (; index < count && used < batch_words; ++index) {
-    const auto& [at, self, own_place] = askers[index];
-    if (!box.holds(at)) {
-      box = {};
-      candidates = 0;
-      if (is_finite(at)) {
-        box = cell_around(at, grid_->side());
-        cover = grid_->cover(box.low, box.high, grid_->side());
-        candidates = copy(cover, rough(at), vicinity);
-      }
+  std::uint32_t place = next;
+  const std::uint32_t end_place = std::min({last, place + batch_askers, askers.site_count()});
+  for (; place < end_place && used < batch_words; ++place) {
+    const TwoDoubles xy{xs[place], ys[place]};
+    const TwoDoubles z{has_z ? zs[place] : 0, 0};
+    const RoughPoint rough{rough_xys[place], has_z ? rough_zs[place] : 0};
+    if (!box[0].holds(xy) || (has_z && !box[1].holds(z))) {
+      const double side = grid_->side();
+      box = {SweptBox::around(xy, side), has_z ? SweptBox::around(z, side) : SweptBox{}};
+      cover = grid_->cover({box[0].low[0], box[0].low[1], box[1].low[0]},
+                           {box[0].high[0], box[0].high[1], box[1].high[0]}, side);
+      candidates = copy<has_z>(cover, rough, vicinity);
       const std::size_t room = batch_words + 2 + candidates + Grid::overrun;
-      if (words.size() < room) words.resize(room);
+      if (scratch.words.size() < room) scratch.words.resize(room);
+      words = scratch.words.data();
     }
-    std::uint32_t* const head = words.data() + used;
-    std::uint32_t* const out = head + 2;
-    const std::uint32_t* end = nullptr;
-    if (candidates <= SweepScratch::capacity) {
-      end = has_z ? append_roughly_within<true>(out, vicinity, candidates, rough(at), own_place)
-                  : append_roughly_within<false>(out, vicinity, candidates, rough(at), own_place);
-    }
+    std::uint32_t* const out = words + used + 2;
+    const std::uint32_t* end =
+        candidates <= SweepScratch::capacity
+            ? append_roughly_within<has_z>(out, vicinity, candidates, rough, selves[place])
+            : nullptr;
     if (end == nullptr) {
       std::uint64_t work = 0;
-      end = std::transform(out, out + grid_->collect(at, cover, self, out, work), out,
-                           [&](std::uint32_t member) { return places_[member]; });
+      end = out + grid_->collect_as(all_places_.data(), {xy[0], xy[1], z[0]}, cover, selves[place],
+                                    out, work);
     }
-    head[0] = members[index];
-    head[1] = static_cast<std::uint32_t>(end - out);
-    used += 2 + head[1];
+    const auto count = static_cast<std::uint32_t>(end - out);
+    words[used] = members[place];
+    words[used + 1] = count;
+    used += 2 + count;
   }
-  next += index;
-  return {words.data(), used};
+  next = place;
+  return {words, used};
+}
+
+std::span<const std::uint32_t> Sweep::list(std::uint32_t& next, std::uint32_t last,
+                                           SweepScratch& scratch) const {
+  if (next >= askers_.grid->site_count()) {
+    scratch.words.assign({askers_.grid->members()[next++], 0});
+    return scratch.words;
+  }
+  if (!scratch.vicinity) scratch.vicinity = std::make_unique<SweepScratch::Vicinity>();
+  return grid_->axes() == 3 ? list_on<true>(next, last, scratch)
+                            : list_on<false>(next, last, scratch);
 }
 
 }  // namespace precept

@@ -17,11 +17,13 @@ using RoughPoint = std::array<std::uint32_t, 2>;
 /// What one thread keeps while it sweeps.
 struct alignas(64) SweepScratch {
   static constexpr std::uint32_t capacity = 1024;
+  /// Sites are copied this many at a time, so their arrays have as many to spare.
+  static constexpr std::uint32_t copy_step = 8;
 
   /// The sites that can be within reach of the cell being swept, then some that are out of reach.
   struct Vicinity {
-    std::array<std::array<std::uint32_t, capacity + Grid::overrun>, 2> rough;
-    std::array<std::uint32_t, capacity + Grid::overrun> places;
+    std::array<std::array<std::uint32_t, capacity + copy_step>, 2> rough;
+    std::array<std::uint32_t, capacity + copy_step> places;
   };
 
   std::unique_ptr<Vicinity> vicinity;
@@ -36,13 +38,16 @@ class Sweep {
   /// Whether the grid's cells are `radius` wide, and its coordinates small enough to be made rough.
   [[nodiscard]] static bool suits(const Grid& grid, double radius);
 
-  /// The grid's list has `grid_count` members. `selves` gives the one that each of the `count`
-  /// askers leaves out, if it is not null. The arguments must last until the next call.
-  void prepare(const Grid& grid, std::uint32_t grid_count, const Position& askers,
-               std::uint32_t count, const Twins* selves);
+  /// The grid was built from `sites`. `selves` gives the member that each of the `count` askers
+  /// leaves out, if it is not null. The grid must last until the next call. Returns false if no
+  /// asker is anywhere.
+  bool prepare(const Grid& grid, const Position& sites, const Position& askers, std::uint32_t count,
+               const Twins* selves);
 
   /// The other list's members, by their places in the grid.
-  [[nodiscard]] std::span<const std::uint32_t> sites() const { return grid_->members(); }
+  [[nodiscard]] std::span<const std::uint32_t> sites() const {
+    return grid_->members().first(grid_->site_count());
+  }
 
   /// Takes some of the askers from number `next` up to `last` in the sweep's order, and advances
   /// `next`. Gives for each its member, a count, and the places of that many neighbours, rising.
@@ -50,26 +55,36 @@ class Sweep {
                                       SweepScratch& scratch) const;
 
  private:
-  void choose_order(std::uint32_t count, const Twins* selves);
-  [[nodiscard]] RoughPoint rough(const Point& at) const;
+  /// `RoughPoint`s by a grid's places.
+  using RoughColumns = std::array<std::vector<std::uint32_t>, 2>;
+
+  bool arrange_askers(const Position& askers, std::uint32_t count, const Twins* selves);
+  void make_rough(const Grid& grid, RoughColumns& columns) const;
+  template <bool has_z>
+  std::span<const std::uint32_t> list_on(std::uint32_t& next, std::uint32_t last,
+                                         SweepScratch& scratch) const;
   /// Returns the cover's population, and copies it if there is room.
+  template <bool has_z>
   std::uint32_t copy(const Grid::Cover& cover, RoughPoint asker,
                      SweepScratch::Vicinity& into) const;
 
   const Grid* grid_ = nullptr;
-  double steps_per_unit_ = 0;
-  /// By the grid's places.
-  std::array<std::vector<std::uint32_t>, 2> rough_;
-  /// By member of the grid's list; `no_member` for one that is nowhere.
-  std::vector<std::uint32_t> places_;
-  Position askers_;
-  const std::uint32_t* selves_ = nullptr;
-  const std::uint32_t* order_ = nullptr;
+  RoughColumns rough_;
+  /// 0, 1, 2 and so on.
+  std::vector<std::uint32_t> all_places_;
 
-  /// For askers that are not the grid's own sites.
-  std::vector<Site> sites_;
+  /// The askers in order. In a flock they are the grid's own sites, and these are the three above.
+  struct {
+    const Grid* grid = nullptr;
+    const RoughColumns* rough = nullptr;
+    /// By an asker's place, that of the site which it leaves out, or `no_member`.
+    const std::uint32_t* selves = nullptr;
+  } askers_;
+
   Grid own_grid_;
-  std::vector<std::uint32_t> own_order_;
+  RoughColumns own_rough_;
+  std::vector<std::uint32_t> own_selves_;
+  std::vector<std::uint32_t> place_of_member_;
 };
 
 }  // namespace precept

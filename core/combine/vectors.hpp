@@ -2,6 +2,7 @@
 
 #include <array>
 #include <bit>
+#include <cmath>
 #include <cstdint>
 #include <cstring>
 
@@ -26,6 +27,29 @@ Vector load_vector(const Element* from) {
 template <class Vector, class Element>
 void store_vector(Element* to, Vector vector) {
   std::memcpy(to, &vector, sizeof vector);
+}
+
+inline TwoDoubles floor_of(TwoDoubles values) {
+#ifdef __wasm_simd128__
+  return reinterpret_cast<TwoDoubles>(wasm_f64x2_floor(reinterpret_cast<v128_t>(values)));
+#else
+  return TwoDoubles{std::floor(values[0]), std::floor(values[1])};
+#endif
+}
+
+/// Each gives `first` if either is NaN.
+inline TwoDoubles lower_of(TwoDoubles first, TwoDoubles second) {
+  return second < first ? second : first;
+}
+inline TwoDoubles higher_of(TwoDoubles first, TwoDoubles second) {
+  return first < second ? second : first;
+}
+
+/// The nearest whole numbers, wrapped to 32 bits. Each must be less than 2^51 from 0.
+inline std::array<std::uint32_t, 2> whole_numbers(TwoDoubles values) {
+  // The sum's last bit is worth 1.
+  const auto words = reinterpret_cast<FourWords>(values + 0x1.8p52);
+  return {words[0], words[2]};
 }
 
 inline FourInts four_of(std::uint32_t value) {

@@ -3,6 +3,12 @@
 #include "core/compiler/maths.hpp"
 
 namespace precept::compiler {
+namespace {
+
+/// In a listing's instructions. The test of a mask comes late, so much work is thrown away.
+constexpr std::uint32_t misprediction_cost = 100;
+
+}  // namespace
 
 LineEmitter::LineEmitter(Group& group, const Steps& steps, const Listing& listing, Module& module)
     : group_(group),
@@ -11,20 +17,60 @@ LineEmitter::LineEmitter(Group& group, const Steps& steps, const Listing& listin
       module_(module),
       values_(group, steps),
       memory_(group, values_, module),
-      partial_(code_.new_local(ValueType::v128)) {}
+      partial_(code_.new_local(ValueType::v128)),
+      needed_(code_.new_local(ValueType::i32)) {}
 
 void LineEmitter::emit_lines(const std::vector<Line>& lines) {
-  for (const Line& line : lines) {
-    if (line.body.empty()) {
-      emit_step(line.step);
-    } else {
-      emit_branch(line);
+  for (auto line = lines.begin(); line != lines.end();) {
+    if (!line->body.empty()) {
+      emit_branch(*line++);
+      continue;
     }
+    // Each such store has a branch, and V8 would compute what they share again in each.
+    const std::optional<StepId> mask = lone_store_mask(*line);
+    if (mask) values_.any(*mask).open(Plain::if_then);
+    do {
+      emit_step(line++->step);
+    } while (mask && line != lines.end() && lone_store_mask(*line) == mask);
+    if (mask) code_.end();
+  }
+}
+
+std::optional<StepId> LineEmitter::lone_store_mask(const Line& line) const {
+  const Step& step = values_.step(line.step);
+  if (group_.width() != 1 || !line.body.empty() || step.kind != Kind::store ||
+      values_.step(step.operands[0]).kind == Kind::constant) {
+    return std::nullopt;
+  }
+  return step.operands[0];
+}
+
+LineEmitter::Habit LineEmitter::habit_of(const Line& branch) {
+  for (const auto& [line, habit] : habits_) {
+    if (line == &branch) return habit;
+  }
+  const Habit habit{code_.new_local(ValueType::i32), code_.new_local(ValueType::i32)};
+  habits_.emplace_back(&branch, habit);
+  return habit;
+}
+
+void LineEmitter::review_branches() {
+  const std::uint32_t most_needs = 2 * lanes_per_block / group_.width();
+  for (const auto& [branch, habit] : habits_) {
+    code_.i32(most_needs * branch->cost / (branch->cost + misprediction_cost));
+    code_.get(habit.needs).op(Plain::i32_lt_u).set(habit.enters_always);
+    code_.get(habit.needs).i32(1).op(Plain::i32_shr_u).set(habit.needs);
   }
 }
 
 void LineEmitter::emit_branch(const Line& branch) {
-  values_.any(branch.step, branch.negated).open(Plain::if_then);
+  values_.any(branch.step, branch.negated);
+  if (group_.width() > 1 && branch.cost < misprediction_cost) {
+    const Habit habit = habit_of(branch);
+    code_.tee(needed_).get(habit.needs).op(Plain::i32_add).set(habit.needs);
+    code_.get(needed_).get(habit.enters_always).op(Plain::i32_or);
+  }
+  code_.open(Plain::if_then);
   emit_lines(branch.body);
   code_.op(Plain::otherwise);
   for (const auto& [output, otherwise] : branch.outputs) {
@@ -174,6 +220,10 @@ void LineEmitter::push_value(StepId id, std::uint32_t half) {
                     : low == 0              ? Words{0, 1, 0, 1}
                                             : Words{2, 3, 2, 3});
       return;
+    case Kind::swap:
+      values_.get(step.operands[0]);
+      values_.get(step.operands[0]).shuffle({2, 3, 0, 1});
+      return;
     case Kind::widen:
       return push_widened(id, half);
     case Kind::narrow:
@@ -205,6 +255,7 @@ void LineEmitter::emit_step(StepId id) {
     case Kind::lookup_two:
     case Kind::pair:
     case Kind::spread:
+    case Kind::swap:
     case Kind::result:
     case Kind::broadcast:
     case Kind::member:

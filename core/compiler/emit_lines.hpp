@@ -1,5 +1,9 @@
 #pragma once
 
+#include <optional>
+#include <utility>
+#include <vector>
+
 #include "core/compiler/emit_memory.hpp"
 #include "core/compiler/group.hpp"
 
@@ -15,10 +19,22 @@ class LineEmitter {
 
   /// The lines of one scope, for the group at hand.
   void emit_scope(Scope scope) { emit_lines(listing_.lines[scope]); }
+  /// After a block's groups: decides which branches the next block enters without asking.
+  void review_branches();
 
  private:
+  /// A cheap branch that groups often need is quicker to enter always than to mispredict.
+  struct Habit {
+    /// The groups that needed it, halved after each block.
+    Local needs;
+    Local enters_always;
+  };
+
   void emit_lines(const std::vector<Line>& lines);
   void emit_branch(const Line& branch);
+  Habit habit_of(const Line& branch);
+  /// The mask of a line that stores one lane, and only sometimes.
+  [[nodiscard]] std::optional<StepId> lone_store_mask(const Line& line) const;
   void emit_step(StepId id);
   void emit_loop(const Step& loop);
   void assign_carries(const Step& loop, std::size_t source);
@@ -40,6 +56,8 @@ class LineEmitter {
   Values values_;
   MemoryEmitter memory_;
   Local partial_;
+  Local needed_;
+  std::vector<std::pair<const Line*, Habit>> habits_;
 };
 
 }  // namespace precept::compiler

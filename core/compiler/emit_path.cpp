@@ -41,6 +41,7 @@ class PathEmitter {
       walk_matches();
     }
     end_block();
+    lines_.review_branches();
     push_without_lowest_bit(blocks);
     repeat_while_any(blocks);
     module_.add_path(group_.phase, code_.i32(kernel_done));

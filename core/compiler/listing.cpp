@@ -260,7 +260,7 @@ class Lister {
         std::rotate(rest.begin() + static_cast<std::ptrdiff_t>(member), found, found + 1);
       }
       rest = rest.subspan(members.size());
-      lines.push_back(branch_of(members, guard));
+      lines.emplace_back(branch_of(members, guard)).cost = cost;
     }
     return lines;
   }

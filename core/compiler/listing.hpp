@@ -25,6 +25,8 @@ struct Line {
   /// Empty for a step.
   std::vector<Line> body = {};
   std::vector<Output> outputs = {};
+  /// Of the body, as in `Listing`.
+  std::uint32_t cost = 0;
 };
 
 /// The steps that a kernel's effects need, in the order in which they run.

@@ -45,7 +45,28 @@ class Pairer {
     }
   }
 
+  /// Turns a sum such as `x * x + y * y` into that of a vector's lanes, once x and y share one.
+  void pair_addends(StepId id) {
+    if (!steps_[id].is(Simd::f64_add)) return;
+    for (const std::size_t first : {0U, 1U}) {
+      const StepId low = steps_[id].operands[first];
+      const StepId high = steps_[id].operands[1 - first];
+      if (!are_lanes_of_one(low, high) && !are_made_of_lanes(low, high)) continue;
+      const StepId both = pack(low, high);
+      Step sum = steps_[id];
+      sum.operands = {both,
+                      steps_.value({.kind = Kind::swap, .lanes = Lanes::f64, .operands = {both}})};
+      return steps_.replace(id, std::move(sum));
+    }
+  }
+
  private:
+  [[nodiscard]] bool are_made_of_lanes(StepId low, StepId high) const {
+    return steps_[low].kind == Kind::lanewise && are_alike(low, high) &&
+           std::ranges::equal(steps_[low].operands, steps_[high].operands,
+                              [&](StepId a, StepId b) { return are_lanes_of_one(a, b); });
+  }
+
   [[nodiscard]] std::size_t carry_count(StepId loop) const { return steps_[loop].immediate; }
   /// Part 0 is the carry, 1 its first value and 2 its next.
   [[nodiscard]] StepId part_of(StepId loop, std::size_t carry, std::size_t part) const {
@@ -184,6 +205,7 @@ void pair_lanes(Lowered& lowered) {
   for (std::size_t i = 1; i < lowered.effects.size(); ++i) {
     pairer.pair_stores(lowered.effects[i - 1], lowered.effects[i]);
   }
+  for (StepId id = 0; id < steps.size(); ++id) pairer.pair_addends(id);
 }
 
 }  // namespace precept::compiler

@@ -32,6 +32,7 @@ constexpr Lanes mask_for(Lanes lanes) { return is_wide(lanes) ? Lanes::mask64 : 
   STEP(lookup_two)  /* that double in one lane, and the next in the other */                      \
   STEP(pair)        /* the low lane of one double and the high lane of another */                 \
   STEP(spread)      /* the immediate lane of a double, in both */                                 \
+  STEP(swap)        /* a double's two lanes, exchanged */                                         \
   STEP(load)        /* the term's field: the immediate, plus any operand; f32 may load as f64 */  \
   STEP(present)     /* whether the term is there */                                               \
   STEP(length)      /* the length of the term's list */                                           \

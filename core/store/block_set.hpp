@@ -67,6 +67,12 @@ class BlockSet {
     pages_[page_of(changed.block)]->touched[place_of(changed.block)] |= changed.lanes;
     touched_pages_.insert(page_of(changed.block));
   }
+  /// The same while other threads work on other lanes. It leaves the page for `note_touched`.
+  void touch_shared(BlockLanes changed) noexcept {
+    if (!watched_) return;
+    LaneMask& touched = pages_[page_of(changed.block)]->touched[place_of(changed.block)];
+    __atomic_fetch_or(&touched, changed.lanes, __ATOMIC_RELAXED);
+  }
 
   /// The pages that may have marks. Readers of changes look at no other.
   [[nodiscard]] const Bitset& touched_pages() const { return touched_pages_; }

@@ -74,7 +74,12 @@ Operand Combinations::operand(FieldRef field) {
                                                         : std::numeric_limits<double>::quiet_NaN());
     column->operand = {column->values.data()};
   } else {
-    column->operand = lists_[plan_.list_of[field.term]]->operand(field, column->values);
+    const MemberList& list = *lists_[plan_.list_of[field.term]];
+    std::optional<Operand> shared;
+    for (const auto& other : lists_) {
+      if (!shared && other.get() != &list) shared = list.operand_from(*other, field);
+    }
+    column->operand = shared ? *shared : list.operand(field, column->values);
   }
   column->filled = true;
   return column->operand;

@@ -281,4 +281,21 @@ Operand MemberList::operand(FieldRef field, std::vector<double>& column) const {
   return {column.data(), 1, index_};
 }
 
+std::optional<Operand> MemberList::operand_from(const MemberList& other, FieldRef field) const {
+  const Term& own = plan_.terms[field.term];
+  if (own.subject != Subject::component || own.optional || !listed_ || !other.has_snapshot_ ||
+      !other.selection_) {
+    return std::nullopt;
+  }
+  const auto twin = std::ranges::find_if(other.list_.terms, [&](std::uint32_t term) {
+    const Term& theirs = plan_.terms[term];
+    return theirs.subject == Subject::component && theirs.definitions == own.definitions &&
+           plan_.gives_value(term);
+  });
+  if (twin == other.list_.terms.end() || !members().has_keys_of(other.members()))
+    return std::nullopt;
+  return Operand{other.records_.data() + plan_.record_offsets[*twin] + 1 + field.field,
+                 other.list_.record_width, index_};
+}
+
 }  // namespace precept

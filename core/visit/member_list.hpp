@@ -56,6 +56,8 @@ class MemberList {
 
   /// A field of one of the list's own terms. It is in the snapshot, or else is written to `column`.
   Operand operand(FieldRef field, std::vector<double>& column) const;
+  /// The same from the snapshot of `other`, if that has these members and this field.
+  [[nodiscard]] std::optional<Operand> operand_from(const MemberList& other, FieldRef field) const;
 
  private:
   [[nodiscard]] RecordSpan pending_records() const;

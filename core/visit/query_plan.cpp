@@ -52,7 +52,8 @@ QueryPlan::QueryPlan(std::string owner, std::vector<Term> query, State& state)
     check_list(lists[list]);
     if (lists[list].subject == Subject::each) each_lists.push_back(list);
   }
-  if (std::ranges::count(terms, Subject::spawns, &Term::subject) > max_spawn_terms) {
+  if (std::cmp_greater(std::ranges::count(terms, Subject::spawns, &Term::subject),
+                       max_spawn_terms)) {
     refuse("has more than 64 spawns terms");
   }
 }

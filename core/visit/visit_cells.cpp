@@ -121,12 +121,6 @@ void VisitCells::find_writes() {
   }
 }
 
-bool VisitCells::is_plain() const {
-  return deferred_ != nullptr && follows_.empty() && !eaches_.front().gives_id &&
-         std::ranges::all_of(eaches_.front().probes,
-                             [](const Probe& probe) { return probe.refuses == 0; });
-}
-
 void VisitCells::restart() noexcept {
   for (Target& target : eaches_) {
     target.slot = no_slot;
@@ -195,10 +189,7 @@ void VisitCells::commit(Probe& probe) {
 void VisitCells::mark_updated(const Probe& probe) noexcept {
   const BlockLanes updated = only(probe.target->slot);
   if (deferred_ == nullptr) return probe.set->touch(updated);
-  // Other threads may be at work on other lanes. The pages are noted when all are done.
-  if (!probe.set->watched()) return;
-  LaneMask& touched = probe.set->page(page_of(updated.block))->touched[place_of(updated.block)];
-  __atomic_fetch_or(&touched, updated.lanes, __ATOMIC_RELAXED);
+  probe.set->touch_shared(updated);
 }
 
 void VisitCells::merge_copy(Probe& probe) {

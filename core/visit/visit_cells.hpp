@@ -42,18 +42,6 @@ class VisitCells {
     return true;
   }
 
-  /// Whether there is one `each`, whose terms are all needed components and whose commands wait.
-  [[nodiscard]] bool is_plain() const;
-  /// A quicker `bind` for that.
-  void bind_plain(Slot slot) {
-    Target& target = eaches_.front();
-    target.slot = slot;
-    for (Probe& probe : target.probes) {
-      probe.cell = {probe.set->row(block_of(slot)), 1, 0, lane_of(slot)};
-      probe.was_present = 1;
-    }
-  }
-
   /// Carries out what the kernel has asked for in the cells.
   void commit() {
     for (Probe* probe : written_) {

@@ -1,17 +1,20 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
+#include "core/visit/plain_cells.hpp"
 #include "core/visit/visit_cells.hpp"
 
 namespace precept {
 
 /// One thread's frames for a rule that writes only its own entity and has one narrowed list. Many
 /// visits are bound, then made in one call, so the processor overlaps one visit with the next.
-class VisitChain {
+class alignas(cache_line_bytes) VisitChain {
  public:
   VisitChain(Store& store, const QueryPlan& plan,
              std::span<const std::unique_ptr<MemberList>> lists, std::uint32_t narrowed,
@@ -24,16 +27,22 @@ class VisitChain {
   bool visit(std::span<const std::uint32_t> words);
 
  private:
-  struct Link {
-    Desk desk;
-    std::unique_ptr<VisitCells> cells;
-    ListView narrowed;
-  };
+  static constexpr std::size_t length = PlainCells::max_visits;
+
+  /// Makes the visits of the first links.
+  bool run(std::size_t count);
 
   MemberList& own_;
   BoundKernel& kernel_;
   std::uint32_t thread_;
-  std::vector<Link> links_;
+  /// These are by link.
+  std::vector<Desk> desks_;
+  std::array<ListView, length> narrowed_{};
+  std::array<std::uint32_t, length> members_{};
+  std::array<Slot, length> slots_{};
+  /// It has one of these two.
+  std::optional<PlainCells> plain_cells_;
+  std::vector<std::unique_ptr<VisitCells>> cells_;
 };
 
 }  // namespace precept

@@ -30,10 +30,12 @@ struct Scene final : OperandSource {
   std::vector<List> lists;
   Record resources{};
   std::vector<Constraint> constraints;
+  /// Whether all lists have equal records, and give the first's.
+  bool share_records = false;
 
   Operand operand(FieldRef field) override {
     if (field.term == resource) return {&resources[field.field], 0, no_list};
-    const std::vector<Record>& records = lists[field.term].records;
+    const std::vector<Record>& records = lists[share_records ? 0 : field.term].records;
     return {records.empty() ? nullptr : &records[0][field.field], field_count, field.term};
   }
 

@@ -50,6 +50,7 @@ TEST_CASE("a sweep finds the neighbours that trying everything does") {
                    list_of(false, 0, sites, record)};
     if (seed % 2 == 0) scene.lists[0].records = scene.lists[1].records;
     if (seed % 5 == 0) scene.lists[0].records[3][y] = dice.of({1e300, -1e18 * radius});
+    scene.share_records = seed % 4 == 0 && seed % 5 != 0;
     scene.constraints = {near(0, 1, radius, 0, 2 + dice.below(2))};
     Combiner combiner;
     scene.build(combiner);
