@@ -1,6 +1,7 @@
 import { host } from '#host';
 import type { Core } from './bindings.ts';
 import type { Instantiate } from './load.ts';
+import { quickToRead } from './quick-to-read.ts';
 
 /** The functions of wasm/workers.cpp. */
 interface PoolExports {
@@ -50,7 +51,7 @@ export class ThreadedCore {
         url,
       ),
     });
-    return new ThreadedCore(core as Core & PoolExports, status);
+    return new ThreadedCore(quickToRead(core as Core & PoolExports), status);
   }
 
   /** Resolves once that many workers run. After a failure, it starts no more of them. */

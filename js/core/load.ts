@@ -1,5 +1,6 @@
 import { host } from '#host';
 import type { Core } from './bindings.ts';
+import { quickToRead } from './quick-to-read.ts';
 
 /** `max_threads` of core/schedule/pool.hpp. */
 const MAX_THREADS = 64;
@@ -44,7 +45,7 @@ function makeLoaders(source: CoreSource) {
   return {
     plainCore: shared(async () => {
       const { default: instantiate, deflated } = await source.plain();
-      return (await instantiate({ wasmBinary: await host.inflate(deflated) })) as Core;
+      return quickToRead((await instantiate({ wasmBinary: await host.inflate(deflated) })) as Core);
     }),
     threadedCore: shared(async () => {
       const [loader, glue] = await Promise.all([import('./load-threaded.ts'), source.threaded()]);

@@ -112,7 +112,13 @@ export class FrameMatch implements Match, CommandSink {
     const frame = this.#frame;
     const { data, optional, tracked, inPage, rows } = this.#data[term];
     if ((inPage && !optional) || this.isPresent(term)) {
-      if (!rows.write(this.#row(term), this.#lane(term), update) || !tracked) return;
+      const row = this.#row(term);
+      const lane = this.#lane(term);
+      if (!tracked && !rows.hasHandles) {
+        rows.writeNumbers(row, lane, update);
+        return;
+      }
+      if (!rows.write(row, lane, update) || !tracked) return;
       if (inPage) frame.setLane(frame.binding(term) + frame.abi.pageTouched, true);
       else frame.setWord(frame.binding(term) + frame.abi.cellTouched, 1);
     } else if (!inPage) {

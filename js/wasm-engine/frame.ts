@@ -1,9 +1,19 @@
-import type { Address, KernelAbi } from '../core/bindings.ts';
+import type { Address, Core, KernelAbi } from '../core/bindings.ts';
 import type { Heap } from '../core/heap.ts';
+import { quickToRead } from '../core/quick-to-read.ts';
 import type { Channel } from './channel.ts';
 
 export const POINTER_BYTES = 4;
 const MASK_BYTES = 8;
+
+const abis = /* @__PURE__ */ new WeakMap<Core, KernelAbi>();
+
+/** One object for all frames, so that the places which read it see one shape. */
+function abiOf(core: Core): KernelAbi {
+  const abi = abis.get(core) ?? quickToRead(core.kernelAbi());
+  abis.set(core, abi);
+  return abi;
+}
 
 /**
  * One lane of a `Frame` of core/schedule/kernel.hpp, and the memory that it leads to. A rule's own
@@ -17,7 +27,7 @@ export class FrameCursor {
   lane = 0;
 
   constructor({ core, heap }: Channel) {
-    this.abi = core.kernelAbi();
+    this.abi = abiOf(core);
     this.heap = heap;
   }
 

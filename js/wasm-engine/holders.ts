@@ -36,7 +36,6 @@ export class Holders implements Access {
   readonly #core: CoreAccess;
   readonly #rows: RowAccess;
   readonly #watchedFlag: Address;
-  readonly #hasHandles: boolean;
   readonly #pages: (Page | undefined)[] = [];
 
   constructor(link: Link, component: DataPlan) {
@@ -46,7 +45,6 @@ export class Holders implements Access {
     this.#heap = heap;
     this.#core = new CoreAccess(link, component);
     this.#number = definitions.of(component).number;
-    this.#hasHandles = definitions.of(component).hasHandles;
     const reply = new ReplyReader(channel, core._precept_layout(world, this.#number));
     this.#watchedFlag = reply.number() >>> 0;
     const rowBytes = reply.number();
@@ -65,7 +63,7 @@ export class Holders implements Access {
 
   /** Only the core can make handles, add the component, or note a change for those who watch. */
   set(id: number, update: Update): boolean {
-    const row = this.#hasHandles ? -1 : this.#rowOf(id);
+    const row = this.#rows.hasHandles ? -1 : this.#rowOf(id);
     if (row < 0 || this.#heap.bytes[this.#watchedFlag] !== 0) return this.#core.set(id, update);
     this.#rows.writeNumbers(row, slotOf(id) & LAST_LANE, update);
     return true;

@@ -2,7 +2,7 @@ import type { Address, TermShape } from '../core/bindings.ts';
 import type { Heap } from '../core/heap.ts';
 import type { DataPlan, FieldPlan, Storage } from '../define/plan.ts';
 import { putProperty } from '../define/put-property.ts';
-import { COLUMN_TYPES, decodeFields, type FieldValue } from '../define/values.ts';
+import { COLUMN_TYPES, decodeFields, hasHandle, type FieldValue } from '../define/values.ts';
 import type { Update } from '../world/engine.ts';
 import type { Handles } from './handles.ts';
 
@@ -59,6 +59,7 @@ interface Column {
 
 /** Reads and writes single lanes of one definition's rows. */
 export class RowAccess {
+  readonly hasHandles: boolean;
   readonly #heap: Heap;
   readonly #handles: Handles;
   readonly #data: DataPlan;
@@ -73,6 +74,7 @@ export class RowAccess {
     data: DataPlan,
     shape: Pick<TermShape, 'rowBytes' | 'offsets'>,
   ) {
+    this.hasHandles = data.fields.some(hasHandle);
     this.#heap = heap;
     this.#handles = handles;
     this.#data = data;

@@ -1,12 +1,34 @@
 /** Checks the fields that a JS rule returned, and turns them into stored values. */
 
-import type { ArchetypePlan, DataPlan, FieldPlan, Stored } from '../../define/plan.ts';
+import type { ArchetypePlan, DataPlan, FieldPlan, PropertyPlan, Stored } from '../../define/plan.ts';
 import { isRecord, tryEncodeField, tryEncodeProperty } from '../../define/values.ts';
 import type { Update } from '../engine.ts';
 import { badCommand, unknownName, VisitError } from './visit-error.ts';
 
 export const isNoCommand = (value: unknown): value is undefined | false =>
   value === undefined || value === false;
+
+// These two are apart because a closure would cost `encodeUpdate` an allocation for each field.
+
+function checkFieldName({ name, properties }: DataPlan, key: string, path: string): void {
+  if (properties.some((property) => property.name === key)) return;
+  const names = properties.map((property) => property.name);
+  throw unknownName(`${path}.${key}`, name, 'field', names);
+}
+
+function encodeProperty(
+  data: DataPlan,
+  property: PropertyPlan,
+  value: unknown,
+  update: (Stored | undefined)[],
+  path: string,
+): void {
+  const problem = tryEncodeProperty(data, property, value, (field, stored) => {
+    update[field] = stored;
+  });
+  if (problem === undefined) return;
+  throw new VisitError(`returned a bad value: \`${path}.${problem.replace(' ', '` ')}`);
+}
 
 /** @param path where `fields` stands in the rule's result. */
 export function encodeUpdate(data: DataPlan, fields: unknown, path: string): Update {
@@ -15,11 +37,7 @@ export function encodeUpdate(data: DataPlan, fields: unknown, path: string): Upd
   let position = 0;
   for (const key in fields) {
     // Fields usually come in their declared order, which spares the search.
-    if (key === properties[position++]?.name || properties.some(({ name }) => name === key)) {
-      continue;
-    }
-    const names = properties.map(({ name }) => name);
-    throw unknownName(`${path}.${key}`, data.name, 'field', names);
+    if (key !== properties[position++]?.name) checkFieldName(data, key, path);
   }
 
   const update = new Array<Stored | undefined>(data.fields.length);
@@ -31,12 +49,7 @@ export function encodeUpdate(data: DataPlan, fields: unknown, path: string): Upd
       update[first] = tryEncodeField(data.fields[first] as FieldPlan, value);
       if (update[first] !== undefined) continue;
     }
-    const problem = tryEncodeProperty(data, property, value, (field, stored) => {
-      update[field] = stored;
-    });
-    if (problem !== undefined) {
-      throw new VisitError(`returned a bad value: \`${path}.${problem.replace(' ', '` ')}`);
-    }
+    encodeProperty(data, property, value, update, path);
   }
   return update;
 }
