@@ -35,6 +35,11 @@ class alignas(cache_line_bytes) CommandBuffer {
   [[nodiscard]] bool empty() const { return empty_; }
   [[nodiscard]] std::span<const MaskEntry> masks() const { return masks_; }
   [[nodiscard]] const Records& records(std::uint32_t term) const { return records_[term]; }
+  [[nodiscard]] std::size_t recorded_doubles() const {
+    std::size_t sum = 0;
+    for (const Records& records : records_) sum += records.length;
+    return sum;
+  }
 
   void add_mask(const MaskEntry& entry);
   /// The caller must write the header of each, and all of it unless it is a cancellation.

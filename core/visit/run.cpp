@@ -15,6 +15,8 @@ namespace {
 constexpr std::uint32_t parts_per_thread = 4;
 /// A kernel's guess allows for about this many passes of a loop.
 constexpr std::uint64_t guessed_passes = 8;
+/// What the main thread loses on each double of a record that another core wrote.
+constexpr std::uint64_t nanoseconds_per_moved_double = 2;
 
 /// Adds its lifetime to a total, if it is on. Reading the clock is a call to the host.
 class Stopwatch {
@@ -166,9 +168,14 @@ bool Run::start_lists() {
   return has_members && resources_changed;
 }
 
+bool Run::mostly_records() const {
+  return recorded_doubles_ != 0 && has_matches_ && hints_.grain == 0 &&
+         estimate().nanoseconds < recorded_doubles_ * nanoseconds_per_moved_double;
+}
+
 bool Run::stays_on_main() const {
   // Only one thread at a time may change the store's structure.
-  return kernel_.traits().main_thread_only ||
+  return kernel_.traits().main_thread_only || mostly_records() ||
          (!mode_.writes_own_entity && (plan_.writes_component || plan_.destroys));
 }
 
@@ -178,7 +185,7 @@ std::uint64_t Run::nanoseconds_per_block(std::uint64_t listed) const {
 }
 
 Workload Run::workload() const {
-  if (!has_matches_) return {};
+  if (!has_matches_ || mostly_records()) return {};
   Workload load = estimate();
   if (!may_split()) return {load.nanoseconds, 1};
   if (hints_.grain != 0) {
@@ -188,7 +195,7 @@ Workload Run::workload() const {
 }
 
 std::uint32_t Run::divide(std::uint32_t threads) {
-  divided_ = has_matches_ && may_split();
+  divided_ = has_matches_ && may_split() && !mostly_records();
   if (!divided_) return 1;
   const std::uint64_t worthwhile = estimate().nanoseconds / Crew::min_nanoseconds_per_thread;
   return cut(static_cast<std::uint32_t>(
@@ -250,11 +257,15 @@ void Run::finish(CommandApplier& applier, std::uint32_t threads) {
   if (has_matches_) {
     const Stopwatch stopwatch(timed_, total.nanoseconds);
     const std::span buffers = std::span(buffers_).first(threads);
+    recorded_doubles_ = 0;
     // A pending id may have been stored with no spawn to answer it.
     if ((plan_.spawns && plan_.stores_entities) ||
         !std::ranges::all_of(buffers, &CommandBuffer::empty)) {
       applier.apply(plan_.terms, buffers);
-      for (CommandBuffer& buffer : buffers) buffer.clear();
+      for (CommandBuffer& buffer : buffers) {
+        recorded_doubles_ += buffer.recorded_doubles();
+        buffer.clear();
+      }
     }
     if (!cursors_.empty()) cursors_.forget_own_updates();
   }

@@ -36,7 +36,7 @@ class Run : public Chore {
   /// Fixes what the rule matches, and advances its cursors. The run has one part.
   void begin(bool timed);
 
-  /// Whether its visits must be on the main thread.
+  /// Whether its visits are for the main thread alone.
   [[nodiscard]] bool stays_on_main() const;
   [[nodiscard]] Workload workload() const;
   /// Cuts the run into parts for this many threads, if it can be, and counts them.
@@ -110,6 +110,8 @@ class Run : public Chore {
   /// Returns whether the rule has any match.
   bool start_lists();
   void visit_between_open_and_close();
+  /// Whether fetching its records from other threads would cost more than they could save.
+  [[nodiscard]] bool mostly_records() const;
 
   Cursors& cursors_;
   /// For `Kernel::open`, if that is to be called.
@@ -121,6 +123,8 @@ class Run : public Chore {
   bool timed_ = false;
   bool ever_timed_ = false;
   std::uint64_t list_evaluations_ = 0;
+  /// In the last run that had a match.
+  std::uint64_t recorded_doubles_ = 0;
   /// Of the last run that was timed.
   std::uint64_t nanoseconds_ = 0;
 };
