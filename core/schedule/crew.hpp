@@ -45,6 +45,7 @@ class Crew final : private Job {
   Crew(Pool* pool, std::uint32_t threads);
 
   [[nodiscard]] std::uint32_t threads() const { return static_cast<std::uint32_t>(hands_.size()); }
+  [[nodiscard]] Pool::Shift start_shift() const { return Pool::Shift(pool_); }
   /// How many threads are worth using, and ready.
   [[nodiscard]] std::uint32_t threads_for(std::uint64_t nanoseconds, std::uint64_t parts) const;
 

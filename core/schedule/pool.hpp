@@ -31,6 +31,25 @@ struct Parking {
 /// One thread owns the pool and makes every call on it.
 class Pool {
  public:
+  /// While one lasts, more jobs are likely, so workers spin for up to a millisecond or so. Waking
+  /// one takes longer than many a job does.
+  class Shift {
+   public:
+    /// `pool` may be null.
+    explicit Shift(Pool* pool) : pool_(pool) {
+      if (pool_ != nullptr) ++pool_->shifts_;
+    }
+    Shift(const Shift&) = delete;
+    Shift& operator=(const Shift&) = delete;
+    ~Shift() {
+      if (pool_ == nullptr || --pool_->shifts_ != 0) return;
+      if (pool_->stay_awake_.load(std::memory_order_relaxed)) pool_->stay_awake_.store(false);
+    }
+
+   private:
+    Pool* pool_;
+  };
+
   explicit Pool(Parking parking = {});
   Pool(const Pool&) = delete;
   Pool& operator=(const Pool&) = delete;
@@ -58,6 +77,9 @@ class Pool {
   uint32_t worker_count_ = 0;
   bool running_ = false;
   std::atomic<uint32_t> ready_ = 0;
+  uint32_t shifts_ = 0;
+  /// From a shift's first job to its end.
+  std::atomic<bool> stay_awake_ = false;
 };
 
 }  // namespace precept

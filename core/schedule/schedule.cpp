@@ -133,6 +133,7 @@ void Schedule::run_tick(std::uint64_t tick) {
 
   due_.clear();
   const std::span<Agenda::Place> places = agenda_.places();
+  const Pool::Shift shift = context_.crew.start_shift();
   runner_.start_tick();
   Agenda::Turn last;
   for (const Agenda::Turn& turn : agenda_.turns(context_.watching_edition)) {

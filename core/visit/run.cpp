@@ -12,7 +12,7 @@ namespace precept {
 namespace {
 
 /// Enough for threads that fall behind to be relieved.
-constexpr std::uint32_t parts_per_thread = 4;
+constexpr std::uint32_t parts_per_thread = 12;
 /// A kernel's guess allows for about this many passes of a loop.
 constexpr std::uint64_t guessed_passes = 8;
 /// What the main thread loses on each double of a record that another core wrote.

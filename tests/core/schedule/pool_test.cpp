@@ -121,6 +121,20 @@ TEST_CASE("idle workers park, and only those that a job invites are woken", "[th
   wait_until([] { return WatchedParking::waits == 4; });
 }
 
+TEST_CASE("workers park in a shift that goes on too long, and after it", "[threads]") {
+  Pool pool(WatchedParking::start());
+  pool.grow(1);
+  wait_until([] { return WatchedParking::waits == 1; });
+  {
+    const Pool::Shift shift(&pool);
+    CHECK(meet(pool, 2, 2) == once_each(2));
+    wait_until([] { return WatchedParking::waits == 2; });
+    CHECK(meet(pool, 2, 2) == once_each(2));
+  }
+  wait_until([] { return WatchedParking::waits == 3; });
+  CHECK(WatchedParking::wakes == 2);
+}
+
 TEST_CASE("a late worker holds up no job, gets none that is over, and is woken once", "[threads]") {
   Pool pool(WatchedParking::start());
   WatchedParking::oversleep = true;
