@@ -11,8 +11,9 @@
 namespace precept {
 namespace {
 
-/// Enough for threads that fall behind to be relieved.
-constexpr std::uint32_t parts_per_thread = 12;
+/// Enough for threads that fall behind to be relieved. A cut costs less where it splits no page.
+constexpr std::uint32_t page_parts_per_thread = 4;
+constexpr std::uint32_t step_parts_per_thread = 12;
 /// A kernel's guess allows for about this many passes of a loop.
 constexpr std::uint64_t guessed_passes = 8;
 /// What the main thread loses on each double of a record that another core wrote.
@@ -197,6 +198,8 @@ Workload Run::workload() const {
 std::uint32_t Run::divide(std::uint32_t threads) {
   divided_ = has_matches_ && may_split() && !mostly_records();
   if (!divided_) return 1;
+  const std::uint32_t parts_per_thread =
+      mode_.visit == Visit::once ? step_parts_per_thread : page_parts_per_thread;
   const std::uint64_t worthwhile = estimate().nanoseconds / Crew::min_nanoseconds_per_thread;
   return cut(static_cast<std::uint32_t>(
       std::clamp<std::uint64_t>(worthwhile, 1, std::uint64_t{threads} * parts_per_thread)));
