@@ -39,19 +39,19 @@ const LAYOUTS: Record<string, { about: string; populate: Workload['populate'] }>
   },
 };
 
-interface Work extends Pick<Scene, 'about' | 'sources'> {
+interface Work extends Pick<Scene, 'about' | 'sources' | 'workPerRound'> {
   readonly rule: Rule;
   readonly system: System;
   /** By layout, where they are not just 100,000. */
   readonly sizes: Record<string, number[]>;
 }
 
-function inEveryLayout({ rule, system, about, sources, sizes }: Work): Record<string, Scene> {
+function inEveryLayout({ rule, system, about, sizes, ...rest }: Work): Record<string, Scene> {
   const scenes = Object.entries(LAYOUTS).map(([suffix, { populate, about: layout }]) => [
     rule.name + suffix,
     {
       about: `${about} ${layout}`,
-      sources,
+      ...rest,
       sizes: sizes[suffix] ?? [100_000],
       ...onEveryEngine({ parts: BODY_PARTS, populate, rules: [rule], systems: [system] }),
     },
@@ -73,5 +73,7 @@ export const bodies = {
     about: 'One rule applies gravity and a speed limit, moves, and bounces off four walls.',
     sources: ['bench/rules/particles.ts', 'bench/loops/particles.ts'],
     sizes: { '': [1000, 100_000, 1_000_000] },
+    // How many are at the speed limit changes as they fall, and with it every engine's cost.
+    workPerRound: 5_000_000,
   }),
 };

@@ -226,6 +226,27 @@ TEST_CASE("a small stage stays on the calling thread", "[threads]") {
   CHECK(threads == std::vector<std::uint32_t>{0, 0, 0, 0});
 }
 
+TEST_CASE("a cheap rule that spawns for every match stays on the calling thread", "[threads]") {
+  ReadyPool pool;
+  World world({.threads = 4, .pool = &pool});
+  const ComponentId parent = add_tag(world, "Parent");
+  const ComponentId child = add_number(world, "Child");
+  spawn_many(world, 4 * slots_per_page, {parent});
+  const std::thread::id main_thread = std::this_thread::get_id();
+  std::atomic<std::uint32_t> threads = 0;
+  const auto breed = [&](const Match& match) {
+    threads |= std::this_thread::get_id() == main_thread ? 1U : 2U;
+    match.record(1, 7);
+  };
+  world.add_rule("breed", {component(has, parent), spawns({child})},
+                 per_match(breed, {.nanoseconds_per_block = 400}));
+  world.tick(1);
+  threads = 0;
+  world.tick(1);
+  CHECK(threads == 1);
+  CHECK(matches(world, {{child}}).size() == std::size_t{8} * slots_per_page);
+}
+
 TEST_CASE("the earliest rule's lowest failing page is reported, whichever fails first",
           "[threads]") {
   const std::uint32_t threads = GENERATE(1U, 2U, 4U);

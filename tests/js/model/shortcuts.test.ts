@@ -4,8 +4,8 @@ import * as precept from 'precept-ecr';
 import { expect, test } from 'vitest';
 import { WAYS } from './ways.ts';
 
-const { all, check, component, createWorld, Entity, f32, f64, has, read, resource, rule, write } =
-  precept;
+const { all, check, component, createWorld, Entity, f32, f64, has, maybe } = precept;
+const { read, resource, rule, write } = precept;
 
 const Spot = component('Spot', { x: f32, total: f64 });
 const Beacon = component('Beacon', { x: f32 });
@@ -81,5 +81,32 @@ test('lists of one member, and conditions of ordered rules, change no result', a
     }),
   );
   expect(results[0][2].sum).toBeGreaterThan(0);
+  for (const [way, { name }] of WAYS.entries()) expect(results[way], name).toEqual(results[0]);
+});
+
+test('a branch that many blocks need changes nothing in those that do not', async () => {
+  const results = await Promise.all(
+    WAYS.map(async (way) => {
+      const limit = rule('limit', {
+        query: { spot: write(Spot), beacon: maybe(write(Beacon)) },
+        body: ({ spot }) => {
+          if (spot.x < 1) return;
+          const scale = 3 / Math.sqrt(spot.x);
+          return { spot: { total: scale }, beacon: { x: scale } };
+        },
+        ...way.rule,
+      });
+      const world = await createWorld({ ...way.world(), rules: [limit] });
+      const x = Float32Array.from({ length: 2048 }, (_, i) => (i % 512 < 256 ? i % 3 : -1));
+      world.spawnMany(x.length, Spot({ x, total: 5 }));
+      world.tick(1);
+      const { total } = world.query(Spot).columns(Spot);
+      const beacons = [...world.query(Beacon)];
+      world.dispose();
+      return { total: [...total], beacons };
+    }),
+  );
+  expect(results[0].total.slice(255, 257)).toEqual([5, 5]);
+  expect(results[0].total[1]).toBe(3);
   for (const [way, { name }] of WAYS.entries()) expect(results[way], name).toEqual(results[0]);
 });
