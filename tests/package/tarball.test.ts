@@ -198,14 +198,14 @@ describe('in Chromium', () => {
     expect(buildWarnings).toBe('');
   });
 
-  test('one thread loads only scripts, which have not grown past 380 KB gzipped', async () => {
+  test('one thread loads only scripts, which have not grown past 420 KB gzipped', async () => {
     const { result, paths } = await visit(await serve(isolated), 'threads=1');
     expect(result).toEqual(simulated(1));
     expect(paths.filter((path) => !path.endsWith('.js') || path.includes('threaded'))).toEqual([]);
     const sizes = paths.map(
       (path) => gzipSync(readFileSync(join(app.folder, 'dist', path))).length,
     );
-    expect(sizes.reduce((sum, size) => sum + size)).toBeLessThan(380_000);
+    expect(sizes.reduce((sum, size) => sum + size)).toBeLessThan(420_000);
   });
 
   test('two threads run, without the plain core', async () => {

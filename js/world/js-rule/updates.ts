@@ -1,6 +1,12 @@
 /** Checks the fields that a JS rule returned, and turns them into stored values. */
 
-import type { ArchetypePlan, DataPlan, FieldPlan, PropertyPlan, Stored } from '../../define/plan.ts';
+import type {
+  ArchetypePlan,
+  DataPlan,
+  FieldPlan,
+  PropertyPlan,
+  Stored,
+} from '../../define/plan.ts';
 import { isRecord, tryEncodeField, tryEncodeProperty } from '../../define/values.ts';
 import type { Update } from '../engine.ts';
 import { badCommand, unknownName, VisitError } from './visit-error.ts';

@@ -38,7 +38,7 @@ test.each(Object.entries(QUERIES))(
           combine: near(from as 'spot', 'others.spot', 1.5),
           body: ({ mass, others }) => {
             if (others.length % 4 === 0) return;
-            if (others.length === 7) return { mass: null };
+            if (others.length % 8 === 7) return { mass: null };
             const value = others.reduce((sum, other) => sum / 2 + other.mass.value, mass.value);
             return { mass: { value } };
           },
