@@ -51,21 +51,29 @@ std::uint32_t* append_roughly_within(std::uint32_t* out, const SweepScratch::Vic
                                      std::uint32_t count, RoughPoint at, std::uint32_t skipped) {
   const FourInts self = four_of(skipped);
   const FourInts centre[] = {four_of(at[0]), four_of(at[1])};
-  constexpr std::int32_t possibly_within =
-      (steps_per_radius * steps_per_radius) + rough_error<has_z>;
+  const FourInts reach = four_of((steps_per_radius * steps_per_radius) + rough_error<has_z>);
   const auto doubt = reinterpret_cast<FourWords>(four_of(2 * rough_error<has_z>));
   FourWords least_slack = doubt;
-  for (std::uint32_t place = 0; place < count; place += 4) {
-    const auto squares = [&](std::size_t part) {
-      return squared_differences(load_vector<FourInts>(&sites.rough[part][place]), centre[part]);
-    };
-    FourInts slack = four_of(possibly_within) - squares(0);
-    if constexpr (has_z) slack -= squares(1);
+  // One pointer serves the three columns, so that WebAssembly's loads can take constant offsets.
+  constexpr std::size_t column = sizeof(SweepScratch::Vicinity::Column);
+  const auto* next = reinterpret_cast<const std::byte*>(&sites);
+  const std::byte* const end = next + (count * sizeof(std::uint32_t));
+  const auto slack_of = [&](const std::byte* four) {
+    FourInts slack = reach - squared_differences(load_vector<FourInts>(four), centre[0]);
+    if constexpr (has_z)
+      slack -= squared_differences(load_vector<FourInts>(four + column), centre[1]);
     // Without its sign, the slack of a site out of reach is large.
     const auto unsigned_slack = reinterpret_cast<FourWords>(slack);
     least_slack = unsigned_slack < least_slack ? unsigned_slack : least_slack;
-    const auto found = load_vector<FourInts>(&sites.places[place]);
-    out = append_unless(out, found, slack | (found == self));
+    return slack;
+  };
+  for (; next < end; next += 2 * sizeof(FourInts)) {
+    const std::byte* const second = next + sizeof(FourInts);
+    const FourInts slacks[] = {slack_of(next), slack_of(second)};
+    const FourInts found[] = {load_vector<FourInts>(next + (2 * column)),
+                              load_vector<FourInts>(second + (2 * column))};
+    out = append_unless(out, found[0], slacks[0] | (found[0] == self));
+    out = append_unless(out, found[1], slacks[1] | (found[1] == self));
   }
   return any_of(least_slack != doubt) ? nullptr : out;
 }
@@ -147,16 +155,18 @@ std::uint32_t Sweep::copy(const Grid::Cover& cover, RoughPoint asker,
     if (count > SweepScratch::capacity) return;
     for (std::uint32_t from = first; from < last;) {
       for (std::uint32_t four = 0; four < SweepScratch::copy_step; four += 4, from += 4, to += 4) {
-        store_vector(&into.rough[0][to], load_vector<FourInts>(xys + from));
-        if constexpr (has_z) store_vector(&into.rough[1][to], load_vector<FourInts>(zs + from));
+        store_vector(&into.xys[to], load_vector<FourInts>(xys + from));
+        if constexpr (has_z) store_vector(&into.zs[to], load_vector<FourInts>(zs + from));
         store_vector(&into.places[to], four_of(from) + FourInts{0, 1, 2, 3});
       }
     }
   });
   if (count <= SweepScratch::capacity) {
     // Half the way round from this asker, along x.
-    store_vector(&into.rough[0][count], four_of(asker[0] ^ 0x8000U));
-    if constexpr (has_z) store_vector(&into.rough[1][count], four_of(asker[1]));
+    for (const std::uint32_t past : {count, count + 4}) {
+      store_vector(&into.xys[past], four_of(asker[0] ^ 0x8000U));
+      if constexpr (has_z) store_vector(&into.zs[past], four_of(asker[1]));
+    }
   }
   return count;
 }

@@ -22,8 +22,10 @@ struct alignas(64) SweepScratch {
 
   /// The sites that can be within reach of the cell being swept, then some that are out of reach.
   struct Vicinity {
-    std::array<std::array<std::uint32_t, capacity + copy_step>, 2> rough;
-    std::array<std::uint32_t, capacity + copy_step> places;
+    using Column = std::array<std::uint32_t, capacity + copy_step>;
+    Column xys;
+    Column zs;
+    Column places;
   };
 
   std::unique_ptr<Vicinity> vicinity;
