@@ -35,6 +35,7 @@ val to_js(const TermShape& term) {
   shape.set("tracked", term.tracked);
   shape.set("recordOffset", term.record_offset);
   shape.set("recordWidth", term.record_width);
+  shape.set("recordsPresence", term.records_presence);
   shape.set("widths", widths);
   shape.set("offsets", offsets);
   shape.set("rowBytes", term.layouts.empty() ? 0 : term.layouts[0]->row_bytes);

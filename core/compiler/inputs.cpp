@@ -57,13 +57,15 @@ StepId Inputs::member_word(std::uint32_t term, std::uint32_t word, StepId positi
   }
   return steps_.value({.kind = Kind::lookup,
                        .lanes = Lanes::f64,
-                       .immediate = (target_.terms[term].record_offset + word) * sizeof(double),
+                       .immediate = std::uint64_t{word} * sizeof(double),
                        .operands = {address}});
 }
 
 StepId Inputs::field(std::uint32_t term, std::uint32_t field, StepId position, StepId element) {
   const Holding holding = target_.terms[term].holding;
-  if (holding == Holding::list) return member_word(term, 1 + field, position, element);
+  if (holding == Holding::list) {
+    return member_word(term, target_.terms[term].record_offset + field, position, element);
+  }
   if (holding == Holding::unbound) return entity_formula(steps_, term);
   Step load{.kind = Kind::load,
             .lanes = lanes_of(term, field),
@@ -78,7 +80,9 @@ StepId Inputs::present(std::uint32_t term, StepId position) {
   const Holding holding = target_.terms[term].holding;
   if (holding == Holding::unbound) return steps_.boolean(true);
   if (holding == Holding::list) {
-    return steps_.compare(Simd::f64_ne, member_word(term, 0, position, none),
+    const TermShape& shape = target_.terms[term];
+    if (!shape.records_presence) return steps_.boolean(true);
+    return steps_.compare(Simd::f64_ne, member_word(term, shape.record_offset - 1, position, none),
                           steps_.real(Lanes::f64, 0));
   }
   return steps_.value(

@@ -67,7 +67,7 @@ struct Parameter<T> : ParameterDefaults {
     query.add_data(schema_of<T>(), {.access = access, .parent = parent});
   }
   static T read(const double* member, const std::uint32_t* offsets) {
-    return from_doubles<T>(member + *offsets + 1);
+    return from_doubles<T>(member + *offsets);
   }
 };
 
@@ -86,7 +86,7 @@ struct Parameter<std::optional<T>> : ParameterDefaults {
     query.add_data(schema_of<T>(), {.access = access, .optional = true, .parent = parent});
   }
   static std::optional<T> read(const double* member, const std::uint32_t* offsets) {
-    if (member[*offsets] == 0) return std::nullopt;
+    if (member[*offsets - 1] == 0) return std::nullopt;
     return Parameter<T>::read(member, offsets);
   }
 };
@@ -102,7 +102,7 @@ struct Parameter<Entity> : ParameterDefaults {
     query.add_term({.subject = Subject::entity, .parent = parent});
   }
   static Entity read(const double* member, const std::uint32_t* offsets) {
-    return std::bit_cast<Entity>(member[*offsets + 1]);
+    return std::bit_cast<Entity>(member[*offsets]);
   }
 };
 
@@ -238,7 +238,7 @@ struct Parameter<T> : RecordParameter<T, 1> {
     query.add_term({.subject = Subject::event, .parent = parent}, {&schema_of<T>()});
   }
   static T read(const double* member, const std::uint32_t* offsets) {
-    return from_doubles<T>(member + *offsets + 1);
+    return from_doubles<T>(member + *offsets);
   }
 };
 

@@ -135,10 +135,13 @@ struct TermShape {
   Access access = Access::read;
   Holding holding = Holding::unbound;
   std::uint32_t parent = no_term;
-  /// In a list: where in a member's doubles the term has 1 or 0 (present or absent) and then its
-  /// fields, and how many doubles a member has. A term that only filters takes up none.
+  /// In a list: where in a member's doubles the term's fields start, and how many doubles a member
+  /// has. A term that only filters takes up none.
   std::uint32_t record_offset = 0;
   std::uint32_t record_width = 0;
+  /// Whether the double before its fields is 1 or 0, for present or absent. If not, every member
+  /// has it.
+  bool records_presence = false;
 
   bool operator==(const TermShape&) const = default;
 };

@@ -119,12 +119,12 @@ bool Combinations::prepare_sweep() {
     double* out = swept_records_.data() + (first * width);
     for (const std::uint32_t member :
          sites.subspan(first, std::min(copied_records_per_part, sites.size() - first))) {
-      // A record has at least two doubles. A loop of single ones would become a slow call.
+      // A loop of single doubles would become a slow call.
       const double* const record = records + (member * width);
-      for (std::size_t word = 0; word < width; word += 2) {
-        const std::size_t pair = std::min(word, width - 2);
-        std::memcpy(out + pair, record + pair, 2 * sizeof(double));
+      for (std::size_t word = 0; word + 1 < width; word += 2) {
+        std::memcpy(out + word, record + word, 2 * sizeof(double));
       }
+      if (width % 2 != 0) out[width - 1] = record[width - 1];
       out += width;
     }
   });

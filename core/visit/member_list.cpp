@@ -133,9 +133,8 @@ void MemberList::copy_records() {
     const std::uint32_t fields = plan_.field_count(term);
     double* out = records_.data() + plan_.record_offsets[term];
     for (std::size_t member = 0; member < keys_.size(); ++member) {
-      double* part = out + (member * list_.record_width);
-      *part = 1;
-      std::copy_n(pending[keys_[member]].data() + first, fields, part + 1);
+      std::copy_n(pending[keys_[member]].data() + first, fields,
+                  out + (member * list_.record_width));
     }
   }
 }
@@ -166,23 +165,22 @@ void MemberList::copy_term(std::uint32_t term) {
   const std::size_t width = list_.record_width;
   const std::uint32_t fields = plan_.field_count(term);
   double* out = records_.data() + plan_.record_offsets[term];
+  double* const presence = plan_.records_presence(term) ? out - 1 : nullptr;
   if (described.subject == Subject::resource) {
     const Resource& resource = store_.resource(described.definitions.front());
-    *out = resource.cell.present != 0 ? 1 : 0;
-    read_fields(resource.cell.row, resource.definition.layout, 0, {out + 1, fields});
+    *presence = resource.cell.present != 0 ? 1 : 0;
+    read_fields(resource.cell.row, resource.definition.layout, 0, {out, fields});
     for (std::size_t member = 1; member < keys_.size(); ++member) {
-      std::copy_n(out, 1 + fields, out + (member * width));
+      std::copy_n(presence, 1 + fields, presence + (member * width));
     }
     return;
   }
-  if (described.subject == Subject::component && described.optional) {
-    for_each_presence(described,
-                      [&](std::size_t member, bool has) { out[member * width] = has ? 1 : 0; });
-  } else {
-    for (std::size_t member = 0; member < keys_.size(); ++member) out[member * width] = 1;
+  if (presence != nullptr) {
+    for_each_presence(
+        described, [&](std::size_t member, bool has) { presence[member * width] = has ? 1 : 0; });
   }
   for (std::uint32_t field = 0; field < fields; ++field) {
-    gather({term, field}, out + 1 + field, width);
+    gather({term, field}, out + field, width);
   }
 }
 
@@ -210,31 +208,33 @@ void MemberList::copy_followed(const Holder& follow) {
   const std::vector<std::uint32_t>& offsets = plan_.record_offsets;
   const Term& own = plan_.terms[follow.term];
   const bool nested = plan_.is_in_follow(follow.term);
+  const bool via_may_lack = plan_.records_presence(own.via.term);
   for (std::size_t member = 0; member < keys_.size(); ++member) {
     double* record = records_.data() + (member * list_.record_width);
-    const double* via = record + offsets[own.via.term];
-    const bool leads = *via != 0 && (!nested || record[offsets[own.parent]] != 0);
-    const EntityId id = leads ? id_in_field(via[1 + own.via.field]) : 0;
+    const auto presence = [&](std::uint32_t term) -> double& { return record[offsets[term] - 1]; };
+    const bool leads =
+        (!via_may_lack || presence(own.via.term) != 0) && (!nested || presence(own.parent) != 0);
+    const EntityId id = leads ? id_in_field(record[offsets[own.via.term] + own.via.field]) : 0;
     const Slot slot = slot_of_id(id);
     const bool found =
         id != 0 && store_.entities().find(id) &&
         (join_block(store_, follow.filter, block_of(slot)) & bit(lane_of(slot))) != 0;
-    record[offsets[follow.term]] = found ? 1 : 0;
+    presence(follow.term) = found ? 1 : 0;
 
     for (const std::uint32_t term : follow.terms) {
       if (!plan_.gives_value(term)) continue;
       const Term& described = plan_.terms[term];
       double* out = record + offsets[term];
-      *out = found ? 1 : 0;
-      if (described.subject == Subject::entity) out[1] = id_as_field(id);
+      presence(term) = found ? 1 : 0;
+      if (described.subject == Subject::entity) *out = id_as_field(id);
       if (!found || described.subject != Subject::component) continue;
       const Component& component = store_.component(described.definitions.front());
       const Layout& layout = component.definition.layout;
       if (component.set.contains(slot)) {
         read_fields(component.set.row(block_of(slot)), layout, lane_of(slot),
-                    {out + 1, layout.fields.size()});
+                    {out, layout.fields.size()});
       } else {
-        *out = 0;
+        presence(term) = 0;
       }
     }
   }
@@ -268,8 +268,8 @@ Operand MemberList::operand(FieldRef field, std::vector<double>& column) const {
   const Term& term = plan_.terms[field.term];
   const bool may_be_absent = term.subject == Subject::component && term.optional;
   if (has_snapshot_ && !may_be_absent) {
-    return {records_.data() + plan_.record_offsets[field.term] + 1 + field.field,
-            list_.record_width, index_};
+    return {records_.data() + plan_.record_offsets[field.term] + field.field, list_.record_width,
+            index_};
   }
   column.resize(keys_.size());
   if (!keys_.empty()) gather(field, column.data(), 1);
@@ -294,7 +294,7 @@ std::optional<Operand> MemberList::operand_from(const MemberList& other, FieldRe
   });
   if (twin == other.list_.terms.end() || !members().has_keys_of(other.members()))
     return std::nullopt;
-  return Operand{other.records_.data() + plan_.record_offsets[*twin] + 1 + field.field,
+  return Operand{other.records_.data() + plan_.record_offsets[*twin] + field.field,
                  other.list_.record_width, index_};
 }
 

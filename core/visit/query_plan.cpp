@@ -45,8 +45,9 @@ QueryPlan::QueryPlan(std::string owner, std::vector<Term> query, State& state)
     if (list_of[index] == no_list) continue;
     Holder& list = lists[list_of[index]];
     list.has_follow |= terms[index].subject == Subject::follow;
+    if (records_presence(index)) ++list.record_width;
     record_offsets[index] = list.record_width;
-    if (gives_value(index)) list.record_width += 1 + field_count(index);
+    if (gives_value(index)) list.record_width += field_count(index);
   }
   for (std::uint32_t list = 0; list < lists.size(); ++list) {
     check_list(lists[list]);
@@ -213,6 +214,12 @@ bool QueryPlan::gives_value(std::uint32_t term) const {
   const Subject subject = terms[term].subject;
   if (is_data(subject)) return !only_filters(terms[term].access);
   return subject == Subject::entity || subject == Subject::follow || is_record(subject);
+}
+
+bool QueryPlan::records_presence(std::uint32_t term) const {
+  const Subject subject = terms[term].subject;
+  return gives_value(term) && (terms[term].optional || is_in_follow(term) ||
+                               subject == Subject::follow || subject == Subject::resource);
 }
 
 const Definition& QueryPlan::definition(std::uint32_t term, std::size_t index) const {

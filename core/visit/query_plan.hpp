@@ -48,6 +48,8 @@ class QueryPlan {
   [[nodiscard]] bool writes(const Term& term) const;
   /// Whether the term has fields to read, or at least a presence.
   [[nodiscard]] bool gives_value(std::uint32_t term) const;
+  /// For a term in a list: see `TermShape::records_presence`.
+  [[nodiscard]] bool records_presence(std::uint32_t term) const;
   [[nodiscard]] bool gives_field(FieldRef field) const {
     return field.term < terms.size() && gives_value(field.term) &&
            field.field < field_count(field.term);
@@ -78,8 +80,8 @@ class QueryPlan {
   std::vector<Holder> follows;
   /// Positions in `lists`.
   std::vector<std::uint32_t> each_lists;
-  /// By term: the list that it is or is in, at any depth, or `no_list`; and where it starts in a
-  /// snapshot of a member.
+  /// By term: the list that it is or is in, at any depth, or `no_list`; and where its fields
+  /// start in a snapshot of a member.
   std::vector<std::uint32_t> list_of;
   std::vector<std::uint32_t> record_offsets;
 

@@ -35,6 +35,7 @@ std::vector<TermShape> make_shapes(const QueryPlan& plan, const HoldingOf& holdi
       shape.layouts.push_back(&plan.definition(index, part).layout);
     }
     if (shape.holding != Holding::list) continue;
+    shape.records_presence = plan.records_presence(index);
     shape.record_offset = plan.record_offsets[index];
     shape.record_width = plan.lists[plan.list_of[index]].record_width;
   }

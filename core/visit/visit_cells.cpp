@@ -95,7 +95,7 @@ void VisitCells::add_follow(const Holder& follow, std::span<const TermShape> sha
   const TermShape& via = shapes[term.via.term];
   if (via.holding == Holding::list) {
     target.via_list = static_cast<const ListView*>(desk.bindings[term.via.term]);
-    target.via_offset = (via.record_offset + 1 + term.via.field) * sizeof(double);
+    target.via_offset = (via.record_offset + term.via.field) * sizeof(double);
   } else {
     target.via_cell = static_cast<const Cell*>(desk.bindings[term.via.term]);
     if (!via.layouts.empty())

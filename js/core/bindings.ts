@@ -104,6 +104,7 @@ export interface TermShape {
   readonly tracked: boolean;
   readonly recordOffset: number;
   readonly recordWidth: number;
+  readonly recordsPresence: boolean;
   /** How many fields each of the term's definitions has. */
   readonly widths: readonly number[];
   /** Of the first of them: where in a row each field starts, and the row's size. */

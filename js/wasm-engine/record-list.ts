@@ -47,17 +47,18 @@ export class RecordList implements MemberList, Member {
   value(term: number): Record<string, unknown> | undefined {
     if (!this.reaches(term)) return undefined;
     const { data } = this.#plan.terms[term] as { data: DataPlan };
-    const start = this.#addressOf(term) / DOUBLE_BYTES + 1;
+    const start = this.#addressOf(term) / DOUBLE_BYTES;
     const { doubles } = this.#frame.heap.upTo((start + data.fields.length) * DOUBLE_BYTES);
     return decodeFields(data, this.#handles.decodeAll(data, doubles, start));
   }
 
   entity(term: number): number {
-    return this.#frame.double(this.#addressOf(term) + DOUBLE_BYTES);
+    return this.#frame.double(this.#addressOf(term));
   }
 
   reaches(term: number): boolean {
-    return this.#frame.double(this.#addressOf(term)) !== 0;
+    if (!this.#shapes[term].recordsPresence) return true;
+    return this.#frame.double(this.#addressOf(term) - DOUBLE_BYTES) !== 0;
   }
 
   #viewWord(offset: number): number {

@@ -77,14 +77,16 @@ class Step {
                                  : !shape.layouts.front()->fields.empty();
   }
   [[nodiscard]] bool has(std::uint32_t term, std::uint32_t member = 0) const {
-    if (holding(term) == Holding::list) return *words(term, member) != 0;
+    if (holding(term) == Holding::list) {
+      return !match_.terms[term].records_presence || words(term, member)[-1] != 0;
+    }
     if (holding(term) == Holding::cell) return match_.cell(term).present != 0;
     return holding(term) == Holding::unbound || match_.has(term);
   }
 
   [[nodiscard]] double get(std::uint32_t term, std::uint32_t member = 0,
                            std::uint32_t field = 0) const {
-    if (holding(term) == Holding::list) return words(term, member)[1 + field];
+    if (holding(term) == Holding::list) return words(term, member)[field];
     if (holding(term) == Holding::unbound) return static_cast<double>(match_.id());
     if (holding(term) == Holding::page) return match_.get(term);
     return read_field(match_.cell(term).row, layout(term, field), match_.cell(term).lane);
