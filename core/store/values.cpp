@@ -39,7 +39,7 @@ auto with_type(Storage storage, const Visit& visit) {
   return visit(std::uint32_t{});
 }
 
-/// What is left modulo 2^32 of a number that no 64-bit integer holds.
+/// What is left modulo 2^32 of a number of any size.
 [[gnu::noinline]] std::int64_t wrap_huge(double value) {
   return std::isfinite(value) ? static_cast<std::int64_t>(std::fmod(value, 0x1p32)) : 0;
 }
@@ -49,8 +49,9 @@ T convert(double value) {
   if constexpr (std::is_floating_point_v<T>) {
     return static_cast<T>(value);
   } else {
-    return static_cast<T>(std::fabs(value) < 0x1p63 ? static_cast<std::int64_t>(value)
-                                                    : wrap_huge(value));
+    if (!(std::fabs(value) < 0x1p51)) return static_cast<T>(wrap_huge(value));
+    // The sum's last bit is worth 1. WebAssembly's own conversions have checks that cost more.
+    return static_cast<T>(std::bit_cast<std::uint64_t>(std::trunc(value) + 0x1.8p52));
   }
 }
 
@@ -172,8 +173,11 @@ void scatter_fields(std::byte* row, const Layout& layout, LaneMask lanes,
   for (const FieldLayout& field : layout.fields) {
     with_type(field.storage, [=, out = row + field.offset]<class T>(T) {
       const double* const* next = records;
-      for_each_bit(lanes,
-                   [&](std::uint32_t lane) { put(out, lane, convert<T>((*next++)[first])); });
+      for_each_stretch(lanes, [&](std::uint32_t start, std::uint32_t length) {
+        for (std::uint32_t lane = start; lane < start + length; ++lane) {
+          put(out, lane, convert<T>((*next++)[first]));
+        }
+      });
     });
     ++first;
   }
