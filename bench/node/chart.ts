@@ -7,7 +7,8 @@ import type { Run } from './tables.ts';
 
 const SHOWN: Readonly<Record<string, number>> = {
   move: 1_000_000,
-  'move-churned': 1_000_000,
+  'move-churned': 100_000,
+  'move-sparse': 100_000,
   particles: 1_000_000,
   pipeline: 1_000_000,
   boids: 20_000,
