@@ -123,9 +123,8 @@ void Sweep::make_rough(const Grid& grid, RoughColumns& columns) const {
   const std::uint32_t count = grid.site_count();
   const auto four_steps = [&](const double* from) {
     const auto two_steps = [&](const double* two) {
-      // The sum's last bit is worth 1, so its low bits are the nearest step.
       return reinterpret_cast<FourWords>((load_vector<TwoDoubles>(two) * steps_per_unit) +
-                                         0x1.8p52);
+                                         whole_rounder);
     };
     return __builtin_shufflevector(two_steps(from), two_steps(from + 2), 0, 2, 4, 6) & 0xffffU;
   };

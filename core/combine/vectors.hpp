@@ -10,6 +10,8 @@
 #include <wasm_simd128.h>
 #endif
 
+#include "core/store/rounding.hpp"
+
 namespace precept {
 
 using TwoDoubles = double __attribute__((vector_size(16)));
@@ -47,8 +49,7 @@ inline TwoDoubles higher_of(TwoDoubles first, TwoDoubles second) {
 
 /// The nearest whole numbers, wrapped to 32 bits. Each must be less than 2^51 from 0.
 inline std::array<std::uint32_t, 2> whole_numbers(TwoDoubles values) {
-  // The sum's last bit is worth 1.
-  const auto words = reinterpret_cast<FourWords>(values + 0x1.8p52);
+  const auto words = reinterpret_cast<FourWords>(values + whole_rounder);
   return {words[0], words[2]};
 }
 

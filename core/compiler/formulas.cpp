@@ -5,6 +5,7 @@
 
 #include "core/schedule/random.hpp"
 #include "core/store/entity_id.hpp"
+#include "core/store/rounding.hpp"
 
 namespace precept::compiler {
 namespace {
@@ -190,8 +191,7 @@ StepId int32_formula(Steps& steps, StepId number, const Facts& facts) {
   if (!facts.bounded()) {
     whole = steps.apply(Simd::bit_and, {whole, steps.compare(Simd::f64_eq, whole, whole)});
   }
-  // This sum's last bit is worth 1, so its low word is the integer modulo 2^32.
-  return steps.narrow(Simd::shuffle, with(Simd::f64_add, whole, 0x1.8p52));
+  return steps.narrow(Simd::shuffle, with(Simd::f64_add, whole, whole_rounder));
 }
 
 StepId random_formula(Steps& steps, StepId match, StepId call) {

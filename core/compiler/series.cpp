@@ -3,11 +3,10 @@
 #include <limits>
 #include <numbers>
 
+#include "core/store/rounding.hpp"
+
 namespace precept::compiler {
 namespace {
-
-/// Adding this rounds to a whole number, and leaves that number in the sum's low bits.
-constexpr double whole_rounder = 0x1.8p52;
 
 /// Half of pi and the logarithm of 2, each as a sum. All but the last part end in enough zeros that
 /// their multiples are exact, for arguments below the limit.

@@ -8,6 +8,7 @@
 #include <type_traits>
 
 #include "core/store/lanes.hpp"
+#include "core/store/rounding.hpp"
 #include "core/store/unaligned.hpp"
 
 namespace precept {
@@ -50,8 +51,7 @@ T convert(double value) {
     return static_cast<T>(value);
   } else {
     if (!(std::fabs(value) < 0x1p51)) return static_cast<T>(wrap_huge(value));
-    // The sum's last bit is worth 1. WebAssembly's own conversions have checks that cost more.
-    return static_cast<T>(std::bit_cast<std::uint64_t>(std::trunc(value) + 0x1.8p52));
+    return static_cast<T>(nearest_word(std::trunc(value)));
   }
 }
 

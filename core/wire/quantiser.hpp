@@ -1,10 +1,10 @@
 #pragma once
 
 #include <algorithm>
-#include <bit>
 #include <cstdint>
 
 #include "core/store/definition.hpp"
+#include "core/store/rounding.hpp"
 
 namespace precept {
 
@@ -17,10 +17,7 @@ class Quantiser {
 
   /// Of the nearest value in the range. A NaN counts as the minimum.
   [[nodiscard]] std::uint32_t steps(double value) const {
-    // The sum's last bits are the rounded number, and this form vectorises.
-    constexpr double rounder = 0x1.8p52;
-    const double scaled = std::min(std::max(min_, value), max_) * steps_per_unit_;
-    return static_cast<std::uint32_t>(std::bit_cast<std::uint64_t>(scaled + rounder));
+    return nearest_word(std::min(std::max(min_, value), max_) * steps_per_unit_);
   }
 
   [[nodiscard]] bool in_range(std::uint32_t count) const {

@@ -3,11 +3,11 @@
 import * as precept from 'precept-ecr';
 import { expect, test } from 'vitest';
 import { seededNumbers } from '../../../scenes/seeded-numbers.ts';
+import { setting } from '../settings.ts';
 import { WAYS } from './ways.ts';
 
 const { all, component, createWorld, distinct, each, emits, Entity, entity, event, has } = precept;
 const { f32, f64, i8, u16, i32, u32, maybe, near, Random, read, resource, rule, same } = precept;
-import { setting } from '../settings.ts';
 
 const ROUNDS = setting('VITE_PRUNING_ROUNDS', 5);
 const ODD = [NaN, Infinity, -Infinity, 1e300, -1e15, 3e38, 1e-320, -0];
