@@ -26,7 +26,7 @@ function glueOf(linked, kind) {
 }
 
 /**
- * Writes the files of a core. js/core/load.ts describes what they export.
+ * Writes the files of a core. js/engines/wasm/core/load.ts describes what they export.
  * @param {string} linked The folder of the linker's output.
  * @param {Kind} kind
  * @param {string} output

@@ -15,7 +15,7 @@ export type {
 } from './world/batch.ts';
 export type { Subscriber } from './world/callbacks.ts';
 export { createWorld } from './world/create-world.ts';
-export type { RuleStats } from './engine/engine.ts';
+export type { RuleStats } from './engines/interface/engine.ts';
 export type {
   Borrow,
   Execution,
@@ -25,6 +25,6 @@ export type {
 } from './world/explain.ts';
 export type { WorldOptions } from './world/options.ts';
 export type { Coordinates, LiveQuery, NumberKey, QueryTerm } from './world/query.ts';
-export type { Applied, WorldInfo } from './engine/results.ts';
-export type { Store } from './engine/store.ts';
+export type { Applied, WorldInfo } from './engines/interface/results.ts';
+export type { Store } from './engines/interface/store.ts';
 export type { Stats, World } from './world/world.ts';

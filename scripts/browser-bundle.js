@@ -8,6 +8,20 @@ import { root } from './commands.js';
 /** The entry points that are not for browsers. */
 const NODE_ONLY = ['./colyseus', './vite'];
 
+/**
+ * Leaves the cores where they are, so that the package has each once.
+ * @type {import('esbuild').Plugin}
+ */
+const coresApart = {
+  name: 'cores-apart',
+  setup(bundler) {
+    bundler.onResolve({ filter: /\/generated\/core-/ }, ({ path }) => ({
+      path: `../generated/${posix.basename(path)}`,
+      external: true,
+    }));
+  },
+};
+
 export async function bundleForBrowsers() {
   const outdir = join(root, 'dist/browser');
   const entryPoints = Object.entries(manifest.exports).flatMap(([subpath, target]) =>
@@ -30,7 +44,8 @@ export async function bundleForBrowsers() {
     target: 'es2022',
     // The repository's tsconfig.json would resolve #host to the sources.
     tsconfigRaw: {},
-    external: ['../generated/core-*', ...Object.keys(manifest.peerDependencies)],
+    external: Object.keys(manifest.peerDependencies),
+    plugins: [coresApart],
   });
   const notices = Object.keys(manifest.dependencies).map((name) => {
     const licence = readFileSync(join(root, 'node_modules', name, 'LICENSE'), 'utf8');

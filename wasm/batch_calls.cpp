@@ -1,4 +1,4 @@
-// The calls that encode and apply batches. js/core/bindings.ts has the contracts.
+// The calls that encode and apply batches. js/engines/wasm/core/bindings.ts has the contracts.
 
 #include <emscripten/emscripten.h>
 

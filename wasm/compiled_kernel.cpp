@@ -23,7 +23,8 @@ extern "C" void precept_unlink_kernel(KernelEntry entry);
 namespace {
 
 /// A kernel checks its indices and does not recurse, so it traps only if its one frame overflows
-/// the stack. That of a kernel up to this size fits in what js/core/stack-probe.ts has found.
+/// the stack. That of a kernel up to this size fits in what js/engines/wasm/core/stack-probe.ts has
+/// found.
 constexpr std::size_t most_unshielded_bytes = 1U << 14U;
 
 /// One compilation. Function tables are per thread and a parked worker gets no messages, so the

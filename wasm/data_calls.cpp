@@ -1,4 +1,5 @@
-// The calls on entities, resources, records and handles. js/core/bindings.ts has the contracts.
+// The calls on entities, resources, records and handles. js/engines/wasm/core/bindings.ts has the
+// contracts.
 
 #include <emscripten/emscripten.h>
 

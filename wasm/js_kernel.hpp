@@ -9,7 +9,8 @@
 namespace precept {
 
 /// A kernel that hands each frame to JavaScript, on the main thread. `visitor` is a `FrameVisitor`
-/// (js/core/bindings.ts), whose methods must not throw: they are called beneath C++ frames.
+/// (js/engines/wasm/core/bindings.ts), whose methods must not throw: they are called beneath C++
+/// frames.
 std::unique_ptr<Kernel> make_js_kernel(emscripten::val visitor);
 
 }  // namespace precept

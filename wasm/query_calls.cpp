@@ -1,4 +1,5 @@
-// The calls on queries, subscriptions and feeds. js/core/bindings.ts has the contracts.
+// The calls on queries, subscriptions and feeds. js/engines/wasm/core/bindings.ts has the
+// contracts.
 
 #include <emscripten/emscripten.h>
 

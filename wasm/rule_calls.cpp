@@ -1,4 +1,4 @@
-// The calls that run, list and describe rules. js/core/bindings.ts has the contracts.
+// The calls that run, list and describe rules. js/engines/wasm/core/bindings.ts has the contracts.
 
 #include <emscripten/emscripten.h>
 

@@ -1,4 +1,4 @@
-// Saves and checkpoints. js/core/bindings.ts has the contracts.
+// Saves and checkpoints. js/engines/wasm/core/bindings.ts has the contracts.
 
 #include <emscripten/emscripten.h>
 

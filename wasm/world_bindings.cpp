@@ -1,4 +1,4 @@
-// Set-up, through embind. js/core/bindings.ts has the contracts.
+// Set-up, through embind. js/engines/wasm/core/bindings.ts has the contracts.
 
 #include <emscripten/bind.h>
 #include <emscripten/val.h>

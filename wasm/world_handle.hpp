@@ -39,7 +39,7 @@ class RequestReader {
 };
 
 /// A world as JavaScript holds it. A call's lists travel as doubles: in through `request`, and out
-/// through `reply`. js/core/bindings.ts gives the format of each.
+/// through `reply`. js/engines/wasm/core/bindings.ts gives the format of each.
 struct WorldHandle {
   WorldHandle(const WorldOptions& options, double max_bytes);
   WorldHandle(const WorldHandle&) = delete;

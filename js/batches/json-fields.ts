@@ -1,7 +1,7 @@
 import { spell, unspell } from '../define/json-numbers.ts';
 import type { DataPlan, Elements, FieldPlan, Stored } from '../define/plan.ts';
 import { decodeFields, encodeFields, tryEncodeHostField } from '../define/values.ts';
-import type { Update } from '../engine/engine.ts';
+import type { Update } from '../engines/interface/engine.ts';
 import type { CommandFields } from './command.ts';
 
 /** Objects are left out. */

@@ -1,5 +1,5 @@
 import type { DataPlan } from '../define/plan.ts';
-import type { StoredBatch, StoredList, Watched } from '../engine/engine.ts';
+import type { StoredBatch, StoredList, Watched } from '../engines/interface/engine.ts';
 import type { Command } from './command.ts';
 import { toJsonFields } from './json-fields.ts';
 

@@ -1,6 +1,6 @@
 /**
  * What a kernel leaves to JavaScript: joining strings, and printing. It writes the values as a
- * message, which js/wasm-engine/kernel-host.ts reads.
+ * message, which js/engines/wasm/kernel-host.ts reads.
  */
 import { LIMITS } from '../define/limits.ts';
 import { COLUMN_TYPES } from '../define/typed-arrays.ts';

@@ -1,6 +1,6 @@
 /** `precept-ecr/cpp`: the rules of a core that `precept_add_core` built. */
 
-import { isCoreSource, type CoreSource } from '../core/load.ts';
+import { isCoreSource, type CoreSource } from '../engines/wasm/core/load.ts';
 import type { TYPES } from '../define/brand.ts';
 import { dataPlan, type Definition } from '../define/data.ts';
 import { describe, describeChoices } from '../define/describe.ts';

@@ -1,4 +1,4 @@
-import type { RuleStats } from '../engine/engine.ts';
+import type { RuleStats } from '../engines/interface/engine.ts';
 
 export interface RuleCost extends RuleStats {
   /** Whether the world has ticked without it since the sample before. */

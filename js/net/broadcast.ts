@@ -1,5 +1,5 @@
 import type { Component, Definition } from '../define/data.ts';
-import type { Engine, ServedFeed, WherePlan } from '../engine/engine.ts';
+import type { Engine, ServedFeed, WherePlan } from '../engines/interface/engine.ts';
 import { INSIDE, type Inside } from '../world/inside.ts';
 import { badArgument } from '../world/options.ts';
 import { refusal } from '../world/where.ts';

@@ -1,6 +1,6 @@
 import { dataPlan, type Component } from '../define/data.ts';
 import type { EntityColumns } from '../world/batch.ts';
-import { slotOf } from '../engine/ids.ts';
+import { slotOf } from '../engines/interface/ids.ts';
 import type { LiveQuery, QueryTerm } from '../world/query.ts';
 import { badArgument } from '../world/options.ts';
 import type { World } from '../world/world.ts';

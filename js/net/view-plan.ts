@@ -1,7 +1,7 @@
 /** Reads what a server's `view` answers. Anything missing or empty shows nothing. */
 
 import { isRecord } from '../define/values.ts';
-import type { BoundsPlan, Filter, WherePlan } from '../engine/engine.ts';
+import type { BoundsPlan, Filter, WherePlan } from '../engines/interface/engine.ts';
 import { badArgument } from '../world/options.ts';
 import { componentsOf } from '../world/query.ts';
 import type { Registry } from '../world/registry.ts';

@@ -10,7 +10,7 @@ import {
 import { describe } from '../define/describe.ts';
 import type { Fields, Values } from '../define/fields.ts';
 import type { DataPlan } from '../define/plan.ts';
-import type { Addressing, Ownership, Watched } from '../engine/engine.ts';
+import type { Addressing, Ownership, Watched } from '../engines/interface/engine.ts';
 import { badArgument } from '../world/options.ts';
 import type { Registry } from '../world/registry.ts';
 import { refusal } from '../world/where.ts';

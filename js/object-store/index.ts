@@ -1,12 +1,12 @@
 /** `precept-ecr/object-store` */
 
-import { simulate } from '../simulation/simulation.ts';
-import type { Store } from '../engine/store.ts';
+import { simulate } from '../engines/simulation/simulation.ts';
+import type { Store } from '../engines/interface/store.ts';
 import { objectTables } from './object-tables.ts';
 
 // For a store of one's own. They are as unstable as the members of `Store`.
-export type { ObservedQuery, Row, RowObserver, StoreCommand } from '../engine/store.ts';
-export type { TableFilter, TableShape } from '../engine/store.ts';
+export type { ObservedQuery, Row, RowObserver, StoreCommand } from '../engines/interface/store.ts';
+export type { TableFilter, TableShape } from '../engines/interface/store.ts';
 
 /**
  * A store for one world, which keeps its state in plain JavaScript values, loads no WebAssembly and

@@ -1,4 +1,4 @@
-import { bySlot } from '../simulation/entities.ts';
+import { bySlot } from '../engines/simulation/entities.ts';
 import type {
   ObservedQuery,
   Row,
@@ -6,7 +6,7 @@ import type {
   Store,
   StoreCommand,
   TableFilter,
-} from '../engine/store.ts';
+} from '../engines/interface/store.ts';
 
 interface Table {
   readonly rows: Map<number, Row>;

@@ -4,7 +4,7 @@
  */
 
 import { spell } from '../define/json-numbers.ts';
-import { NO_ENTITY } from '../engine/engine.ts';
+import { NO_ENTITY } from '../engines/interface/engine.ts';
 import type { JsonValue } from './json-value.ts';
 
 /** Deeper than any value that a load accepts. */

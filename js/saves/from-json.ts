@@ -6,9 +6,9 @@ import type { FieldPlan, Stored } from '../define/plan.ts';
 import { encodeContainer, fieldProblem, tryEncodeField } from '../define/values.ts';
 import { propertyType } from '../define/versions.ts';
 import { PreceptError } from '../errors.ts';
-import { canBeId, GENERATION_UNIT, slotOf } from '../engine/ids.ts';
-import { NO_ENTITY } from '../engine/engine.ts';
-import { tagPlainData } from '../engine/plain-data.ts';
+import { canBeId, GENERATION_UNIT, slotOf } from '../engines/interface/ids.ts';
+import { NO_ENTITY } from '../engines/interface/engine.ts';
+import { tagPlainData } from '../engines/interface/plain-data.ts';
 import { checksumOf, type Checksums } from './checksums.ts';
 import { JsonValue } from './json-value.ts';
 import {
@@ -19,7 +19,7 @@ import {
   savedTable,
   splitSeed,
   type SavedTable,
-} from '../engine/tables.ts';
+} from '../engines/interface/tables.ts';
 
 type DataKind = 'component' | 'resource' | 'local' | 'event';
 /** The world's definition of this kind and name, if it has one. */
@@ -50,7 +50,7 @@ const idOf = (json: JsonValue, least = 1) => json.whole(least, Number.MAX_SAFE_I
 const bySlot = (a: number, b: number) => slotOf(a) - slotOf(b);
 const wholes = (list: JsonValue) => list.items().map((item) => item.whole());
 
-/** See js/engine/objects.ts. */
+/** See js/engines/interface/objects.ts. */
 function objectText({ codec }: FieldPlan, json: JsonValue): string {
   if (codec && !(typeof json.value === 'string' && !/[^A-Za-z\d+/=]/.test(json.value))) {
     throw json.refuse('bytes in base64', ADVICE);

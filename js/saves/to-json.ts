@@ -4,8 +4,8 @@ import { checkBudget, checkLimit, LIMITS } from '../define/limits.ts';
 import { isContainer } from '../define/plan.ts';
 import { decodeFields } from '../define/values.ts';
 import { propertyType } from '../define/versions.ts';
-import { slotOf } from '../engine/ids.ts';
-import { readText } from '../engine/objects.ts';
+import { slotOf } from '../engines/interface/ids.ts';
+import { readText } from '../engines/interface/objects.ts';
 import { SLOTS_PER_PAGE } from '../generated/constants.ts';
 import { findChecksums, writeChecksums } from './checksums.ts';
 import { JsonValue } from './json-value.ts';
@@ -16,7 +16,7 @@ import {
   joinSeed,
   savedProperties,
   type SavedTable,
-} from '../engine/tables.ts';
+} from '../engines/interface/tables.ts';
 
 const UNPADDED_PAGES = 256;
 /** About what a character of an object's text takes once it is parsed. */

@@ -6,11 +6,11 @@ import { mapList } from '../define/containers.ts';
 import { isEntityList, type DataPlan, type Stored } from '../define/plan.ts';
 import { encodeFields, isRecord } from '../define/values.ts';
 import { PreceptError } from '../errors.ts';
-import { NO_ENTITY, type Matches, type MatchTracker } from '../engine/engine.ts';
-import { slotOf } from '../engine/ids.ts';
+import { NO_ENTITY, type Matches, type MatchTracker } from '../engines/interface/engine.ts';
+import { slotOf } from '../engines/interface/ids.ts';
 import type { Guard } from './guard.ts';
-import { withDefaults } from '../engine/js-rule/updates.ts';
-import { describeThrown } from '../engine/js-rule/visit-error.ts';
+import { withDefaults } from '../engines/js-rule/updates.ts';
+import { describeThrown } from '../engines/interface/visit-error.ts';
 import { badArgument } from './options.ts';
 
 export const callbackFailure = (culprit: string, cause: unknown) =>

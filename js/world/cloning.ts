@@ -2,8 +2,8 @@
 
 import { isEntityList, type DataPlan } from '../define/plan.ts';
 import { encodeFields } from '../define/values.ts';
-import type { Engine, Part } from '../engine/engine.ts';
-import { withDefaults } from '../engine/js-rule/updates.ts';
+import type { Engine, Part } from '../engines/interface/engine.ts';
+import { withDefaults } from '../engines/js-rule/updates.ts';
 import { PreceptError } from '../errors.ts';
 import type { Registry } from './registry.ts';
 

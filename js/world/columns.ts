@@ -2,7 +2,7 @@
 
 import type { Boxed, DataPlan, FieldPlan } from '../define/plan.ts';
 import { COLUMN_TYPES, decodeField, hasHandle } from '../define/values.ts';
-import type { StoredColumn } from '../engine/engine.ts';
+import type { StoredColumn } from '../engines/interface/engine.ts';
 
 /** An array field's column is flat, entity by entity. */
 function interleave(field: FieldPlan, elements: readonly StoredColumn[]): ArrayLike<unknown> {

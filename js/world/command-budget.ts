@@ -1,8 +1,8 @@
 import { budgetFor, checkBudget, jsonSize } from '../define/limits.ts';
 import type { DataPlan } from '../define/plan.ts';
 import { COLUMN_TYPES } from '../define/values.ts';
-import { NO_ENTITY, type Access, type Engine, type Patch } from '../engine/engine.ts';
-import { slotOf } from '../engine/ids.ts';
+import { NO_ENTITY, type Access, type Engine, type Patch } from '../engines/interface/engine.ts';
+import { slotOf } from '../engines/interface/ids.ts';
 import { LANES_PER_BLOCK, SLOTS_PER_PAGE } from '../generated/constants.ts';
 
 const LANE_BITS = Math.log2(LANES_PER_BLOCK);

@@ -1,4 +1,4 @@
-import { createWasmEngine } from '../wasm-engine/engine.ts';
+import { createWasmEngine } from '../engines/wasm/engine.ts';
 import { Facade } from './facade.ts';
 import { checkOptions, type WorldOptions } from './options.ts';
 import type { World } from './world.ts';

@@ -9,7 +9,7 @@ import { isBuffer, TIME_PLAN, type DataPlan } from '../define/plan.ts';
 import { PlanTable } from '../define/plan-table.ts';
 import { COLUMN_TYPES, encodeFields, type Column, type FieldValue } from '../define/values.ts';
 import { PreceptError } from '../errors.ts';
-import { NO_ENTITY, type Access, type Engine } from '../engine/engine.ts';
+import { NO_ENTITY, type Access, type Engine } from '../engines/interface/engine.ts';
 import type { Guard } from './guard.ts';
 import { badArgument } from './options.ts';
 import { checkTargets, isId } from './references.ts';

@@ -1,7 +1,7 @@
 import type { Precision, RulePlan, RunMode, TermPlan } from '../define/plan.ts';
 import { describeTerm } from '../define/terms.ts';
-import type { Conflict, ConflictCause, Obstacle, RuleReport } from '../engine/engine.ts';
-import { definitionsOf, pathOf } from '../engine/js-rule/term-tree.ts';
+import type { Conflict, ConflictCause, Obstacle, RuleReport } from '../engines/interface/engine.ts';
+import { definitionsOf, pathOf } from '../engines/js-rule/term-tree.ts';
 
 /** How a world runs its rules. Reasons are for people, and their wording may change. */
 export interface Explanation {

@@ -8,7 +8,13 @@ import { decodeFields, type Column } from '../define/values.ts';
 import { PreceptError } from '../errors.ts';
 import type { Batch, Feed } from './batch.ts';
 import { decodeColumns } from './columns.ts';
-import type { Engine, StoredBatch, StoredFeed, StoredList, Watched } from '../engine/engine.ts';
+import type {
+  Engine,
+  StoredBatch,
+  StoredFeed,
+  StoredList,
+  Watched,
+} from '../engines/interface/engine.ts';
 import type { Guard } from './guard.ts';
 import { badArgument } from './options.ts';
 import { componentsOf } from './query.ts';

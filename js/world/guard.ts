@@ -1,5 +1,5 @@
 import { PreceptError } from '../errors.ts';
-import type { Engine } from '../engine/engine.ts';
+import type { Engine } from '../engines/interface/engine.ts';
 
 /**
  * The only way to a world's engine. A call checks its arguments first, since a getter among them

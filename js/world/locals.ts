@@ -5,8 +5,8 @@ import { describe } from '../define/describe.ts';
 import { isAwaited, isBuffer, type DataPlan } from '../define/plan.ts';
 import { conversionProblem, findProperty, propertyType } from '../define/versions.ts';
 import { encodeFields } from '../define/values.ts';
-import { NO_ENTITY, type Engine, type Update } from '../engine/engine.ts';
-import { objectOfBytes } from '../engine/objects.ts';
+import { NO_ENTITY, type Engine, type Update } from '../engines/interface/engine.ts';
+import { objectOfBytes } from '../engines/interface/objects.ts';
 import { RuleError } from '../errors.ts';
 
 /** A local is named for its rule and its key. */

@@ -5,7 +5,7 @@ import type { DataPlan, FieldPlan, Stored } from '../define/plan.ts';
 import { putColumns, type BulkValue } from '../define/spawn.ts';
 import { COLUMN_TYPES, encodeInto, hasHandle, isColumnLike } from '../define/values.ts';
 import type { PossibleColumn } from '../define/values.ts';
-import type { Engine, StoredColumn } from '../engine/engine.ts';
+import type { Engine, StoredColumn } from '../engines/interface/engine.ts';
 import { PreceptError } from '../errors.ts';
 import { decodeColumns } from './columns.ts';
 import type { Guard } from './guard.ts';

@@ -1,4 +1,4 @@
-import { isCoreSource, type CoreSource } from '../core/load.ts';
+import { isCoreSource, type CoreSource } from '../engines/wasm/core/load.ts';
 import { dataPlan, type Definition } from '../define/data.ts';
 import { describe, describeChoices } from '../define/describe.ts';
 import type { DataPlan, Precision, RunMode } from '../define/plan.ts';
@@ -6,8 +6,8 @@ import { rulePlan, tryRulePlan, type Rule } from '../define/rule.ts';
 import type { RuleSet } from '../define/rule-set.ts';
 import { isRecord } from '../define/values.ts';
 import { PreceptError } from '../errors.ts';
-import type { EngineSettings, Runnable } from '../engine/engine.ts';
-import type { Store } from '../engine/store.ts';
+import type { EngineSettings, Runnable } from '../engines/interface/engine.ts';
+import type { Store } from '../engines/interface/store.ts';
 import { MAX_THREADS, ORIGIN_COUNT } from '../generated/constants.ts';
 
 /** The options of `createWorld`. Any other is refused. */

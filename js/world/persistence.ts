@@ -6,7 +6,7 @@ import { isAwaited, type DataPlan } from '../define/plan.ts';
 import { isRecord } from '../define/values.ts';
 import { PreceptError } from '../errors.ts';
 import { callbackFailure } from './callbacks.ts';
-import type { Engine, Rewind } from '../engine/engine.ts';
+import type { Engine, Rewind } from '../engines/interface/engine.ts';
 import { DISPOSE } from './disposal.ts';
 import type { Guard } from './guard.ts';
 import { ruleOf } from './locals.ts';

@@ -4,7 +4,7 @@ import type { Columns, Fields, Values } from '../define/fields.ts';
 import type { DataPlan } from '../define/plan.ts';
 import { tryTermPlan, type Term } from '../define/terms.ts';
 import type { Subscriber } from './callbacks.ts';
-import type { Filter } from '../engine/engine.ts';
+import type { Filter } from '../engines/interface/engine.ts';
 import { badArgument } from './options.ts';
 
 /** A component that entities must have, or a filter such as `not(Frozen)` or `anyOf(A, B)`. */

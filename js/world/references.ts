@@ -4,7 +4,7 @@ import { describe, describeChoices } from '../define/describe.ts';
 import { elementsOf } from '../define/containers.ts';
 import { isEntityList, type DataPlan, type Stored } from '../define/plan.ts';
 import { PreceptError } from '../errors.ts';
-import type { Engine, StoredColumn } from '../engine/engine.ts';
+import type { Engine, StoredColumn } from '../engines/interface/engine.ts';
 import { badArgument } from './options.ts';
 
 export const isId = (value: unknown): value is number =>

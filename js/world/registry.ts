@@ -4,7 +4,7 @@ import { isAwaited, isLocal, TIME_PLAN, type DataPlan } from '../define/plan.ts'
 import { PlanTable } from '../define/plan-table.ts';
 import { areTwins, conversionProblem } from '../define/versions.ts';
 import { PreceptError } from '../errors.ts';
-import type { Engine, Redefinition } from '../engine/engine.ts';
+import type { Engine, Redefinition } from '../engines/interface/engine.ts';
 
 /** One definition, of which each reload of a module makes another version. */
 interface Entry {

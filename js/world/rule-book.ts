@@ -5,9 +5,9 @@ import { rebaseRule, type Versions } from '../define/rebase-rule.ts';
 import { countPlaces } from '../define/rule-set.ts';
 import { areTwins, lostProperty } from '../define/versions.ts';
 import { PreceptError, RuleError } from '../errors.ts';
-import { NO_ENTITY, type Engine, type Runnable } from '../engine/engine.ts';
+import { NO_ENTITY, type Engine, type Runnable } from '../engines/interface/engine.ts';
 import type { Guard } from './guard.ts';
-import { definitionsOf } from '../engine/js-rule/term-tree.ts';
+import { definitionsOf } from '../engines/js-rule/term-tree.ts';
 import { defaultsOf, handOver, refuseSaved, ruleOf } from './locals.ts';
 import type { Registry } from './registry.ts';
 

@@ -1,6 +1,6 @@
 import type { Stored } from '../define/plan.ts';
 import { spawnManyParts, spawnParts } from '../define/spawn.ts';
-import type { Engine, Part, StoredColumn } from '../engine/engine.ts';
+import type { Engine, Part, StoredColumn } from '../engines/interface/engine.ts';
 import type { Guard } from './guard.ts';
 import { badArgument } from './options.ts';
 import { checkTargets } from './references.ts';

@@ -1,8 +1,8 @@
 import { isRecord } from '../define/values.ts';
 import { PreceptError } from '../errors.ts';
-import { slotOf } from '../engine/ids.ts';
+import { slotOf } from '../engines/interface/ids.ts';
 import { toJson } from '../saves/to-json.ts';
-import type { Rewind } from '../engine/engine.ts';
+import type { Rewind } from '../engines/interface/engine.ts';
 import { refill } from './callbacks.ts';
 import { Facade, TICK } from './facade.ts';
 import { INSIDE } from './inside.ts';

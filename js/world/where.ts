@@ -7,7 +7,7 @@ import type { DataPlan } from '../define/plan.ts';
 import type { Versioned } from '../define/spawn.ts';
 import { isRecord } from '../define/values.ts';
 import { PreceptError } from '../errors.ts';
-import type { BoundsPlan, Filter, WherePlan } from '../engine/engine.ts';
+import type { BoundsPlan, Filter, WherePlan } from '../engines/interface/engine.ts';
 import { badArgument } from './options.ts';
 import { filterOf, planFilter, type LiveQuery, type QueryTerm } from './query.ts';
 

@@ -2,7 +2,7 @@ import { dataPlan, type Component } from '../define/data.ts';
 import type { Columns, Fields } from '../define/fields.ts';
 import { checkOptions } from '../define/names.ts';
 import type { DataPlan } from '../define/plan.ts';
-import type { Filter, Matches, SortKey } from '../engine/engine.ts';
+import type { Filter, Matches, SortKey } from '../engines/interface/engine.ts';
 import type { Subscriptions } from './callbacks.ts';
 import { decodeColumns } from './columns.ts';
 import type { Guard } from './guard.ts';

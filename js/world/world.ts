@@ -14,9 +14,9 @@ import type { BulkSpawnable, Spawnable } from '../define/initial.ts';
 import type { Rule } from '../define/rule.ts';
 import type { RuleSet } from '../define/rule-set.ts';
 import type { Checkpoint, LoadOptions, SavedWorld } from '../saves/saved-world.ts';
-import type { Applied, WorldInfo } from '../engine/results.ts';
+import type { Applied, WorldInfo } from '../engines/interface/results.ts';
 import type { ApplyOptions, Batch, Feed, WatchOptions } from './batch.ts';
-import type { RuleStats } from '../engine/engine.ts';
+import type { RuleStats } from '../engines/interface/engine.ts';
 import type { Explanation } from './explain.ts';
 import type { LiveQuery, QueryTerm } from './query.ts';
 

@@ -2,7 +2,7 @@
 
 import { h } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Runnable } from '../../engine/engine.ts';
+import type { Runnable } from '../../engines/interface/engine.ts';
 import type { LiveWorld } from '../live-world.ts';
 import { note, problemNote, useAttempt, useSearch, type RulesProps } from './controls.ts';
 import { count, duration, percent } from './format.ts';

@@ -1,5 +1,5 @@
 import { h } from 'preact';
-import { NO_ENTITY } from '../../engine/engine.ts';
+import { NO_ENTITY } from '../../engines/interface/engine.ts';
 import { note, some, useSearch } from './controls.ts';
 import { ValueCard, type EditProps } from './value-card.ts';
 

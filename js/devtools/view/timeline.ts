@@ -2,7 +2,7 @@
 
 import { h } from 'preact';
 import { useRef } from 'preact/hooks';
-import type { Span, Timeline } from '../../engine/engine.ts';
+import type { Span, Timeline } from '../../engines/interface/engine.ts';
 import type { LiveWorld } from '../live-world.ts';
 import type { Outline } from '../outline.ts';
 import { note, type RulesProps } from './controls.ts';

@@ -14,7 +14,7 @@ import {
 } from 'precept-ecr';
 import { u16, u8, write, type Rule, type World } from 'precept-ecr';
 import { describe, expect, test } from 'vitest';
-import { loadCore } from '../../../js/core/load.ts';
+import { loadCore } from '../../../js/engines/wasm/core/load.ts';
 import { refusal, testWorld } from '../world/fixtures.ts';
 
 const Job = component('Job', {

@@ -1,10 +1,10 @@
 import { afterEach, expect, test, vi } from 'vitest';
-import type { CoreWorker } from '../../../js/core/host.ts';
+import type { CoreWorker } from '../../../js/engines/wasm/core/host.ts';
 
 /** A loader that has loaded nothing yet, and its host. */
 async function freshLoader() {
   vi.resetModules();
-  return { ...(await import('#host')), ...(await import('../../../js/core/load.ts')) };
+  return { ...(await import('#host')), ...(await import('../../../js/engines/wasm/core/load.ts')) };
 }
 
 class SilentWorker implements CoreWorker {

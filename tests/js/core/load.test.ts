@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { host } from '#host';
-import { loadCore } from '../../../js/core/load.ts';
+import { loadCore } from '../../../js/engines/wasm/core/load.ts';
 
 test('one thread gets the plain core, and every caller the same one', async () => {
   const [first, second] = await Promise.all([loadCore(1), loadCore(1)]);

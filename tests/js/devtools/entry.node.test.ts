@@ -9,7 +9,7 @@ async function sourcesOf(entry: string): Promise<string> {
     entryPoints: [entry],
     bundle: true,
     format: 'esm',
-    external: ['../generated/core-*'],
+    external: ['*/generated/core-plain.js', '*/generated/core-threaded.js'],
     metafile: true,
     write: false,
   });

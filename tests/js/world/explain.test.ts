@@ -20,7 +20,7 @@ import {
   write,
 } from 'precept-ecr';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { RulePairs } from '../../../js/wasm-engine/rule-pairs.ts';
+import { RulePairs } from '../../../js/engines/wasm/rule-pairs.ts';
 import { Frozen, Health, Note, Position, Score, Target, testWorld, Velocity } from './fixtures.ts';
 
 const body = () => undefined;

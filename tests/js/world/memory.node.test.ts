@@ -3,8 +3,8 @@ import { GCProfiler, getHeapStatistics, setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import { archetype, component, has, read, object, rule, spawns, Time, write } from 'precept-ecr';
 import { expect, onTestFinished, test } from 'vitest';
-import type { WorldHandle } from '../../../js/core/bindings.ts';
-import { loadCore } from '../../../js/core/load.ts';
+import type { WorldHandle } from '../../../js/engines/wasm/core/bindings.ts';
+import { loadCore } from '../../../js/engines/wasm/core/load.ts';
 import { Health, Numbers, Position, refusal, testWorld } from './fixtures.ts';
 
 const drift = rule('drift', {

@@ -10,7 +10,11 @@ interface MemoryHooks {
 
 /** The installed package's core, which its exports do not lead to. */
 export async function coreOf(threads: number): Promise<MemoryHooks> {
-  const file = pathToFileURL(join(project, 'node_modules/precept-ecr/dist/core/load.js'));
-  const { loadCore } = (await import(file.href)) as typeof import('../../../js/core/load.ts');
+  const file = pathToFileURL(
+    join(project, 'node_modules/precept-ecr/dist/engines/wasm/core/load.js'),
+  );
+  const { loadCore } = (await import(
+    file.href
+  )) as typeof import('../../../js/engines/wasm/core/load.ts');
   return (await loadCore(threads)).core as unknown as MemoryHooks;
 }

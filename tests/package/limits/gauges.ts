@@ -33,7 +33,9 @@ export async function heapBytes(): Promise<number> {
  */
 export async function moduleBytes(threads: number): Promise<number> {
   const loader = new URL('core/load.js', import.meta.resolve('precept-ecr'));
-  const { loadCore } = (await import(loader.href)) as typeof import('../../../js/core/load.ts');
+  const { loadCore } = (await import(
+    loader.href
+  )) as typeof import('../../../js/engines/wasm/core/load.ts');
   const { core } = await loadCore(threads);
   const handle = core.createWorld(0, 0, 1, Infinity, 0);
   const address = handle ? core._precept_resize_request(handle.address(), (512 * MiB) / 8) : -1;

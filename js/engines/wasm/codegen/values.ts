@@ -1,0 +1,155 @@
+/** Source that reads and updates one value, through a `DataView` named `data`. */
+
+import type { DataPlan, FieldPlan, PropertyPlan, Storage } from '../../../define/plan.ts';
+import { COLUMN_TYPES, decodeField } from '../../../define/values.ts';
+import { DOUBLE_BYTES } from '../channel.ts';
+import type { Handles } from '../handles.ts';
+import { quote, type Script } from './script.ts';
+
+const VIEW_TYPES: Record<Storage, string> = {
+  f32: 'Float32',
+  f64: 'Float64',
+  i8: 'Int8',
+  u8: 'Uint8',
+  i16: 'Int16',
+  u16: 'Uint16',
+  i32: 'Int32',
+  u32: 'Uint32',
+};
+
+/** Where a value's fields are. */
+export interface Place {
+  /** Source for the address that the offsets count from. */
+  readonly base: (storage: Storage) => string;
+  readonly offsets: readonly number[];
+  /** Whether each is a double, whatever its storage. */
+  readonly isRecord: boolean;
+}
+
+export const inRow = (row: string, lane: string, offsets: readonly number[]): Place => ({
+  base: (storage) => `${row} + ${lane} * ${String(COLUMN_TYPES[storage].BYTES_PER_ELEMENT)}`,
+  offsets,
+  isRecord: false,
+});
+
+export const inRecord = (address: string, { fields }: DataPlan): Place => ({
+  base: () => address,
+  offsets: fields.map((_, field) => field * DOUBLE_BYTES),
+  isRecord: true,
+});
+
+function load({ storage }: FieldPlan, place: Place, offset: string): string {
+  const type = VIEW_TYPES[place.isRecord ? 'f64' : storage];
+  return `data.get${type}(${place.base(storage)} + ${offset}, true)`;
+}
+
+function decoded(script: Script, handles: Handles, field: FieldPlan, stored: string): string {
+  switch (field.kind) {
+    case 'number':
+      return stored;
+    case 'bool':
+      return `${stored} !== 0`;
+    case 'oneOf':
+      return `${script.constant(field.options)}[${stored}]`;
+    case 'entity':
+      return `${stored} || null`;
+    default: {
+      const decode = (value: number) => decodeField(field, handles.decode(field, value));
+      return `${script.constant(decode)}(${stored})`;
+    }
+  }
+}
+
+/** Statements that give `variable` what a user sees of one named field. */
+export function readProperty(
+  script: Script,
+  handles: Handles,
+  { fields }: DataPlan,
+  { first, length }: PropertyPlan,
+  place: Place,
+  variable: string,
+): string {
+  const offset = place.offsets[first];
+  const read = (at: string) =>
+    decoded(script, handles, fields[first], load(fields[first], place, at));
+  if (length === undefined) return `${variable} = ${read(String(offset))};`;
+  const stride = length === 1 ? 0 : place.offsets[first + 1] - offset;
+  const element = read(`${String(offset)} + i * ${String(stride)}`);
+  return `${variable} = []; for (let i = 0; i < ${String(length)}; i++) ${variable}.push(${element});`;
+}
+
+export const objectOf = (entries: readonly (readonly [key: string, value: string])[]): string =>
+  `{ ${entries.map(([key, value]) => `${quote(key)}: ${value}`).join(', ')} }`;
+
+/** Whether it is other than an object literal, or its like. */
+export const isUnusual = (value: string): string =>
+  `typeof ${value} !== 'object' || ${value} === null || ${value}.constructor !== Object || ` +
+  `${value}[Symbol.toStringTag] !== undefined`;
+
+/** The source for an update, in two halves, so that all can be checked before any is stored. */
+export interface UpdateSource {
+  readonly variables: readonly string[];
+  /** Takes the fields, or gives up. */
+  readonly check: string;
+  /** `onChange` is run if any value was altered. */
+  readonly store: (place: Place, onChange?: string) => string;
+}
+
+function encode(script: Script, field: FieldPlan, value: string, giveUp: string): string {
+  switch (field.kind) {
+    case 'bool':
+      return `if (typeof ${value} !== 'boolean') ${giveUp}; ${value} = +${value};`;
+    case 'oneOf':
+      return `if ((${value} = ${script.constant(field.options)}.indexOf(${value})) < 0) ${giveUp};`;
+    case 'entity':
+      return `if (${value} === null) ${value} = 0; else if (typeof ${value} !== 'number') ${giveUp};`;
+    default:
+      return `if (typeof ${value} !== 'number') ${giveUp};`;
+  }
+}
+
+/**
+ * @param given a variable that should hold an object of fields.
+ * @param kinds of the fields that it takes, none of them in an array.
+ * @param giveUp a statement that leaves anything else to the generic code.
+ */
+export function updateOf(
+  script: Script,
+  { fields, properties }: DataPlan,
+  given: string,
+  kinds: readonly FieldPlan['kind'][],
+  giveUp: string,
+): UpdateSource {
+  const isTaken = ({ first, length }: PropertyPlan) =>
+    length === undefined && kinds.includes(fields[first].kind);
+  const taken = properties.filter(isTaken).map((it) => ({ ...it, variable: script.variable() }));
+  const isOther = taken.map(({ name }) => `key !== ${quote(name)}`).join(' && ') || 'true';
+  const check = [
+    `if (${isUnusual(given)}) ${giveUp};`,
+    `for (const key in ${given}) if (${isOther}) ${giveUp};`,
+    ...properties
+      .filter((it) => !isTaken(it))
+      .map(({ name }) => `if (${given}[${quote(name)}] !== undefined) ${giveUp};`),
+    ...taken.map(
+      ({ name, first, variable }) =>
+        `if ((${variable} = ${given}[${quote(name)}]) !== undefined) ` +
+        `{ ${encode(script, fields[first], variable, giveUp)} }`,
+    ),
+  ];
+  const store = (place: Place, onChange?: string) => {
+    const stores = taken.map(({ first, variable }) => {
+      const { storage } = fields[first];
+      const offset = String(place.offsets[first]);
+      const put = `data.set${VIEW_TYPES[storage]}(${place.base(storage)} + ${offset}, ${variable}, true);`;
+      const now = load(fields[first], place, offset);
+      const noting = `const old = ${now}; ${put} if (!Object.is(old, ${now})) altered = true;`;
+      return `if (${variable} !== undefined) { ${onChange ? noting : put} }`;
+    });
+    if (!onChange) return stores.join('\n');
+    return `{ let altered = false; ${stores.join('\n')} if (altered) ${onChange} }`;
+  };
+  return { variables: taken.map((it) => it.variable), check: check.join('\n'), store };
+}
+
+export const declare = (variables: readonly string[]): string =>
+  variables.length > 0 ? `let ${variables.join(', ')};` : '';
