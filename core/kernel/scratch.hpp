@@ -48,7 +48,7 @@ class KernelHost {
 /// Sets what the calls below use on the calling thread.
 void use_scratch(Arena* arena, KernelHost* host) noexcept;
 
-/// The header of an array. js/compiler/memory.ts reads its first three members.
+/// The header of an array. js/compiler/scratch/memory.ts reads its first three members.
 struct ScratchArray {
   std::uint32_t length;
   std::byte* elements;

@@ -1,17 +1,24 @@
 import type { ConditionPlan, RuleFunction, RulePlan, Uses } from '../define/plan.ts';
 import { PreceptError, type RuleError } from '../errors.ts';
-import { call, syntaxOf } from './calls.ts';
-import { emitCommands } from './commands.ts';
-import { encode, liveNodes } from './encode.ts';
-import { Inputs } from './inputs.ts';
+import { call, syntaxOf } from './language/calls.ts';
+import { emitCommands } from './rule/commands.ts';
+import { encode, liveNodes } from './ir/encode.ts';
+import { Inputs } from './rule/inputs.ts';
 import { LIMITS } from './limits.ts';
-import { Machine, RUN_AS_JS, SIMPLIFY, ruleError, type HandleOf, type Problem } from './machine.ts';
-import { callCore } from './memory.ts';
-import { FALSE, type Node } from './node.ts';
-import { toBoolean } from './operators.ts';
-import type { Snapshots } from './snapshots.ts';
-import { constant } from './tables.ts';
-import type { Value } from './value.ts';
+import {
+  Machine,
+  RUN_AS_JS,
+  SIMPLIFY,
+  ruleError,
+  type HandleOf,
+  type Problem,
+} from './evaluation/machine.ts';
+import { callCore } from './scratch/memory.ts';
+import { FALSE, type Node } from './ir/node.ts';
+import { toBoolean } from './language/operators.ts';
+import type { Snapshots } from './source/snapshots.ts';
+import { constant } from './evaluation/tables.ts';
+import type { Value } from './evaluation/value.ts';
 
 interface CompiledRule {
   /** The IR, encoded for the core. */

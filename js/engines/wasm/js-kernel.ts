@@ -1,4 +1,4 @@
-import type { ReadTest } from '../../compiler/input-use.ts';
+import type { ReadTest } from '../../compiler/source/input-use.ts';
 import type { Address, FrameLayout, FrameVisitor } from './core/bindings.ts';
 import type { RulePlan } from '../../define/plan.ts';
 import type { JsRule } from '../js-rule/js-rule.ts';

@@ -1,5 +1,5 @@
-/** Does what a compiled kernel leaves to JavaScript: see js/compiler/messages.ts. */
-import { TOKENS, TOO_LONG } from '../../compiler/messages.ts';
+/** Does what a compiled kernel leaves to JavaScript: see js/compiler/language/messages.ts. */
+import { TOKENS, TOO_LONG } from '../../compiler/language/messages.ts';
 import type { KernelHost } from './core/bindings.ts';
 import { LIMITS } from '../../define/limits.ts';
 import type { FieldPlan } from '../../define/plan.ts';

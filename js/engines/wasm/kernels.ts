@@ -1,8 +1,8 @@
 /** A rule's functions in the form that the core takes: compiled, or as visitors of frames. */
 
-import { inputUse } from '../../compiler/input-use.ts';
+import { inputUse } from '../../compiler/source/input-use.ts';
 import { compileCondition, compileRule, isPureCondition } from '../../compiler/index.ts';
-import type { Snapshots } from '../../compiler/snapshots.ts';
+import type { Snapshots } from '../../compiler/source/snapshots.ts';
 import type { KernelSpec, RuleSpec } from './core/bindings.ts';
 import type { Precision, RulePlan } from '../../define/plan.ts';
 import type { RuleError } from '../../errors.ts';

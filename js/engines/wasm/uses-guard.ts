@@ -1,5 +1,5 @@
-import { RUN_AS_JS } from '../../compiler/machine.ts';
-import type { Snapshot, Snapshots } from '../../compiler/snapshots.ts';
+import { RUN_AS_JS } from '../../compiler/evaluation/machine.ts';
+import type { Snapshot, Snapshots } from '../../compiler/source/snapshots.ts';
 import type { Engine, Runnable } from '../interface/engine.ts';
 import { RuleError } from '../../errors.ts';
 

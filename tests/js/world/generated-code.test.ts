@@ -1,7 +1,7 @@
 /** The source that is generated for JS rules and for `get` and `set`, against the generic code. */
 import { array, bool, component, f32, oneOf, read, rule, write, type World } from 'precept-ecr';
 import { afterEach, describe, expect, test, vi } from 'vitest';
-import { inputUse } from '../../../js/compiler/input-use.ts';
+import { inputUse } from '../../../js/compiler/source/input-use.ts';
 import { RULE } from '../../../js/define/brand.ts';
 import { Position, refusal, testWorld, untyped } from './fixtures.ts';
 

@@ -1,7 +1,7 @@
 import { all, array, component, each, Entity, f32, follow, near, object } from 'precept-ecr';
 import { Random, read, rule, ruleSet, view, write, type Rule, type RuleSet } from 'precept-ecr';
 import { describe, expect, test } from 'vitest';
-import { inputUse } from '../../../js/compiler/input-use.ts';
+import { inputUse } from '../../../js/compiler/source/input-use.ts';
 import { RULE } from '../../../js/define/brand.ts';
 import { Health, Note, Position, refusal, Score, Target, testWorld, untyped } from './fixtures.ts';
 import { STORES } from './stores.ts';

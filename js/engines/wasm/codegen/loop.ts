@@ -1,6 +1,6 @@
 /** A JS rule's own loop over the matches of a frame. */
 
-import type { ReadTest } from '../../../compiler/input-use.ts';
+import type { ReadTest } from '../../../compiler/source/input-use.ts';
 import type { FrameLayout } from '../core/bindings.ts';
 import type { RulePlan } from '../../../define/plan.ts';
 import { truthOf, type JsRule } from '../../js-rule/js-rule.ts';

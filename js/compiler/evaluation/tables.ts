@@ -1,0 +1,184 @@
+/** Constants, and choices among them as tables that the kernel looks up. */
+import { checkLength, elementsOf } from './hosts.ts';
+import { RUN_AS_JS, type Machine } from './machine.ts';
+import { elementsOf as accessTo } from '../scratch/memory-arrays.ts';
+import { readHeader, readSpan } from '../scratch/memory.ts';
+import { TRUE, constantOf, truth, type Node } from '../ir/node.ts';
+import { NULL, UNDEFINED, booleanValue, choice, isInMemory, numberValue, only } from './value.ts';
+import type { Choice, Handed, InMemory, Value, Variant } from './value.ts';
+
+type ConstantKind = 'number' | 'boolean' | 'undefined' | 'null' | Choice['kind'];
+
+/** The entries of one kind in a table, with 0 at the positions of the others. */
+interface Column {
+  readonly flags: number[];
+  /** Numbers and booleans themselves; for other entries, positions in `items`. */
+  readonly codes: number[];
+  readonly items: unknown[];
+  readonly positions: Map<unknown, number>;
+}
+
+/** Tables are read once for each rule, so that a change between two worlds is seen. */
+const snapshots = new WeakMap<Machine, Map<unknown, readonly unknown[]>>();
+const columnsByTable = new WeakMap<readonly unknown[], Map<ConstantKind, Column>>();
+
+function kindOf(m: Machine, item: unknown): ConstantKind {
+  const type = typeof item;
+  if (type === 'bigint' || type === 'symbol') {
+    m.refuse(`uses a ${type}, which does not compile`, `Use a number, or ${RUN_AS_JS}.`);
+  }
+  if (item === null) return 'null';
+  return type === 'object' || type === 'function' ? 'host' : type;
+}
+
+/** A value that is known while compiling. */
+export function constant(m: Machine, item: unknown): Value {
+  const kind = kindOf(m, item);
+  if (typeof item === 'number') return numberValue(m.graph.number(item));
+  if (typeof item === 'boolean') return booleanValue(truth(item));
+  if (kind === 'string' || kind === 'host') {
+    return only({ kind, items: [item], node: m.graph.number(0) });
+  }
+  return kind === 'null' ? NULL : UNDEFINED;
+}
+
+function columnsOf(m: Machine, table: readonly unknown[]): Map<ConstantKind, Column> {
+  let columns = columnsByTable.get(table);
+  if (columns) return columns;
+  m.graph.spend(table.length / 8);
+  columns = new Map();
+  const zeros = () => new Array<number>(table.length).fill(0);
+  for (const [position, item] of table.entries()) {
+    const kind = kindOf(m, item);
+    let column = columns.get(kind);
+    if (!column) {
+      column = { flags: zeros(), codes: zeros(), items: [], positions: new Map() };
+      columns.set(kind, column);
+    }
+    column.flags[position] = 1;
+    if (kind === 'number' || kind === 'boolean') {
+      column.codes[position] = Number(item);
+    } else {
+      if (!column.positions.has(item)) column.positions.set(item, column.items.push(item) - 1);
+      column.codes[position] = column.positions.get(item) ?? 0;
+    }
+  }
+  columnsByTable.set(table, columns);
+  return columns;
+}
+
+/** `table[index]`, for an index that is in range. */
+function entryAt(m: Machine, table: readonly unknown[], index: Node): Value {
+  const { graph } = m;
+  const position = table.length <= 1 ? 0 : constantOf(index);
+  if (position !== undefined) return constant(m, table[position]);
+  const columns = columnsOf(m, table);
+  return [...columns].map(([kind, { flags, codes, items }]): Variant => {
+    const guard = columns.size === 1 ? TRUE : graph.among(flags, index);
+    if (kind === 'number') return { kind, guard, node: graph.lookup(codes, index) };
+    if (kind === 'boolean') return { kind, guard, node: graph.among(codes, index) };
+    if (kind === 'undefined' || kind === 'null') return { kind, guard };
+    return { ...choice(graph, kind, items, graph.recode(codes, index)), guard };
+  });
+}
+
+/** Applies a function of constants to whichever item is chosen. */
+export function mapChoice(m: Machine, chosen: Choice, map: (item: unknown) => unknown): Value {
+  m.graph.spend(chosen.items.length / 8);
+  return entryAt(m, chosen.items.map(map), chosen.node);
+}
+
+/** The same for two choices. */
+export function mapChoices(
+  m: Machine,
+  a: Choice,
+  b: Choice,
+  map: (a: unknown, b: unknown) => unknown,
+): Value {
+  const { graph } = m;
+  if (b.items.length === 1) return mapChoice(m, a, (left) => map(left, b.items[0]));
+  graph.spend(a.items.length * b.items.length);
+  const table = a.items.flatMap((left) => b.items.map((right) => map(left, right)));
+  const row = graph.compute('multiply', a.node, graph.number(b.items.length));
+  return entryAt(m, table, graph.sum(row, b.node));
+}
+
+/** Where the chosen item passes `test`. */
+export function testChoice(m: Machine, chosen: Choice, test: (item: unknown) => boolean): Node {
+  const flags = chosen.items.map((item) => Number(test(item)));
+  return m.graph.among(flags, chosen.node);
+}
+
+/** Runs `run` for each item, on the paths where it is the chosen one. */
+export function eachItem(m: Machine, chosen: Choice, run: (item: unknown) => Value): Value {
+  return m.choose(
+    chosen.items.map((item, position) => ({
+      guard: m.graph.is(chosen.node, position),
+      run: () => run(item),
+    })),
+  );
+}
+
+function snapshot(m: Machine, key: unknown, read: () => readonly unknown[]): readonly unknown[] {
+  const tables = snapshots.get(m) ?? new Map<unknown, readonly unknown[]>();
+  snapshots.set(m, tables);
+  const table = tables.get(key) ?? read();
+  tables.set(key, table);
+  return table;
+}
+
+/** An array whose elements are not in a cell: an input, a choice among those of `uses`, or in memory. */
+export type Indexed = Choice | Extract<Handed, { kind: 'list' }> | InMemory;
+
+/** Access to one. The arrays of a choice are laid end to end in one table. */
+interface Rows {
+  readonly length: Node;
+  /** Infinite unless it is a table or an array field. */
+  readonly longest: number;
+  /** For an index that is in range. It is `absent` for a hole. */
+  element(index: Node): Value;
+}
+
+export function rowsOf(m: Machine, lists: Indexed): Rows {
+  const { graph } = m;
+  if (lists.kind === 'list') {
+    const { element, span } = lists.ref;
+    const length = lists.ref.length(lists.node);
+    const longest = span ? Infinity : (constantOf(length) ?? Infinity);
+    return { length, longest, element: (index) => element(index, lists.node) };
+  }
+  if (isInMemory(lists)) {
+    const { address, length } = readSpan(m, lists.node);
+    // A plain array's elements move as it grows.
+    const first = () => (lists.kind === 'typed' ? address : readHeader(m, lists.node, 'elements'));
+    return {
+      length,
+      longest: Infinity,
+      element: (index) => accessTo(m, lists).read(first(), index),
+    };
+  }
+  graph.spend(lists.items.length / 4);
+  const rows = lists.items.map((list) => snapshot(m, list, () => elementsOf(m, list)));
+  const lengths = rows.map((row) => row.length);
+  let total = 0;
+  const starts = lengths.map((length) => (total += length) - length);
+  checkLength(m, total);
+  const longest = lengths.reduce((a, b) => Math.max(a, b), 0);
+  const uniform = lengths.every((length) => length === longest);
+  return {
+    length: uniform ? graph.number(longest) : graph.lookup(lengths, lists.node),
+    longest,
+    element(index) {
+      if (rows.length === 1) return entryAt(m, rows[0] ?? [], index);
+      const position = constantOf(index);
+      if (position !== undefined) {
+        graph.spend(rows.length / 8);
+        const filler = rows.find((row) => position < row.length)?.[position];
+        const column = rows.map((row) => (position < row.length ? row[position] : filler));
+        return entryAt(m, column, lists.node);
+      }
+      const table = snapshot(m, lists.items, () => rows.flat());
+      return entryAt(m, table, graph.sum(graph.lookup(starts, lists.node), index));
+    },
+  };
+}

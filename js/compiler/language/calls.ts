@@ -1,0 +1,174 @@
+import { arrayMethod } from './array-methods.ts';
+import { append, elementsFrom, fixedElements, isSteady, newArray } from './arrays.ts';
+import { newOwnArray, readElement } from './arrays.ts';
+import { evaluate } from './expressions.ts';
+import { foldArguments, intrinsic } from './intrinsics.ts';
+import { LIMITS } from '../limits.ts';
+import { RUN_AS_JS, SIMPLIFY, type Machine } from '../evaluation/machine.ts';
+import { bind } from './patterns.ts';
+import {
+  boundNames,
+  hoistedNames,
+  lexicalNames,
+  newScope,
+  type Scope,
+} from '../evaluation/scope.ts';
+import { parseFunction, type FunctionSyntax } from '../source/source.ts';
+import { declareFunctions, execute } from './statements.ts';
+import { constant, eachItem } from '../evaluation/tables.ts';
+import { UNDEFINED, only, type Value } from '../evaluation/value.ts';
+
+const parsed = new WeakMap<object, FunctionSyntax>();
+
+/** The scope in which a named function expression can call itself. */
+function scopeWithSelf(m: Machine, syntax: FunctionSyntax, parent: Scope | undefined) {
+  if (syntax.type !== 'FunctionExpression' || !syntax.id) return undefined;
+  const { name } = syntax.id;
+  const scope = newScope(m, parent, new Map([[name, 'constant']]));
+  return { scope, name };
+}
+
+export function newClosure(m: Machine, syntax: FunctionSyntax, scope: Scope): Value {
+  const self = scopeWithSelf(m, syntax, scope);
+  const ref = { id: m.newId(), syntax, scope: self?.scope ?? scope };
+  const value = only({ kind: 'function', ref });
+  if (self) m.write(self.scope.cell, self.name, value);
+  return value;
+}
+
+/** A call's arguments by position, and from a position on. Spread may make their number vary. */
+function argumentsIn(m: Machine, slots: readonly Value[]) {
+  if (slots.every((it) => isSteady(m, it))) {
+    const values = fixedElements(m, slots);
+    return {
+      at: (position: number) => values[position] ?? UNDEFINED,
+      from(position: number) {
+        const rest = newOwnArray(m);
+        append(m, rest, values.slice(position));
+        return only(rest);
+      },
+    };
+  }
+  const all = newArray(m);
+  append(m, all, slots);
+  return {
+    at: (position: number) => readElement(m, all.ref, m.graph.number(position)),
+    from: (position: number) => elementsFrom(m, only(all), position),
+  };
+}
+
+function bindParameters(
+  m: Machine,
+  syntax: FunctionSyntax,
+  slots: readonly Value[],
+  outer?: Scope,
+): Scope {
+  const given = argumentsIn(m, slots);
+  const names = syntax.params.flatMap(boundNames).map((name) => [name, 'variable'] as const);
+  const scope = newScope(m, outer, new Map(names));
+  for (const [position, parameter] of syntax.params.entries()) {
+    if (parameter.type === 'RestElement') {
+      m.site = parameter;
+      const rest = given.from(position);
+      bind(m, parameter.argument, () => rest, scope, 'declare');
+    } else {
+      bind(m, parameter, () => given.at(position), scope, 'declare');
+    }
+  }
+  return scope;
+}
+
+function runBody(m: Machine, { body }: FunctionSyntax, parameters: Scope): Value {
+  if (body.type !== 'BlockStatement') return evaluate(m, body, parameters);
+  const hoisted = hoistedNames(m, body);
+  const names = lexicalNames(body.body);
+  for (const name of hoisted) names.set(name, 'variable');
+  const scope = newScope(m, parameters, names);
+  const given = m.cell(parameters.cell);
+  m.setCell(scope.cell, new Map(hoisted.map((name) => [name, given.get(name) ?? UNDEFINED])));
+  declareFunctions(m, body.body, scope);
+  return m.collect((leave) => {
+    const context = { scope, leave, breaks: new Map(), continues: new Map() };
+    for (const statement of body.body) execute(m, statement, context);
+    return UNDEFINED;
+  });
+}
+
+function inline(m: Machine, syntax: FunctionSyntax, slots: readonly Value[], outer?: Scope): Value {
+  const { site } = m;
+  if (++m.callDepth > LIMITS.callDepth) {
+    m.refuse(
+      `has recursion that does not end within ${String(LIMITS.callDepth)} calls while compiling`,
+      `Write it as a loop, or ${RUN_AS_JS}.`,
+    );
+  }
+  if (syntax.async || syntax.generator) {
+    m.site = syntax;
+    m.refuse('uses an async function or a generator', 'Use an ordinary function.');
+  }
+  const result = runBody(m, syntax, bindParameters(m, syntax, slots, outer));
+  m.callDepth--;
+  m.site = site;
+  return result;
+}
+
+/** The syntax of a function from outside the compiler. */
+export function syntaxOf(m: Machine, host: object): FunctionSyntax {
+  let syntax = parsed.get(host);
+  if (syntax) return syntax;
+  const text = Function.prototype.toString.call(host);
+  if (text.length > LIMITS.sourceLength) {
+    m.refuse(`has a function of more than ${String(LIMITS.sourceLength)} characters`, SIMPLIFY);
+  }
+  m.graph.spend(text.length / 4);
+  syntax = parseFunction(text);
+  if (!syntax) {
+    m.refuse(
+      'uses a function whose source cannot be read: it is built in, bound, a class or nested too deeply',
+      `Write a plain function instead, or ${RUN_AS_JS}.`,
+    );
+  }
+  parsed.set(host, syntax);
+  return syntax;
+}
+
+function callHost(m: Machine, host: object, slots: readonly Value[], receiver: Value): Value {
+  const method = arrayMethod(host);
+  if (method) return method(m, receiver, slots);
+  const builtIn = intrinsic(host);
+  if (builtIn) return builtIn(m, fixedElements(m, foldArguments(m, host, slots)), receiver);
+  const syntax = syntaxOf(m, host);
+  const self = scopeWithSelf(m, syntax, undefined);
+  if (self) m.write(self.scope.cell, self.name, constant(m, host));
+  return inline(m, syntax, slots, self?.scope);
+}
+
+export function throwsNotCallable(m: Machine): Value {
+  return m.throws(
+    'calls something that is not a function',
+    'Check its name, and what `uses` holds.',
+  );
+}
+
+/** Calls a function. The arguments are array slots, since spread may make their number vary. */
+export function call(
+  m: Machine,
+  callee: Value,
+  slots: readonly Value[],
+  receiver = UNDEFINED,
+): Value {
+  return m.cases(callee, (content) => {
+    switch (content.kind) {
+      case 'function':
+        return inline(m, content.ref.syntax, slots, content.ref.scope);
+      case 'native':
+        return content.ref(fixedElements(m, slots));
+      case 'host':
+        return eachItem(m, content, (item) =>
+          typeof item === 'function' ? callHost(m, item, slots, receiver) : throwsNotCallable(m),
+        );
+      default:
+        return throwsNotCallable(m);
+    }
+  });
+}

@@ -1,0 +1,208 @@
+/** Going through the elements of any array, and making one array from another. */
+import { append, eachArray, hasRun } from './arrays.ts';
+import { combineCells, type Cells } from '../evaluation/cells.ts';
+import { LIMITS } from '../limits.ts';
+import { runLoop } from '../evaluation/loops.ts';
+import type { Machine } from '../evaluation/machine.ts';
+import { failOnHole } from '../scratch/memory-arrays.ts';
+import { readHeader } from '../scratch/memory.ts';
+import { constantOf, type Node } from '../ir/node.ts';
+import { toNumber } from './operators.ts';
+import { lengthOfSlot, moveRun, reachedFrom, type Run } from '../evaluation/runs.ts';
+import { rowsOf, type Indexed } from '../evaluation/tables.ts';
+import { NOTHING, STRAY, STRAY_HOLE, localOf, numberValue, orElse } from '../evaluation/value.ts';
+import { presenceOf, wherePresent } from '../evaluation/value.ts';
+import type { HeapArray, Local, OwnArray, Value } from '../evaluation/value.ts';
+
+type Visitor = (element: Value, index: Value) => void;
+/** Visits a stretch of an array: one element, or all those of one loop. */
+type Walk = (visit: Visitor) => void;
+/** Where an element gives one to a new array, and which. */
+export type Picker = (element: Value, index: Value) => [Node, Value];
+
+/**
+ * How a walk treats an array that has holes or changes its length. An `iterator` goes on to the end
+ * as it is then, and reads a hole as `undefined`. The others stop at the first length, and take what
+ * has since been cut off for holes, which they read in the same way, skip, or fail on.
+ */
+export type Walking = 'iterator' | 'readHoles' | 'skipHoles' | 'failOnHoles';
+
+function counterFrom(m: Machine, first: Node) {
+  const counter = m.register(numberValue(first));
+  const index = () => toNumber(m, counter.get());
+  const visit = (element: Value, visitor: Visitor) => {
+    const current = index();
+    counter.set(numberValue(m.graph.sum(current, m.graph.number(1))));
+    visitor(element, numberValue(current));
+  };
+  return { index, visit };
+}
+
+const walkHeap =
+  (m: Machine, array: HeapArray, walking: Walking): Walk =>
+  (visit) => {
+    const { graph } = m;
+    if (array.ref.elements.members.size === 0) return;
+    const rows = rowsOf(m, array);
+    const counter = counterFrom(m, graph.number(0));
+    const isBelow = (length: Node) => graph.compare('less', counter.index(), length);
+    const isWithin = () => isBelow(readHeader(m, array.node, 'length'));
+    const read = () => rows.element(counter.index());
+    const live = walking === 'iterator';
+    runLoop(m, {
+      testsFirst: true,
+      finite: !live,
+      test: () => (live ? isWithin() : isBelow(rows.length)),
+      pass() {
+        const found = live ? read() : m.branch(isWithin(), read, () => STRAY_HOLE);
+        counter.visit(found, (element, index) => {
+          if (live || walking === 'readHoles') {
+            visit(orElse(graph, element, STRAY), index);
+            return;
+          }
+          m.when(
+            presenceOf(graph, element),
+            () => {
+              visit(wherePresent(element), index);
+            },
+            () => {
+              if (walking === 'failOnHoles') failOnHole(m);
+            },
+          );
+        });
+      },
+    });
+  };
+
+const walkIndexed =
+  (m: Machine, array: Indexed): Walk =>
+  (visit) => {
+    const rows = rowsOf(m, array);
+    if (constantOf(rows.length) === 0) return;
+    const counter = counterFrom(m, m.graph.number(0));
+    runLoop(m, {
+      testsFirst: true,
+      finite: array.kind === 'typed' || (array.kind === 'list' && Boolean(array.ref.span)),
+      test: () => m.graph.compare('less', counter.index(), rows.length),
+      pass() {
+        counter.visit(rows.element(counter.index()), visit);
+      },
+    });
+  };
+
+const walkRun =
+  (m: Machine, run: Run, firstIndex: Node): Walk =>
+  (visit) => {
+    const counter = counterFrom(m, firstIndex);
+    (run.replay ?? moveRun(m, run))((element) => {
+      counter.visit(element, visit);
+    });
+  };
+
+function walkLocal(m: Machine, array: Local, walking: Walking, take: (walk: Walk) => void) {
+  const { graph, site } = m;
+  const firstSize = m.cell(array.id).size;
+  const size = () => (walking === 'iterator' ? m.cell(array.id).size : firstSize);
+  let count = graph.number(0);
+  for (let position = 0; m.isLive() && position < size(); position++) {
+    // A loop that feeds its own array, as a search does, may go on for any time.
+    if (position > firstSize + LIMITS.dissolvedElements) m.moveToMemory('array', array.site);
+    m.site = site;
+    const [slot, index] = [m.inspect(m.read(array.id, position)), count];
+    const takeElement = (element: Value) => {
+      take((visit) => {
+        visit(element, numberValue(index));
+      });
+    };
+    if (hasRun(slot)) {
+      m.cases(slot, (it, element) => {
+        if (it.kind === 'run') take(walkRun(m, it.ref, index));
+        else if (it.kind !== 'absent') takeElement(element);
+        return NOTHING;
+      });
+    } else {
+      m.when(presenceOf(graph, slot), () => {
+        takeElement(wherePresent(slot));
+      });
+    }
+    count = graph.sum(count, lengthOfSlot(graph, slot));
+  }
+}
+
+function eachWalk(m: Machine, source: Value, walking: Walking, take: (walk: Walk) => void) {
+  eachArray(m, source, (content) => {
+    if (content.kind === 'array') walkLocal(m, content.ref, walking, take);
+    else if (content.kind === 'heapArray') take(walkHeap(m, content, walking));
+    else take(walkIndexed(m, content));
+    return NOTHING;
+  });
+}
+
+export function iterate(m: Machine, source: Value, walking: Walking, visit: Visitor): void {
+  eachWalk(m, source, walking, (walk) => {
+    walk(visit);
+  });
+}
+
+function changedOnly(m: Machine, before: Cells, array: Local): boolean {
+  let only = true;
+  combineCells(before, m.state.cells, (cell, _, id) => {
+    only &&= id === array.id;
+    return cell;
+  });
+  return only;
+}
+
+/** The same picker, seeing variables and objects as they were in `cells`. It must change none. */
+const pickerAsOf =
+  (m: Machine, run: Run, cells: Cells, pick: Picker): Picker =>
+  (element, index) => {
+    const restore = (from: Cells) => {
+      m.state = { ...m.state, cells: combineCells(from, m.state.cells, (cell) => cell) };
+    };
+    const [now, firstId] = [m.state.cells, m.newId()];
+    restore(cells);
+    const [condition, value] = pick(element, index);
+    for (const it of reachedFrom(m, value)) {
+      if (it.kind === 'function' && it.ref.id > firstId) moveRun(m, run);
+      const local = localOf(it);
+      if (local && local.id > firstId) local.copied = true;
+    }
+    restore(now);
+    return [condition, value];
+  };
+
+/**
+ * Pushes what `pick` gives for the elements of `source`. If that is a long or variable loop, and
+ * `pick` changes nothing, whatever needs the elements can run it again, and so needs no memory.
+ */
+export function derive(
+  m: Machine,
+  target: OwnArray,
+  source: Value,
+  pick: Picker,
+  walking: Walking,
+): void {
+  eachWalk(m, source, walking, (walk) => {
+    const produce = (picker: Picker, visit: (element: Value) => void) => {
+      walk((element, index) => {
+        const [condition, value] = picker(element, index);
+        m.when(condition, () => {
+          visit(value);
+        });
+      });
+    };
+    const { cells } = m.state;
+    const { accesses } = m.layouts;
+    const slot = target.kind === 'array' ? m.cell(target.ref.id).size : 0;
+    produce(pick, (element) => {
+      append(m, target, [element]);
+    });
+    if (target.kind !== 'array' || m.layouts.accesses > accesses) return;
+    const run = m.read(target.ref.id, slot).find((it) => it.kind === 'run');
+    if (!run || !changedOnly(m, cells, target.ref)) return;
+    run.ref.replay = (visit) => {
+      produce(pickerAsOf(m, run.ref, cells, pick), visit);
+    };
+  });
+}

@@ -1,0 +1,113 @@
+/** Reading and writing memory, and calling the core, on the current paths. */
+import type { Storage } from '../../define/plan.ts';
+import { CORE_CALLS, STORAGES } from '../../generated/enums.ts';
+import type { Span } from '../evaluation/layouts.ts';
+import type { Machine } from '../evaluation/machine.ts';
+import { FALSE, TRUE, type Node, type Op } from '../ir/node.ts';
+import type { Content, Value } from '../evaluation/value.ts';
+
+type CoreCall = (typeof CORE_CALLS)[number];
+
+/** `index` counts numbers of the type that is accessed, and `offset` bytes. */
+export interface Place {
+  readonly address: Node;
+  readonly index?: Node;
+  readonly offset?: number;
+}
+
+/** A type, or a column: see `load` in ops.def. */
+type Form = Storage | number;
+
+/** Where the members of a `ScratchArray` are, and its size: see core/kernel/scratch.hpp. */
+export const HEADER = { length: 0, elements: 4, capacity: 8, bytes: 24 } as const;
+
+export const bytesOf = (storage: Storage): number => Number(storage.slice(1)) / 8;
+
+function ordered(m: Machine, op: Op, operands: Node[], immediates: number[], where: Node): Node {
+  const condition = m.effectCondition(where);
+  if (condition === FALSE) return m.graph.number(0);
+  m.layouts.noteAccess();
+  const all = [m.region.scope, condition, ...operands];
+  return op === 'load' ? m.graph.load(all, immediates) : m.graph.effect(op, all, immediates);
+}
+
+const placeOperands = (m: Machine, { address, index = m.graph.number(0) }: Place) => [
+  address,
+  index,
+];
+
+const formImmediates = (form: Form, { offset = 0 }: Place) =>
+  typeof form === 'number'
+    ? [STORAGES.indexOf('f64'), offset, form]
+    : [STORAGES.indexOf(form), offset, 0];
+
+export const load = (m: Machine, form: Form, place: Place, where = TRUE): Node =>
+  ordered(m, 'load', placeOperands(m, place), formImmediates(form, place), where);
+
+export function put(m: Machine, form: Form, place: Place, value: Node, where = TRUE): void {
+  ordered(m, 'put', [...placeOperands(m, place), value], formImmediates(form, place), where);
+}
+
+/** A read of the world's memory, which must be safe on every path. It keeps SIMD. */
+export const peek = (m: Machine, storage: Storage, place: Place): Node =>
+  m.graph.pure('peek', placeOperands(m, place), [STORAGES.indexOf(storage), place.offset ?? 0]);
+
+/** @param updated a term that the function changes. */
+export function callCore(
+  m: Machine,
+  name: CoreCall,
+  values: (Node | number)[],
+  updated = -1,
+): Node {
+  const operands = values.map((it) => (typeof it === 'number' ? m.graph.number(it) : it));
+  return ordered(m, 'call', operands, [CORE_CALLS.indexOf(name), updated + 1], TRUE);
+}
+
+export const readHeader = (m: Machine, address: Node, member: keyof typeof HEADER): Node =>
+  load(m, 'i32', { address, offset: HEADER[member] });
+
+export function writeHeader(m: Machine, address: Node, member: keyof typeof HEADER, value: Node) {
+  put(m, 'i32', { address, offset: HEADER[member] }, value);
+}
+
+export const readSpan = (m: Machine, header: Node): Span =>
+  m.layouts.spans.get(header) ?? {
+    address: readHeader(m, header, 'elements'),
+    length: readHeader(m, header, 'length'),
+  };
+
+/** `a + b * scale` in 32 bits, for addresses and for counts that are known to fit. */
+export function advanced({ graph }: Machine, a: Node, b: Node | number, scale?: Node): Node {
+  const steps = typeof b === 'number' ? graph.number(b) : b;
+  const sum = graph.sum(a, scale ? graph.compute('imul', steps, scale) : steps);
+  return graph.compute('bit_or', sum, graph.number(0));
+}
+
+export const isStray = (it: Content): boolean => 'stray' in it;
+
+/** Leaves the paths on which `condition` holds to the version that does not speculate. */
+export function retry(m: Machine, condition: Node): void {
+  const where = m.effectCondition(condition);
+  if (where !== FALSE) m.graph.effect('retry', [m.region.scope, where]);
+}
+
+/**
+ * The same value, for a use that expects no `undefined`. In a sequential rule, the version that
+ * speculates is then free of the one that a read out of range would give.
+ */
+export function speculate(m: Machine, value: Value): Value {
+  const { graph } = m;
+  if (m.layouts.sequential.size === 0 || !value.some(isStray)) return value;
+  const variants = m.narrow(value);
+  const strays = variants.filter(isStray);
+  const [first, ...others] = variants.filter((it) => !isStray(it));
+  if (!first || strays.length === 0) return variants;
+  const strayed = graph.any(strays.map((it) => it.guard));
+  retry(m, strayed);
+  const general = graph.not(graph.speculating());
+  return [
+    ...strays.map((it) => ({ ...it, guard: graph.both(general, it.guard) })),
+    ...others,
+    { ...first, guard: graph.either(graph.both(graph.speculating(), strayed), first.guard) },
+  ];
+}
