@@ -10,7 +10,7 @@ export interface SavedBacklog {
 }
 
 /**
- * The batches of records that a session's client has not acknowledged, which are numbered in order.
+ * The batches of records that a seat's client has not acknowledged, which are numbered in order.
  *
  * A server may run on after its save, and one that loads the save then gives the same numbers to
  * other batches. So a client's count holds only up to where the two histories forked.
@@ -73,7 +73,7 @@ export class Backlog {
     this.#discardBefore(this.first + count);
   }
 
-  /** Goes on from a hello. A client that is new to the session gets what the last one had not. */
+  /** Goes on from a hello. A client that is new to the seat gets what the last one had not. */
   resume({ number, epoch, records }: Hello, sameClient: boolean): void {
     const fork = this.#fork;
     if (sameClient && epoch === this.epoch) {

@@ -54,7 +54,7 @@ interface Audience {
   records: Uint8Array | undefined | null;
 }
 
-interface Seat {
+interface Subscription {
   readonly viewer: Viewer;
   plan: ViewPlan;
   audience: Audience | undefined;
@@ -67,7 +67,7 @@ interface Seat {
 interface Phase {
   /** It is served this many steps sooner than the first. */
   readonly lead: number;
-  readonly seats: Map<Viewer, Seat>;
+  readonly subscriptions: Map<Viewer, Subscription>;
   /** By shape. */
   readonly shared: Map<string, Audience>;
   readonly records: ServedFeed | undefined;
@@ -119,21 +119,27 @@ export class Broadcast {
       // Those from before the server began are for nobody.
       records?.advance();
       const lead = Math.floor((phase * stepsPerSend) / count);
-      this.#phases.push({ lead, seats: new Map(), shared: new Map(), records, sends: 0 });
+      this.#phases.push({ lead, subscriptions: new Map(), shared: new Map(), records, sends: 0 });
     }
   }
 
   add(viewer: Viewer): void {
-    const seat = { viewer, plan: NOTHING, audience: undefined, follows: false, isFailing: false };
-    this.#phaseOf(viewer)?.seats.set(viewer, seat);
+    const subscription = {
+      viewer,
+      plan: NOTHING,
+      audience: undefined,
+      follows: false,
+      isFailing: false,
+    };
+    this.#phaseOf(viewer)?.subscriptions.set(viewer, subscription);
   }
 
   remove(viewer: Viewer): void {
     const phase = this.#phaseOf(viewer);
-    const seat = phase?.seats.get(viewer);
-    if (phase === undefined || seat === undefined) return;
-    phase.seats.delete(viewer);
-    this.#leave(phase, seat);
+    const subscription = phase?.subscriptions.get(viewer);
+    if (phase === undefined || subscription === undefined) return;
+    phase.subscriptions.delete(viewer);
+    this.#leave(phase, subscription);
   }
 
   /** Serves the viewers that are due after this step, or with `flush` all of them. */
@@ -146,18 +152,19 @@ export class Broadcast {
       this.#sends++;
       this.#inside.guard.enter();
       const hasRecords = (phase.records?.advance() ?? 0) > 0;
-      for (const seat of phase.seats.values()) {
-        if (this.#view) this.#askView(phase, seat, this.#view);
-        else if (!seat.audience) this.#join(phase, seat, EVERYTHING);
-        if (phase.seats.has(seat.viewer)) this.#deliver(phase, seat, step, hasRecords);
+      for (const subscription of phase.subscriptions.values()) {
+        if (this.#view) this.#askView(phase, subscription, this.#view);
+        else if (!subscription.audience) this.#join(phase, subscription, EVERYTHING);
+        if (phase.subscriptions.has(subscription.viewer))
+          this.#deliver(phase, subscription, step, hasRecords);
       }
     }
   }
 
   close(): void {
     for (const phase of this.#phases.splice(0)) {
-      for (const seat of phase.seats.values()) this.#leave(phase, seat);
-      phase.seats.clear();
+      for (const subscription of phase.subscriptions.values()) this.#leave(phase, subscription);
+      phase.subscriptions.clear();
       if (!this.#inside.guard.disposed) phase.records?.close();
     }
   }
@@ -170,32 +177,32 @@ export class Broadcast {
     return this.#phases.at(hashOf(sender) % Math.max(this.#phases.length, 1));
   }
 
-  #askView(phase: Phase, seat: Seat, view: (sender: string) => View): void {
+  #askView(phase: Phase, subscription: Subscription, view: (sender: string) => View): void {
     const { guard, registry } = this.#inside;
     try {
-      const answer = view(seat.viewer.sender);
-      const bounds = seat.plan.refit?.(answer);
-      const plan = bounds ? seat.plan : planView(answer, registry);
+      const answer = view(subscription.viewer.sender);
+      const bounds = subscription.plan.refit?.(answer);
+      const plan = bounds ? subscription.plan : planView(answer, registry);
       // The view may have removed its own client.
-      if (!phase.seats.has(seat.viewer)) return;
+      if (!phase.subscriptions.has(subscription.viewer)) return;
       guard.enter();
       const moved = bounds ?? plan.where?.region?.bounds;
-      if (plan.shape !== seat.audience?.shape) this.#join(phase, seat, plan);
-      else if (moved) seat.audience.feed.move(moved);
-      seat.plan = plan;
-      seat.isFailing = false;
+      if (plan.shape !== subscription.audience?.shape) this.#join(phase, subscription, plan);
+      else if (moved) subscription.audience.feed.move(moved);
+      subscription.plan = plan;
+      subscription.isFailing = false;
     } catch (error) {
-      if (!phase.seats.has(seat.viewer)) return;
-      if (seat.audience?.shape !== NOTHING.shape) this.#join(phase, seat, NOTHING);
-      seat.plan = NOTHING;
-      const isNews = !seat.isFailing;
-      seat.isFailing = true;
-      if (isNews) seat.viewer.viewFailed(error as Error);
+      if (!phase.subscriptions.has(subscription.viewer)) return;
+      if (subscription.audience?.shape !== NOTHING.shape) this.#join(phase, subscription, NOTHING);
+      subscription.plan = NOTHING;
+      const isNews = !subscription.isFailing;
+      subscription.isFailing = true;
+      if (isNews) subscription.viewer.viewFailed(error as Error);
     }
   }
 
-  #join(phase: Phase, seat: Seat, { where, shape }: ViewPlan): void {
-    const ownership = this.#list.ownership(seat.viewer.sender);
+  #join(phase: Phase, subscription: Subscription, { where, shape }: ViewPlan): void {
+    const ownership = this.#list.ownership(subscription.viewer.sender);
     const isShared = !ownership && !where?.region;
     const audience = (isShared ? phase.shared.get(shape) : undefined) ?? {
       feed: this.#serve(this.#list.state(), where ?? (ownership && ALL), ownership),
@@ -208,23 +215,23 @@ export class Broadcast {
     };
     if (isShared) phase.shared.set(shape, audience);
     audience.size++;
-    this.#leave(phase, seat);
-    seat.audience = audience;
-    seat.follows = false;
+    this.#leave(phase, subscription);
+    subscription.audience = audience;
+    subscription.follows = false;
   }
 
-  #leave({ shared }: Phase, seat: Seat): void {
-    const { audience } = seat;
-    seat.audience = undefined;
+  #leave({ shared }: Phase, subscription: Subscription): void {
+    const { audience } = subscription;
+    subscription.audience = undefined;
     if (audience === undefined || --audience.size > 0) return;
     if (shared.get(audience.shape) === audience) shared.delete(audience.shape);
     if (!this.#inside.guard.disposed) audience.feed.close();
   }
 
-  #deliver(phase: Phase, seat: Seat, step: number, hasRecords: boolean): void {
-    const { viewer } = seat;
+  #deliver(phase: Phase, subscription: Subscription, step: number, hasRecords: boolean): void {
+    const { viewer } = subscription;
     const wanted = viewer.wants();
-    const { audience } = seat;
+    const { audience } = subscription;
     if (audience === undefined) return;
     this.#inside.guard.enter();
     const { feed } = audience;
@@ -240,11 +247,11 @@ export class Broadcast {
         audience.records = phase.records?.encodeRecords(viewer.sender, feed, addressings);
       }
     }
-    const full = wanted !== 'nothing' && (wanted === 'state' || !seat.follows);
-    seat.follows = wanted !== 'nothing';
+    const full = wanted !== 'nothing' && (wanted === 'state' || !subscription.follows);
+    subscription.follows = wanted !== 'nothing';
     let batches = NO_BATCHES;
     if (full) batches = audience.state ??= [feed.encode(true)];
-    else if (seat.follows) batches = audience.changes ??= [feed.encode(false)];
+    else if (subscription.follows) batches = audience.changes ??= [feed.encode(false)];
     viewer.deliver(step, batches, full, audience.records ?? undefined);
   }
 }

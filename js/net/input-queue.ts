@@ -40,7 +40,7 @@ class TokenBucket {
   }
 }
 
-/** One session's inputs on the server, which take effect in order and at a limited rate. */
+/** One seat's inputs on the server, which take effect in order and at a limited rate. */
 export class InputQueue {
   readonly waiting: Input[] = [];
   /** Counts those that arrived after the step in which they were predicted. */

@@ -61,7 +61,7 @@ export interface Welcome {
   /** The client acknowledges what arrives once this much time has passed, or so many bytes. */
   ackSeconds: number;
   ackBytes: number;
-  /** The hello with which this running server first gave this client this session. */
+  /** The hello with which this running server first gave this client this seat. */
   epoch: number;
   ledger: Ledger;
   /** The number of the batch of records that comes next. */

@@ -8,15 +8,15 @@ import { outdated, readClientMessage } from './messages.ts';
 import type { Bye, ClientMessage, Frame, Hello, Ledger, ServerMessage } from './messages.ts';
 import type { ServerSettings } from './server-settings.ts';
 import type { AcceptOptions } from './server.ts';
-import type { SessionTable } from './session-table.ts';
-import type { Identity, Session } from './session.ts';
+import type { SeatTable } from './seat-table.ts';
+import type { Identity, Seat } from './seat.ts';
 import type { Transport } from './transport.ts';
 import { tryAck, updatePieces, type Ack, type Report } from './updates.ts';
 
 /** What the connections of one server share. */
 export interface ServerContext {
   readonly settings: ServerSettings;
-  readonly sessions: SessionTable;
+  readonly seats: SeatTable;
   readonly peers: Set<Peer>;
   readonly traffic: Traffic;
   /** When the send under way began. */
@@ -28,7 +28,7 @@ type Message<Type> = Extract<ClientMessage, { type: Type }>;
 const NO_RECORDS: readonly Uint8Array[] = [];
 
 const frameOf: (message: ServerMessage) => Frame = jsonFrame;
-const ledgerOf = (session: Session) => (session.identity as Identity).ledger;
+const ledgerOf = (seat: Seat) => (seat.identity as Identity).ledger;
 
 /** One connection, as the server sees it. It is among the peers until it ends. */
 export class Peer implements ConnectionListener {
@@ -39,9 +39,9 @@ export class Peer implements ConnectionListener {
   readonly #server: ServerContext;
   readonly #options: AcceptOptions;
   /** From its hello on. */
-  #session: Session | undefined;
+  #seat: Seat | undefined;
   /** What it last asked for. Only a new connection has yet to ask. */
-  #wanted: ReturnType<Session['wants']> | undefined;
+  #wanted: ReturnType<Seat['wants']> | undefined;
   /** The number of the first batch of records that it has not been sent. */
   #nextRecords = 0;
   /** The ledger's count as the client knows it, and what else the next report will say. */
@@ -51,14 +51,14 @@ export class Peer implements ConnectionListener {
   constructor(server: ServerContext, transport: Transport, options: AcceptOptions) {
     this.#server = server;
     this.#options = options;
-    this.heardAt = server.sessions.step;
+    this.heardAt = server.seats.step;
     this.connection = new Connection(transport, MOST_CLIENT_BYTES, this);
     this.flow = new FlowControl(this.connection, server.settings.maxQueuedBytes);
     server.peers.add(this);
   }
 
   /** One that is too far behind gets nothing more until all that it was sent has arrived. */
-  wants(): ReturnType<Session['wants']> {
+  wants(): ReturnType<Seat['wants']> {
     const last = this.#wanted;
     if (last === undefined) this.#wanted = 'state';
     else if (last === 'nothing') this.#wanted = this.flow.isDrained() ? 'state' : 'nothing';
@@ -68,10 +68,10 @@ export class Peer implements ConnectionListener {
 
   /** Sends what it has asked for, with the records that it has not had. */
   update(step: number, batches: readonly Uint8Array[], full: boolean): void {
-    const session = this.#session;
-    if (session === undefined || this.#wanted === undefined || this.#wanted === 'nothing') return;
-    const report = this.#takeReport(ledgerOf(session));
-    const pieces = updatePieces(report, step, batches, this.#takeRecords(session));
+    const seat = this.#seat;
+    if (seat === undefined || this.#wanted === undefined || this.#wanted === 'nothing') return;
+    const report = this.#takeReport(ledgerOf(seat));
+    const pieces = updatePieces(report, step, batches, this.#takeRecords(seat));
     this.#report.echoTime = NaN;
     let bytes = 0;
     for (const { length } of pieces) bytes += length;
@@ -81,62 +81,62 @@ export class Peer implements ConnectionListener {
 
   /** Ends it with a reason. No more of its inputs take effect, and the client is told so. */
   dismiss(bye: Pick<Bye, 'reason' | 'cause'>): void {
-    const session = this.#session;
-    if (session) session.inputs.waiting.length = 0;
-    this.#close(frameOf({ type: 'bye', ...bye, ledger: session?.identity?.ledger }));
+    const seat = this.#seat;
+    if (seat) seat.inputs.waiting.length = 0;
+    this.#close(frameOf({ type: 'bye', ...bye, ledger: seat?.identity?.ledger }));
   }
 
   body(bytes: Uint8Array): void {
-    const session = this.#session;
+    const seat = this.#seat;
     const ack = tryAck(bytes);
     const message = ack ? undefined : readClientMessage(bytes);
-    if ((message?.type === 'hello') !== (session === undefined)) {
+    if ((message?.type === 'hello') !== (seat === undefined)) {
       throw damaged('a connection starts with a hello, and has no other');
     }
-    this.heardAt = this.#server.sessions.step;
-    if (session === undefined) this.#greet(message as Hello);
-    else if (ack) this.#acknowledge(session, ack);
-    else if (message?.type === 'input') this.#queue(session, message);
-    else if (message?.type === 'outdated') this.#giveUp(session, message);
-    else this.#leave(session);
+    this.heardAt = this.#server.seats.step;
+    if (seat === undefined) this.#greet(message as Hello);
+    else if (ack) this.#acknowledge(seat, ack);
+    else if (message?.type === 'input') this.#queue(seat, message);
+    else if (message?.type === 'outdated') this.#giveUp(seat, message);
+    else this.#leave(seat);
   }
 
   failed(error: Error): void {
-    const session = this.#session;
+    const seat = this.#seat;
     const isOutdated = error instanceof PreceptError && error.code === 'schema-mismatch';
-    if (session && isOutdated) this.#keepSeat(session);
-    else if (session) session.leavesAt = 0;
+    if (seat && isOutdated) this.#keepSeat(seat);
+    else if (seat) seat.leavesAt = 0;
     this.dismiss({ reason: error.message, cause: isOutdated ? 'outdated' : undefined });
-    this.#server.settings.onError?.(error, session?.sender);
+    this.#server.settings.onError?.(error, seat?.sender);
   }
 
   ended(): void {
-    if (this.#session) this.#server.sessions.expect(this.#session);
+    if (this.#seat) this.#server.seats.hold(this.#seat);
     this.connection.abandon();
     this.#close();
   }
 
   dismissed(reason: string): void {
-    if (this.#session) this.#server.sessions.expel(this.#session, reason);
+    if (this.#seat) this.#server.seats.kick(this.#seat, reason);
     this.#close();
   }
 
   #close(last?: Frame): void {
     if (!this.#server.peers.delete(this)) return;
-    const session = this.#session;
-    if (session) session.peer = undefined;
-    this.#session = undefined;
+    const seat = this.#seat;
+    if (seat) seat.peer = undefined;
+    this.#seat = undefined;
     this.connection.close(last);
-    session?.traffic.add(this.connection);
+    seat?.traffic.add(this.connection);
     this.#server.traffic.add(this.connection);
   }
 
   #greet(hello: Hello): void {
-    const { settings, sessions } = this.#server;
-    const session = (this.#session = sessions.admit(hello, this.#options));
-    const { sender, backlog } = session;
-    const ledger = ledgerOf(session);
-    session.peer = this;
+    const { settings, seats } = this.#server;
+    const seat = (this.#seat = seats.admit(hello, this.#options));
+    const { sender, backlog } = seat;
+    const ledger = ledgerOf(seat);
+    seat.peer = this;
     this.#report.inputs = ledger.count;
     this.#nextRecords = backlog.acknowledged;
     this.connection.send(
@@ -155,8 +155,8 @@ export class Peer implements ConnectionListener {
     );
   }
 
-  #queue({ inputs }: Session, message: Message<'input'>): void {
-    const { settings, sessions } = this.#server;
+  #queue({ inputs }: Seat, message: Message<'input'>): void {
+    const { settings, seats } = this.#server;
     if (inputs.waiting.length >= MOST_WAITING_INPUTS) {
       const problem = `more than ${String(MOST_WAITING_INPUTS)} inputs are waiting`;
       throw new PreceptError('too-large', problem);
@@ -171,51 +171,51 @@ export class Peer implements ConnectionListener {
       inputs.waiting.push({
         event: known.event,
         fields: checkInput(known.plan, fields),
-        step: Math.min(step, sessions.step + settings.tickRate),
+        step: Math.min(step, seats.step + settings.tickRate),
       });
     } catch (error) {
       const differs = schema !== undefined && schema !== (known && schemaHash(known.plan));
       throw differs ? outdated((error as Error).message, error) : error;
     }
-    if (step > 0 && step <= sessions.step) inputs.late++;
+    if (step > 0 && step <= seats.step) inputs.late++;
   }
 
-  #acknowledge(session: Session, { bytes, records, time }: Ack): void {
-    const { settings, sessions } = this.#server;
+  #acknowledge(seat: Seat, { bytes, records, time }: Ack): void {
+    const { settings, seats } = this.#server;
     this.flow.acknowledge(bytes, settings.now());
-    this.#acknowledgeRecords(session, records);
-    if (session.acknowledged !== 'state') {
-      session.acknowledged = this.flow.hasAcknowledgedState ? 'state' : 'welcome';
+    this.#acknowledgeRecords(seat, records);
+    if (seat.acknowledged !== 'state') {
+      seat.acknowledged = this.flow.hasAcknowledgedState ? 'state' : 'welcome';
     }
     const report = this.#report;
     report.roundTrip = this.flow.roundTrip ?? NaN;
     report.echoTime = time;
-    report.echoStep = Number.isNaN(time) ? 0 : sessions.step;
+    report.echoStep = Number.isNaN(time) ? 0 : seats.step;
     this.#hasNews = true;
   }
 
-  #acknowledgeRecords({ backlog }: Session, records: number): void {
+  #acknowledgeRecords({ backlog }: Seat, records: number): void {
     if (!isCount(records) || records > this.#nextRecords) {
       throw damaged('records that were never sent are acknowledged');
     }
     backlog.acknowledge(records);
   }
 
-  #giveUp(session: Session, { reason, records }: Message<'outdated'>): void {
-    this.#acknowledgeRecords(session, records);
-    this.#keepSeat(session);
+  #giveUp(seat: Seat, { reason, records }: Message<'outdated'>): void {
+    this.#acknowledgeRecords(seat, records);
+    this.#keepSeat(seat);
     this.#close();
-    this.#server.settings.onError?.(outdated(reason), session.sender);
+    this.#server.settings.onError?.(outdated(reason), seat.sender);
   }
 
-  #keepSeat(session: Session): void {
-    if (session.acknowledged === 'nothing') session.acknowledged = 'welcome';
-    this.#server.sessions.expect(session);
+  #keepSeat(seat: Seat): void {
+    if (seat.acknowledged === 'nothing') seat.acknowledged = 'welcome';
+    this.#server.seats.hold(seat);
   }
 
   /** Its waiting inputs still take effect first. */
-  #leave(session: Session): void {
-    session.leavesAt = 0;
+  #leave(seat: Seat): void {
+    seat.leavesAt = 0;
     this.#close();
   }
 
@@ -231,7 +231,7 @@ export class Peer implements ConnectionListener {
     return report;
   }
 
-  #takeRecords({ backlog }: Session): readonly Uint8Array[] {
+  #takeRecords({ backlog }: Seat): readonly Uint8Array[] {
     const { first, end } = backlog;
     const next = this.#nextRecords;
     if (next === end) return NO_RECORDS;

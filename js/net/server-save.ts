@@ -1,5 +1,6 @@
 /**
  * A server's save: a frame of JSON, the batches of records that it lists, and the world's save.
+ * The JSON lists the seats under the key `sessions`.
  * Version 1 has only the sender and key of each client, and no batches.
  */
 
@@ -7,13 +8,13 @@ import { isRecord } from '../define/values.ts';
 import type { SavedBacklog } from './backlog.ts';
 import { concatenate, damaged, isCount, jsonFrame, SIZE_BYTES, sizeAt } from './messages.ts';
 import { tryJson } from './messages.ts';
-import type { Identity } from './session.ts';
+import type { Identity } from './seat.ts';
 
 export interface FormerClient extends Identity {
   readonly kickedFor?: string | undefined;
 }
 
-export interface SavedSession {
+export interface SavedSeat {
   readonly sender: string;
   readonly identity: Identity | undefined;
   readonly dropped: boolean;
@@ -21,23 +22,20 @@ export interface SavedSession {
   readonly backlog: SavedBacklog;
 }
 
-export interface SavedSessions {
-  readonly sessions: readonly SavedSession[];
+export interface SavedSeats {
+  readonly seats: readonly SavedSeat[];
   readonly former: readonly FormerClient[];
 }
 
 const VERSION = 2;
 
-export function writeServerSave(
-  { sessions, former }: SavedSessions,
-  world: Uint8Array,
-): Uint8Array {
+export function writeServerSave({ seats, former }: SavedSeats, world: Uint8Array): Uint8Array {
   // Backlogs share most of their batches, so each is written once and named by its position.
   const positions = new Map<Uint8Array, number>();
   const positionOf = (batch: Uint8Array) =>
     positions.get(batch) ?? positions.set(batch, positions.size).size - 1;
-  const listed = sessions.map(({ backlog, ...session }) => ({
-    ...session,
+  const listed = seats.map(({ backlog, ...seat }) => ({
+    ...seat,
     backlog: { ...backlog, batches: backlog.batches.map(positionOf) },
   }));
   const batches = [...positions.keys()];
@@ -75,7 +73,7 @@ function readFormerClient(value: unknown): FormerClient {
   };
 }
 
-function readSession(value: unknown, all: readonly Uint8Array[]): SavedSession {
+function readSeat(value: unknown, all: readonly Uint8Array[]): SavedSeat {
   const { sender, identity, dropped, leaving, backlog } = record(value);
   const { epoch, acknowledged, first, fork, batches } = record(backlog);
   return {
@@ -96,7 +94,7 @@ function readSession(value: unknown, all: readonly Uint8Array[]): SavedSession {
 }
 
 /** Its key is left out: the clients that had one speak a protocol that no server takes now. */
-const readVersion1Session = (value: unknown): SavedSession => ({
+const readVersion1Seat = (value: unknown): SavedSeat => ({
   sender: text(record(value).sender),
   identity: undefined,
   dropped: false,
@@ -104,12 +102,12 @@ const readVersion1Session = (value: unknown): SavedSession => ({
   backlog: { epoch: 0, acknowledged: 0, first: 0, fork: 0, batches: [] },
 });
 
-export function readServerSave(save: Uint8Array): SavedSessions & { world: Uint8Array } {
+export function readServerSave(save: Uint8Array): SavedSeats & { world: Uint8Array } {
   let at = SIZE_BYTES + sizeAt(save);
   const head = record(tryJson(save.subarray(SIZE_BYTES, at)));
   if (head.version === 1) {
-    const sessions = list(head.clients).map(readVersion1Session);
-    return { sessions, former: [], world: save.subarray(at) };
+    const seats = list(head.clients).map(readVersion1Seat);
+    return { seats, former: [], world: save.subarray(at) };
   }
   if (count(head.version) !== VERSION) {
     throw damaged(`this server's save has version ${String(head.version)}: upgrade Precept`);
@@ -119,7 +117,7 @@ export function readServerSave(save: Uint8Array): SavedSessions & { world: Uint8
     (size) => new Uint8Array(save.subarray(at, (at += count(size)))),
   );
   return {
-    sessions: list(head.sessions).map((session) => readSession(session, batches)),
+    seats: list(head.sessions).map((seat) => readSeat(seat, batches)),
     former: list(head.former).map(readFormerClient),
     world: save.subarray(at),
   };

@@ -14,7 +14,7 @@ import { Peer, type ServerContext } from './peer.ts';
 import { readServerSave, writeServerSave } from './server-save.ts';
 import { serverSettings } from './server-settings.ts';
 import type { AcceptOptions, CloseOptions, Server, ServerOptions } from './server.ts';
-import { SessionTable } from './session-table.ts';
+import { SeatTable } from './seat-table.ts';
 import { Timings, type ConnectionStats, type ServerStats } from './stats.ts';
 import type { Transport } from './transport.ts';
 
@@ -58,14 +58,14 @@ export class WorldServer implements Server {
     const settings = serverSettings(options);
     this.#world = world;
     this.#broadcast = new Broadcast(world, options, settings);
-    const sessions = new SessionTable(world, settings, this.#broadcast);
-    this.#context = { settings, sessions, peers: new Set(), traffic: new Traffic(), sendTime: 0 };
+    const seats = new SeatTable(world, settings, this.#broadcast);
+    this.#context = { settings, seats, peers: new Set(), traffic: new Traffic(), sendTime: 0 };
     this.#tickTimes = new Timings(settings.tickRate);
     this.#sendTimes = new Timings(settings.tickRate);
   }
 
   get senders(): string[] {
-    return this.#closed ? [] : [...this.#context.sessions.bySender.keys()];
+    return this.#closed ? [] : [...this.#context.seats.bySender.keys()];
   }
 
   /** For the Colyseus adapter, as is `reconnectSeconds`. */
@@ -96,17 +96,17 @@ export class WorldServer implements Server {
   }
 
   async run(): Promise<void> {
-    const { settings, sessions } = this.#context;
+    const { settings, seats } = this.#context;
     while (this.#closed === undefined) {
       this.update();
-      const wait = ((sessions.step + 1 - this.#stepsSinceStart()) * 1000) / settings.tickRate;
+      const wait = ((seats.step + 1 - this.#stepsSinceStart()) * 1000) / settings.tickRate;
       await new Promise((resolve) => setTimeout(resolve, Math.max(Math.ceil(wait), 0)));
     }
   }
 
   update(): void {
     if (this.#closed) return;
-    const behind = Math.floor(this.#stepsSinceStart() + ROUNDING) - this.#context.sessions.step;
+    const behind = Math.floor(this.#stepsSinceStart() + ROUNDING) - this.#context.seats.step;
     const due = Math.min(behind, MOST_STEPS_AT_ONCE);
     if (due <= 0) return;
     (this.#start as number) += behind - due;
@@ -124,19 +124,19 @@ export class WorldServer implements Server {
   }
 
   kick(sender: string, reason = 'the server has removed this client'): boolean {
-    const { sessions } = this.#context;
-    const session = sessions.bySender.get(sender);
+    const { seats } = this.#context;
+    const seat = seats.bySender.get(sender);
     if (typeof reason !== 'string') throw badArgument('kick', 'a string as the reason', reason);
-    if (session) sessions.expel(session, reason);
-    return session !== undefined;
+    if (seat) seats.kick(seat, reason);
+    return seat !== undefined;
   }
 
   stats(): ServerStats {
-    const { sessions, peers, traffic } = this.#context;
-    const seated = this.#closed ? [] : [...sessions.bySender.values()];
+    const { seats, peers, traffic } = this.#context;
+    const seated = this.#closed ? [] : [...seats.bySender.values()];
     const connected = seated.filter(({ peer }) => peer).length;
     return {
-      ticks: sessions.step,
+      ticks: seats.step,
       skippedTicks: this.#skippedTicks,
       tick: this.#tickTimes.summary(),
       send: this.#sendTimes.summary(),
@@ -147,26 +147,26 @@ export class WorldServer implements Server {
   }
 
   client(sender: string): ConnectionStats | undefined {
-    return this.#closed ? undefined : this.#context.sessions.bySender.get(sender)?.stats();
+    return this.#closed ? undefined : this.#context.seats.bySender.get(sender)?.stats();
   }
 
   save(): Uint8Array {
     // This moves the records of the last few ticks into the backlogs.
     this.#send(true);
-    return writeServerSave(this.#context.sessions.save(), this.#world.save());
+    return writeServerSave(this.#context.seats.save(), this.#world.save());
   }
 
   load(save: Uint8Array, options?: LoadOptions): void {
-    const { sessions } = this.#context;
+    const { seats } = this.#context;
     if (!(save instanceof Uint8Array)) throw badArgument('load', 'a Uint8Array', save);
-    if (sessions.bySender.size > 0) {
+    if (seats.bySender.size > 0) {
       throw new PreceptError('invalid-argument', 'a server can load only while it has no clients');
     }
     const saved = readServerSave(save);
     this.#world.load(saved.world, options);
     // The records that the world brings with it are in the saved backlogs already.
     this.#send(true);
-    sessions.load(saved);
+    seats.load(saved);
   }
 
   close(options?: string | CloseOptions): void {
@@ -194,16 +194,16 @@ export class WorldServer implements Server {
   }
 
   #tick(): void {
-    const { settings, sessions } = this.#context;
+    const { settings, seats } = this.#context;
     const start = realTime();
-    sessions.advance();
+    seats.advance();
     this.#world.tick(1 / settings.tickRate);
     this.#tickTimes.add(realTime() - start);
   }
 
   #dropSilentPeers(): void {
-    const { settings, sessions, peers } = this.#context;
-    const oldest = sessions.step - settings.timeoutSteps;
+    const { settings, seats, peers } = this.#context;
+    const oldest = seats.step - settings.timeoutSteps;
     for (const peer of peers) if (peer.heardAt < oldest) peer.ended();
   }
 
@@ -213,7 +213,7 @@ export class WorldServer implements Server {
     context.sendTime = context.settings.now();
     this.#sending = true;
     try {
-      this.#broadcast.send(context.sessions.step, flush);
+      this.#broadcast.send(context.seats.step, flush);
     } finally {
       this.#sending = false;
     }

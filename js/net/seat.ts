@@ -14,8 +14,8 @@ export interface Identity {
   readonly ledger: Ledger;
 }
 
-/** A seat on the server, from its join to its leave, across connections and reloads of the page. */
-export class Session implements Viewer {
+/** A client's place on the server, from its join to its leave, across connections and reloads of the page. */
+export class Seat implements Viewer {
   readonly sender: string;
   readonly joinedAt: number;
   readonly inputs: InputQueue;
