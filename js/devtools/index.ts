@@ -1,5 +1,6 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 
+import { describe } from '../define/describe.ts';
 import { isPlainObject } from '../define/names.ts';
 import { PreceptError } from '../errors.ts';
 import type { Explanation } from '../world/explain.ts';
@@ -10,6 +11,15 @@ import type { World } from '../world/world.ts';
 import { LiveWorld } from './live-world.ts';
 import { mount } from './mount.ts';
 import { checkExplanation } from './saved.ts';
+
+/** The options of `inspect`. Any other is refused. */
+export interface InspectorOptions {
+  /**
+   * Why this world cannot be paused, such as `'The server runs the match.'`. The inspector shows the
+   * text and disables Pause and Step, and setting `paused` to `true` throws.
+   */
+  readonly cannotPause?: string | undefined;
+}
 
 /** An inspector that `inspect` has opened. */
 export interface Inspector {
@@ -26,6 +36,20 @@ export interface Inspector {
   [Symbol.dispose](): void;
 }
 
+function checkOptions(options: unknown): InspectorOptions {
+  if (!isPlainObject(options)) throw badArgument('inspect', 'options third, or nothing', options);
+  const { cannotPause, ...rest } = options as Record<string, unknown>;
+  const unknown = Object.keys(rest).at(0);
+  if (unknown !== undefined) {
+    const message = `inspect() has no option ${describe(unknown)}; it has "cannotPause"`;
+    throw new PreceptError('invalid-argument', message);
+  }
+  if (cannotPause === undefined || (typeof cannotPause === 'string' && cannotPause !== '')) {
+    return { cannotPause };
+  }
+  throw badArgument('inspect', 'a reason in words as `cannotPause`', cannotPause);
+}
+
 /**
  * Opens the inspector on a world, on a saved `explain()` result, or with neither on a file that the
  * user picks. It docks to the edge of the window, or else fills `element`, after its children.
@@ -35,13 +59,18 @@ export interface Inspector {
  *
  * @throws PreceptError for any other argument, for a disposed world, or where there is no page.
  */
-export function inspect(source?: World | Explanation, element?: Element): Inspector {
+export function inspect(
+  source?: World | Explanation,
+  element?: Element,
+  options: InspectorOptions = {},
+): Inspector {
   const inside = (source as { [INSIDE]?: Inside } | null | undefined)?.[INSIDE];
   if (!inside && source !== undefined && !isPlainObject(source)) {
     const wanted = 'a world that this copy of precept-ecr made, or an explain() result';
     throw badArgument('inspect', wanted, source);
   }
   const saved = inside ? undefined : source && checkExplanation(source, "inspect()'s argument");
+  const { cannotPause } = checkOptions(options);
   if (typeof document === 'undefined') {
     throw new PreceptError(
       'invalid-argument',
@@ -62,12 +91,15 @@ export function inspect(source?: World | Explanation, element?: Element): Inspec
     live = undefined;
     resolveClosed();
   };
-  const panel = mount({ live, saved, close }, element);
+  const panel = mount({ live, saved, close, cannotPause }, element);
   return {
     get paused() {
       return live?.pause.paused ?? false;
     },
     set paused(paused) {
+      if (paused && cannotPause !== undefined) {
+        throw new PreceptError('invalid-argument', `this world cannot be paused: ${cannotPause}`);
+      }
       if (live) live.pause.paused = Boolean(paused);
       panel.refreshSoon();
     },

@@ -1,5 +1,5 @@
 import type { World } from 'precept-ecr';
-import type { Inspector } from 'precept-ecr/devtools';
+import type { Inspector, InspectorOptions } from 'precept-ecr/devtools';
 import { element, find } from './elements.ts';
 
 /**
@@ -7,7 +7,7 @@ import { element, find } from './elements.ts';
  * @returns What to call with each world that the page starts, and with nothing before it disposes
  * one. An open drawer moves on to the next world.
  */
-export function offerInspector(): (world?: World) => void {
+export function offerInspector(options?: InspectorOptions): (world?: World) => void {
   const button = find<HTMLButtonElement>('#inspect');
   const drawer = element('aside', { className: 'inspector', ariaLabel: 'Inspector' });
   let devtools: typeof import('precept-ecr/devtools') | undefined;
@@ -22,7 +22,7 @@ export function offerInspector(): (world?: World) => void {
     if (!open) return drawer.remove();
     document.body.append(drawer);
     if (!world || !devtools) return;
-    const opened = (inspector = devtools.inspect(world, drawer));
+    const opened = (inspector = devtools.inspect(world, drawer, options));
     void opened.closed.then(() => inspector === opened && setOpen(false));
   }
 

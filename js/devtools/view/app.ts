@@ -16,6 +16,7 @@ export interface Subject {
   readonly live: LiveWorld | undefined;
   readonly saved: Explanation | undefined;
   readonly close: () => void;
+  readonly cannotPause: string | undefined;
 }
 
 interface AppProps extends Subject {
@@ -35,7 +36,12 @@ function vitalsOf(live: LiveWorld) {
   );
 }
 
-function transport(live: LiveWorld, refresh: () => void, report: (problem?: string) => void) {
+function transport(
+  live: LiveWorld,
+  refresh: () => void,
+  report: (problem?: string) => void,
+  disabled: boolean,
+) {
   const { pause } = live;
   const toggle = () => {
     pause.paused = !pause.paused;
@@ -58,11 +64,15 @@ function transport(live: LiveWorld, refresh: () => void, report: (problem?: stri
   return [
     h(
       'button',
-      { class: pause.paused ? 'plain transport paused' : 'plain transport', onClick: toggle },
+      {
+        class: pause.paused ? 'plain transport paused' : 'plain transport',
+        onClick: toggle,
+        disabled,
+      },
       icon(pause.paused ? 'resume' : 'pause'),
       pause.paused ? 'Resume' : 'Pause',
     ),
-    iconButton('step', 'Step one tick', step),
+    iconButton('step', 'Step one tick', step, disabled),
   ];
 }
 
@@ -81,7 +91,7 @@ const grip = () =>
     },
   });
 
-export function App({ live, saved, close, docked, refresh }: AppProps) {
+export function App({ live, saved, close, cannotPause, docked, refresh }: AppProps) {
   const [file, setFile] = useState<{ name: string; explanation: Explanation }>();
   const [problem, report] = useState<string>();
   const [collapsed, setCollapsed] = useState(false);
@@ -112,7 +122,11 @@ export function App({ live, saved, close, docked, refresh }: AppProps) {
       const back = h('button', { class: 'link', onClick: () => setFile(undefined) }, 'Close file');
       return h('p', { class: 'vitals' }, h('span', { class: 'name' }, file.name), back);
     }
-    if (running) return vitalsOf(running);
+    if (running) {
+      const reason =
+        cannotPause && h('p', { class: 'vitals' }, `Pause and Step are off. ${cannotPause}`);
+      return [vitalsOf(running), reason];
+    }
     const text = live ? 'The world has been disposed of. These were its rules.' : 'A saved result';
     return (live ?? saved) && h('p', { class: 'vitals', role: 'status' }, text);
   };
@@ -136,7 +150,7 @@ export function App({ live, saved, close, docked, refresh }: AppProps) {
       'header',
       null,
       h('h1', null, 'Precept', h('span', { class: 'quiet' }, ' inspector')),
-      running && transport(running, refresh, report),
+      running && transport(running, refresh, report, cannotPause !== undefined),
       !collapsed && iconButton('open', 'Open a saved explain() result', pick),
       docked &&
         iconButton(collapsed ? 'expand' : 'collapse', collapsed ? 'Expand' : 'Collapse', () =>

@@ -89,7 +89,7 @@ button:disabled { opacity: .35; cursor: default; }
 .icon, .plain { display: inline-flex; flex: none; gap: 5px; align-items: center; justify-content: center; height: 28px; border-radius: 6px; white-space: nowrap; }
 .icon { width: 28px; color: var(--quiet); }
 .plain { padding: 0 10px; background: var(--raised); }
-.icon:enabled:hover, .plain:hover { background: var(--line); color: var(--text); }
+.icon:enabled:hover, .plain:enabled:hover { background: var(--line); color: var(--text); }
 .plain[aria-pressed=true], .chip { background: #a99bff2e; color: var(--accent); }
 .transport { width: 96px; padding: 0 4px 0 0; }
 .plain.paused { background: var(--warm); color: #1c1400; font-weight: 600; }

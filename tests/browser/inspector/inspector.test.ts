@@ -317,6 +317,20 @@ describe('pausing', () => {
     await inGame(() => game.tick).toBeGreaterThan(closedAt);
   });
 
+  test('with `cannotPause` it is disabled, and the reason shows', async () => {
+    await start('small');
+    await page.evaluate(() => {
+      game.inspector.close();
+      game.inspector = game.inspect(game.world, undefined, { cannotPause: 'A server runs it.' });
+    });
+    await page.getByText('Pause and Step are off. A server runs it.').waitFor();
+    expect(await button('Pause').isDisabled()).toBe(true);
+    expect(await button('Step one tick').isDisabled()).toBe(true);
+    await expect(page.evaluate(() => (game.inspector.paused = true))).rejects.toThrow(
+      'this world cannot be paused: A server runs it.',
+    );
+  });
+
   test('a world with no loop is stepped too, and a failure is shown', async () => {
     await start('small');
     await button('Step one tick').click();

@@ -46,3 +46,12 @@ test('what is neither a world nor an explanation is refused, with the place name
     'rules[1].stage should be a number, but is "1".',
   );
 });
+
+test('a wrong option is refused', async () => {
+  const { inspect } = await import('precept-ecr/devtools');
+  const problem = (options: unknown) =>
+    refusal(() => inspect(undefined, undefined, untyped(options))).message;
+  expect(problem({ canPause: false })).toContain('no option "canPause"');
+  expect(problem({ cannotPause: true })).toContain('a reason in words');
+  expect(problem('A server runs it.')).toContain('options third');
+});
