@@ -2,6 +2,7 @@ import { CloseCode, logger, Room, type Client } from '@colyseus/core';
 import { checkWorld } from '../net/options.ts';
 import type { AcceptOptions, CloseOptions, Server, ServerOptions } from '../net/server.ts';
 import { WorldServer } from '../net/server-side.ts';
+import { isAckFrame } from '../net/updates.ts';
 import { badArgument } from '../world/options.ts';
 import type { World } from '../world/world.ts';
 import { comesBackAfter, closeReason } from './channel.ts';
@@ -67,6 +68,7 @@ class Host {
           this.#report(error);
         }
       },
+      isAnswer: isAckFrame,
       reconnectSeconds: this.server.reconnectSeconds,
       closing: () => this.#closing,
     });

@@ -1,6 +1,5 @@
 import { CloseCode, logger, Protocol, type Client, type Room } from '@colyseus/core';
 import type { Receiver, Transport } from '../net/transport.ts';
-import { isAckFrame } from '../net/updates.ts';
 import { closeReason, comesBackAfter, GOING_AWAY, MESSAGE, SERIALIZER } from './channel.ts';
 
 /** One socket of a room's client. */
@@ -44,12 +43,12 @@ class ClientTransport implements Transport {
     if (!this.#gone) this.#room.kickClient(this.#client.sessionId, CloseCode.MAY_TRY_RECONNECT);
   }
 
-  receive(bytes: Uint8Array): void {
+  receive(bytes: Uint8Array, isAnswer: boolean): void {
     // The transport's pings queue behind a large state, so any message counts as their answer.
     const socket = this.#client.ref as { pingCount?: number };
     if (socket.pingCount) socket.pingCount = 0;
     // `maxMessagesPerSecond` is for what the application sends.
-    if (isAckFrame(bytes) && this.#unanswered > 0) {
+    if (isAnswer && this.#unanswered > 0) {
       const counted = this.#client as { _numMessagesLastSecond?: number };
       counted._numMessagesLastSecond = (counted._numMessagesLastSecond ?? 0) - 1;
       this.#unanswered--;
@@ -69,6 +68,8 @@ class ClientTransport implements Transport {
 
 export interface TransportListener {
   accept(transport: Transport, client: Client): void;
+  /** Whether a client's message answers one that it was sent. */
+  isAnswer(bytes: Uint8Array): boolean;
   /** How long a dropped client's seat is held. */
   readonly reconnectSeconds: number;
   /** Whether the whole room is closing, so that no client is to count as having left. */
@@ -82,8 +83,9 @@ export function openTransports(room: Room, listener: TransportListener): void {
   const answered = new Set<string>();
 
   room.onMessageBytes(MESSAGE, (client, bytes: Uint8Array) => {
-    if (isAckFrame(bytes)) answered.add(client.sessionId);
-    transports.get(client)?.receive(bytes);
+    const isAnswer = listener.isAnswer(bytes);
+    if (isAnswer) answered.add(client.sessionId);
+    transports.get(client)?.receive(bytes, isAnswer);
   });
   room.setSerializer({
     id: SERIALIZER,

@@ -17,7 +17,7 @@ export const emitInput = (world: World, { event, fields }: Input, sender: string
 const ROUNDING = 1e-9;
 
 /** Fills at a rate, up to a second's worth or one token. */
-class TokenBucket {
+export class TokenBucket {
   readonly #capacity: number;
   readonly #perStep: number;
   #tokens: number;
@@ -28,38 +28,52 @@ class TokenBucket {
     this.#perStep = perSecond / tickRate;
   }
 
-  take(step: number): boolean {
+  take(step: number, tokens = 1): boolean {
     if (step > this.#filledAt) {
       const gained = (step - this.#filledAt) * this.#perStep;
       this.#tokens = Math.min(this.#tokens + gained, this.#capacity);
       this.#filledAt = step;
     }
-    if (this.#tokens < 1 - ROUNDING) return false;
-    this.#tokens--;
+    if (this.#tokens < tokens - ROUNDING) return false;
+    this.#tokens -= tokens;
     return true;
   }
 }
 
+/** One sender's inputs, each of which waits for its step. They leave in order, at a limited rate. */
+export class StepQueue<Item extends { readonly step: number }> {
+  readonly waiting: Item[] = [];
+  readonly #rate: TokenBucket;
+
+  constructor(perSecond: number, tickRate: number) {
+    this.#rate = new TokenBucket(perSecond, tickRate);
+  }
+
+  /** The first that is waiting, if it may go in this step. The caller must then remove it. */
+  due(step: number): Item | undefined {
+    const first = this.waiting.at(0);
+    return first && first.step <= step && this.#rate.take(step) ? first : undefined;
+  }
+}
+
 /** One seat's inputs on the server, which take effect in order and at a limited rate. */
-export class InputQueue {
-  readonly waiting: Input[] = [];
+export class InputQueue extends StepQueue<Input> {
   /** Counts those that arrived after the step in which they were predicted. */
   late = 0;
   /** Counts those that were over their event's limit. */
   refused = 0;
   readonly #settings: ServerSettings;
-  readonly #overall: TokenBucket;
   readonly #byEvent = new Map<EventDefinition, TokenBucket>();
 
   constructor(settings: ServerSettings) {
+    super(settings.inputsPerSecond, settings.tickRate);
     this.#settings = settings;
-    this.#overall = new TokenBucket(settings.inputsPerSecond, settings.tickRate);
   }
 
   /** Emits those that are due in this step, and enters them in the ledger. */
   deliver(world: World, sender: string, ledger: Ledger, step: number): void {
     const { waiting } = this;
-    while (waiting.length > 0 && waiting[0].step <= step && this.#overall.take(step)) {
+    while (this.due(step)) {
       if (this.#allows(waiting[0].event, step)) {
         emitInput(world, waiting[0], sender);
       } else {

@@ -41,7 +41,15 @@ function readCloseOptions(options: string | CloseOptions | undefined): Closing {
     : { reason: reason ?? 'the server has closed' };
 }
 
+/** Is called on both sides of each of a server's ticks, whose inputs have been emitted by then. */
+export interface TickObserver {
+  before(world: World, dt: number): void;
+  after(world: World): void;
+}
+
 export class WorldServer implements Server {
+  /** For `recordReplay`. */
+  readonly observers = new Set<TickObserver>();
   readonly #world: World;
   readonly #context: ServerContext;
   readonly #broadcast: Broadcast;
@@ -197,7 +205,10 @@ export class WorldServer implements Server {
     const { settings, seats } = this.#context;
     const start = realTime();
     seats.advance();
-    this.#world.tick(1 / settings.tickRate);
+    const dt = 1 / settings.tickRate;
+    for (const observer of this.observers) observer.before(this.#world, dt);
+    this.#world.tick(dt);
+    for (const observer of this.observers) observer.after(this.#world);
     this.#tickTimes.add(realTime() - start);
   }
 

@@ -15,7 +15,7 @@ export class ServerTime {
   readonly #updates: StepClock;
   readonly #arrivals: StepClock;
 
-  constructor({ tickRate, sendRate }: Welcome) {
+  constructor({ tickRate, sendRate }: Pick<Welcome, 'tickRate' | 'sendRate'>) {
     this.tickRate = tickRate;
     this.sendRate = sendRate;
     this.#updates = new StepClock(tickRate, 1);

@@ -12,6 +12,8 @@ export interface ChangeListener {
  * so that they are free to read the world and a loop of calls pays for one reading.
  */
 export class ChangeSignal {
+  /** How often it has been raised. */
+  count = 0;
   readonly #listeners = new Set<ChangeListener>();
   #raised = false;
 
@@ -22,6 +24,7 @@ export class ChangeSignal {
   }
 
   raise(): void {
+    this.count++;
     if (this.#raised || this.#listeners.size === 0) return;
     this.#raised = true;
     queueMicrotask(this.#deliver);

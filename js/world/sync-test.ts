@@ -10,16 +10,19 @@ import { badArgument } from './options.ts';
 import type { World } from './world.ts';
 import type { SavedWorld } from '../saves/saved-world.ts';
 
-/** Two runs of one tick, from one state, have ended differently. */
+/** Two runs of one tick have ended differently: in a sync test, a session or a replay. */
 export class DesyncError extends PreceptError {
   override name = 'DesyncError';
   /** The first entity that differs, in slot order; `undefined` if none does. */
   readonly entity: number | undefined;
   /** Its first component that differs, by name, or else the resource, local, event or rule. */
   readonly component: string | undefined;
+  /** The first tick that differs. */
+  readonly tick: number;
 
-  constructor(message: string, entity: number | undefined, component: string | undefined) {
+  constructor(message: string, tick: number, entity?: number, component?: string) {
     super('desync', message);
+    this.tick = tick;
     this.entity = entity;
     this.component = component;
   }
@@ -49,7 +52,8 @@ const causesFirst = ({ entities, resources, locals, events, ...rest }: SavedWorl
   ...rest,
 });
 
-function desync(first: SavedWorld, second: SavedWorld): DesyncError {
+/** Where two states first differ, and what each has there, in words. `subject` is empty if nowhere. */
+export function compareStates(first: SavedWorld, second: SavedWorld) {
   const { path = [], values = [] } = firstDifference(causesFirst(first), causesFirst(second)) ?? {};
   const [section, key, ...rest] = path;
   let [one, two] = values.map((value) => (value === undefined ? 'absent' : JSON.stringify(value)));
@@ -63,10 +67,16 @@ function desync(first: SavedWorld, second: SavedWorld): DesyncError {
     subject = `${a === b ? `${rest.slice(1).join('.')} of ` : ''}entity ${String(entity)}`;
     if (a !== b) [one, two] = [a, b].map((id) => (id === entity ? 'alive' : 'not alive'));
   }
+  return { subject, one, two, entity, component };
+}
+
+function desync(first: SavedWorld, second: SavedWorld): DesyncError {
+  const { subject, one, two, entity, component } = compareStates(first, second);
   return new DesyncError(
     `tick ${String(first.resources.Time?.tick)} does not repeat: ${subject} was ${one}, and ` +
       `after a rollback ${two}. A rule or a provider depends on something outside the world, ` +
       'such as Math.random, the clock or a variable; keep that in a resource, or use Random',
+    Number(first.resources.Time?.tick),
     entity,
     component,
   );
