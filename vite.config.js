@@ -21,15 +21,29 @@ const pages = readdirSync(root, { recursive: true, encoding: 'utf8' })
   .filter((path) => basename(path) === 'index.html')
   .map((path) => join(root, path));
 
+/**
+ * The development server finds no `index.html` in the public folder by itself.
+ * @returns {import('vite').Plugin}
+ */
+const manualIndex = () => ({
+  name: 'manual-index',
+  configureServer({ middlewares }) {
+    middlewares.use((request, _response, next) => {
+      request.url = request.url?.replace(/^\/manual\/(?=\?|$)/, '$&index.html');
+      next();
+    });
+  },
+});
+
 export default defineConfig({
   root,
   // Relative, so that the build works under any path of a static host.
   base: './',
   appType: 'mpa',
-  // Where the API reference is generated.
+  // Where the manual is generated.
   publicDir: local('build/public'),
   cacheDir: local('build/vite'),
-  plugins: [precept(), siteFrame(), pongServer()],
+  plugins: [precept(), siteFrame(), pongServer(), manualIndex()],
   resolve: { alias: sourceAliases('default') },
   build: {
     outDir: local('build/web-demo'),

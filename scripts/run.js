@@ -21,7 +21,10 @@ const vitest = (project) => async (args) => {
 };
 
 /** Its module is imported late, as it needs the npm packages. */
-const reference = async () => (await import('./reference.js')).buildReference();
+async function manual() {
+  const complaints = await (await import('./manual/build.js')).buildManual();
+  for (const complaint of complaints) console.error(complaint);
+}
 
 /**
  * Serves or builds the site.
@@ -30,7 +33,7 @@ const reference = async () => (await import('./reference.js')).buildReference();
  */
 const vite = (command) => async (args) => {
   await buildPackage();
-  await announce('Building the API reference', reference);
+  await announce('Building the manual', manual);
   await runPackage('vite', [command, ...args]);
 };
 
@@ -125,7 +128,7 @@ const steps = {
   prepare: buildPackage,
   format: (files) => format('write', files),
 
-  reference,
+  manual,
   start: vite('dev'),
   site: vite('build'),
 

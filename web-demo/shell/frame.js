@@ -12,7 +12,7 @@ const HEAD = `
     <link rel="stylesheet" href="/shell/site.css" />`;
 
 /** @param {string} folder The page's, from the site's root: `/` or `/boids`. */
-function navigation(folder) {
+export function navigation(folder) {
   const root = posix.relative(folder, '/') || '.';
   const links = SECTIONS.map((name) => {
     const path = `/${name.toLowerCase()}`;
@@ -22,7 +22,7 @@ function navigation(folder) {
     <header class="masthead">
       <a class="brand" href="${root}/"><img src="/shell/icon.svg" alt="" />Precept</a>
       <nav aria-label="Demos">${links.join('')}</nav>
-      <a class="reference" href="${root}/reference/index.html">API</a>
+      <a class="reference" href="${root}/manual/">Manual</a>
     </header>
     <noscript><p class="notice">The demos need JavaScript.</p></noscript>`;
 }

@@ -1,12 +1,11 @@
-// Makes the API reference from the doc comments of the declarations in dist.
+// Reads the API reference from the doc comments of the declarations in dist.
 import { join } from 'node:path';
-import { Application, Converter, Logger, LogLevel, ReflectionKind } from 'typedoc';
+import { Converter, ReflectionKind } from 'typedoc';
 import ts from 'typescript';
-import manifest from '../package.json' with { type: 'json' };
-import { root } from './commands.js';
+import manifest from '../../package.json' with { type: 'json' };
+import { root } from '../commands.js';
 
-/** Within the folder that the site serves as it is. */
-const referenceFolder = join(root, 'build/public/reference');
+/** @import { Application, TypeDocOptions } from 'typedoc' */
 
 /** The types that signatures mention and the package does not export, because nobody writes them. */
 const UNNAMED = [
@@ -38,48 +37,28 @@ const entryPoints = new Map(
   ),
 );
 
-class Complaints extends Logger {
-  /** @type {string[]} */
-  messages = [];
-
-  /**
-   * @override
-   * @param {string} message
-   * @param {LogLevel} level
-   */
-  log(message, level) {
-    if (level >= LogLevel.Warn) this.messages.push(message);
-  }
-}
+/** @type {Partial<TypeDocOptions>} */
+export const referenceOptions = {
+  entryPoints: [...entryPoints.keys()],
+  disableSources: true,
+  skipErrorChecking: true,
+  excludeExternals: true,
+  externalPattern: ['**/node_modules/**'],
+  sortEntryPoints: false,
+  sort: ['kind', 'source-order'],
+  kindSortOrder: ['Function', 'Variable', 'Class', 'Interface', 'TypeAlias'],
+  modifierTags: ['@unstable', '@internal', '@hidden'],
+  validation: { notExported: true, notDocumented: true, invalidLink: true },
+  requiredToBeDocumented: ['Variable', 'Function', 'Class', 'Interface', 'TypeAlias', 'Method'],
+  intentionallyNotExported: UNNAMED,
+};
 
 /**
- * Writes the reference as a static site. Gives a line for each export or method that lacks a doc
- * comment, and for each type in a signature that a user cannot name.
+ * Gives a project with a module for each entry point. Logs a warning for each export or method that
+ * lacks a doc comment, and for each type in a signature that a user cannot name.
+ * @param {Application} app
  */
-export async function buildReference(folder = referenceFolder) {
-  const app = await Application.bootstrap(
-    {
-      name: 'Precept API',
-      entryPoints: [...entryPoints.keys()],
-      readme: 'none',
-      disableSources: true,
-      skipErrorChecking: true,
-      excludeExternals: true,
-      externalPattern: ['**/node_modules/**'],
-      sortEntryPoints: false,
-      sort: ['kind', 'source-order'],
-      kindSortOrder: ['Function', 'Variable', 'Class', 'Interface', 'TypeAlias'],
-      modifierTags: ['@unstable', '@internal', '@hidden'],
-      navigationLinks: { Demos: '../' },
-      hideGenerator: true,
-      favicon: join(root, 'web-demo/shell/icon.svg'),
-      validation: { notExported: true, notDocumented: true, invalidLink: true },
-      requiredToBeDocumented: ['Variable', 'Function', 'Class', 'Interface', 'TypeAlias', 'Method'],
-      intentionallyNotExported: UNNAMED,
-    },
-    [],
-  );
-  const complaints = (app.logger = new Complaints());
+export async function readReference(app) {
   const compilerOptions = {
     strict: true,
     module: ts.ModuleKind.NodeNext,
@@ -114,8 +93,6 @@ export async function buildReference(folder = referenceFolder) {
   });
 
   const project = await app.convert();
-  if (!project) throw new Error(complaints.messages.join('\n'));
-  app.validate(project);
-  await app.generateDocs(project, folder);
-  return complaints.messages;
+  if (project) app.validate(project);
+  return project;
 }

@@ -1,0 +1,197 @@
+// The manual's addresses, and the frame around each page: the site's masthead, search and navigation.
+import { posix } from 'node:path';
+import { DefaultTheme, DefaultThemeRenderContext, JSX, KindRouter, PageKind } from 'typedoc';
+import { navigation } from '../../web-demo/shell/frame.js';
+
+/** @import { PageEvent, ProjectReflection, Reflection, RenderTemplate } from 'typedoc' */
+/** @import { Group } from './documents.js' */
+
+const h = JSX.createElement;
+
+/** `docs/rules.md` is at `rules.html`, and the reference at `api.html` and below `api/`. */
+export class ManualRouter extends KindRouter {
+  /**
+   * @override
+   * @param {Reflection} target
+   */
+  getIdealBaseName(target) {
+    if (target.isDocument()) return String(target.frontmatter.address);
+    return `api/${super.getIdealBaseName(target)}`;
+  }
+
+  /**
+   * @override
+   * @param {string} name
+   */
+  getFileName(name) {
+    return super.getFileName(name === 'modules' ? 'api' : name);
+  }
+}
+
+/** TypeDoc's parts of a page, without its icons. */
+class Context extends DefaultThemeRenderContext {
+  /** @override */
+  get icons() {
+    return new Proxy(super.icons, { get: () => () => h(JSX.Fragment, null) });
+  }
+
+  /**
+   * A link to a page, marked if this page is that one or lies within it.
+   * @param {Reflection} target
+   */
+  link(target) {
+    const current = [this.model, this.model.parent].includes(target) ? 'page' : undefined;
+    return h('a', { href: this.urlTo(target) || '#', 'aria-current': current }, target.name);
+  }
+}
+
+/**
+ * @param {string} title
+ * @param {JSX.Element[]} links
+ */
+const linkList = (title, links) => [
+  h('h2', null, title),
+  h('ul', null, ...links.map((link) => h('li', null, link))),
+];
+
+/**
+ * @param {Context} context
+ * @param {Group[]} groups
+ */
+function contents(context, groups) {
+  const { project, url } = context.page;
+  /** @type {(path: string, text: string) => JSX.Element} */
+  const link = (path, text) =>
+    h('a', { href: context.relativeURL(path), 'aria-current': url === path ? 'page' : undefined }, text);
+  /** @param {Reflection[]} pages */
+  const links = (pages) => pages.map((page) => context.link(page));
+  return h(
+    'nav',
+    { id: 'contents', popover: 'auto', 'aria-label': 'Manual' },
+    link('index.html', 'Overview'),
+    groups.map(({ title, pages }) => linkList(title, links(pages))),
+    linkList(project.name, [link('api.html', 'Every name'), ...links(project.children ?? [])]),
+  );
+}
+
+/**
+ * The page's headings or members, which are known once it has been rendered.
+ * @param {PageEvent<Reflection>} page
+ */
+function outline({ pageSections }) {
+  const links = pageSections
+    .flatMap((section) => section.headings)
+    .filter(({ level }) => level !== 1)
+    .map(({ link, text, level }) => h('a', { href: link, 'data-level': level }, text));
+  if (links.length < 2) return null;
+  return h('nav', { class: 'outline', 'aria-label': 'This page' }, linkList('On this page', links));
+}
+
+/**
+ * @param {Context} context
+ * @param {Reflection[]} order
+ */
+function neighbours(context, order) {
+  const index = order.indexOf(context.model);
+  if (index < 0) return null;
+  const links = Object.entries({ prev: order[index - 1], next: order[index + 1] }).map(
+    ([rel, page]) => page && h('a', { rel, href: context.urlTo(page) }, page.name),
+  );
+  return h('nav', { class: 'neighbours', 'aria-label': 'Previous and next' }, links);
+}
+
+/**
+ * Every export of every entry point, on one page.
+ * @param {Context} context
+ * @param {ProjectReflection} project
+ */
+function everyName(context, project) {
+  return (project.children ?? []).map((module) => [
+    h('h2', null, context.link(module)),
+    module.groups?.map(({ title, children }) => [
+      h('h3', null, title),
+      h('ul', { class: 'names' }, ...children.map((child) => h('li', null, context.link(child)))),
+    ]),
+  ]);
+}
+
+/**
+ * @param {Context} context
+ * @param {RenderTemplate<PageEvent<Reflection>>} template
+ */
+function article(context, template) {
+  const { page, model } = context;
+  if (page.pageKind !== PageKind.Reflection) return template(page);
+  const title = h('h1', null, model.name);
+  if (model.isProject()) return [title, everyName(context, model)];
+  const { parent } = model;
+  const origin = parent?.isDeclaration() && h('p', { class: 'origin' }, context.link(parent));
+  return [origin || null, title, template(page)];
+}
+
+/** @param {Context} context */
+function head(context) {
+  const { page, model } = context;
+  /** @param {string} path */
+  const url = (path) => context.relativeURL(path);
+  return h(
+    'head',
+    null,
+    h('meta', { charset: 'utf-8' }),
+    h('meta', { name: 'viewport', content: 'width=device-width, initial-scale=1' }),
+    h('title', null, `${page.pageKind === PageKind.Index ? 'Manual' : model.name} · Precept`),
+    h('link', { rel: 'icon', href: url('assets/icon.svg') }),
+    h('link', { rel: 'stylesheet', href: url('pagefind/pagefind-component-ui.css') }),
+    h('link', { rel: 'stylesheet', href: url('assets/style.css') }),
+    // As a classic script, it finds the index from its own address.
+    h('script', { defer: true, src: url('pagefind/pagefind-component-ui.js') }),
+    h('script', { type: 'module', src: url('assets/main.js') }),
+  );
+}
+
+/** @param {Group[]} groups */
+export const manualTheme = (groups) =>
+  class extends DefaultTheme {
+    /** @override */
+    ContextClass = Context;
+
+    /**
+     * @override
+     * @type {DefaultTheme['defaultLayoutTemplate']}
+     */
+    defaultLayoutTemplate = (page, template) => {
+      const context = /** @type {Context} */ (this.getRenderContext(page));
+      const folder = posix.dirname(`/manual/${page.url}`);
+      const icon = context.relativeURL('assets/icon.svg');
+      const masthead = navigation(folder).replace('/shell/icon.svg', icon);
+      const searched = !/^(source\/|api\.html|api\/modules\/)/.test(page.url);
+      const order = groups.flatMap((group) => group.pages);
+      const main = h(
+        'main',
+        { id: 'main' },
+        h('article', { 'data-pagefind-body': searched }, article(context, template)),
+        neighbours(context, order),
+      );
+      const body = h(
+        'body',
+        null,
+        h('a', { class: 'skip button', href: '#main' }, 'Skip to the text'),
+        h(JSX.Raw, { html: masthead }),
+        h(
+          'div',
+          { class: 'manual' },
+          h(
+            'aside',
+            null,
+            h('button', { type: 'button', popovertarget: 'contents' }, 'Contents'),
+            h('pagefind-modal-trigger', null),
+            contents(context, groups),
+          ),
+          main,
+          outline(page),
+        ),
+        h('pagefind-modal', null),
+      );
+      return h('html', { lang: 'en', 'data-pf-theme': 'dark' }, head(context), body);
+    };
+  };
