@@ -134,7 +134,14 @@ function applyOverrides(plan: ArchetypePlan, overrides: unknown): InitialPart[] 
   return parts;
 }
 
-/** Defines a template for entities: components or initial values, under keys of your choice. */
+/**
+ * Defines a template for entities: components or initial values, under keys of your choice.
+ *
+ * @example
+ * const Rat = archetype('Rat', { pos: Position, health: Health({ value: 5 }) });
+ * const rat = world.spawn(Rat({ pos: { x: 3 } }));
+ * world.get(rat, Health); // { value: 5 }
+ */
 export function archetype<Template extends Readonly<Record<string, Component | Initial>>>(
   name: string,
   template: Template,

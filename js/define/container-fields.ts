@@ -75,6 +75,12 @@ function containerPlan(kind: 'list' | 'buffer', type: unknown, kinds: string[], 
 /**
  * From 0 to 65,536 numbers, booleans, options or entities: `list(u16)`. An update gives a whole
  * array. In a component or resource, an entity drops out of a `list(entity)` when it is destroyed.
+ *
+ * @example
+ * const Route = component('Route', { steps: list(u16) });
+ * const scout = world.spawn(Route({ steps: [4, 5] }));
+ * world.set(scout, Route, { steps: [4, 5, 6] });
+ * world.get(scout, Route); // { steps: [4, 5, 6] }
  */
 export function list<Element extends number | boolean | string | null>(
   element: Field<Element>,
@@ -99,6 +105,11 @@ export function list<Element extends number | boolean | string | null>(
 /**
  * From 1 to 16,777,216 numbers in a resource or a `local`, such as a map: `buffer(u8, 256 * 256)`.
  * Each starts at its type's default. An update gives some as `{ [index]: value }`, or all of them.
+ *
+ * @example
+ * const Level = resource('Level', { tiles: buffer(u8, 64 * 64) });
+ * world.set(Level, { tiles: { 2: 7 } });
+ * world.getRange(Level, 'tiles', 0, 4); // [0, 0, 7, 0]
  */
 export function buffer<Typed extends ArrayBufferView>(
   element: Field<number, Typed>,

@@ -126,6 +126,12 @@ export function checkNoMoreArguments(call: string, rest: readonly unknown[]): vo
 /**
  * Defines per-entity data, or a tag if there are no fields. Any number of worlds can use it;
  * within one world, no other definition may have its name.
+ *
+ * @example
+ * const Unit = component('Unit', { speed: f32(2), state: oneOf('idle', 'run') });
+ * const Selected = component('Selected');
+ * const scout = world.spawn(Unit({ state: 'run' }), Selected);
+ * world.get(scout, Unit); // { speed: 2, state: 'run' }
  */
 export function component<F extends Fields = Record<never, never>>(
   name: string,
@@ -162,7 +168,14 @@ function resourcePurpose(options: unknown, refuse: Refuse): Purpose {
   return { scope };
 }
 
-/** Defines one value per world, present with its defaults from its first use. */
+/**
+ * Defines one value per world, present with its defaults from its first use.
+ *
+ * @example
+ * const Weather = resource('Weather', { wind: f32(1), raining: bool });
+ * world.set(Weather, { raining: true });
+ * world.get(Weather); // { wind: 1, raining: true }
+ */
 export function resource<F extends Fields>(
   name: string,
   fields: F,
@@ -175,7 +188,20 @@ export function resource<F extends Fields>(
   );
 }
 
-/** Defines a list of records. Rules add to it with `emits`, and read it with `each` or `all`. */
+/**
+ * Defines a list of records. Rules add to it with `emits`, and read it with `each` or `all`.
+ *
+ * @example
+ * const Bonus = event('Bonus', { points: i32 });
+ * const award = rule('award', {
+ *   query: { bonus: each(Bonus), score: write(Score) },
+ *   body: ({ bonus, score }) => ({ score: { points: score.points + bonus.points } }),
+ * });
+ * world.setRules([award]);
+ * world.emit(Bonus, { points: 50 });
+ * world.tick(1 / 60);
+ * world.get(Score); // { points: 50 }
+ */
 export function event<F extends Fields>(
   name: string,
   fields: F,
@@ -203,7 +229,14 @@ export function event(name: string, fields: unknown = {}, options?: unknown): Ev
   return define({ name }, planData('event', name, fields, { scope, input }, refuse));
 }
 
-/** The world's clock, which `tick(dt)` advances before it runs the rules. */
+/**
+ * The world's clock, which `tick(dt)` advances before it runs the rules.
+ *
+ * @example
+ * world.tick(0.5);
+ * world.tick(0.25);
+ * world.get(Time); // { dt: 0.25, elapsed: 0.75, tick: 2 }
+ */
 export const Time: ReadonlyResource<{
   /** The argument of the latest `tick`. */
   dt: Field<number, Float64Array>;

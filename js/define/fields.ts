@@ -199,6 +199,13 @@ const ENTITY = planField('entity', 'entity', 'f64');
 /**
  * An entity's id, or `null`. In a component or resource it becomes `null` when its target is
  * destroyed; in an event it keeps the id.
+ *
+ * @example
+ * const Part = component('Part', { owner: entity({ cascade: true }) });
+ * const tank = world.spawn(Health);
+ * const turret = world.spawn(Part({ owner: tank }));
+ * world.destroy(tank);
+ * world.alive(turret); // false
  */
 export const entity: EntityFieldType = sealField('entity', ENTITY, (options: unknown) => {
   const refuse = refusal('entity()');
@@ -263,7 +270,15 @@ export function oneOf<const Options extends readonly string[]>(
   return fieldType('oneOf', 'oneOf', 'u8', { options });
 }
 
-/** From 1 to 1,024 numbers, booleans, strings or entities: `array(f32, 16)`. */
+/**
+ * From 1 to 1,024 numbers, booleans, strings or entities: `array(f32, 16)`.
+ *
+ * @example
+ * const Bag = component('Bag', { slots: array(u8, 3) });
+ * const hero = world.spawn(Bag({ slots: [1, 2, 3] }));
+ * world.set(hero, Bag, { slots: { 1: 9 } });
+ * world.get(hero, Bag); // { slots: [1, 9, 3] }
+ */
 export function array<Element extends number | boolean | string | null, Column>(
   element: Field<Element, Column>,
   length: number,

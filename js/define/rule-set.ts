@@ -53,7 +53,20 @@ function planGate(name: string, when: unknown, refuse: Refuse): RulePlan | undef
   return planRule(name, { ...rest, when: test, body: () => undefined }, 'gate');
 }
 
-/** Groups rules and sets under a name, which no rule or other set of the same world may have. */
+/**
+ * Groups rules and sets under a name, which no rule or other set of the same world may have.
+ *
+ * @example
+ * const earn = rule('earn', {
+ *   query: { score: write(Score) },
+ *   body: ({ score }) => ({ score: { points: score.points + 1 } }),
+ * });
+ * const play = ruleSet('play', [earn], {
+ *   when: { query: { score: read(Score) }, test: ({ score }) => score.points < 3 },
+ * });
+ * for (let run = 0; run < 10; run++) world.run(play);
+ * world.get(Score); // { points: 3 }
+ */
 export function ruleSet<Q extends Query, Uses extends object = Record<never, never>>(
   name: string,
   rules: readonly (Rule | RuleSet)[],

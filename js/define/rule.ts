@@ -63,6 +63,17 @@ type Inferred<T> = [T] extends [infer Same] ? Same : never;
 /**
  * Defines a rule: for each match of `query` that passes `when`, `body` returns commands. The types
  * of both functions are inferred from the query. Whether they compile is found by `createWorld`.
+ *
+ * @example
+ * const fall = rule('fall', {
+ *   query: { pos: read(Position), vel: write(Velocity), time: read(Time) },
+ *   when: ({ pos }) => pos.y > 0,
+ *   body: ({ vel, time }) => ({ vel: { y: vel.y - 10 * time.dt } }),
+ * });
+ * world.setRules([fall]);
+ * const apple = world.spawn(Position({ y: 3 }), Velocity);
+ * world.tick(0.5);
+ * world.get(apple, Velocity); // { x: 0, y: -5 }
  */
 export function rule<
   Q extends Query,

@@ -9,6 +9,17 @@ import type { World } from './world.ts';
  *
  * Rejects with a `RuleError` for a rule that cannot be compiled, and with a `PreceptError` for a
  * bad option or for two definitions or rules with one name.
+ *
+ * @example
+ * const sink = rule('sink', {
+ *   query: { pos: write(Position) },
+ *   body: ({ pos }) => ({ pos: { y: pos.y - 1 } }),
+ * });
+ * const world = await createWorld({ rules: [sink], seed: 7 });
+ * const stone = world.spawn(Position);
+ * world.tick(1 / 60);
+ * world.get(stone, Position); // { x: 0, y: -1 }
+ * world.dispose();
  */
 export async function createWorld(options: WorldOptions = {}): Promise<World> {
   const settings = checkOptions(options);

@@ -37,7 +37,13 @@ export interface LiveQuery extends Iterable<number> {
     field: NoInfer<NumberKey<F>>,
     direction?: Direction,
   ): LiveQuery;
-  /** The ids whose `component` is at most `radius` from the point: nearest first, then by slot. */
+  /**
+   * The ids whose `component` is at most `radius` from the point: nearest first, then by slot.
+   *
+   * @example
+   * const [, bush] = world.spawnMany(2, Position({ x: [0, 9] }));
+   * world.query(Position).near(Position, { x: 8, y: 0 }, 20)[0] === bush; // true
+   */
   near<F extends Fields>(
     component: Component<F>,
     point: NoInfer<Coordinates<F>>,
@@ -53,6 +59,18 @@ export interface LiveQuery extends Iterable<number> {
    * that have stopped or started matching since the last such call, or since now. Both may call the
    * world, but not `tick`, and `enter` may return its clean-up. Returns the function that ends the
    * subscription.
+   *
+   * @example
+   * const shown = new Set<number>();
+   * world.query(Position).subscribe({
+   *   enter(id) {
+   *     shown.add(id);
+   *     return () => shown.delete(id);
+   *   },
+   * });
+   * world.spawn(Position);
+   * world.tick(1 / 60);
+   * shown.size; // 1
    */
   subscribe(subscriber: Subscriber): () => void;
   /**

@@ -59,6 +59,10 @@ export interface World {
    *
    * @throws RuleError if a rule fails. The world stays usable, but the tick is not rolled back,
    * and which of its writes landed is unspecified.
+   *
+   * @example
+   * for (let step = 0; step < 4; step++) world.tick(0.25);
+   * world.get(Time)?.elapsed; // 1
    */
   tick(dt: number): void;
   /**
@@ -76,23 +80,49 @@ export interface World {
    */
   setRules(rules: readonly (Rule | RuleSet)[]): void;
 
-  /** Makes an entity from components and archetypes, bare or called with values. */
+  /**
+   * Makes an entity from components and archetypes, bare or called with values.
+   *
+   * @example
+   * const ship = world.spawn(Position({ x: 3 }), Velocity, Frozen);
+   * world.get(ship, Position); // { x: 3, y: 0 }
+   */
   spawn(...values: readonly Spawnable[]): number;
-  /** Makes `count` entities, or none if it throws. A field may be a column of `count` values. */
+  /**
+   * Makes `count` entities, or none if it throws. A field may be a column of `count` values.
+   *
+   * @example
+   * const ids = world.spawnMany(3, Position({ x: [10, 20, 30], y: 5 }));
+   * world.get(ids[2], Position); // { x: 30, y: 5 }
+   */
   spawnMany(count: number, ...values: readonly BulkSpawnable[]): Float64Array;
   /**
    * Copies an entity and all that would be destroyed with it, and returns the copy's id. Entity fields
    * that name one of those name its copy. An `object` field holds the same object. Throws for a dead id.
    */
   clone(id: number): number;
-  /** Returns `false` if the entity was already dead. */
+  /**
+   * Returns `false` if the entity was already dead.
+   *
+   * @example
+   * const rat = world.spawn(Health);
+   * world.destroy(rat); // true
+   * world.destroy(rat); // false
+   */
   destroy(id: number): boolean;
   /** Whether the entity has been spawned and not destroyed. */
   alive(id: number): boolean;
   /** The entity's components, in the order of their names. A dead one has none. */
   componentsOf(id: number): Component[];
 
-  /** A plain copy, or `undefined` if the entity lacks the component or is dead. */
+  /**
+   * A plain copy, or `undefined` if the entity lacks the component or is dead.
+   *
+   * @example
+   * const hero = world.spawn(Health);
+   * world.get(hero, Health); // { value: 100 }
+   * world.get(hero, Position); // undefined
+   */
   get<F extends Fields>(id: number, component: Component<F>): Values<F> | undefined;
   /** A plain copy, or `undefined` if the resource has been removed. */
   get<F extends Fields>(resource: ReadonlyResource<F>): Values<F> | undefined;
@@ -110,7 +140,15 @@ export interface World {
   /** `false` if the resource has been removed. */
   has(resource: ReadonlyResource): boolean;
 
-  /** Updates these fields, first adding the component with its defaults. Throws for a dead id. */
+  /**
+   * Updates these fields, first adding the component with its defaults. Throws for a dead id.
+   *
+   * @example
+   * const hero = world.spawn(Position({ x: 1 }));
+   * world.set(hero, Position, { y: 2 });
+   * world.set(hero, Frozen);
+   * world.get(hero, Position); // { x: 1, y: 2 }
+   */
   set<F extends Fields>(id: number, component: Component<F>, fields?: NoInfer<Update<F>>): void;
   /** Updates these fields, first adding the resource with its defaults if it was removed. */
   set<F extends Fields>(resource: Resource<F>, fields?: NoInfer<Update<F>>): void;
@@ -120,6 +158,11 @@ export interface World {
   /**
    * `set` for each id in turn, or for none if it throws. As in `spawnMany`, a field is a column with
    * a value for each id, or one value for all.
+   *
+   * @example
+   * const ids = world.spawnMany(2, Position);
+   * world.setMany(ids, Position, { x: new Float32Array([3, 4]), y: 1 });
+   * world.getMany(ids, Position); // { x: [3, 4], y: [1, 1] }
    */
   setMany<F extends Fields>(
     ids: ArrayLike<number>,
@@ -132,7 +175,21 @@ export interface World {
   /** Returns whether it was present. Rules that need it do not run until it is set again. */
   remove(resource: Resource): boolean;
 
-  /** Adds a record, over the event's defaults, for the next tick's rules. */
+  /**
+   * Adds a record, over the event's defaults, for the next tick's rules.
+   *
+   * @example
+   * const Jump = event('Jump', { speed: f32 });
+   * const jump = rule('jump', {
+   *   query: { order: each(Jump), vel: write(Velocity) },
+   *   body: ({ order }) => ({ vel: { y: order.speed } }),
+   * });
+   * world.setRules([jump]);
+   * const hero = world.spawn(Velocity);
+   * world.emit(Jump, { speed: 8 });
+   * world.tick(1 / 60);
+   * world.get(hero, Velocity)?.y; // 8
+   */
   emit<F extends Fields>(event: EventDefinition<F>, record?: NoInfer<Update<F>>): void;
   /** Plain copies of the records that the last tick's rules emitted, in order. */
   events<F extends Fields>(event: EventDefinition<F>): Values<F>[];
@@ -143,9 +200,27 @@ export interface World {
     component: Component<F>,
     field: NoInfer<EntityKey<F>>,
   ): Float64Array;
-  /** The entities that match every term; with no terms, all of them. */
+  /**
+   * The entities that match every term; with no terms, all of them.
+   *
+   * @example
+   * world.spawnMany(2, Position({ x: [3, 4] }));
+   * const free = world.query(Position, not(Frozen));
+   * free.columns(Position).x; // [3, 4]
+   * for (const id of free) world.set(id, Frozen);
+   * free.count; // 0
+   */
   query(...terms: readonly QueryTerm[]): LiveQuery;
-  /** Opens a feed of the changes to these components, resources and events. */
+  /**
+   * Opens a feed of the changes to these components, resources and events.
+   *
+   * @example
+   * const ids = world.spawnMany(100, Position);
+   * const feed = world.watch([Position]);
+   * feed.take().of(Position).added.entities.length; // 100
+   * world.set(ids[7], Position, { x: 5 });
+   * feed.take().of(Position).changed.fields; // { x: [5], y: [0] }
+   */
   watch(definitions: readonly Definition[], options?: WatchOptions): Feed;
   /**
    * Makes all of another world's changes, under that world's ids, and then calls the queries'
@@ -163,6 +238,13 @@ export interface World {
   /**
    * The whole state, in bytes of their own that later versions load too. Throws if an `object` field
    * holds anything but plain data, unless it is `transient` or has `save` and `load`.
+   *
+   * @example
+   * const hero = world.spawn(Health({ value: 40 }));
+   * const bytes = world.save();
+   * const later = await createWorld({ components: [Health] });
+   * later.load(bytes);
+   * later.get(hero, Health); // { value: 40 }
    */
   save(): Uint8Array;
   /** The same as plain data that is safe for JSON. */
@@ -172,7 +254,17 @@ export interface World {
    * and then calls the subscribers. Fields match by name. If it is refused, the world is unchanged.
    */
   load(save: ArrayBufferView | ArrayBuffer | string | SavedWorld, options?: LoadOptions): void;
-  /** Keeps the whole state in memory, objects too, at a cost in proportion to what has changed. */
+  /**
+   * Keeps the whole state in memory, objects too, at a cost in proportion to what has changed.
+   *
+   * @example
+   * const hero = world.spawn(Health);
+   * const before = world.checkpoint();
+   * world.destroy(hero);
+   * world.restore(before);
+   * world.alive(hero); // true
+   * before.release();
+   */
   checkpoint(): Checkpoint;
   /** Goes back or forth to a checkpoint, which stays live, and then calls the subscribers. */
   restore(checkpoint: Checkpoint): void;

@@ -13,7 +13,8 @@ import { ManualRouter, manualTheme } from './theme.js';
 const manualFolder = join(root, 'build/public/manual');
 
 /** Signatures and lists of names, which would crowd the sentences out of a search's results. */
-const UNSEARCHED = '.tsd-signature, .tsd-index-group, .tsd-member-summaries, .tsd-hierarchy';
+const UNSEARCHED =
+  '.tsd-signature, .tsd-tag, .tsd-index-group, .tsd-member-summaries, .tsd-hierarchy';
 
 class Complaints extends Logger {
   /** @type {string[]} */
@@ -72,6 +73,6 @@ export async function buildManual(folder = manualFolder) {
   await writeAssets(join(folder, 'assets'));
   await runPackage('pagefind', ['--silent', '--site', folder, '--exclude-selectors', UNSEARCHED]);
   // The package is on no registry, so the front page offers this.
-  await run('npm', ['pack', '--ignore-scripts', '--silent', '--pack-destination', folder]);
+  await run('npm', ['pack', '--ignore-scripts', '--loglevel=error', '--pack-destination', folder]);
   return complaints.messages;
 }

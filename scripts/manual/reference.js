@@ -30,6 +30,14 @@ const UNNAMED = [
   ...['CoreSource', 'Engine', 'EngineSettings', 'Stored'],
 ];
 
+/** What every `@example` may use, besides the exports of `precept-ecr`. */
+export const GIVEN = `const Position = component('Position', { x: f32, y: f32 });
+const Velocity = component('Velocity', { x: f32, y: f32 });
+const Health = component('Health', { value: i32(100) });
+const Frozen = component('Frozen');
+const Score = resource('Score', { points: i32 });
+const world = await createWorld();`;
+
 /** Each entry point's name, by its declarations' path. */
 const entryPoints = new Map(
   Object.entries(manifest.exports).flatMap(([subpath, target]) =>
@@ -47,6 +55,7 @@ export const referenceOptions = {
   sortEntryPoints: false,
   sort: ['kind', 'source-order'],
   kindSortOrder: ['Function', 'Variable', 'Class', 'Interface', 'TypeAlias'],
+  groupOrder: ['Functions', 'Variables', 'Classes', 'Interfaces', '*'],
   modifierTags: ['@unstable', '@internal', '@hidden'],
   validation: { notExported: true, notDocumented: true, invalidLink: true },
   requiredToBeDocumented: ['Variable', 'Function', 'Class', 'Interface', 'TypeAlias', 'Method'],

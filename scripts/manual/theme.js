@@ -2,6 +2,7 @@
 import { posix } from 'node:path';
 import { DefaultTheme, DefaultThemeRenderContext, JSX, KindRouter, PageKind } from 'typedoc';
 import { navigation } from '../../web-demo/shell/frame.js';
+import { GIVEN } from './reference.js';
 
 /** @import { PageEvent, ProjectReflection, Reflection, RenderTemplate } from 'typedoc' */
 /** @import { Group } from './documents.js' */
@@ -26,6 +27,16 @@ export class ManualRouter extends KindRouter {
   getFileName(name) {
     return super.getFileName(name === 'modules' ? 'api' : name);
   }
+
+  /**
+   * A type parameter is stated in its signature alone, so nothing links to it.
+   * @override
+   * @param {Reflection} target
+   * @param {Reflection} page
+   */
+  buildAnchors(target, page) {
+    if (!target.isTypeParameter()) super.buildAnchors(target, page);
+  }
 }
 
 /** TypeDoc's parts of a page, without its icons. */
@@ -34,6 +45,34 @@ class Context extends DefaultThemeRenderContext {
   get icons() {
     return new Proxy(super.icons, { get: () => () => h(JSX.Fragment, null) });
   }
+
+  /**
+   * What a call does and its example, before its types. TypeDoc would also list its parameters and
+   * its result, which say no more than the signature does.
+   * @override
+   * @type {DefaultThemeRenderContext['memberSignatures']}
+   */
+  memberSignatures = ({ signatures = [] }) =>
+    h(
+      JSX.Fragment,
+      null,
+      signatures.map((signature) => [
+        this.commentSummary(signature),
+        this.commentTags(signature),
+        h(
+          'div',
+          { class: 'tsd-signature', id: this.getAnchor(signature) },
+          this.memberSignatureTitle(signature),
+        ),
+        signature.parameters?.map((parameter) => [
+          parameter.comment
+            ? [h('h4', null, parameter.name), this.commentSummary(parameter)]
+            : null,
+          this.typeDetailsIfUseful(parameter, parameter.type),
+        ]),
+        this.typeDetailsIfUseful(signature, signature.type),
+      ]),
+    );
 
   /**
    * A link to a page, marked if this page is that one or lies within it.
@@ -62,7 +101,11 @@ function contents(context, groups) {
   const { project, url } = context.page;
   /** @type {(path: string, text: string) => JSX.Element} */
   const link = (path, text) =>
-    h('a', { href: context.relativeURL(path), 'aria-current': url === path ? 'page' : undefined }, text);
+    h(
+      'a',
+      { href: context.relativeURL(path), 'aria-current': url === path ? 'page' : undefined },
+      text,
+    );
   /** @param {Reflection[]} pages */
   const links = (pages) => pages.map((page) => context.link(page));
   return h(
@@ -123,9 +166,14 @@ function article(context, template) {
   const { page, model } = context;
   if (page.pageKind !== PageKind.Reflection) return template(page);
   const title = h('h1', null, model.name);
-  if (model.isProject()) return [title, everyName(context, model)];
+  if (model.isProject()) {
+    const given = `Each example starts from these:\n\n~~~ts\n${GIVEN}\n~~~`;
+    return [title, h(JSX.Raw, { html: context.markdown(given) }), everyName(context, model)];
+  }
   const { parent } = model;
-  const origin = parent?.isDeclaration() && h('p', { class: 'origin' }, context.link(parent));
+  const reference = h('a', { href: context.urlTo(page.project) }, page.project.name);
+  const origin =
+    parent?.isDeclaration() && h('p', { class: 'origin' }, reference, ' / ', context.link(parent));
   return [origin || null, title, template(page)];
 }
 
@@ -184,7 +232,7 @@ export const manualTheme = (groups) =>
             'aside',
             null,
             h('button', { type: 'button', popovertarget: 'contents' }, 'Contents'),
-            h('pagefind-modal-trigger', null),
+            h('pagefind-modal-trigger', { placeholder: 'Search' }),
             contents(context, groups),
           ),
           main,

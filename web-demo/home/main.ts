@@ -4,11 +4,13 @@ import { sparks } from '../particles/look.ts';
 import { createFountain } from '../particles/simulation.ts';
 import { find } from '../shell/elements.ts';
 import { highlighted } from '../shell/highlight.ts';
+import { copyButton } from './copy.ts';
 import example from './example.ts?raw';
 
 const SPARKS = 100_000;
 
 find('#example').append(highlighted(example));
+find('#install').after(copyButton(find('#install')));
 
 const player = new Player(sparks);
 const calm = matchMedia('(prefers-reduced-motion: reduce)');

@@ -1,21 +1,24 @@
 import { existsSync, realpathSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Browser } from 'playwright';
+import { chromium, type Browser } from 'playwright';
 import { createServer } from 'vite';
+import { afterAll } from 'vitest';
+import { chromiumOptions } from '../../../scripts/chromium.js';
 import { root } from '../../../scripts/commands.js';
 import type { Module } from './modules.ts';
 
 const DEFAULT_PAGE = '<!doctype html><canvas></canvas><div id="root"></div>';
 
+/** Started for the first page that needs it. */
+let browser: Browser | undefined;
+
+afterAll(() => browser?.close());
+
 /**
  * Serves a folder with Vite, opens its page, and imports the modules one after another. Gives what
  * they logged. Rejects on any error in the page or its console.
  */
-export async function runInBrowser(
-  browser: Browser,
-  folder: string,
-  modules: readonly Module[],
-): Promise<string> {
+export async function runInBrowser(folder: string, modules: readonly Module[]): Promise<string> {
   const index = join(folder, 'index.html');
   if (!existsSync(index)) writeFileSync(index, DEFAULT_PAGE);
   const files = modules.map(({ file }) => file);
@@ -31,6 +34,7 @@ export async function runInBrowser(
       fs: { allow: [root, realpathSync(join(root, 'node_modules'))] },
     },
   });
+  browser ??= await chromium.launch(chromiumOptions());
   const page = await browser.newPage();
   try {
     const logged: string[] = [];

@@ -2,7 +2,6 @@ import { once } from 'node:events';
 import { copyFileSync, mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { createServer, type AddressInfo } from 'node:net';
 import { basename, dirname, join } from 'node:path';
-import type { Browser } from 'playwright';
 import { expect } from 'vitest';
 import { project } from '../packed.ts';
 import { runInBrowser } from './browser-host.ts';
@@ -65,7 +64,7 @@ function checkResults(modules: readonly Module[], printed: string): void {
 }
 
 /** Checks or runs every block of a page, and rejects at the first that is wrong. */
-export async function checkPage(page: Page, browser: Browser, signal: AbortSignal): Promise<void> {
+export async function checkPage(page: Page, signal: AbortSignal): Promise<void> {
   const texts = page.blocks.filter((block) => !isProgram(block));
   for (const block of texts) {
     try {
@@ -91,8 +90,7 @@ export async function checkPage(page: Page, browser: Browser, signal: AbortSigna
     const on = (host: Module['host']) => modules.filter((module) => module.host === host);
     const outputs: string[] = [];
     const clients = async () => {
-      if (on('browser').length > 0)
-        outputs.push(await runInBrowser(browser, folder, on('browser')));
+      if (on('browser').length > 0) outputs.push(await runInBrowser(folder, on('browser')));
       if (on('vitest').length > 0) outputs.push(await runInVitest(folder, signal));
     };
     outputs.push(await runInNode(folder, on('node'), clients, signal));

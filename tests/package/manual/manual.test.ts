@@ -1,25 +1,16 @@
-import { chromium, type Browser } from 'playwright';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { chromiumOptions } from '../../../scripts/chromium.js';
+import { describe, expect, test } from 'vitest';
 import { checkPage } from './check-page.ts';
 import { brokenLinks, targetsOf } from './links.ts';
 import { parsePage, readPages } from './page.ts';
 
 const pages = readPages();
-let browser: Browser;
-
-beforeAll(async () => {
-  browser = await chromium.launch(chromiumOptions());
-});
-
-afterAll(() => browser.close());
 
 describe.each(pages.map((page) => [page.path, page] as const))('%s', (_, page) => {
   test('has no broken link', () => {
     expect(brokenLinks(page, pages)).toEqual([]);
   });
 
-  test('has only blocks that work', ({ signal }) => checkPage(page, browser, signal));
+  test('has only blocks that work', ({ signal }) => checkPage(page, signal));
 });
 
 test('the README links to every page', () => {
@@ -52,7 +43,7 @@ describe('the runner', () => {
     ['an unknown step', fence('sh', 'A=1 node scripts/run.js oh'), 'not a known command'],
     ['a missing file', fence('sh', 'node examples/oh.js'), 'there is no examples/oh.js'],
   ])('refuses %s', async ([, text, message], { signal }) => {
-    const check = async () => checkPage(parsePage('made-up.md', text), browser, signal);
+    const check = async () => checkPage(parsePage('made-up.md', text), signal);
     await expect(check()).rejects.toThrow(message);
   });
 
