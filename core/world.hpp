@@ -258,6 +258,11 @@ class World {
   /// The same as `apply` for a patch, which it does not check.
   void apply(const Patch& patch);
 
+  /// These three are for a world that predicts another. See `Entities::set_origin` for the first.
+  [[nodiscard]] bool set_origin(std::uint32_t origin);
+  [[nodiscard]] std::uint64_t seed() const;
+  void set_seed(std::uint64_t seed);
+
   /// Follows a filter's matches, starting from the present ones.
   SubscriptionId subscribe(Filter filter);
   /// The net difference since the last take; a reused slot is an exit and an entry. It is valid

@@ -137,6 +137,18 @@ void World::change_server() {
   if (receiver_) receiver_->change_server();
 }
 
+bool World::set_origin(std::uint32_t origin) {
+  check_idle();
+  return state_.store.entities().set_origin(origin);
+}
+
+std::uint64_t World::seed() const { return schedule_->seed(); }
+
+void World::set_seed(std::uint64_t seed) {
+  check_idle();
+  schedule_->set_seed(seed);
+}
+
 void World::apply(const Patch& patch) {
   check_idle();
   apply_patch(state_, patch);

@@ -126,6 +126,21 @@ EMSCRIPTEN_KEEPALIVE double precept_change_server(WorldHandle* handle) {
   });
 }
 
+EMSCRIPTEN_KEEPALIVE double precept_set_origin(WorldHandle* handle, std::uint32_t origin) {
+  return handle->call([&] { return handle->world.set_origin(origin) ? 1 : 0; });
+}
+
+EMSCRIPTEN_KEEPALIVE double precept_seed(WorldHandle* handle) {
+  return static_cast<double>(static_cast<std::int64_t>(handle->world.seed()));
+}
+
+EMSCRIPTEN_KEEPALIVE double precept_set_seed(WorldHandle* handle, double seed) {
+  return handle->call([&] {
+    handle->world.set_seed(static_cast<std::uint64_t>(static_cast<std::int64_t>(seed)));
+    return 0;
+  });
+}
+
 EMSCRIPTEN_KEEPALIVE double precept_apply(WorldHandle* handle, std::uint32_t size, double budget) {
   return handle->grow([&] {
     // Nothing may fail once the batch is in.

@@ -41,6 +41,9 @@ class Schedule {
   void enable(RuleId id, bool enabled);
   [[nodiscard]] bool enabled(RuleId id) const { return find(id).progress.enabled; }
 
+  [[nodiscard]] std::uint64_t seed() const { return seed_; }
+  void set_seed(std::uint64_t seed) noexcept { seed_ = seed; }
+
   /// Call whenever a component or resource may have become watched or unwatched.
   void note_watching_changed() noexcept { ++context_.watching_edition; }
 

@@ -2,21 +2,26 @@
 
 #include <algorithm>
 #include <string>
+#include <tuple>
 #include <utility>
 
 #include "core/error.hpp"
 
 namespace precept {
 
-Entities::Entities(EntityLimits limits, std::uint32_t origin)
-    : limits_(limits),
-      first_block_(block_of(origin * slots_per_origin)),
-      block_limit_(first_block_) {
+Entities::Entities(EntityLimits limits, std::uint32_t origin) : limits_(limits) {
   if (limits.slots > max_entities || limits.final_generation > last_generation) {
     throw Error(ErrorCode::invalid_argument, "the entity limits are more than an id can hold");
   }
+  std::ignore = set_origin(origin);
+}
+
+bool Entities::set_origin(std::uint32_t origin) {
   if (origin >= origin_count) throw Error(ErrorCode::invalid_argument, "an origin is 0 to 15");
-  if (origin != 0) limits_.slots = std::min(limits.slots, slots_per_origin);
+  if (!pages_.empty()) return false;
+  block_limit_ = first_block_ = block_of(origin * slots_per_origin);
+  if (origin != 0) limits_.slots = std::min(limits_.slots, slots_per_origin);
+  return true;
 }
 
 std::span<const ComponentId> Entities::family_of(Block block) const {

@@ -57,6 +57,8 @@ class Entities {
   Entities(EntityLimits limits, std::uint32_t origin);
 
   [[nodiscard]] std::uint32_t origin() const { return slot_at(first_block_, 0) / slots_per_origin; }
+  /// Returns false, and changes nothing, if it has ever held an entity.
+  [[nodiscard]] bool set_origin(std::uint32_t origin);
 
   [[nodiscard]] const BlockSet& alive() const { return alive_; }
   /// For watching and for reading changes; members come and go through `occupy` and `release`.
@@ -242,8 +244,8 @@ class Entities {
   EntityLimits limits_;
   BlockSet alive_{0};
   std::vector<std::unique_ptr<SlotPage>> pages_;
-  Block first_block_;
-  Block block_limit_;
+  Block first_block_ = 0;
+  Block block_limit_ = 0;
   /// The world's own slots that are living or retired.
   std::uint32_t used_count_ = 0;
   /// Reached blocks with a free lane and no living entity, counted from `first_block_`.

@@ -379,6 +379,10 @@ export interface Engine {
   serve?(watched: Watched, where?: WherePlan, ownership?: Ownership): ServedFeed;
   /** Takes the next batches for clients to be from another world than the last. */
   changeServer?(): void;
+  /** Returns `false`, and changes nothing, if the world has ever held an entity. */
+  setOrigin(origin: number): boolean;
+  seed(): number;
+  setSeed(seed: number): void;
 
   /** The binary form, if the engine has one. */
   save(): Uint8Array | undefined;

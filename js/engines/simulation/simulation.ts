@@ -11,6 +11,7 @@ import { NO_ENTITY } from '../interface/engine.ts';
 import { addToHash } from '../interface/objects.ts';
 import type { Store } from '../interface/store.ts';
 import { Digest } from './digest.ts';
+import { Entities } from './entities.ts';
 import { Feed } from './feed.ts';
 import { getMany, setMany } from './many.ts';
 import { matchesOf } from './matches.ts';
@@ -81,6 +82,7 @@ export function simulate(store: Store, settings: EngineSettings): Engine {
   claim(store, settings);
   const state = new State(store, settings.origin);
   const schedule = new Schedule(state, settings.seed);
+  const sender = { origin: settings.origin };
 
   return {
     info:
@@ -88,7 +90,7 @@ export function simulate(store: Store, settings: EngineSettings): Engine {
         ? { threads: 1 }
         : { threads: 1, reason: 'a world on a `store` runs its rules as JavaScript' },
 
-    sender: { origin: settings.origin },
+    sender,
 
     define: (plan, twin) => state.define(plan, twin),
     redefine: (changes, work) => redefine(state, changes, work),
@@ -133,6 +135,13 @@ export function simulate(store: Store, settings: EngineSettings): Engine {
     watch: (watched, { where }) => new Feed(state, watched, where),
     occupant: (id) => state.entities.occupant(id),
     patch: (patch) => state.patch(patch),
+    setOrigin(origin) {
+      if (state.entities.blocks.length > 0) return false;
+      state.entities = new Entities((sender.origin = origin));
+      return true;
+    },
+    seed: () => schedule.seed,
+    setSeed: (seed) => void (schedule.seed = seed),
 
     save: () => undefined,
     load: refuseBytes,

@@ -50,7 +50,7 @@ const hex = (bits: number) => bits.toString(16).padStart(8, '0');
 /** A world in the WebAssembly core. */
 class WasmEngine implements Engine, Bridge {
   readonly info: WorldInfo;
-  readonly sender: Engine['sender'];
+  readonly sender: { origin: number };
   readonly channel: Channel;
   readonly handles: Handles;
   readonly definitions: Definitions;
@@ -199,6 +199,21 @@ class WasmEngine implements Engine, Bridge {
 
   changeServer(): void {
     this.channel.check(this.channel.core._precept_change_server(this.channel.world));
+  }
+
+  setOrigin(origin: number): boolean {
+    const { channel } = this;
+    if (channel.check(channel.core._precept_set_origin(channel.world, origin)) === 0) return false;
+    this.sender.origin = origin;
+    return true;
+  }
+
+  seed(): number {
+    return this.channel.core._precept_seed(this.channel.world);
+  }
+
+  setSeed(seed: number): void {
+    this.channel.check(this.channel.core._precept_set_seed(this.channel.world, seed));
   }
 
   occupant(id: number): Occupant | undefined {

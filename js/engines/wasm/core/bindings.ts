@@ -334,6 +334,11 @@ export interface Core {
   /** Request: a count, and that many events with their fields of address. Reply: as above, or none. */
   _precept_encode_records(world: Address, feed: number, client: number, view: number): Address;
   _precept_change_server(world: Address): number;
+  /** 1, or 0 if the world has held an entity. */
+  _precept_set_origin(world: Address, origin: number): number;
+  /** It cannot fail, and may be negative. */
+  _precept_seed(world: Address): number;
+  _precept_set_seed(world: Address, seed: number): number;
   /** Request: `size` bytes. Reply: the batch's tick, its number, and whether it is a whole state. */
   _precept_apply(world: Address, size: number, maxBytes: number): Address;
   /**
