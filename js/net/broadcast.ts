@@ -1,9 +1,10 @@
 import type { Component, Definition } from '../define/data.ts';
 import type { Engine, ServedFeed, WherePlan } from '../engines/interface/engine.ts';
-import { INSIDE, type Inside } from '../world/inside.ts';
+import { insideOf, type Inside } from '../world/inside.ts';
 import { badArgument } from '../world/options.ts';
 import { refusal } from '../world/where.ts';
 import type { World } from '../world/world.ts';
+import type { WorldFacts } from './messages.ts';
 import { EVERYTHING, NOTHING, planView, type View, type ViewPlan } from './view-plan.ts';
 import { WatchList, type Restricted } from './watch-list.ts';
 
@@ -102,7 +103,7 @@ export class Broadcast {
   ) {
     if (view !== undefined && typeof view !== 'function')
       throw badArgument('createServer', 'a function as `view`', view);
-    this.#inside = (world as unknown as Record<typeof INSIDE, Inside>)[INSIDE];
+    this.#inside = insideOf(world);
     if (this.#inside.guard.enter().serve === undefined) {
       throw refusal('createServer')('cannot serve a world on a `store`, which has no codec');
     }
@@ -121,6 +122,16 @@ export class Broadcast {
       const lead = Math.floor((phase * stepsPerSend) / count);
       this.#phases.push({ lead, subscriptions: new Map(), shared: new Map(), records, sends: 0 });
     }
+  }
+
+  facts(withSeed: boolean): WorldFacts {
+    const engine = this.#inside.guard.enter();
+    const { component, resource } = this.#list.state();
+    return {
+      watched: [...component, ...resource].map(({ name }) => name),
+      origin: engine.sender.origin,
+      seed: withSeed ? engine.seed() : undefined,
+    };
   }
 
   add(viewer: Viewer): void {

@@ -2,12 +2,11 @@ import type { Component, EventDefinition } from '../define/data.ts';
 import { PreceptError, type ErrorCode } from '../errors.ts';
 import type { World } from '../world/world.ts';
 import type { Client, ClientOptions, InterpolationOptions } from './client.ts';
-import { History } from './interpolation.ts';
+import { Display } from './display.ts';
 import { damaged, outdated, PROTOCOL_VERSION, randomName } from './messages.ts';
 import type { Bye, ClientMessage, Frame, Ledger, Welcome } from './messages.ts';
 import { checkWorld, OptionReader, realTime, TIMEOUT_SECONDS } from './options.ts';
 import { frameOf, Outbox } from './outbox.ts';
-import { Prediction } from './prediction.ts';
 import { Reconnector } from './reconnector.ts';
 import { Replica } from './replica.ts';
 import { ServerTime } from './server-time.ts';
@@ -38,7 +37,6 @@ class WorldClient implements Client {
   status: Client['status'] = 'connecting';
   sender: string | undefined;
   error: Error | undefined;
-  readonly #world: World;
   readonly #replica: Replica;
   readonly #now: () => number;
   readonly #onError: ClientOptions['onError'];
@@ -46,8 +44,7 @@ class WorldClient implements Client {
   readonly #onMissedRecords: ClientOptions['onMissedRecords'];
   readonly #reconnector: Reconnector;
   readonly #outbox = new Outbox();
-  readonly #histories = new Set<History>();
-  readonly #predictions = new Set<Prediction>();
+  readonly #display: Display;
   readonly #key = randomName(KEY_BYTES);
   readonly #counts = { updates: 0, reconnections: 0, lostInputs: 0, recordGaps: 0 };
   #connection: ConnectionState | undefined;
@@ -68,9 +65,9 @@ class WorldClient implements Client {
       'now',
     ]);
     const timeout = read.number('timeoutSeconds', TIMEOUT_SECONDS, 0.1);
-    this.#world = world;
     this.#replica = new Replica(world);
     this.#now = read.callback('now') ?? realTime;
+    this.#display = new Display(world, this.#now);
     this.#onError = read.callback('onError');
     this.#onLostInputs = read.callback('onLostInputs');
     this.#onMissedRecords = read.callback('onMissedRecords');
@@ -99,8 +96,7 @@ class WorldClient implements Client {
 
   send(event: EventDefinition, record: unknown = {}): boolean {
     const serverTime = this.#connection?.serverTime;
-    const step =
-      serverTime && this.#predictions.size > 0 ? serverTime.predicted(this.#now()) + 1 : 0;
+    const step = serverTime && this.#display.predicts ? serverTime.predicted(this.#now()) + 1 : 0;
     const [input, frame] = this.#outbox.prepare(event, record, Math.max(step, 0));
     if (this.status === 'closed' || !this.#outbox.add(input, serverTime !== undefined))
       return false;
@@ -113,35 +109,21 @@ class WorldClient implements Client {
     const error = this.#unheardError;
     this.#unheardError = undefined;
     if (error) throw error;
-    if (this.status !== 'connected') return;
     const { waiting } = this.#outbox;
-    for (const prediction of this.#predictions) {
-      prediction.advance(
-        (this.#connection as ConnectionState).serverTime,
-        this.#now(),
-        waiting,
-        this.sender as string,
-      );
-    }
+    const sender = this.sender as string;
+    this.#display.update(this.status === 'connected' ? { waiting, sender } : undefined);
   }
 
   interpolate(component: Component, options?: InterpolationOptions): never {
-    const history = new History(this.#world, component, options);
-    this.#histories.add(history);
-    return {
-      sample: () => history.sample(this.#now()),
-      close: () => {
-        if (this.#histories.delete(history)) history.close();
-      },
-    } as never;
+    return this.#display.interpolate(component, options) as never;
   }
 
   predict(ahead: World, definitions: unknown, options?: unknown): () => void {
-    const prediction = new Prediction(this.#world, ahead, definitions, options);
-    this.#predictions.add(prediction);
-    return () => {
-      if (this.#predictions.delete(prediction)) prediction.close();
-    };
+    return this.#display.predict(ahead, definitions, options);
+  }
+
+  listen(event: EventDefinition, listener: (record: never) => void): () => void {
+    return this.#display.listeners.add(event, listener as (record: unknown) => void);
   }
 
   close(): void {
@@ -187,6 +169,7 @@ class WorldClient implements Client {
   }
 
   #begin(welcome: Welcome): void {
+    this.#display.welcomed(welcome.world);
     if (this.#epoch > 0) this.#counts.reconnections++;
     if (welcome.epoch !== this.#epoch) this.#replica.restart();
     this.sender = welcome.sender;
@@ -217,12 +200,11 @@ class WorldClient implements Client {
     this.#counts.updates++;
     this.#outbox.confirm(connection.reportedInputs);
     connection.serverTime.updated(time, step);
-    for (const history of this.#histories) history.record(connection.serverTime);
-    for (const prediction of this.#predictions) prediction.stale = true;
     this.#reconnector.succeeded();
+    this.#display.updated(connection.serverTime);
   }
 
-  #applyRecords(batch: Uint8Array, { welcome }: ConnectionState): void {
+  #applyRecords(batch: Uint8Array, { welcome, serverTime }: ConnectionState): void {
     try {
       this.#replica.apply(batch);
       this.#records++;
@@ -232,6 +214,7 @@ class WorldClient implements Client {
       if (!saved || !hasCode(error, 'schema-mismatch', 'damaged-bytes')) throw error;
       this.#missRecords(this.#records + 1);
     }
+    this.#display.listeners.collect(serverTime.confirmed);
   }
 
   #missRecords(next: number): void {
@@ -250,7 +233,7 @@ class WorldClient implements Client {
     if (!due && bytes < connection.acknowledgedBytes + ackBytes) return;
     connection.acknowledgedBytes = bytes;
     connection.acknowledgedAt = now;
-    const time = this.#predictions.size > 0 ? now : NaN;
+    const time = this.#display.predicts ? now : NaN;
     this.#reconnector.send(ackFrame({ bytes, records: this.#records, time }));
   }
 
@@ -294,10 +277,7 @@ class WorldClient implements Client {
     this.#connection = undefined;
     this.#reconnector.close(last && frameOf(last));
     this.#outbox.close(ledger);
-    for (const prediction of this.#predictions) prediction.close();
-    this.#predictions.clear();
-    for (const history of this.#histories) history.close();
-    this.#histories.clear();
+    this.#display.close();
   }
 
   #report(error: Error): void {

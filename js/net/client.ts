@@ -1,6 +1,6 @@
 import type { Selection } from '../world/where.ts';
 import type { Component, Definition, EventDefinition } from '../define/data.ts';
-import type { Fields, Update } from '../define/fields.ts';
+import type { Fields, Update, Values } from '../define/fields.ts';
 import type { EntityColumns, WatchOptions } from '../world/batch.ts';
 import type { World } from '../world/world.ts';
 import type { ClientStats } from './stats.ts';
@@ -44,23 +44,50 @@ export interface ClientOptions {
   readonly now?: (() => number) | undefined;
 }
 
+/** The fields that are angles, each with the size of a full turn: `{ heading: 2 * Math.PI }`. */
+export type Angles<F extends Fields = Fields> = { readonly [K in keyof F]?: number };
+
 /** The options of `client.interpolate`. */
-export interface InterpolationOptions {
+export interface InterpolationOptions<F extends Fields = Fields> {
   /** The entities to follow, which must all have the component. By default, all that do. */
   readonly where?: Selection | undefined;
-  /** How far behind the server it draws: the time between two updates, twice, by default. */
-  readonly delaySeconds?: number | undefined;
-  /** An entity with a field that changes by more than this between updates jumps. */
+  /** These fields blend the short way round. */
+  readonly angles?: Angles<F> | undefined;
+  /**
+   * An entity with a field that changes by more than this at once jumps. By default only a predicted
+   * one does, for more than a second's travel at the top speed so far.
+   */
   readonly snap?: number | undefined;
+  /** How far behind the updates it draws. By default, as little as their jitter allows. */
+  readonly delaySeconds?: number | undefined;
+  /**
+   * Picks the player's own entities, after each update. They are drawn from the prediction of this
+   * component, and so are all that the prediction spawns.
+   */
+  readonly predicted?: ((id: number) => boolean) | undefined;
+  /** A correction to the prediction fades to about a third in this time: 0.1 by default. */
+  readonly smoothSeconds?: number | undefined;
+}
+
+/** What to draw in one frame. Its arrays are valid until the next sample. */
+export interface Sample<F extends Fields = Fields> extends EntityColumns<F> {
+  /**
+   * What each entity is known by on screen: its id, or for a predicted spawn a negative number, which
+   * it keeps when the server confirms it.
+   */
+  readonly keys: Float64Array;
+  /** The server's `Time.tick`, with a fraction, at which it shows those that are not predicted. */
+  readonly tick: number;
 }
 
 /** A component's values between updates. */
 export interface Interpolation<F extends Fields = Fields> {
   /**
-   * The entities of the latest update, in a query's order, with their values a moment ago. `f32`
-   * and `f64` fields are blended, and the others are the latest. Later calls reuse the arrays.
+   * The entities and their values as of a moment ago, in a query's order, and then the predicted
+   * ones. `f32` and `f64` fields are blended. All samples between two calls of the client's `update`
+   * show the same moment.
    */
-  sample(): EntityColumns<F>;
+  sample(): Sample<F>;
   /** Ends its cost: it no longer follows the updates. */
   close(): void;
 }
@@ -83,22 +110,36 @@ export interface Client {
     event: EventDefinition<F>,
     record?: NoInfer<Update<Omit<F, 'sender'>>>,
   ): boolean;
-  /** Call it every frame, to advance the prediction. The client stays connected without it. */
+  /**
+   * Call it at the start of every frame. It advances the prediction, calls the listeners, and sets
+   * the moment that samples show. The client stays connected without it.
+   */
   update(): void;
   /** Starts keeping a component's last few updates, to draw it smoothly between them. */
   interpolate<F extends Fields>(
     component: Component<F>,
-    options?: InterpolationOptions,
+    options?: NoInfer<InterpolationOptions<F>>,
   ): Interpolation<F>;
   /**
    * Keeps another world ahead of the server, by running its rules on this client's inputs. After
    * each update from the server it is put back to these definitions' values, and run again; so is
    * anything else in it. Returns the function that ends the prediction.
+   *
+   * It refuses a definition that the server does not send, and a rule whose `Random` would differ
+   * there: at once if the client has met a server, and otherwise by closing when it does.
    */
   predict(
     ahead: World,
     definitions: readonly Definition[],
     options?: Pick<WatchOptions, 'where'>,
+  ): () => void;
+  /**
+   * Calls `listener` once for each record from now on: as soon as it is predicted, or else when
+   * samples reach the update that brought it. Returns the function that ends this.
+   */
+  listen<F extends Fields>(
+    event: EventDefinition<F>,
+    listener: (record: Readonly<Values<F>>) => void,
   ): () => void;
   /** Leaves the server. The worlds stay the caller's. Closing again does nothing. */
   close(): void;

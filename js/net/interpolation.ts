@@ -1,146 +1,168 @@
-import { dataPlan, type Component } from '../define/data.ts';
+import { dataPlan, Time, type Component } from '../define/data.ts';
+import type { DataPlan } from '../define/plan.ts';
 import type { EntityColumns } from '../world/batch.ts';
-import { slotOf } from '../engines/interface/ids.ts';
-import type { LiveQuery, QueryTerm } from '../world/query.ts';
 import { badArgument } from '../world/options.ts';
+import { filterOf, type LiveQuery, type QueryTerm } from '../world/query.ts';
 import type { World } from '../world/world.ts';
-import type { InterpolationOptions } from './client.ts';
+import { blend, dropJumps, motionBetween, rowsIn, tracksOf } from './blending.ts';
+import type { Floats, Track } from './blending.ts';
+import type { InterpolationOptions, Sample } from './client.ts';
 import { OptionReader } from './options.ts';
-import type { ServerTime } from './server-time.ts';
+import type { Moment, ServerTime } from './server-time.ts';
 
-type Floats = Float32Array | Float64Array;
+const CALL = 'interpolate';
+const SMOOTH_SECONDS = 0.1;
 
-/** A field that is blended, with `width` values for each entity. */
-interface Track {
-  readonly name: string;
-  readonly width: number;
+/** The arguments of `interpolate`, checked. */
+export interface InterpolationSettings {
+  readonly component: Component;
+  readonly plan: DataPlan;
+  readonly query: LiveQuery;
+  readonly tracks: readonly Track[];
+  readonly delaySeconds: number | undefined;
+  readonly snap: number | undefined;
+  readonly predicted: ((id: number) => boolean) | undefined;
+  readonly smoothSeconds: number;
 }
 
-/** The tracks' columns in one update. */
-interface Snapshot {
+export function interpolationSettings(
+  world: World,
+  component: Component,
+  options: InterpolationOptions | undefined,
+): InterpolationSettings {
+  const plan = dataPlan(component, CALL, 'component');
+  const read = new OptionReader(CALL, options, [
+    'where',
+    'angles',
+    'snap',
+    'delaySeconds',
+    'predicted',
+    'smoothSeconds',
+  ]);
+  const { where = [], angles, delaySeconds, snap } = options ?? {};
+  const query = Array.isArray(where) ? world.query(component, ...(where as QueryTerm[])) : where;
+  if (filterOf(query) === undefined) {
+    throw badArgument(CALL, 'a query or an array of terms as `where`', where);
+  }
+  return {
+    component,
+    plan,
+    query: query as LiveQuery,
+    tracks: tracksOf(CALL, plan, angles),
+    delaySeconds: delaySeconds === undefined ? undefined : read.number('delaySeconds', 0, 0, 10),
+    snap: snap === undefined ? undefined : read.number('snap', 0, 0),
+    predicted: read.callback('predicted'),
+    smoothSeconds: read.number('smoothSeconds', SMOOTH_SECONDS, 0, 10),
+  };
+}
+
+export const readColumns = (query: LiveQuery, component: Component): EntityColumns => ({
+  entities: query.entities(),
+  fields: query.columns(component),
+});
+
+/** What one update brought. */
+interface Snapshot extends EntityColumns {
   readonly step: number;
-  columns: Floats[];
+  readonly tick: number;
+  /** By track: the changes since the snapshot before, and those until the next. */
+  incoming?: readonly Float64Array[];
+  outgoing?: readonly Float64Array[];
 }
 
-/** For each of `now`, its position in `before`, or -1. Both are in slot order. */
-function positionsIn(before: Float64Array, now: Float64Array): Int32Array {
-  const positions = new Int32Array(now.length);
-  for (let i = 0, at = 0; i < now.length; i++) {
-    while (at < before.length && before[at] !== now[i] && slotOf(before[at]) <= slotOf(now[i]))
-      at++;
-    positions[i] = before[at] === now[i] ? at++ : -1;
-  }
-  return positions;
-}
+/**
+ * An entity that the next update lacks went at some time in between, on average halfway. So it is
+ * drawn going on at this share of its last speed.
+ */
+const LAST_STRETCH = 0.5;
 
-/** `old` in the order of `latest`, which also gives the values of the entities that are new. */
-function reordered(old: Floats, latest: Floats, positions: Int32Array, width: number): Floats {
-  const column = latest.slice();
-  for (let i = 0; i < positions.length; i++) {
-    const from = positions[i] * width;
-    if (from >= 0) for (let k = 0; k < width; k++) column[i * width + k] = old[from + k];
-  }
-  return column;
-}
-
-/** The recent values of one component. Every snapshot has the entities of the latest. */
-export class History {
-  readonly #component: Component;
-  readonly #query: LiveQuery;
-  readonly #tracks: readonly Track[];
-  readonly #delaySeconds: number | undefined;
-  readonly #snap: number;
-  /** What `sample` gives, whose blended columns it overwrites. */
-  #shown: EntityColumns;
+/** Keeps the recent updates of one component, and gives its state at a moment between them. */
+export class Interpolator {
+  readonly close: () => void;
+  readonly #world: World;
+  readonly #settings: InterpolationSettings;
   /** Those that have exited since the last update. One that is there again is another entity. */
   readonly #exited = new Set<number>();
-  readonly close: () => void;
-  #snapshots: Snapshot[] = [];
+  /** By track: the columns of the last sample. */
+  readonly #blended: Floats[] = [];
+  /** Oldest first, and never empty. */
+  #snapshots: Snapshot[];
   #serverTime: ServerTime | undefined;
 
-  constructor(world: World, component: Component, options: InterpolationOptions | undefined) {
-    const { properties, fields } = dataPlan(component, 'interpolate', 'component');
-    const read = new OptionReader('interpolate', options, ['where', 'delaySeconds', 'snap']);
-    const { where = [], delaySeconds } = options ?? {};
-    this.#component = component;
-    this.#query = Array.isArray(where)
-      ? world.query(component, ...(where as QueryTerm[]))
-      : (where as LiveQuery);
-    if (typeof (this.#query as Partial<LiveQuery> | null)?.columns !== 'function') {
-      throw badArgument('interpolate', 'a query or an array of terms as `where`', where);
-    }
-    this.#delaySeconds =
-      delaySeconds === undefined ? undefined : read.number('delaySeconds', 0, 0, 10);
-    this.#snap = read.number('snap', Infinity, 0);
-    this.#tracks = properties
-      .filter(({ first }) => fields[first].kind === 'number' && fields[first].storage[0] === 'f')
-      .map(({ name, length }) => ({ name, width: length ?? 1 }));
-    this.#shown = this.#read();
-    this.close = this.#query.subscribe({ exit: (id) => this.#exited.add(id) });
+  constructor(world: World, settings: InterpolationSettings, serverTime: ServerTime | undefined) {
+    this.#world = world;
+    this.#settings = settings;
+    this.#serverTime = serverTime;
+    this.#snapshots = [this.#read(serverTime?.confirmed ?? 0)];
+    this.close = settings.query.subscribe({ exit: (id) => this.#exited.add(id) });
   }
 
   /** Keeps the values that an update has just brought. */
-  record(serverTime: ServerTime): void {
-    const before = this.#shown.entities;
-    this.#shown = this.#read();
-    const step = serverTime.confirmed;
-    const latest = this.#tracks.map(({ name }) => (this.#shown.fields[name] as Floats).slice());
+  record(moment: Moment): void {
+    const { serverTime } = moment;
+    const next = this.#read(serverTime.confirmed);
     // Another connection may be to another server, with other steps.
     const kept = serverTime === this.#serverTime ? this.#snapshots : [];
-    while (kept.length > 1 && kept[1].step <= step - 2 * this.#delaySteps(serverTime)) kept.shift();
-
-    const positions = positionsIn(before, this.#shown.entities);
-    if (this.#exited.size > 0) {
-      this.#shown.entities.forEach((id, i) => this.#exited.has(id) && (positions[i] = -1));
-      this.#exited.clear();
-    }
-    if (positions.length !== before.length || positions.includes(-1)) {
-      for (const snapshot of kept) {
-        snapshot.columns = snapshot.columns.map((old, track) =>
-          reordered(old, latest[track], positions, this.#tracks[track].width),
-        );
-      }
-    }
-    this.#snapshots = [...kept, { step, columns: latest }];
+    const shown = this.stepAt(moment);
+    while (kept.length > 1 && kept[1].step <= shown) kept.shift();
+    if (kept.length > 0) this.#link(kept[kept.length - 1], next);
+    kept.push(next);
+    this.#exited.clear();
+    this.#snapshots = kept;
     this.#serverTime = serverTime;
   }
 
-  sample(time: number): EntityColumns {
-    const serverTime = this.#serverTime;
-    if (serverTime === undefined) return this.#shown;
-    const step = serverTime.received(time) - this.#delaySteps(serverTime);
+  /** The step that it shows at a moment. */
+  stepAt({ serverTime, drawn, received }: Moment): number {
+    const { delaySeconds } = this.#settings;
+    return delaySeconds === undefined ? drawn : received - delaySeconds * serverTime.tickRate;
+  }
+
+  sample(moment: Moment | undefined): Sample {
     const snapshots = this.#snapshots;
-    const next = snapshots.findIndex((snapshot) => snapshot.step > step);
-    const to = snapshots.at(next) as Snapshot;
-    const from = next > 0 ? snapshots[next - 1] : to;
-    const share = from === to ? 0 : (step - from.step) / (to.step - from.step);
-
-    const shown = this.#tracks.map(({ name }) => this.#shown.fields[name] as Floats);
-    const jumping: number[] = [];
-    const snap = this.#snap;
-    shown.forEach((column, track) => {
-      const [a, b] = [from.columns[track], to.columns[track]];
-      for (let i = 0; i < column.length; i++) {
-        const change = b[i] - a[i];
-        // An infinite value or a NaN cannot be blended.
-        column[i] = change - change === 0 ? a[i] + change * share : a[i];
-        if (Math.abs(change) > snap) jumping.push(Math.floor(i / this.#tracks[track].width));
-      }
+    const step = moment && moment.serverTime === this.#serverTime ? this.stepAt(moment) : Infinity;
+    let at = 0;
+    while (at + 1 < snapshots.length && snapshots[at + 1].step <= step) at++;
+    const { entities, outgoing, tick, ...from } = snapshots[at];
+    const steps = outgoing ? Math.max(step - from.step, 0) : 0;
+    const share = steps && steps / (snapshots[at + 1].step - from.step);
+    const fields = { ...from.fields };
+    this.#settings.tracks.forEach(({ name }, track) => {
+      const values = from.fields[name] as Floats;
+      fields[name] = this.#blended[track] = outgoing
+        ? blend(values, outgoing[track], share, this.#blended[track])
+        : values.slice();
     });
-    for (const entity of jumping) {
-      this.#tracks.forEach(({ width }, track) => {
-        const at = entity * width;
-        shown[track].set(from.columns[track].subarray(at, at + width), at);
-      });
+    return { entities, keys: entities, fields, tick: tick + steps };
+  }
+
+  /** Finds how each entity goes from one snapshot to the next. */
+  #link(last: Snapshot, next: Snapshot): void {
+    const { tracks, snap = Infinity } = this.#settings;
+    const rows = rowsIn(last.entities, next.entities);
+    if (this.#exited.size > 0) {
+      next.entities.forEach((id, row) => this.#exited.has(id) && (rows[row] = -1));
     }
-    return this.#shown;
+    const motion = motionBetween(tracks, last, next, rows);
+    dropJumps(tracks, motion, snap);
+    next.incoming = motion.changes;
+    last.outgoing = tracks.map(({ width }, track) => {
+      const changes = motion.changes[track];
+      const outgoing =
+        last.incoming?.[track].map((change) => change * LAST_STRETCH) ??
+        new Float64Array(last.entities.length * width);
+      for (let row = 0; row < rows.length; row++) {
+        for (let k = 0; k < width && rows[row] >= 0; k++) {
+          outgoing[rows[row] * width + k] = changes[row * width + k];
+        }
+      }
+      return outgoing;
+    });
+    delete last.incoming;
   }
 
-  #delaySteps({ tickRate, sendRate }: ServerTime): number {
-    return (this.#delaySeconds ?? 2 / sendRate) * tickRate;
-  }
-
-  #read(): EntityColumns {
-    return { entities: this.#query.entities(), fields: this.#query.columns(this.#component) };
+  #read(step: number): Snapshot {
+    const { query, component } = this.#settings;
+    return { ...readColumns(query, component), step, tick: this.#world.get(Time)?.tick ?? 0 };
   }
 }

@@ -53,6 +53,15 @@ export interface Ledger {
   readonly refused: number[];
 }
 
+/** What a prediction needs to know of the server's world. */
+export interface WorldFacts {
+  /** The names of the definitions that are sent. */
+  readonly watched: readonly string[];
+  readonly origin: number;
+  /** Only with `shareSeed`. */
+  readonly seed?: number | undefined;
+}
+
 export interface Welcome {
   type: 'welcome';
   sender: string;
@@ -68,6 +77,7 @@ export interface Welcome {
   records: number;
   /** Batches before this number are from a save, and may have other definitions. */
   savedRecords: number;
+  world: WorldFacts;
 }
 
 export interface Bye {

@@ -25,6 +25,13 @@ export class OptionReader<Options extends object> {
     throw this.#refuse(name, `a number from ${String(least)} ${range}`);
   }
 
+  /** `false` by default. */
+  boolean(name: keyof Options & string): boolean {
+    const value = this.#given[name] ?? false;
+    if (typeof value === 'boolean') return value;
+    throw this.#refuse(name, 'a boolean');
+  }
+
   /** Optional, unless it is `needed`. */
   callback<Name extends keyof Options & string>(name: Name, needed = false): Options[Name] {
     const value = this.#given[name];

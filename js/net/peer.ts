@@ -1,5 +1,6 @@
 import { describe } from '../define/describe.ts';
 import { PreceptError } from '../errors.ts';
+import type { Broadcast } from './broadcast.ts';
 import { Connection, type ConnectionListener, type Traffic } from './connection.ts';
 import { ACK_SHARE, FlowControl } from './flow-control.ts';
 import { checkInput, schemaHash } from './inputs.ts';
@@ -19,6 +20,7 @@ export interface ServerContext {
   readonly seats: SeatTable;
   readonly peers: Set<Peer>;
   readonly traffic: Traffic;
+  readonly broadcast: Broadcast;
   /** When the send under way began. */
   sendTime: number;
 }
@@ -151,6 +153,7 @@ export class Peer implements ConnectionListener {
         ledger,
         records: backlog.acknowledged,
         savedRecords: backlog.savedEnd,
+        world: this.#server.broadcast.facts(settings.shareSeed),
       }),
     );
   }

@@ -1,4 +1,4 @@
-import { INSIDE, type Inside } from '../world/inside.ts';
+import { insideOf } from '../world/inside.ts';
 import type { World } from '../world/world.ts';
 
 /** A client's world, as its server's batches reach it. */
@@ -21,10 +21,7 @@ export class Replica {
    * cannot follow, and `batch-gap` if it has come to know one of those and needs a full state.
    */
   apply(batch: Uint8Array): void {
-    if (this.#hasNewServer)
-      (this.#world as unknown as Record<typeof INSIDE, Inside>)[INSIDE].guard
-        .enter()
-        .changeServer?.();
+    if (this.#hasNewServer) insideOf(this.#world).guard.enter().changeServer?.();
     this.#hasNewServer = false;
     this.#world.apply(batch);
   }

@@ -65,9 +65,10 @@ export class WorldServer implements Server {
   constructor(world: World, options: ServerOptions) {
     const settings = serverSettings(options);
     this.#world = world;
-    this.#broadcast = new Broadcast(world, options, settings);
-    const seats = new SeatTable(world, settings, this.#broadcast);
-    this.#context = { settings, seats, peers: new Set(), traffic: new Traffic(), sendTime: 0 };
+    const broadcast = (this.#broadcast = new Broadcast(world, options, settings));
+    const seats = new SeatTable(world, settings, broadcast);
+    const traffic = new Traffic();
+    this.#context = { settings, seats, broadcast, peers: new Set(), traffic, sendTime: 0 };
     this.#tickTimes = new Timings(settings.tickRate);
     this.#sendTimes = new Timings(settings.tickRate);
   }

@@ -5,6 +5,25 @@ import { StepClock } from './step-clock.ts';
 const MARGIN_STEPS = 1;
 /** Three in four of the recent messages would have been in time even without that. */
 const ARRIVAL_QUANTILE = 0.75;
+/** Drawing stays far enough behind for all but this share of the updates of so many seconds, */
+const LATE_SHARE = 0.01;
+const JITTER_SECONDS = 3;
+/** with this much to spare, */
+const SPARE_SECONDS = 0.02;
+/** but waits no longer than this for one that is late. */
+const MOST_JITTER_SECONDS = 0.4;
+
+/** One time here, in the server's steps with their fractions. */
+export interface Moment {
+  readonly serverTime: ServerTime;
+  readonly time: number;
+  /** See `ServerTime.received`. */
+  readonly received: number;
+  /** Where other players are drawn: as close behind that as the updates' jitter allows. */
+  readonly drawn: number;
+  /** Where the player's own entities are. Its whole part is `ServerTime.predicted`. */
+  readonly predicted: number;
+}
 
 /** Where a server is in its steps, as far as one connection to it shows. */
 export class ServerTime {
@@ -14,17 +33,44 @@ export class ServerTime {
   confirmed = 0;
   readonly #updates: StepClock;
   readonly #arrivals: StepClock;
+  /** Pairs each update's arrival with the step before it, past which nothing could be drawn. */
+  readonly #drawable: StepClock;
+  #updatedAt = -Infinity;
+  #drawn = -Infinity;
 
   constructor({ tickRate, sendRate }: Pick<Welcome, 'tickRate' | 'sendRate'>) {
     this.tickRate = tickRate;
     this.sendRate = sendRate;
     this.#updates = new StepClock(tickRate, 1);
     this.#arrivals = new StepClock(tickRate, ARRIVAL_QUANTILE);
+    this.#drawable = new StepClock(tickRate, LATE_SHARE, JITTER_SECONDS * sendRate);
   }
 
   updated(time: number, step: number): void {
-    this.confirmed = step;
+    const { tickRate, sendRate } = this;
+    const interval = tickRate / sendRate;
     this.#updates.add(time, step);
+    // Updates that come in a bunch count as their first, so that one stall is one late update.
+    if (time - this.#updatedAt > 1000 / sendRate / 2) {
+      const before = this.#updatedAt === -Infinity ? step - interval : this.confirmed;
+      const oldest = this.received(time) - interval - MOST_JITTER_SECONDS * tickRate;
+      this.#drawable.add(time, Math.max(before, oldest));
+    }
+    this.#updatedAt = time;
+    this.confirmed = step;
+  }
+
+  /** Times must not go back from one call to the next. */
+  at(time: number): Moment {
+    const drawn = this.#drawable.at(time) - SPARE_SECONDS * this.tickRate;
+    this.#drawn = Math.min(Math.max(this.#drawn, drawn), this.confirmed);
+    return {
+      serverTime: this,
+      time,
+      received: this.received(time),
+      drawn: this.#drawn,
+      predicted: this.#arrivals.at(time) + MARGIN_STEPS + 0.5,
+    };
   }
 
   /** A message that was sent at this time arrived in this step. */

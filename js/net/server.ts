@@ -21,6 +21,11 @@ export interface ServerOptions extends BroadcastOptions {
   readonly drop?: SenderEvent | undefined;
   /** Emitted when a client is back, in a later tick than its `drop`. */
   readonly resume?: SenderEvent | undefined;
+  /**
+   * Tells clients the world's seed, so that they can predict rules that read `Random`. They can then
+   * foresee every rule's numbers, so by default it stays secret.
+   */
+  readonly shareSeed?: boolean | undefined;
   /** Ticks a second: 60 by default. */
   readonly tickRate?: number | undefined;
   /** Updates a second, up to the tick rate: 20 by default. */

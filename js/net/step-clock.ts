@@ -8,21 +8,26 @@ const JUMP_MILLISECONDS = 500;
 export class StepClock {
   readonly #millisecondsPerStep: number;
   readonly #quantile: number;
+  readonly #samples: number;
   /** By how much the steps' time was ahead of ours, oldest first. */
   readonly #leads: number[] = [];
   #wanted = 0;
   #lead: number | undefined;
   #readAt = 0;
 
-  /** @param quantile which of the recent samples to believe: 1 is the one furthest ahead. */
-  constructor(tickRate: number, quantile: number) {
+  /**
+   * @param quantile which of the recent samples to believe: 1 is the one furthest ahead.
+   * @param samples how many count as recent.
+   */
+  constructor(tickRate: number, quantile: number, samples = SAMPLES) {
     this.#millisecondsPerStep = 1000 / tickRate;
     this.#quantile = quantile;
+    this.#samples = samples;
   }
 
   add(time: number, step: number): void {
     const leads = this.#leads;
-    if (leads.push(step * this.#millisecondsPerStep - time) > SAMPLES) leads.shift();
+    if (leads.push(step * this.#millisecondsPerStep - time) > this.#samples) leads.shift();
     const sorted = [...leads].sort((a, b) => a - b);
     this.#wanted = sorted[Math.ceil((leads.length - 1) * this.#quantile)];
   }

@@ -2,9 +2,8 @@ import type { Command } from '../batches/command.ts';
 import { budgetFor } from '../define/limits.ts';
 import { checkOptions } from '../define/names.ts';
 import { PreceptError } from '../errors.ts';
-import { slotOf } from '../engines/interface/ids.ts';
+import { originOf } from '../engines/interface/ids.ts';
 import type { Applied } from '../engines/interface/results.ts';
-import { SLOTS_PER_ORIGIN } from '../generated/constants.ts';
 import type { Batch } from './batch.ts';
 import { CommandBudget } from './command-budget.ts';
 import { sourceOf, type BatchSource } from './feed.ts';
@@ -75,7 +74,7 @@ export class Applier {
     const engine = this.#guard.enter();
     const living = engine.query({ required: [], excluded: [], anyOf: [] }).entities();
     return [...living]
-      .filter((id) => Math.floor(slotOf(id) / SLOTS_PER_ORIGIN) === origin)
+      .filter((id) => originOf(id) === origin)
       .filter((id) => engine.occupant(id)?.isOwn === false)
       .map((entity) => ({ type: 'destroy', entity }));
   }

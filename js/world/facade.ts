@@ -74,6 +74,7 @@ export class Facade implements World {
       guard: this.#guard,
       registry: this.#registry,
       rules: this.#rules,
+      feeds: new Set(),
       gate: undefined,
     };
     this.#registry.meetAll(settings.definitions);
@@ -240,7 +241,7 @@ export class Facade implements World {
   }
 
   watch(definitions: unknown, options?: unknown): Feed {
-    return new WorldFeed(this.#guard, this.#registry, this.#feeds, definitions, options);
+    return new WorldFeed(this[INSIDE], this.#feeds, definitions, options);
   }
 
   apply(changes: unknown, options?: unknown): never {

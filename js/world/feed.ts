@@ -6,6 +6,7 @@ import { checkOptions } from '../define/names.ts';
 import { isBuffer, type DataPlan, type Elements, type Stored } from '../define/plan.ts';
 import { decodeFields, type Column } from '../define/values.ts';
 import { PreceptError } from '../errors.ts';
+import { MAX_WAITING_RECORDS } from '../generated/constants.ts';
 import type { Batch, Feed } from './batch.ts';
 import { decodeColumns } from './columns.ts';
 import type {
@@ -16,6 +17,7 @@ import type {
   Watched,
 } from '../engines/interface/engine.ts';
 import type { Guard } from './guard.ts';
+import type { Inside } from './inside.ts';
 import { badArgument } from './options.ts';
 import { componentsOf } from './query.ts';
 import type { Registry } from './registry.ts';
@@ -87,14 +89,12 @@ export class WorldFeed implements Feed {
   #takes = 0;
   /** The number of the batch that can be read. A take that fails leaves none. */
   #readable = 0;
+  readonly #open: Set<WorldFeed>;
+  /** By event: the records for the next take, while they do not come from the engine. */
+  #diverted: Map<string, (readonly Stored[])[]> | undefined;
 
-  constructor(
-    guard: Guard,
-    registry: Registry,
-    quota: Quota,
-    definitions: unknown,
-    options: unknown,
-  ) {
+  constructor(inside: Inside, quota: Quota, definitions: unknown, options: unknown) {
+    const { guard, registry, feeds } = inside;
     if (!Array.isArray(definitions)) {
       throw badArgument('watch', 'an array of components, resources and events', definitions);
     }
@@ -129,13 +129,14 @@ export class WorldFeed implements Feed {
       encodes: encodes && this.#source.encode !== undefined,
       sender: engine.sender,
     };
+    this.#open = feeds.add(this);
   }
 
   take(): Batch {
     const source = this.#enter();
     this.#readable = 0;
     const watched = this.#currentVersions();
-    const stored = source.take(watched);
+    const stored = this.#withDiverted(source.take(watched));
     const number = ++this.#takes;
     this.#readable = number;
     const decoded = new Map<DataPlan, unknown>();
@@ -186,6 +187,32 @@ export class WorldFeed implements Feed {
       this.#quota.giveBack();
     }
     this.#source = undefined;
+    this.#open.delete(this);
+  }
+
+  /**
+   * For a world that runs its ticks more than once: until `endDiversion`, the feed reports only the
+   * records that `addRecord` is given. Returns the names of its events.
+   */
+  divertRecords(): Iterable<string> {
+    this.#diverted ??= new Map(this.#watched.event.map(({ name }) => [name, []]));
+    return this.#diverted.keys();
+  }
+
+  addRecord(event: string, record: readonly Stored[]): void {
+    const records = this.#diverted?.get(event);
+    if (records?.push(record) === 2 * MAX_WAITING_RECORDS) records.splice(0, MAX_WAITING_RECORDS);
+  }
+
+  endDiversion(): void {
+    this.#diverted = undefined;
+  }
+
+  #withDiverted(stored: StoredBatch): StoredBatch {
+    if (this.#diverted === undefined) return stored;
+    const { tick, introduced, destroyed, components, resources } = stored;
+    const events = Array.from(this.#diverted.values(), (records) => records.splice(0));
+    return { tick, introduced, destroyed, components, resources, events };
   }
 
   #currentVersions(): Watched {

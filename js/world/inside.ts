@@ -1,6 +1,8 @@
+import type { WorldFeed } from './feed.ts';
 import type { Guard } from './guard.ts';
 import type { Registry } from './registry.ts';
 import type { RuleBook } from './rule-book.ts';
+import type { World } from './world.ts';
 
 /** The key of a world's `Inside`, which the package does not export. */
 export const INSIDE = Symbol('inside');
@@ -13,10 +15,14 @@ export interface TickGate {
   readonly skipped: boolean;
 }
 
-/** What the inspector needs of a world beyond its public calls. */
+/** What the inspector and the network need of a world beyond its public calls. */
 export interface Inside {
   readonly guard: Guard;
   readonly registry: Registry;
   readonly rules: RuleBook;
+  /** Those that are open. */
+  readonly feeds: Set<WorldFeed>;
   gate: TickGate | undefined;
 }
+
+export const insideOf = (world: World) => (world as World & Record<typeof INSIDE, Inside>)[INSIDE];

@@ -1,11 +1,13 @@
 /** The parts of an entity's id. See core/store/entity_id.hpp. */
 
 import { GENERATION_SHIFT, LAST_GENERATION, MAX_ENTITIES } from '../../generated/constants.ts';
+import { SLOTS_PER_ORIGIN } from '../../generated/constants.ts';
 
 const SLOT_MASK = MAX_ENTITIES - 1;
 export const GENERATION_UNIT = 2 ** GENERATION_SHIFT;
 
 export const slotOf = (id: number) => (id - 1) & SLOT_MASK;
+export const originOf = (id: number) => Math.floor(slotOf(id) / SLOTS_PER_ORIGIN);
 
 /** Whether some world could give it out. */
 export function canBeId(value: unknown): value is number {

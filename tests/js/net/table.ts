@@ -128,10 +128,10 @@ export class Table {
     this.network.deliver(Infinity);
   }
 
-  /** Lets sixtieths of a second pass. */
-  play(steps: number, afterEach?: () => void): void {
-    for (let step = 0; step < steps; step++) {
-      this.network.time += STEP;
+  /** Lets frames pass, by default of a sixtieth of a second. */
+  play(frames: number, afterEach?: () => void, milliseconds = STEP): void {
+    for (let frame = 0; frame < frames; frame++) {
+      this.network.time += milliseconds;
       this.network.deliver();
       this.server.update();
       this.network.deliver();

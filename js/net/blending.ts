@@ -1,0 +1,140 @@
+/** The arithmetic of drawing a component between two of its states. */
+
+import { describe, describeChoices } from '../define/describe.ts';
+import type { DataPlan, FieldPlan } from '../define/plan.ts';
+import { isRecord } from '../define/values.ts';
+import type { EntityColumns } from '../world/batch.ts';
+import { badArgument } from '../world/options.ts';
+import { refusal } from '../world/where.ts';
+
+export type Floats = Float32Array | Float64Array;
+
+/** A field that is blended, with `width` values for each entity. */
+export interface Track {
+  readonly name: string;
+  readonly width: number;
+  /** For an angle: the size of a full turn. */
+  readonly turn: number | undefined;
+}
+
+/** How some entities' values differ from an earlier state. It is 0 for those that were not there. */
+export interface Motion {
+  /** By track. */
+  readonly changes: readonly Float64Array[];
+  /** By entity: its greatest change, apart from angles. */
+  readonly sizes: Float64Array;
+}
+
+const isFloat = ({ kind, storage }: FieldPlan) => kind === 'number' && storage[0] === 'f';
+
+/** The `f32` and `f64` fields, with the option `angles` checked. */
+export function tracksOf(call: string, plan: DataPlan, angles: unknown = {}): Track[] {
+  const floats = plan.properties.filter(({ first }) => isFloat(plan.fields[first]));
+  const names = floats.map(({ name }) => name);
+  if (!isRecord(angles)) {
+    throw badArgument(call, 'an object such as { heading: 360 } as `angles`', angles);
+  }
+  for (const [name, turn] of Object.entries(angles)) {
+    if (!names.includes(name)) {
+      throw refusal(call)(
+        `has ${describe(name)} in \`angles\`, but the f32 and f64 fields of ${plan.name} are ` +
+          describeChoices(names),
+      );
+    }
+    if (typeof turn !== 'number' || !(turn > 0 && turn < Infinity)) {
+      throw badArgument(call, `the size of a full turn as \`angles.${name}\``, turn);
+    }
+  }
+  return floats.map(({ name, length }) => ({
+    name,
+    width: length ?? 1,
+    turn: angles[name] as number | undefined,
+  }));
+}
+
+/** For each of `now`, its row in `before`, or -1. */
+export function rowsIn(before: Float64Array, now: Float64Array): Int32Array {
+  const rows = new Int32Array(now.length);
+  let same = 0;
+  for (; same < now.length && now[same] === before[same]; same++) rows[same] = same;
+  if (same === now.length) return rows;
+  const others = new Map<number, number>();
+  for (let row = same; row < before.length; row++) others.set(before[row], row);
+  for (let row = same; row < now.length; row++) rows[row] = others.get(now[row]) ?? -1;
+  return rows;
+}
+
+/** @param rows for each entity of `now`, its row in `before`. */
+export function motionBetween(
+  tracks: readonly Track[],
+  before: EntityColumns,
+  now: EntityColumns,
+  rows: Int32Array,
+): Motion {
+  const sizes = new Float64Array(rows.length);
+  const changes = tracks.map(({ name, width, turn }) => {
+    const [from, to] = [before.fields[name], now.fields[name]] as Floats[];
+    const column = new Float64Array(to.length);
+    for (let row = 0; row < rows.length; row++) {
+      for (let k = 0; k < width && rows[row] >= 0; k++) {
+        let change = to[row * width + k] - from[rows[row] * width + k];
+        if (!Number.isFinite(change)) continue;
+        if (turn === undefined) sizes[row] = Math.max(sizes[row], Math.abs(change));
+        else change -= turn * Math.round(change / turn);
+        column[row * width + k] = change;
+      }
+    }
+    return column;
+  });
+  return { changes, sizes };
+}
+
+/** Zeroes the changes of the entities that have gone further than `snap`, so that they jump. */
+export function dropJumps(tracks: readonly Track[], { changes, sizes }: Motion, snap: number) {
+  for (let row = 0; row < sizes.length; row++) {
+    if (sizes[row] <= snap) continue;
+    tracks.forEach(({ width }, track) => changes[track].fill(0, row * width, (row + 1) * width));
+  }
+}
+
+/** `values` plus a share of `changes`, in `reused` if that has their length. */
+export function blend(values: Floats, changes: Float64Array, share: number, reused?: Floats) {
+  const blended = reused?.length === values.length ? reused : values.slice();
+  for (let i = 0; i < values.length; i++) blended[i] = values[i] + changes[i] * share;
+  return blended;
+}
+
+/** Some rows of one state. */
+export type Rows = readonly [state: EntityColumns, rows: readonly number[]];
+
+/** New columns that have these rows, one part after another. */
+export function gather(plan: DataPlan, ...parts: readonly [Rows, ...Rows[]]): EntityColumns {
+  const count = parts.reduce((sum, [, rows]) => sum + rows.length, 0);
+  const column = (of: (state: EntityColumns) => unknown, width: number) => {
+    const Column = (of(parts[0][0]) as unknown[]).constructor as new (length: number) => unknown[];
+    const gathered = new Column(count * width);
+    let at = 0;
+    for (const [state, rows] of parts) {
+      const source = of(state) as unknown[];
+      for (const row of rows) {
+        for (let k = 0; k < width; k++) gathered[at++] = source[row * width + k];
+      }
+    }
+    return gathered as unknown;
+  };
+  const fields = plan.properties.map(({ name, length }): [string, unknown] => [
+    name,
+    column((state) => state.fields[name], length ?? 1),
+  ]);
+  return {
+    entities: column((state) => state.entities, 1) as Float64Array,
+    fields: Object.fromEntries(fields),
+  };
+}
+
+/** The rows of the entities that pass. */
+export function rowsWhere(entities: Float64Array, passes: (id: number) => boolean): number[] {
+  const rows = [];
+  for (let row = 0; row < entities.length; row++) if (passes(entities[row])) rows.push(row);
+  return rows;
+}
