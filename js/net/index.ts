@@ -2,6 +2,7 @@ export type { BroadcastOptions } from './broadcast.ts';
 export { createClient } from './client-side.ts';
 export type { Client, ClientOptions, Interpolation, InterpolationOptions } from './client.ts';
 export type { Angles, LostInputs, Sample } from './client.ts';
+export { history, rewind, type HistoryFields, type HistoryOptions, type Past } from './history.ts';
 export { limited, type LimitedInput } from './limited.ts';
 export { createServer } from './server-side.ts';
 export type { AcceptOptions, CloseOptions, SenderEvent, Server, ServerOptions } from './server.ts';
