@@ -72,7 +72,15 @@ class BoundKernel {
     frame.lists_made = 0;
     const KernelStatus status = kernel_->run(frame, thread);
     if (frame.lists_made != 0) lists_made_.fetch_add(frame.lists_made, std::memory_order_relaxed);
-    return check_status(status) == kernel_done;
+    if (check_status(status) == kernel_done) return true;
+    was_idle_.store(true, std::memory_order_relaxed);
+    return false;
+  }
+  /// Whether a call has found the kernel idle since this was last called.
+  [[nodiscard]] bool take_idle() {
+    const bool was_idle = was_idle_.load(std::memory_order_relaxed);
+    was_idle_.store(false, std::memory_order_relaxed);
+    return was_idle;
   }
   /// Since this was last called.
   [[nodiscard]] std::uint32_t take_lists_made() {
@@ -127,6 +135,7 @@ class BoundKernel {
   std::uint64_t edition_ = 0;
   RandomKey random_key_{};
   std::atomic<std::uint32_t> lists_made_ = 0;
+  std::atomic<bool> was_idle_ = false;
 };
 
 }  // namespace precept

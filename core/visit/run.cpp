@@ -272,6 +272,12 @@ void Run::finish(CommandApplier& applier, std::uint32_t threads) {
     total.evaluations += counts.evaluations;
     total.nanoseconds += counts.nanoseconds;
   }
+  // An idle kernel ends the run early. Counting combinations would cost as much as finding them.
+  if (rule_.kernel.take_idle() && has_matches_ && rule_.plan.each_lists.size() == 1) {
+    const MemberList& list = rule_.own_list();
+    const bool is_whole = visitor_ == page_visitor_.get() || rule_.pushed_down;
+    total.matches = is_whole ? list.selection().count() : list.count();
+  }
   if (has_matches_) {
     const Stopwatch stopwatch(timed_, total.nanoseconds);
     const std::span buffers = std::span(rule_.buffers).first(threads);

@@ -97,6 +97,14 @@ std::optional<std::uint64_t> Selection::edition() const {
   return sum;
 }
 
+std::uint64_t Selection::count() const {
+  if (tabled_) return totals_.matched;
+  if (const auto now = edition(); std::exchange(counted_edition_, now) != now) {
+    count_ = count_matches(store_, filter_);
+  }
+  return count_;
+}
+
 BlockMask Selection::blocks(PageIndex page) const {
   return tabled_ ? table_[page]->blocks.any : driver_->page(page)->blocks;
 }

@@ -69,6 +69,8 @@ class Selection {
   [[nodiscard]] bool tests_rule() const { return tests_rule_; }
   /// With `tests_rule`: the entities that matched before that condition.
   [[nodiscard]] std::uint64_t matches() const { return totals_.matched; }
+  /// The same for any list, for a run that ends before it has met them all.
+  [[nodiscard]] std::uint64_t count() const;
   /// The entities that a pushed-down condition has left out.
   [[nodiscard]] std::uint64_t rejected() const {
     return pushed_down_ != nullptr ? totals_.matched - totals_.held : 0;
@@ -143,6 +145,9 @@ class Selection {
   Bitset tabled_pages_;
   Bitset matched_pages_;
   Counts totals_;
+  /// What `count` last found in a plain list, and at which `edition`.
+  mutable std::uint32_t count_ = 0;
+  mutable std::optional<std::uint64_t> counted_edition_;
   /// During `update`.
   Bitset stale_page_set_;
   std::vector<PageIndex> stale_pages_;
