@@ -22,7 +22,10 @@ Chart.defaults.font.family = theme.fontFamily;
 /** Precept is in cool colours, and its rivals in warm ones. */
 const COLOURS: Readonly<Record<string, string>> = {
   js: '#5a8dff',
+  'Precept, quantised': '#2fe0c0',
   bitECS: '#ffb454',
+  'bitECS, told what moved': '#e0d068',
+  Colyseus: '#ff8fb8',
   piecs: '#ff7a59',
   Koota: '#ff8fb8',
   Miniplex: '#e0d068',

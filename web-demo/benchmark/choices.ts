@@ -59,13 +59,41 @@ export const chosenScenes = () => [
   ),
 ];
 
-/** A contestant that only its own scene has, and that the form does not offer, always takes part. */
-export function chosenHeats(): Heat[] {
+/**
+ * The box that decides whether it takes part. A library that races in several ways has one for all,
+ * and a contestant that only its own scene has, has none.
+ */
+const choiceFor = (name: string) =>
+  name in MODES ? name : RIVALS.find((rival) => name.startsWith(rival));
+
+function entrantsOf(scene: string): string[] {
   const wanted = chosen('contestant');
-  const takesPart = (name: string) =>
-    wanted.includes(name) || !(name in MODES || RIVALS.includes(name));
+  return Object.keys(SCENES[scene].contestants).filter((name) => {
+    const choice = choiceFor(name);
+    return choice === undefined || wanted.includes(choice);
+  });
+}
+
+/** Where a scene departs from what is chosen, in sentences. */
+export function remarksOn(scene: string): string {
+  const { contestants, fixed, sizes } = SCENES[scene];
+  const list = (names: readonly string[]) => names.map(labelOf).join('; ');
+  const entrants = entrantsOf(scene);
+  const absent = chosen('contestant').filter((name) => !(name in contestants));
+  const unasked = entrants.filter((name) => choiceFor(name) === undefined);
+  return [
+    entrants.length === 0 && 'It will not run, as it has none of the chosen contestants.',
+    absent.length > 0 && `Chosen, but not written for this scene: ${list(absent)}.`,
+    unasked.length > 0 && `It always has its own: ${list(unasked)}.`,
+    fixed && `It runs only with ${sizes.map(count).join(' and ')} entities.`,
+  ]
+    .filter(Boolean)
+    .join('\n');
+}
+
+export function chosenHeats(): Heat[] {
   return chosenScenes().flatMap((scene) => {
-    const names = Object.keys(SCENES[scene].contestants).filter(takesPart);
+    const names = entrantsOf(scene);
     if (names.length === 0) return [];
     const sizes = SCENES[scene].fixed ? SCENES[scene].sizes : chosen('size').map(Number);
     return sizes.map((entities) => ({ scene, entities, names }));

@@ -2,7 +2,7 @@
 
 import { type Heat, type Pace, race, USUAL_PACE } from '../../bench/race.ts';
 import { count, type Race } from '../../bench/standings.ts';
-import { chosenHeats, chosenScenes, cores, form, offerChoices } from './choices.ts';
+import { chosenHeats, chosenScenes, cores, form, offerChoices, remarksOn } from './choices.ts';
 import { element, find } from '../shell/elements.ts';
 import { SceneCard } from './scene-card.ts';
 import { openWorkerLane } from './worker-lane.ts';
@@ -18,10 +18,12 @@ const progress = find<HTMLProgressElement>('progress');
 const [status, problems] = [find('#status'), find('#problems')];
 const cards = new Map<string, SceneCard>();
 let races: Race[] = [];
+/** During the race that is under way. */
+let wasHidden = false;
 
 /** Shows a card for each chosen scene, and keeps those that have results. */
 function showCards(): void {
-  const scenes = new Set([...races.map(({ scene }) => scene), ...chosenScenes()]);
+  const scenes = new Set([...chosenScenes(), ...races.map(({ scene }) => scene)]);
   for (const [scene, card] of cards) {
     if (scenes.has(scene)) continue;
     card.remove();
@@ -30,19 +32,30 @@ function showCards(): void {
   for (const scene of scenes) {
     const card = cards.get(scene) ?? new SceneCard(scene);
     cards.set(scene, card);
+    if (!races.some((race) => race.scene === scene)) card.remark(remarksOn(scene));
     find('#results').append(card.root);
   }
 }
 
+/** Scrolls to it, unless its top is well in view. */
+function reveal(shown: Element): void {
+  const { top } = shown.getBoundingClientRect();
+  if (top < 0 || top > innerHeight / 2) shown.scrollIntoView();
+}
+
 function setRunning(running: boolean): void {
   for (const fieldset of form.querySelectorAll('fieldset')) fieldset.disabled = running;
+  const hadFocus = (running ? runButton : stopButton).matches(':focus');
   runButton.disabled = running;
   stopButton.disabled = !running;
+  if (hadFocus) (running ? stopButton : runButton).focus({ preventScroll: true });
+  document.body.classList.toggle('running', running);
 }
 
 async function runHeats(heats: readonly Heat[], signal: AbortSignal): Promise<void> {
   for (const [index, heat] of heats.entries()) {
     const title = `${heat.scene}, ${count(heat.entities)} entities`;
+    wasHidden = document.hidden;
     try {
       const result = await race(heat, {
         ...pace,
@@ -56,6 +69,7 @@ async function runHeats(heats: readonly Heat[], signal: AbortSignal): Promise<vo
       races.push(result);
       cards.get(heat.scene)?.add(result);
       exportButton.disabled = false;
+      if (wasHidden) problems.append(`${title}: this tab was hidden, which distorts the times.\n`);
     } catch (error) {
       if (signal.aborted) return;
       problems.append(`${title}: ${(error as Error).message}\n`);
@@ -70,20 +84,27 @@ async function run(): Promise<void> {
     status.textContent = 'Choose a scene, a size, and a contestant that the scene has.';
     return;
   }
-  races = [];
-  for (const card of cards.values()) card.remove();
-  cards.clear();
+  // The results of other scenes stay.
+  const scenes = new Set(heats.map(({ scene }) => scene));
+  races = races.filter(({ scene }) => !scenes.has(scene));
+  const kept = races.length;
+  for (const scene of scenes) {
+    cards.get(scene)?.remove();
+    cards.delete(scene);
+  }
   showCards();
   problems.replaceChildren();
-  exportButton.disabled = true;
+  exportButton.disabled = kept === 0;
 
   const stopper = new AbortController();
   stopButton.onclick = () => stopper.abort();
   setRunning(true);
+  reveal(find('main'));
   await runHeats(heats, stopper.signal);
   setRunning(false);
   const outcome = stopper.signal.aborted ? 'Stopped' : 'Finished';
-  status.textContent = `${outcome}: ${races.length} of ${heats.length} races.`;
+  status.textContent = `${outcome}: ${races.length - kept} of ${heats.length} races.`;
+  if (problems.hasChildNodes()) reveal(problems);
 }
 
 /** In the form that `npm run bench -- --from` reads. */
@@ -97,6 +118,7 @@ function exportRun(): void {
 offerChoices();
 showCards();
 status.textContent = 'Keep this tab in front, and the machine quiet.';
+document.onvisibilitychange = () => (wasHidden ||= document.hidden);
 form.onchange = showCards;
 form.onsubmit = (event) => {
   event.preventDefault();

@@ -22,19 +22,26 @@ function sourceOf(path: string, open: boolean): HTMLElement {
   return details;
 }
 
+/** On the wire, Precept has no modes. */
+const isOurs = (name: string) => isCompiled(name) || name.startsWith('Precept');
+
 function headlineOf(race: Race): string {
   const rival = rivalIn(race);
   const absent = Object.entries(race.satOut).map(([name, why]) => `${name} sat out: ${why}.`);
-  const ours = race.standings.filter(({ name }) => isCompiled(name));
+  const ours = race.standings.filter(({ name }) => isOurs(name));
   const [best] = ours.sort((a, b) => a.median - b.median);
-  const exact = ours.find(({ name }) => name === 'exact');
-  if (!best || isCompiled(rival.name)) return absent.join(' ');
+  const exact = ours.find(({ name }) => name === 'exact' || name === 'Precept');
+  if (!best || isOurs(rival.name)) return absent.join(' ');
   const ratios = [...new Set([exact ?? best, best])].map(
     (standing) => `${labelOf(standing.name)} is ${figure(speedUp(standing, rival))}× as fast`,
   );
   const against =
     labelOf(rival.name) + (isPeer(rival.name) ? ', the fastest other library here' : '');
-  return [`Against ${against}: ${ratios.join('; ')}.`, ...absent].join(' ');
+  const sizes = [...ours, rival].flatMap(({ name, bytes }) =>
+    bytes === undefined ? [] : `${figure(bytes)} for ${labelOf(name)}`,
+  );
+  const sent = sizes.length > 0 ? [`Bytes a change: ${sizes.join('; ')}.`] : [];
+  return [`Against ${against}: ${ratios.join('; ')}.`, ...sent, ...absent].join(' ');
 }
 
 export class SceneCard {
@@ -62,6 +69,10 @@ export class SceneCard {
     if (!growth.hidden) drawGrowth(find('canvas', growth), this.#races);
   }
 
+  remark(text: string): void {
+    find('.remarks', this.root).textContent = text;
+  }
+
   remove(): void {
     clearCharts(this.root);
     this.root.remove();
@@ -73,6 +84,7 @@ export class SceneCard {
     this.root.style.setProperty('--rows', String(ranked.length));
     find('.headline', this.root).textContent = headlineOf(race);
     find('.against', this.root).textContent = `Against ${labelOf(rivalIn(race).name)}`;
+    find('.bytes', this.root).hidden = ranked.every(({ bytes }) => bytes === undefined);
     drawThroughput(throughput, ranked, race.entities);
     drawDistributions(distributions, ranked);
     const rows = ranked.map((standing) => [
@@ -81,6 +93,7 @@ export class SceneCard {
       duration(standing.percentiles[99]),
       `${Math.round(standing.spread * 100)}%`,
       `${figure(speedUp(standing, rivalIn(race)))}×`,
+      ...(standing.bytes === undefined ? [] : [figure(standing.bytes)]),
     ]);
     find('tbody', this.root).replaceChildren(
       ...rows.map((cells) => element('tr', {}, ...cells.map((cell) => element('td', {}, cell)))),

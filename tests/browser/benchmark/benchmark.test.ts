@@ -52,11 +52,35 @@ test('a shape races its loop in each world that is chosen', async () => {
   await status(page).toBe('Finished: 2 of 2 races.');
 
   expect(await page.innerText('#problems')).toBe('');
+  expect((await page.locator('.headline').first().boundingBox())?.y).toBeLessThan(400);
   const titles = await page.locator('#results h2').allInnerTexts();
   expect(titles).toEqual(['follow-write', 'follow-write-churning']);
   expect(await page.innerText('.headline')).toMatch(/^Against Typed arrays.*exact is [\d.]+×/);
   expect(await page.locator('pre').first().innerText()).toContain("rule('strike'");
 });
+
+test(
+  'it says which choices a scene cannot follow, and gives the bytes of the wire',
+  { tags: 'full' },
+  async () => {
+    const page = await open('benchmark/');
+    await choose(page, 'scene', ['boids', 'wire-all']);
+    await choose(page, 'size', ['1000']);
+    await choose(page, 'contestant', ['Becsy']);
+    await text(page, 'section:has(h2:text("boids")) .remarks').toContain('It will not run');
+    await choose(page, 'scene', ['wire-all']);
+    await choose(page, 'contestant', ['js']);
+    await press(page, 'Run');
+    await status(page).toBe('Finished: 1 of 1 races.');
+    expect(await page.innerText('.remarks')).toBe(
+      'Chosen, but not written for this scene: Precept as JS.\n' +
+        'It always has its own: Colyseus; Precept; Precept, quantised.',
+    );
+    expect(await page.innerText('.headline')).toMatch(
+      /^Against Colyseus.* Precept is [\d.]+× .*Bytes a change: [\d.]+ for Precept/,
+    );
+  },
+);
 
 test(
   'without isolation it explains, and can be stopped in a long race and run again',
