@@ -12,11 +12,19 @@ export interface Visit extends BrowserContextOptions {
   readonly host?: 'isolated' | 'plain';
   /** Runs in the page before its own scripts. */
   readonly initScript?: string | (() => void);
+  /** `false` skips WebGL's drawing, which is most of a page's cost without a GPU. */
+  readonly draws?: boolean;
   /** Console errors that the test provokes. */
   readonly expectedErrors?: RegExp;
 }
 
 let browser: Browser;
+
+function skipDrawing(): void {
+  const skip = () => undefined;
+  const calls = { clear: skip, drawArrays: skip, drawElements: skip, generateMipmap: skip };
+  Object.assign(WebGL2RenderingContext.prototype, calls);
+}
 
 beforeAll(async () => {
   browser = await chromium.launch(chromiumOptions());
@@ -29,7 +37,7 @@ afterAll(() => browser.close());
  * the page, or another tab of its context, throws or logs an error.
  */
 export async function open(path: string, visit: Visit = {}): Promise<Page> {
-  const { host = 'isolated', initScript, expectedErrors, ...options } = visit;
+  const { host = 'isolated', draws = true, initScript, expectedErrors, ...options } = visit;
   // A phone's screen with a quarter of its pixels, as without a GPU each is shaded in software.
   const phone = { viewport: { width: 360, height: 640 }, deviceScaleFactor: 0.5, hasTouch: true };
   const context = await browser.newContext({ ...phone, ...options });
@@ -47,6 +55,7 @@ export async function open(path: string, visit: Visit = {}): Promise<Page> {
     expect(errors).toEqual([]);
   });
 
+  if (!draws) await context.addInitScript(skipDrawing);
   if (initScript) await context.addInitScript(initScript);
   const page = await context.newPage();
   await page.goto(new URL(path, inject('hosts')[host]).href);

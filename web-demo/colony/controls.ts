@@ -2,6 +2,7 @@
 
 import { find } from '../shell/elements.ts';
 import { DIRECTION_KEYS, watchKeys } from '../shell/keys.ts';
+import type { Saves } from '../shell/saves.ts';
 import { centreOf } from './cells.ts';
 import type { Game } from './game.ts';
 import { watchPointers } from './pointers.ts';
@@ -32,14 +33,14 @@ const LONGEST_STEP_SECONDS = 0.1;
 const radios = (name: string) => [...document.querySelectorAll<HTMLInputElement>(`[name=${name}]`)];
 
 /** @returns What to call every frame, to follow the keys that are held and keep the controls in step. */
-export function connectControls(game: Game, view: View, canvas: HTMLElement) {
+export function connectControls(game: Game, view: View, canvas: HTMLElement, saves: Saves) {
   const { camera, tools, sight } = view;
   const commands: Partial<Record<string, () => void>> = {
     pause: () => (game.paused = !game.paused),
     home: () => camera.closeInOn(game.own ? centreOf(game.own.depot) : camera),
     map: () => (camera.showsWholeMap ? commands.home?.() : camera.showWholeMap()),
     cancel: () => tools.cancel(),
-    again: () => game.reset(Math.floor(Math.random() * 2 ** 32)),
+    again: () => saves.startOver(() => game.reset(Math.floor(Math.random() * 2 ** 32))),
   };
   for (const [id, command] of Object.entries(commands)) find(`#${id}`).onclick = command ?? null;
   commands.home?.();

@@ -22,8 +22,7 @@ async function start(): Promise<void> {
   const game = await Game.create();
   const view = new View(game, canvas);
   const hud = new Hud(game, view);
-  const followControls = connectControls(game, view, canvas);
-  connectSaves('colony', game);
+  const followControls = connectControls(game, view, canvas, connectSaves('colony', game));
   inspect(game.world);
 
   everyFrame((seconds) => {

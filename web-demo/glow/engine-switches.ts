@@ -1,6 +1,7 @@
 import type { Precision, RunMode, World } from 'precept-ecr';
 import { element, find } from '../shell/elements.ts';
 import { offerInspector } from '../shell/inspector.ts';
+import { show } from '../shell/readouts.ts';
 import type { Player, Scene } from './player.ts';
 
 export interface Engine {
@@ -30,6 +31,17 @@ function chosenEngine(form: HTMLFormElement): Engine {
     precision: data.get('precision') === 'fast' ? 'fast' : 'exact',
     threads: threads === 'auto' ? threads : Number(threads),
   };
+}
+
+/**
+ * Gives a count of entities, cut to what an engine can tick without freezing the page, and says
+ * when it cuts.
+ */
+export function limitForJs({ run }: Engine, most: number, wanted: number): number {
+  const isCut = run === 'js' && wanted > most;
+  const notice = `As JavaScript it runs ${most.toLocaleString('en')} at most, or the page would freeze.`;
+  show('#limit', isCut ? notice : '');
+  return isCut ? most : wanted;
 }
 
 /** Says what is running, which may be less than was asked for. */
@@ -74,6 +86,8 @@ export function playWithSwitches(
     showEngine(engine, world);
   }
 
-  form.oninput = () => start().catch(player.fail);
-  start().catch(player.fail);
+  const restart = () => void start().catch(player.fail);
+  form.oninput = restart;
+  player.remedy = { label: 'Restart', run: restart };
+  restart();
 }

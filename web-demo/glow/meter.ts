@@ -14,6 +14,11 @@ export class Meter {
   #tickMilliseconds = 0;
   #takeMilliseconds = 0;
 
+  /** For a scene that has stopped. */
+  clear(): void {
+    for (const id of ['tick', 'take', 'count', 'fps']) show(id, '–');
+  }
+
   record(entities: number, tickMilliseconds: number, takeMilliseconds: number): void {
     this.#frames++;
     this.#tickMilliseconds += tickMilliseconds;

@@ -1,4 +1,6 @@
+import { watchContext } from '../shell/attention.ts';
 import { find } from '../shell/elements.ts';
+import { clearProblem, type Remedy, showProblem } from '../shell/readouts.ts';
 import { Meter } from './meter.ts';
 import { type Pointing, watchPointer } from './pointer.ts';
 import { type Look, type Points, Renderer } from './renderer.ts';
@@ -16,7 +18,7 @@ export interface Scene {
 /** Ticks and draws a scene on the page's canvas, and shows in `#problem` whatever stops that. */
 export class Player {
   readonly #canvas = find<HTMLCanvasElement>('canvas');
-  readonly #problem = find('#problem');
+  readonly #isBlind = watchContext(this.#canvas, () => this.#startRenderer());
   readonly #pointing = watchPointer(this.#canvas);
   readonly #look: Look;
   #renderer: Renderer | undefined;
@@ -25,15 +27,11 @@ export class Player {
   #inView = true;
   #lastFrame = 0;
 
+  /** Offered with the message when a scene fails. */
+  remedy: Remedy | undefined;
+
   constructor(look: Look) {
     this.#look = look;
-    this.#canvas.addEventListener('webglcontextlost', (event) => {
-      // Asks the browser to restore the context when it can.
-      event.preventDefault();
-      this.#renderer = undefined;
-      this.#show('The browser took WebGL away from this page. The scene resumes if it comes back.');
-    });
-    this.#canvas.addEventListener('webglcontextrestored', () => this.#startRenderer());
     new IntersectionObserver((entries) => {
       for (const entry of entries) this.#inView = entry.isIntersecting;
     }).observe(this.#canvas);
@@ -45,24 +43,21 @@ export class Player {
   play(scene?: Scene): void {
     this.#scene = scene;
     this.#meter = new Meter();
-    if (this.#renderer) this.#show('');
+    if (this.#renderer && !this.#isBlind()) clearProblem();
   }
 
   readonly fail = (error: unknown): void => {
     this.#scene = undefined;
-    this.#show(error instanceof Error ? error.message : String(error));
+    this.#meter.clear();
+    showProblem(error, this.remedy);
   };
-
-  #show(problem: string): void {
-    this.#problem.textContent = problem;
-  }
 
   #startRenderer(): void {
     try {
       this.#renderer = new Renderer(this.#canvas, this.#look);
-      this.#show('');
     } catch (error) {
-      this.fail(error);
+      this.#renderer = undefined;
+      showProblem(error);
     }
   }
 
@@ -71,7 +66,7 @@ export class Player {
     const dt = Math.min(LONGEST_STEP, Math.max(SHORTEST_STEP, (now - this.#lastFrame) / 1000));
     this.#lastFrame = now;
     const scene = this.#scene;
-    if (!scene || !this.#renderer) return;
+    if (!scene || !this.#renderer || this.#isBlind()) return;
     const pointing = this.#pointing();
     try {
       const began = performance.now();

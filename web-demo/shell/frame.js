@@ -1,5 +1,7 @@
-// The head and the navigation that every page shares. They are written into the HTML as it is
-// served or built, so a page has them before any script runs.
+// What the pages share: the head, the navigation, and the parts that a page names as
+// `<!-- include: footer -->`. They are written into the HTML as it is served or built, so a page has
+// them before any script runs.
+import { readFileSync } from 'node:fs';
 import { posix } from 'node:path';
 
 const SECTIONS = ['Particles', 'Boids', 'Colony', 'Shooter', 'Pong', 'Playground', 'Benchmark'];
@@ -22,10 +24,13 @@ export function navigation(folder) {
     <header class="masthead">
       <a class="brand" href="${root}/"><img src="/shell/icon.svg" alt="" />Precept</a>
       <nav aria-label="Demos">${links.join('')}</nav>
-      <a class="reference" href="${root}/manual/">Manual</a>
+      <a class="manual" href="${root}/manual/">Manual</a>
     </header>
     <noscript><p class="notice">The demos need JavaScript.</p></noscript>`;
 }
+
+/** @param {string} name */
+const part = (name) => readFileSync(new URL(`parts/${name}.html`, import.meta.url), 'utf8');
 
 /** @returns {import('vite').Plugin} */
 export const siteFrame = () => ({
@@ -34,6 +39,7 @@ export const siteFrame = () => ({
     order: 'pre',
     handler: (html, { path }) =>
       html
+        .replace(/<!-- include: ([a-z]+) -->/g, (_, name) => part(name))
         .replace('<head>', `$&${HEAD}`)
         .replace(/<body[^>]*>/, `$&${navigation(posix.dirname(path))}`),
   },

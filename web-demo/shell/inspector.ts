@@ -9,7 +9,7 @@ import { element, find } from './elements.ts';
  */
 export function offerInspector(options?: InspectorOptions): (world?: World) => void {
   const button = find<HTMLButtonElement>('#inspect');
-  const drawer = element('aside', { className: 'inspector', ariaLabel: 'Inspector' });
+  const drawer = element('aside', { className: 'inspector', ariaLabel: 'Inspector', tabIndex: -1 });
   let devtools: typeof import('precept-ecr/devtools') | undefined;
   let world: World | undefined;
   let inspector: Inspector | undefined;
@@ -26,9 +26,19 @@ export function offerInspector(options?: InspectorOptions): (world?: World) => v
     void opened.closed.then(() => inspector === opened && setOpen(false));
   }
 
-  button.onclick = async () => {
-    devtools ??= await import('precept-ecr/devtools');
+  button.onclick = async ({ detail }) => {
+    try {
+      devtools ??= await import('precept-ecr/devtools');
+    } catch {
+      // A browser remembers an import that failed, until the page is reloaded.
+      button.textContent = 'Inspector: not downloaded';
+      button.title = 'Check the connection, and reload the page.';
+      return;
+    }
     setOpen(!drawer.isConnected);
+    // The drawer is last in the page. After a click, Space is the game's and not the button's.
+    if (detail > 0) button.blur();
+    else if (drawer.isConnected) drawer.focus({ preventScroll: true });
     // On a phone the button is far below the stage.
     if (drawer.isConnected) find('.stage').scrollIntoView({ block: 'nearest' });
   };

@@ -1,6 +1,6 @@
 /** What a game's page says in words and figures. */
 
-import { find } from './elements.ts';
+import { element, find } from './elements.ts';
 
 const FIGURES_MILLISECONDS = 500;
 
@@ -14,8 +14,28 @@ export function show(selector: string, value: string | number): void {
   if (shown.textContent !== text) shown.textContent = text;
 }
 
-export function showProblem(error: unknown): void {
-  find('#problem').textContent = error instanceof Error ? error.message : String(error);
+/** A way out of a problem, offered as a button. */
+export interface Remedy {
+  readonly label: string;
+  run(): void;
+}
+
+/** Puts it over the stage. */
+export function showProblem(error: unknown, remedy?: Remedy): void {
+  const shown = find('#problem');
+  shown.textContent = error instanceof Error ? error.message : String(error);
+  if (!remedy) return;
+  const onclick = () => {
+    clearProblem();
+    remedy.run();
+  };
+  shown.append(element('button', { type: 'button', onclick }, remedy.label));
+}
+
+/** @param only Leaves any problem but the one with this message. */
+export function clearProblem(only?: string): void {
+  const shown = find('#problem');
+  if (only === undefined || shown.textContent === only) shown.textContent = '';
 }
 
 /** Shows the mean time of a tick in `#tick`, twice a second. */

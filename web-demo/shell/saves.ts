@@ -2,6 +2,7 @@
 
 import { get, set } from 'idb-keyval';
 import { PreceptError, type ErrorCode, type World } from 'precept-ecr';
+import { ask } from './ask.ts';
 import { element, find } from './elements.ts';
 import { minutes } from './readouts.ts';
 
@@ -14,56 +15,101 @@ export interface SavedGame {
   pause(): void;
 }
 
+export interface Saves {
+  /** Says whether a run is under way. One that is not can neither be saved nor be missed. */
+  allow(savable: boolean): void;
+  /** Calls `start`, unless that would end an unsaved run and the player wants to keep it. */
+  startOver(start: () => void): Promise<void>;
+}
+
 /** No demo's save takes more than 3 MB. */
 const MOST_FILE_MEGABYTES = 8;
 
 const CAUSES: Partial<Record<ErrorCode, string>> = {
-  'damaged-bytes': 'It is damaged, or is not a save',
-  'schema-mismatch': 'It is from another game',
+  'damaged-bytes': 'It is damaged, or is not a save.',
+  'schema-mismatch': 'It is from another game.',
 };
 
 function explain(error: unknown): string {
-  const { message } = error as Error;
   const cause = error instanceof PreceptError && CAUSES[error.code];
-  return cause ? `${cause} (${message}).` : `${message.replace(/\.$/, '')}.`;
+  return cause || `${(error as Error).message.replace(/\.$/, '')}.`;
+}
+
+/** Runs a call on the browser's storage, whose own errors mean little to a player. */
+async function stored<Result>(call: () => Promise<Result>): Promise<Result> {
+  try {
+    return await call();
+  } catch (cause) {
+    const isFull = (cause as Error | null)?.name === 'QuotaExceededError';
+    const state = isFull ? 'full' : 'blocked';
+    throw new Error(`This browser's storage is ${state}, so use Export and Import`, { cause });
+  }
+}
+
+function clearMessages(): void {
+  find('#done').textContent = find('#refused').textContent = '';
+}
+
+function say(selector: string, message: string): void {
+  find(selector).textContent = message;
+  if (message) find(selector).scrollIntoView({ block: 'nearest' });
 }
 
 /** Shows what `action` says it did, or why it could not. */
 async function attempt(failure: string, action: () => Promise<string>): Promise<void> {
-  const [done, refused] = [find('#done'), find('#refused')];
-  done.textContent = refused.textContent = '';
+  clearMessages();
   try {
-    done.textContent = await action();
+    say('#done', await action());
   } catch (error) {
-    refused.textContent = `${failure}. ${explain(error)} Your game is as it was.`;
+    say('#refused', `${failure}. ${explain(error)} Your game is as it was.`);
   }
 }
 
-/**
- * @param name Of the game, for its place in the browser's storage and for its files.
- * @returns What to call with whether the game can be saved, where that changes.
- */
-export function connectSaves(name: string, game: SavedGame): (savable: boolean) => void {
+/** @param name Of the game, for its place in the browser's storage and for its files. */
+export function connectSaves(name: string, game: SavedGame): Saves {
   const key = `precept ${name}`;
   const [save, download] = ['#save', '#export'].map((id) => find<HTMLButtonElement>(id));
   const picker = find<HTMLInputElement>('#file');
+  const readSave = () => stored(() => get<Uint8Array>(key));
+  /** The hash of the last state that was saved or loaded. */
+  let keptHash: string | undefined;
+  /** The browser's save, if it is an earlier moment of this run. */
+  let ownSave: Uint8Array | undefined;
 
-  function load(bytes: Uint8Array): string {
+  function confirm(question: string, yes: string): Promise<boolean> {
+    game.pause();
+    return ask(question, yes);
+  }
+
+  async function mayEndRun(yes: string): Promise<boolean> {
+    if (save.disabled || game.world.hash() === keptHash) return true;
+    return confirm(`Your game at ${minutes(game.seconds)} is not saved, and will be lost.`, yes);
+  }
+
+  async function load(bytes: Uint8Array, isFromBrowser: boolean): Promise<string> {
+    if (!(await mayEndRun('Load anyway'))) return '';
     game.load(bytes);
+    keptHash = game.world.hash();
+    ownSave = isFromBrowser ? bytes : undefined;
     return `Loaded the game at ${minutes(game.seconds)}.`;
   }
 
   save.onclick = () =>
     attempt('Could not save', async () => {
-      const time = minutes(game.seconds);
-      await set(key, game.world.save());
+      const [time, hash, bytes] = [minutes(game.seconds), game.world.hash(), game.world.save()];
+      const earlier = await readSave();
+      const isOthers = earlier && (!ownSave || indexedDB.cmp(earlier, ownSave) !== 0);
+      const question = 'This browser has the save of another game, which will be lost.';
+      if (isOthers && !(await confirm(question, 'Replace it'))) return '';
+      await stored(() => set(key, bytes));
+      [keptHash, ownSave] = [hash, bytes];
       return `Saved the game at ${time}, in this browser.`;
     });
 
   find('#load').onclick = () =>
     attempt('Could not load the save', async () => {
-      const bytes = await get<Uint8Array>(key);
-      return bytes === undefined ? 'This browser has no saved game yet.' : load(bytes);
+      const bytes = await readSave();
+      return bytes === undefined ? 'This browser has no saved game yet.' : load(bytes, true);
     });
 
   download.onclick = () => {
@@ -71,6 +117,7 @@ export function connectSaves(name: string, game: SavedGame): (savable: boolean) 
     const href = URL.createObjectURL(new Blob([game.world.save().slice()]));
     element('a', { href, download: `${name}.save` }).click();
     URL.revokeObjectURL(href);
+    keptHash = game.world.hash();
   };
 
   find('#import').onclick = () => picker.click();
@@ -83,11 +130,19 @@ export function connectSaves(name: string, game: SavedGame): (savable: boolean) 
       if (file.size > MOST_FILE_MEGABYTES * 1e6) {
         throw new Error(`It is over ${MOST_FILE_MEGABYTES} MB, which no save of this game is`);
       }
-      return load(new Uint8Array(await file.arrayBuffer()));
+      return load(new Uint8Array(await file.arrayBuffer()), false);
     });
   };
 
-  return (savable) => {
-    save.disabled = download.disabled = !savable;
+  return {
+    allow(savable) {
+      save.disabled = download.disabled = !savable;
+    },
+    async startOver(start) {
+      if (!(await mayEndRun('Start a new game'))) return;
+      ownSave = undefined;
+      clearMessages();
+      start();
+    },
   };
 }

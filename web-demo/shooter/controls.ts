@@ -1,16 +1,18 @@
 /** What the keys, the buttons and the rewind slider do to a game. */
 
+import { pauseWhenAway } from '../shell/attention.ts';
 import { find } from '../shell/elements.ts';
+import type { Saves } from '../shell/saves.ts';
 import { connectSlider } from '../shell/slider.ts';
 import type { Game } from './game.ts';
-import { MOST_MOMENTS, SECONDS_APART } from './history.ts';
+import { MOST_MOMENTS } from './history.ts';
 import { watchSteering } from './steering.ts';
 import type { View } from './view.ts';
 
 const USUAL_ENEMIES = 20_000;
 const UNDO_SECONDS = 5;
 
-const sizes = [...document.querySelectorAll<HTMLInputElement>('[name=enemies]')];
+const sizes = [...document.querySelectorAll<HTMLButtonElement>('#sizes button')];
 
 export const newSeed = () => Math.floor(Math.random() * 2 ** 32);
 
@@ -20,18 +22,27 @@ export function chosenEnemies(): number {
   return sizes.some(({ value }) => value === wanted) ? Number(wanted) : USUAL_ENEMIES;
 }
 
+function showEnemies(enemies: number): void {
+  for (const size of sizes) size.ariaPressed = String(Number(size.value) === enemies);
+  const address = new URL(location.href);
+  if (enemies === Number(address.searchParams.get('enemies') ?? USUAL_ENEMIES)) return;
+  address.searchParams.set('enemies', String(enemies));
+  history.replaceState(null, '', address);
+}
+
 /** @returns The player's heading, and what to call every frame to keep the controls in step. */
-export function connectControls(game: Game, view: View, canvas: HTMLElement) {
+export function connectControls(game: Game, view: View, canvas: HTMLElement, saves: Saves) {
   const slider = find<HTMLInputElement>('#rewind');
   const undo = find<HTMLButtonElement>('#undo');
   const map = find('#map');
 
   const play = () => game.play();
   const pause = () => (game.phase === 'paused' ? game.play() : game.pause());
-  function again(): void {
-    game.reset(game.run.enemies, newSeed());
-    game.play();
-  }
+  const again = () =>
+    saves.startOver(() => {
+      game.reset(game.run.enemies, newSeed());
+      game.play();
+    });
   function toggleMap(): void {
     view.wholeArena = !view.wholeArena;
     map.ariaPressed = String(view.wholeArena);
@@ -49,16 +60,13 @@ export function connectControls(game: Game, view: View, canvas: HTMLElement) {
   find('#pause').onclick = pause;
   find('#again').onclick = again;
   map.onclick = toggleMap;
-  undo.onclick = () => game.rewind(UNDO_SECONDS / SECONDS_APART);
+  undo.onclick = () => game.rewind(game.history.stepsFor(UNDO_SECONDS));
   // A second finger makes no click, and a keyboard makes no pointer event.
   find('#nova').onpointerdown = find('#nova').onclick = () => game.nova();
-  addEventListener('blur', () => game.pause());
+  pauseWhenAway(canvas, () => game.pause());
 
   for (const size of sizes) {
-    size.onclick = () => {
-      history.replaceState(null, '', `?enemies=${size.value}`);
-      game.reset(Number(size.value), newSeed());
-    };
+    size.onclick = () => saves.startOver(() => game.reset(Number(size.value), newSeed()));
   }
 
   slider.min = String(1 - MOST_MOMENTS);
@@ -79,7 +87,7 @@ export function connectControls(game: Game, view: View, canvas: HTMLElement) {
     slider.valueAsNumber = -stepsBack;
     slider.disabled = undo.disabled = reach === 0;
     showSlider();
-    for (const size of sizes) size.checked = Number(size.value) === game.run.enemies;
+    showEnemies(game.run.enemies);
   }
   return { heading, refresh };
 }

@@ -26,6 +26,8 @@ export class Game {
   readonly #empty: Checkpoint;
   readonly #heroes: LiveQuery;
   #paused = false;
+  /** Stands in while the inspector has removed the resource. */
+  #lastRun: ValueOf<typeof Run> | undefined;
   /** The player keeps a heading until the next, or until the state is replaced. */
   #sent: (Point & { jumps: number }) | undefined;
 
@@ -43,7 +45,8 @@ export class Game {
   }
 
   get run(): ValueOf<typeof Run> {
-    return this.world.get(Run) as ValueOf<typeof Run>;
+    this.#lastRun = this.world.get(Run) ?? this.#lastRun;
+    return this.#lastRun as ValueOf<typeof Run>;
   }
 
   get seconds(): number {
@@ -90,6 +93,7 @@ export class Game {
   /** Plays a frame, with the player going towards `heading`, whose parts are from -1 to 1. */
   advance(frameSeconds: number, heading: Point): void {
     const { world, phase } = this;
+    if (!world.get(Run)) throw new Error('The game cannot go on without its resource Run.');
     if (phase === 'paused' || phase === 'over') return;
     if (phase === 'playing') {
       this.history.record();
@@ -109,6 +113,13 @@ export class Game {
     this.pause();
     this.history.seek(stepsBack);
     this.jumps++;
+  }
+
+  /** After a failed frame: pauses in the latest state that is likely to be sound. */
+  recover(): void {
+    if (!this.world.get(Run)) this.world.set(Run, this.run);
+    else if (this.history.reach > 0) this.rewind(this.history.stepsBack + 1);
+    this.pause();
   }
 
   /** Pauses in a saved run. If it throws, the present run and its history are as they were. */

@@ -1,7 +1,7 @@
 import type { Checkpoint, World } from 'precept-ecr';
 import { Run } from './rules.ts';
 
-export const SECONDS_APART = 0.2;
+const SECONDS_APART = 0.2;
 /** Bounds the memory. With 20,000 enemies on the move, a checkpoint takes about 0.8 MB. */
 export const MOST_MOMENTS = 61;
 
@@ -33,6 +33,15 @@ export class History {
   /** The most that `stepsBack` can be. */
   get reach(): number {
     return Math.max(this.#moments.length - 1, 0);
+  }
+
+  /** The `stepsBack` that comes nearest to so many seconds before now. Moments are unevenly apart. */
+  stepsFor(seconds: number): number {
+    const times = this.#moments.map((moment) => moment.seconds);
+    // Seeking keeps the present too.
+    if (this.#stepsBack === 0 && this.#sinceLatest() > 0) times.push(this.#seconds());
+    const misses = times.map((time) => Math.abs(this.#seconds() - seconds - time)).reverse();
+    return misses.indexOf(Math.min(...misses));
   }
 
   /** Call it before each tick. Playing on from an earlier moment forgets the later ones. */

@@ -31,7 +31,9 @@ export class Hud {
     show('#clock', minutes(run.seconds));
     show('#points', points);
     show('#pause', phase === 'paused' ? 'Resume' : 'Pause');
-    show('#paused', `${history.stepsBack > 0 ? 'Rewound' : 'Paused'}. Move to play on.`);
+    // The slider takes the arrow keys for itself.
+    const how = find('#rewind').matches(':focus-visible') ? 'Press Enter' : 'Move';
+    show('#paused', `${history.stepsBack > 0 ? 'Rewound' : 'Paused'}. ${how} to play on.`);
     if (phase === 'over') {
       const score = points.toLocaleString('en');
       show(

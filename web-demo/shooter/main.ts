@@ -2,6 +2,7 @@ import enemies from '../../scenes/shooter/enemies.ts?raw';
 import data from '../../scenes/shooter/data.ts?raw';
 import players from '../../scenes/shooter/players.ts?raw';
 import weapons from '../../scenes/shooter/weapons.ts?raw';
+import { watchContext } from '../shell/attention.ts';
 import { find } from '../shell/elements.ts';
 import { everyFrame } from '../shell/frames.ts';
 import { offerInspector } from '../shell/inspector.ts';
@@ -22,11 +23,13 @@ async function start(): Promise<void> {
     throw new Error('This game draws with WebGL, which the browser has not provided.', { cause });
   });
   const hud = new Hud(game);
-  const controls = connectControls(game, view, canvas);
-  const allowSaving = connectSaves('shooter', game);
+  const saves = connectSaves('shooter', game);
+  const controls = connectControls(game, view, canvas, saves);
+  const isBlind = watchContext(canvas);
   inspect(game.world);
 
-  everyFrame((seconds) => {
+  function frame(seconds: number): void {
+    if (isBlind()) game.pause();
     const began = performance.now();
     game.advance(seconds, controls.heading());
     const milliseconds = performance.now() - began;
@@ -35,8 +38,9 @@ async function start(): Promise<void> {
     hud.showFigures(milliseconds, view.sprites);
     controls.refresh();
     // A run that has not begun, or has ended, must not replace a good save.
-    allowSaving(game.run.phase === 'playing');
-  });
+    saves.allow(game.run.phase === 'playing');
+  }
+  everyFrame(frame, () => game.recover());
 }
 
 showSource({

@@ -69,7 +69,9 @@ test('by mouse: a wall is built, and the units in a box go round it', async () =
     mimeType: '',
     buffer: Buffer.from(saves.idle),
   });
+  await press(page, 'Load anyway');
   await text(page, '#done').toBe('Loaded the game at 0:00.');
+  await page.evaluate(() => scrollTo(0, 0));
   const wall = [61, 62, 63, 64, 65, 66, 67].map((y) => ({ x: 67, y }));
   expect(await blueAt(page, pixel(67, 62))).toBeLessThan(130);
   await page.getByRole('radio', { name: 'Wall' }).check();
@@ -133,6 +135,7 @@ test('by touch: it selects, orders and zooms, and a load undoes a treaty', async
   await page.getByLabel('Allied with jade').uncheck();
   await drawn().toBeLessThan(800);
   await press(page, 'Load');
+  await press(page, 'Load anyway');
   await drawn().toBeGreaterThanOrEqual(1000);
   expect(await page.isChecked('#ally-jade')).toBe(true);
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);

@@ -24,10 +24,17 @@ test('the sliders resize the flock and retune it, on a static host', async () =>
   await expectPicture(page);
 });
 
-test('it shows the very files that it runs, highlighted, and links to the benchmark', async () => {
-  const page = await open('boids/');
+test('it shows the files that it runs, with the sliders’ values, and links to the benchmark', async () => {
+  const page = await open('boids/', { draws: false });
+  await slide(page, 'Boids', 500);
+  await slide(page, 'Cohesion', 7.5);
   const listing = page.locator('#source pre');
-  expect(await listing.textContent()).toBe(readFileSync('scenes/boids.ts', 'utf8'));
+  expect(await listing.textContent()).toBe(
+    readFileSync('scenes/boids.ts', 'utf8').replace(
+      /SEPARATION: \d[^]*?COHESION: .*/,
+      'SEPARATION: 60,\n  ALIGNMENT: 5,\n  COHESION: 7.5,',
+    ),
+  );
   await press(page, 'hawk.ts');
   expect(await listing.textContent()).toBe(readFileSync('web-demo/boids/hawk.ts', 'utf8'));
   expect(await listing.locator('.code-string').allInnerTexts()).toContain("'flee'");
@@ -36,7 +43,7 @@ test('it shows the very files that it runs, highlighted, and links to the benchm
 });
 
 test('the inspector is fetched when asked for, follows a new world, and closes', async () => {
-  const page = await open('boids/');
+  const page = await open('boids/', { draws: false });
   await slide(page, 'Boids', 500);
   await text(page, '#count').toBe('500');
   const drawer = page.getByRole('complementary', { name: 'Inspector' });

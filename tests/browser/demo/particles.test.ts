@@ -32,6 +32,32 @@ test('every switch starts that engine, which draws and reports its tick time', a
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
 });
 
+test('a swipe over the slider scrolls, a tap moves it, and JS is not given a million', async () => {
+  const page = await open('particles/', { draws: false });
+  await slideTo(page, 5000);
+  const slider = page.getByRole('slider');
+  await slider.evaluate((input) => input.scrollIntoView({ block: 'center' }));
+  const { x = 0, y = 0 } = (await slider.boundingBox()) ?? {};
+  const scrolled = () => page.evaluate(() => scrollY);
+  const before = await scrolled();
+  const screen = await page.context().newCDPSession(page);
+  for (const [step, type] of (['touchStart', 'touchMove', 'touchMove'] as const).entries()) {
+    const touchPoints = [{ x: x + 200 + 3 * step, y: y + 15 - 40 * step }];
+    await screen.send('Input.dispatchTouchEvent', { type, touchPoints });
+  }
+  await screen.send('Input.dispatchTouchEvent', { type: 'touchEnd', touchPoints: [] });
+  await expect.poll(scrolled, PATIENCE).toBeGreaterThan(before);
+  expect(await slider.inputValue()).toBe('5000');
+
+  await page.getByRole('radio', { name: 'JS' }).check();
+  await text(page, '#engine').toContain('JavaScript');
+  await slider.tap();
+  await text(page, '.slider output').toMatch(/^(49|50)\d,000$/);
+  await text(page, '#limit').toContain('100,000 at most');
+  await expect.poll(() => figure(page, '#count'), PATIENCE).toBeGreaterThan(90_000);
+  expect(await figure(page, '#count')).toBeLessThan(110_000);
+});
+
 test('the slider goes up to a million entities and down again', { tags: 'full' }, async () => {
   const page = await open('particles/');
   // Out of view they are not drawn, which would take seconds a frame in software.

@@ -112,6 +112,7 @@ test(
 
 test('where storage is blocked it still runs, and says that edits will be lost', async () => {
   const page = await open('playground/', {
+    draws: false,
     initScript: () => {
       Object.defineProperty(window, 'localStorage', {
         get() {

@@ -86,7 +86,7 @@ test('by keyboard: it plays, rewinds, and plays on from there', async () => {
 });
 
 test('by touch: one finger steers while another fires a nova', async () => {
-  const page = await open(SMALL);
+  const page = await open(SMALL, { draws: false });
   await page.getByRole('button', { name: 'Play', exact: true }).tap();
   await phase(page).toBe('playing');
   const box = await page.locator('#nova').boundingBox();
@@ -114,7 +114,7 @@ test(
   'a save outlasts a reload, and bad ones are refused with nothing lost',
   { tags: 'full' },
   async () => {
-    const page = await open(SMALL, { host: 'plain' });
+    const page = await open(SMALL, { host: 'plain', draws: false });
     // Waiting on a disabled button would scroll the stage away, and the game's keys with it.
     await phase(page).toBe('title');
     await press(page, 'Load');
@@ -126,6 +126,7 @@ test(
     const saved = await exported(page);
 
     await page.reload();
+    await phase(page).toBe('title');
     await press(page, 'Load');
     await text(page, '#done').toBe('Loaded the game at 0:01.');
     for (const [name, bytes, cause] of [
@@ -155,6 +156,7 @@ test('a game ends, and can be rewound or played again', { tags: 'full' }, async 
   expect(await page.getAttribute('#health', 'aria-valuenow')).toBe('100');
   await press(page, 'Resume');
   await press(page, 'Play again');
+  await text(page, '#done').toBe('');
   await playUntil(page, '0:00');
   await text(page, '#enemies').toBe('500');
   await phase(page).toBe('paused');
@@ -162,7 +164,7 @@ test('a game ends, and can be rewound or played again', { tags: 'full' }, async 
 
 test('with 20,000 enemies it plays, and the map draws them all', async () => {
   const page = await open(SMALL);
-  await page.getByRole('radio', { name: '20,000' }).check();
+  await press(page, '20,000');
   await text(page, '#horde').toBe('20,000');
   await page.getByRole('button', { name: 'Play', exact: true }).click();
   await playUntil(page, '0:01');
@@ -183,9 +185,84 @@ test('it draws again after the WebGL context is lost and restored', { tags: 'ful
     document.querySelector('canvas')?.getContext('webgl2')?.getExtension('WEBGL_lose_context'),
   );
   await context.evaluate((extension) => extension?.loseContext());
-  await expect.poll(() => redness(page), PATIENCE).toBe(0);
+  await text(page, '#problem').toContain('took WebGL away');
+  await page.keyboard.press('w');
+  await phase(page).toBe('paused');
   await context.evaluate((extension) => extension?.restoreContext());
+  await text(page, '#problem').toBe('');
   await expect.poll(() => redness(page), PATIENCE).toBeGreaterThan(0.002);
+});
+
+test('keys return to the game, and no run or save is lost unasked', async () => {
+  const page = await open(SMALL, { draws: false, hasTouch: false });
+  const focus = () => expect.poll(() => page.evaluate(() => document.activeElement?.tagName));
+  const inView = (selector: string) =>
+    page.locator(selector).evaluate((it) => {
+      const { top, bottom } = it.getBoundingClientRect();
+      return top >= 0 && bottom <= innerHeight;
+    });
+  await phase(page).toBe('title');
+  await page.keyboard.press('w');
+  await phase(page).toBe('playing');
+  await page.getByRole('link', { name: 'Source' }).click();
+  await phase(page).toBe('paused');
+  await press(page, 'data.ts');
+  await page.keyboard.press('w');
+  await phase(page).toBe('playing');
+  expect(await inView('canvas')).toBe(true);
+
+  await page.locator('#save').press('Space');
+  await text(page, '#done').toMatch(/^Saved/);
+  await focus().toBe('CANVAS');
+  await page.getByLabel('Rewind').press('ArrowLeft');
+  await text(page, '#paused').toBe('Rewound. Press Enter to play on.');
+  await page.keyboard.press('Enter');
+  await phase(page).toBe('playing');
+  await focus().toBe('CANVAS');
+
+  await page.keyboard.press('r');
+  await page.getByRole('button', { name: '5,000' }).press('Enter');
+  await text(page, 'dialog').toContain('is not saved');
+  await page.keyboard.press('Space');
+  await focus().toBe('CANVAS');
+  await phase(page).toBe('paused');
+  await press(page, '5,000');
+  await press(page, 'Start a new game');
+  await text(page, '#horde').toBe('5,000');
+  expect([new URL(page.url()).search, await page.innerText('#done')]).toEqual([
+    '?enemies=5000',
+    '',
+  ]);
+
+  await page.keyboard.press('w');
+  await press(page, 'Save');
+  await text(page, 'dialog').toContain('the save of another game');
+  await press(page, 'Cancel');
+  await press(page, 'Load');
+  await press(page, 'Load anyway');
+  await expect.poll(() => page.url(), PATIENCE).toMatch(/=500\b/);
+
+  await page.evaluate(() => scrollTo(0, 0));
+  await importFile(page, 'notes.txt', 'hello');
+  await text(page, '#refused').toBe(
+    'Could not load notes.txt. It is damaged, or is not a save. Your game is as it was.',
+  );
+  expect(await inView('#refused')).toBe(true);
+});
+
+test('it recovers once the inspector has removed its run', { tags: 'full' }, async () => {
+  const page = await open(SMALL, { draws: false });
+  await phase(page).toBe('title');
+  await importFile(page, 'doomed.save', saves.doomed);
+  await phase(page).toBe('paused');
+  await press(page, 'Inspector');
+  await page.getByRole('tab', { name: 'Resources' }).click();
+  await press(page, 'Remove Run');
+  await text(page, '#problem').toContain('without its resource Run');
+  await press(page, 'Recover');
+  await page.keyboard.press('w');
+  await text(page, '#result').toMatch(/^You lasted/);
+  expect(await page.innerText('#problem')).toBe('');
 });
 
 test('without WebGL it says so', async () => {

@@ -80,6 +80,15 @@ test('a rewind loses nothing until play goes on, with the heading that is then h
   expect([game.history.stepsBack, game.history.reach]).toEqual([0, 2]);
 });
 
+test('a rewind by seconds goes back that far, however long the frames were', async () => {
+  const { game, world, hero } = await started();
+  world.set(hero, Health, { value: 1e6 });
+  while (game.seconds < 7) game.advance(0.09, STILL);
+  const before = game.seconds;
+  game.rewind(game.history.stepsFor(5));
+  expect(Math.abs(before - game.seconds - 5)).toBeLessThan(0.14);
+});
+
 test('the memory for rewinding stops growing, and a new run frees it', async () => {
   const { game, world, hero } = await started();
   const bytesAfter = (seconds: number) => {
