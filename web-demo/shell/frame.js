@@ -24,7 +24,7 @@ export function navigation(folder) {
     <header class="masthead">
       <a class="brand" href="${root}/"><img src="/shell/icon.svg" alt="" />Precept</a>
       <nav aria-label="Demos">${links.join('')}</nav>
-      <a class="manual" href="${root}/manual/">Manual</a>
+      <a class="manual-link" href="${root}/manual/">Manual</a>
     </header>
     <noscript><p class="notice">The demos need JavaScript.</p></noscript>`;
 }
