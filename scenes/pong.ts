@@ -107,7 +107,7 @@ const reset = rule('reset', {
   }),
 });
 
-const steer = rule('steer', {
+export const steer = rule('steer', {
   query: { steer: each(Steer), paddle: read(Paddle), vel: write(Velocity) },
   combine: same('steer.sender', 'paddle.owner'),
   uses: { SPEEDS: { stop: 0, up: COURT.PADDLE_SPEED, down: -COURT.PADDLE_SPEED } },
@@ -168,7 +168,7 @@ const hitBack = rule('hit back', {
   },
 });
 
-const goal = rule('goal', {
+export const goal = rule('goal', {
   query: { ...ballToServe, score: write(Score), scored: emits(Scored) },
   uses: { ...COURT, centred },
   when: ({ pos }, { GOAL }) => Math.abs(pos.x) > GOAL,

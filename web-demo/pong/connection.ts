@@ -4,6 +4,8 @@ import { createClient, webSocket, type Client, type Transport } from 'precept-ec
 const TICKET_KEY = 'precept pong ticket';
 /** No message says that a connection has gone, and a hidden tab has no frames in which to look. */
 const LOOK_MILLISECONDS = 250;
+/** A server that is silent for this long is given up, and the page says that it is reconnecting. */
+const TIMEOUT_SECONDS = 3;
 
 /** The bytes that have gone each way, without the framing of WebSocket and TCP. */
 export interface Traffic {
@@ -60,6 +62,7 @@ export function connect(world: World, traffic: Traffic, changed: () => void): Cl
   const address = new URL(`socket?ticket=${ticket()}`, location.href.replace(/^http/, 'ws'));
   const client = createClient(world, {
     connect: () => metered(webSocket(new WebSocket(address)), traffic, changed),
+    timeoutSeconds: TIMEOUT_SECONDS,
     onError: changed,
   });
   setInterval(changed, LOOK_MILLISECONDS);

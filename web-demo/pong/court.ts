@@ -1,4 +1,4 @@
-import type { Point } from '../../scenes/motion.ts';
+import { clamp, type Point } from '../../scenes/motion.ts';
 import { COURT } from '../../scenes/pong.ts';
 import type { Side } from './situation.ts';
 
@@ -27,6 +27,8 @@ export class Court {
   readonly canvas: HTMLCanvasElement;
   readonly #pen: CanvasRenderingContext2D;
   #trail: (Point & { time: number })[] = [];
+  /** Where the ball was before it was last put back on the spot. */
+  #lastOut: (Point & { time: number }) | undefined;
   #ripples: (Point & { time: number; colour: string; radius: number })[] = [];
 
   constructor(canvas: HTMLCanvasElement) {
@@ -39,11 +41,14 @@ export class Court {
     return (this.canvas.clientHeight / 2 - pixels) / this.#scale();
   }
 
-  /** Marks a bounce, or with the side that scored, a goal, where the ball was last drawn. */
+  /** Marks a bounce where the ball is, or with the side that scored, a goal where it went out. */
   ripple(time: number, scorer?: Side): void {
-    const at = this.#trail.at(-1);
-    if (!at || time - at.time > TRAIL_SECONDS) return;
-    this.#ripples.push({ ...at, time, colour: COLOURS[scorer ?? 'ball'], radius: scorer ? 45 : 9 });
+    const places = [scorer && this.#lastOut, this.#trail.at(-1)];
+    const at = places.find((place) => place && time - place.time < RIPPLE_SECONDS);
+    if (!at) return;
+    const x = clamp(at.x, -COURT.GOAL, COURT.GOAL);
+    const colour = COLOURS[scorer ?? 'ball'];
+    this.#ripples.push({ x, y: at.y, time, colour, radius: scorer ? 45 : 9 });
   }
 
   /** @param time In seconds. */
@@ -129,6 +134,7 @@ export class Court {
     const pen = this.#pen;
     const last = this.#trail.at(-1) ?? ball;
     const jumped = Math.abs(last.x - ball.x) > JUMP;
+    if (jumped) this.#lastOut = { ...last, time };
     const kept = jumped ? [] : this.#trail.filter((point) => time - point.time < TRAIL_SECONDS);
     const trail = (this.#trail = [...kept, { ...ball, time }]);
     pen.shadowColor = 'transparent';

@@ -1,40 +1,26 @@
-import { createWorld, type World } from 'precept-ecr';
+import { createWorld } from 'precept-ecr';
 import type { Client } from 'precept-ecr/net';
-import { Position } from '../../scenes/motion.ts';
-import { Ball, Bounced, Leave, Paddle, Rematch, Scored } from '../../scenes/pong.ts';
+import { Bounced, Leave, Rematch, Scored } from '../../scenes/pong.ts';
 import pong from '../../scenes/pong.ts?raw';
 import { find } from '../shell/elements.ts';
 import { offerInspector } from '../shell/inspector.ts';
 import { showSource } from '../shell/source.ts';
 import { connect, hasServer, joinAsNewcomer } from './connection.ts';
-import { Court, JUMP, type Picture } from './court.ts';
+import { Court, type Picture } from './court.ts';
 import { Queue } from './lobby.ts';
 import lobby from './lobby.ts?raw';
 import { meterTraffic, showCard, showSituation } from './panel.ts';
+import { createPrediction, openPictures } from './pictures.ts';
+import drawing from './pictures.ts?raw';
 import server from './server.ts?raw';
 import { COURT_SERVICE } from './service.ts';
 import { situationOf } from './situation.ts';
 import { Steering } from './steering.ts';
 
 const court = new Court(find<HTMLCanvasElement>('canvas'));
-const inspect = offerInspector();
+const inspect = offerInspector({ cannotPause: 'The match runs on the server.' });
 const seconds = () => performance.now() / 1000;
-let picture = (): Picture => ({ paddles: {} });
-
-/** Gives the places of the ball and the paddles, blended between the server's updates. */
-function pictures(world: World, client: Client): () => Picture {
-  const balls = client.interpolate(Position, { where: [Ball], snap: JUMP });
-  const paddles = client.interpolate(Position, { where: [Paddle] });
-  return () => {
-    const { x, y } = balls.sample().fields;
-    const { entities, fields } = paddles.sample();
-    const heights = Array.from(entities, (id, i) => [world.get(id, Paddle)?.side, fields.y[i]]);
-    return {
-      ball: x.length > 0 ? { x: x[0], y: y[0] } : undefined,
-      paddles: Object.fromEntries(heights),
-    };
-  };
-}
+let nextFrame = (): Picture => ({ paddles: {} });
 
 function showConnection({ status, error, sender }: Client): void {
   if (status === 'closed') {
@@ -57,25 +43,38 @@ async function start(): Promise<void> {
     });
   }
   const world = await createWorld({ components: COURT_SERVICE.watch });
-  const news = world.watch([Bounced, Scored], { encode: false });
+  const ahead = await createPrediction();
   const traffic = { received: 0, sent: 0, messages: 0 };
   let shown = '';
+  let plays = false;
+
+  function advance(): void {
+    client.update();
+    steering.update();
+  }
 
   const client = connect(world, traffic, () => {
-    steering.update();
-    const batch = news.take();
-    if (batch.of(Bounced).length > 0) court.ripple(seconds());
-    for (const { by } of batch.of(Scored)) court.ripple(seconds(), by);
-
+    if (document.hidden) advance();
     const situation = situationOf(world, client);
+    if (situation && plays !== (situation.side !== undefined)) {
+      plays = !plays;
+      pictures.close();
+      pictures = openPictures(world, client, plays ? ahead : undefined);
+    }
     const state = JSON.stringify([situation, client.status]);
     if (state === shown) return;
     shown = state;
     showSituation(situation);
     showConnection(client);
   });
-  const steering = new Steering(world, client, court);
-  picture = pictures(world, client);
+  const steering = new Steering(client, court, () => (plays ? ahead : world));
+  let pictures = openPictures(world, client);
+  client.listen(Bounced, () => court.ripple(seconds()));
+  client.listen(Scored, ({ by }) => court.ripple(seconds(), by));
+  nextFrame = () => {
+    advance();
+    return pictures.next();
+  };
 
   find('#rematch').onclick = () => client.send(Rematch);
   find('#leave').onclick = () => client.send(Leave);
@@ -86,9 +85,9 @@ async function start(): Promise<void> {
   inspect(world);
 }
 
-showSource({ 'pong.ts': pong, 'lobby.ts': lobby, 'server.ts': server });
+showSource({ 'pong.ts': pong, 'lobby.ts': lobby, 'server.ts': server, 'pictures.ts': drawing });
 requestAnimationFrame(function frame() {
-  court.draw(picture(), seconds());
+  court.draw(nextFrame(), seconds());
   requestAnimationFrame(frame);
 });
 start().catch((error: Error) => showCard({ title: 'Pong could not start', text: error.message }));

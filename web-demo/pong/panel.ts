@@ -2,43 +2,52 @@
 
 import { find } from '../shell/elements.ts';
 import type { Traffic } from './connection.ts';
-import { COURT_SERVICE } from './service.ts';
 import { SIDES, type Situation } from './situation.ts';
 
 /** What lies over the court while no ball is in play. `offer` is the id of one of its parts. */
 interface Card {
   readonly title: string;
-  readonly text?: string;
+  readonly text?: string | undefined;
   readonly offer?: 'invite' | 'rematch' | 'rejoin' | 'start';
+  /** Whether it leaves the ball in sight. */
+  readonly isClear?: boolean;
 }
 
 export function showCard(card: Card | undefined): void {
-  find('#card').hidden = !card;
-  find('#card h2').textContent = card?.title ?? '';
-  find('#card p').textContent = card?.text ?? '';
-  for (const offer of document.querySelectorAll<HTMLElement>('#card [id]')) {
+  const box = find('#card');
+  box.hidden = !card;
+  box.classList.toggle('clear', card?.isClear === true);
+  // A live region reads out whatever is written to it, even if that is what it had.
+  for (const [part, text = ''] of Object.entries({ h2: card?.title, p: card?.text })) {
+    if (find(`#card ${part}`).textContent !== text) find(`#card ${part}`).textContent = text;
+  }
+  for (const offer of box.querySelectorAll<HTMLElement>('[id]')) {
+    const appears = offer.hidden && offer.id === card?.offer;
     offer.hidden = offer.id !== card?.offer;
+    const isKeyboardFree = document.activeElement?.matches('body, canvas');
+    if (appears && isKeyboardFree && offer.matches('button')) offer.focus({ preventScroll: true });
   }
 }
 
-function cardOf({ side, seats, winner }: Situation): Card | undefined {
+function cardOf(situation: Situation): Card | undefined {
+  const { side, seats, score, winner, seatKeptFor, countdown, forfeit } = situation;
+  const news = forfeit && `The ${forfeit.by} player quit at ${forfeit.left}–${forfeit.right}.`;
   if (SIDES.some((one) => seats[one] === 'free')) {
+    const invitation = 'The next tab takes the other seat. A hidden tab plays by itself.';
     return side
-      ? {
-          title: 'Waiting for an opponent',
-          text: 'The next tab takes the other seat. A hidden tab plays by itself.',
-          offer: 'invite',
-        }
-      : { title: 'A seat is free', text: 'The match starts when both are taken.' };
+      ? { title: 'Waiting for an opponent', text: news ?? invitation, offer: 'invite' }
+      : { title: 'A seat is free', text: news ?? 'The match starts when both are taken.' };
   }
   const away = SIDES.find((one) => seats[one] === 'away');
   if (away) {
-    const text = `The seat is kept for ${COURT_SERVICE.reconnectSeconds} seconds.`;
+    const text = `The match waits, and the seat is kept for ${seatKeptFor} s more.`;
     return { title: `The ${away} player has dropped out`, text };
   }
-  if (!winner) return undefined;
-  if (!side) return { title: `The ${winner} player wins` };
-  return { title: side === winner ? 'You win' : 'You lose', offer: 'rematch' };
+  if (winner && !side) return { title: `The ${winner} player wins` };
+  if (winner) return { title: side === winner ? 'You win' : 'You lose', offer: 'rematch' };
+  if (countdown === 0) return undefined;
+  const what = news ? 'New match' : score.left + score.right > 0 ? 'Play goes on' : 'Play';
+  return { title: `${what} in ${countdown}`, text: news, isClear: true };
 }
 
 function roleOf({ side, place }: Situation): string {

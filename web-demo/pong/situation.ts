@@ -1,7 +1,8 @@
-import type { World } from 'precept-ecr';
+import { Time, type World } from 'precept-ecr';
 import type { Client } from 'precept-ecr/net';
 import { COURT, Score, Seats } from '../../scenes/pong.ts';
-import { Visitor } from './lobby.ts';
+import { Countdown, Forfeit, Visitor } from './lobby.ts';
+import { COURT_SERVICE } from './service.ts';
 
 export const SIDES = ['left', 'right'] as const;
 export type Side = (typeof SIDES)[number];
@@ -16,6 +17,11 @@ export interface Situation {
   readonly seats: Readonly<Record<Side, 'free' | 'away' | 'taken'>>;
   readonly score: Readonly<Record<Side, number>>;
   readonly winner: Side | undefined;
+  /** Whole seconds until a player who is away loses the seat, and until the ball moves. */
+  readonly seatKeptFor: number;
+  readonly countdown: number;
+  /** Who left the last match and at what score, until the next one starts. */
+  readonly forfeit: (Readonly<Record<Side, number>> & { readonly by: Side }) | undefined;
 }
 
 /** Gives nothing until the server has let this tab in. */
@@ -32,6 +38,9 @@ export function situationOf(world: World, { status, sender }: Client): Situation
     ({ name, away }) => !away && name !== owners.left && name !== owners.right,
   );
   const queue = watchers.filter(({ queued }) => queued).sort((a, b) => a.since - b.since);
+  const away = SIDES.map((side) => named(owners[side])).find((player) => player?.away);
+  const awayFor = away ? Number(world.get(Time)?.elapsed) - away.droppedAt : 0;
+  const forfeit = world.get(Forfeit);
   return {
     side: SIDES.find((side) => owners[side] === sender),
     place: queue.findIndex(({ name }) => name === sender) + 1,
@@ -39,5 +48,8 @@ export function situationOf(world: World, { status, sender }: Client): Situation
     seats: { left: seat('left'), right: seat('right') },
     score,
     winner: SIDES.find((side) => score[side] >= COURT.WINNING_SCORE),
+    seatKeptFor: Math.ceil(COURT_SERVICE.reconnectSeconds - awayFor),
+    countdown: Math.ceil(world.get(Countdown)?.seconds ?? 0),
+    forfeit: forfeit && forfeit.by !== 'nobody' ? { ...forfeit, by: forfeit.by } : undefined,
   };
 }

@@ -10,7 +10,7 @@ const KEYS = { KeyW: 'up', ArrowUp: 'up', KeyS: 'down', ArrowDown: 'down' } as c
 
 /** Moves this tab's paddle by keys or to a pointer; or after the ball, while the tab is hidden. */
 export class Steering {
-  readonly #world: World;
+  readonly #world: () => World;
   readonly #client: Client;
   readonly #held: (action: 'up' | 'down') => boolean;
   /** The height on the court that a pointer is pressed at. */
@@ -18,7 +18,8 @@ export class Steering {
   /** Unknown at first: after a reload, the paddle still has the last page's direction. */
   #sent: string | undefined;
 
-  constructor(world: World, client: Client, court: Court) {
+  /** @param world Gives the world with the latest places, which is the prediction if there is one. */
+  constructor(client: Client, court: Court, world: () => World) {
     const { canvas } = court;
     this.#world = world;
     this.#client = client;
@@ -36,7 +37,8 @@ export class Steering {
   /** Tells the server if the direction has changed. */
   update(): void {
     const client = this.#client;
-    const paddles = this.#world.query(Paddle, Position);
+    const world = this.#world();
+    const paddles = world.query(Paddle, Position);
     const mine = paddles.columns(Paddle).owner.indexOf(client.sender ?? '');
     if (mine < 0 || client.status !== 'connected') {
       this.#sent = undefined;
@@ -45,7 +47,7 @@ export class Steering {
     const height = paddles.columns(Position).y[mine];
     const keys = Number(this.#held('up')) - Number(this.#held('down'));
     const goal = document.hidden
-      ? this.#world.query(Ball, Position).columns(Position).y[0]
+      ? world.query(Ball, Position).columns(Position).y[0]
       : (this.#pointedAt ?? height + keys * COURT.WALL);
     const direction = directionOf(goal - height);
     if (direction !== this.#sent) client.send(Steer, { direction });

@@ -52,6 +52,18 @@ const rematchAtOnce = (page: Page) =>
     setInterval(() => document.querySelector<HTMLElement>('#rematch:not([hidden])')?.click(), 100);
   });
 
+/** Waits for the text of all the cards that a tab shows from now on, however briefly. */
+async function noteCards(page: Page) {
+  const shown = await page.evaluateHandle(() => {
+    const card = document.querySelector('#card') as HTMLElement;
+    const texts: string[] = [];
+    const observer = new MutationObserver(() => texts.push(card.innerText));
+    observer.observe(card, { childList: true, subtree: true });
+    return texts;
+  });
+  return expect.poll(() => shown.evaluate((texts) => texts.join('\n')), PATIENCE);
+}
+
 test('two tabs play, a third watches, a reload rejoins, and a seat is passed on', async () => {
   const left = await firstTab((await serve()).address);
   await rematchAtOnce(left);
@@ -88,7 +100,38 @@ test('two tabs play, a third watches, a reload rejoins, and a seat is passed on'
 
   await right.close();
   await text(left, '#card').toContain('The right player has dropped out');
-  await text(left, '#role').toBe('You play on the right.');
+  await text(left, '#card').toMatch(/the seat is kept for [12]\d s more/);
+});
+
+test('the match waits for a player who goes silent, and counts down when they are back', async () => {
+  const left = await firstTab((await serve()).address);
+  await rematchAtOnce(left);
+  const right = await left.context().newPage();
+  let isSilent = false;
+  await right.routeWebSocket(/socket/, (socket) => {
+    const server = socket.connectToServer();
+    socket.onMessage((message) => isSilent || server.send(message));
+    server.onMessage((message) => isSilent || socket.send(message));
+    server.onClose(() => isSilent || socket.close());
+  });
+  await right.goto(left.url());
+  await text(right, '#role').toBe('You play on the right.');
+
+  isSilent = true;
+  await text(left, '#card').toContain('The right player has dropped out');
+  const score = await left.innerText('.scores');
+  await text(right, '#card').toContain('Reconnecting');
+  expect(await left.innerText('.scores')).toBe(score);
+  const cards = await noteCards(left);
+  isSilent = false;
+  await cards.toMatch(/Play (goes on )?in \d/);
+  await press(right, 'Give up my seat');
+  await text(left, '#card').toMatch(/The right player quit at \d–\d/);
+
+  await press(left, 'Inspector');
+  const pause = left.getByRole('button', { name: 'Pause' });
+  expect(await pause.isDisabled()).toBe(true);
+  await left.getByText('The match runs on the server.').waitFor();
 });
 
 test(

@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
 import { Position } from '../../../scenes/motion.ts';
-import { Ball, createPong, Leave, Seats } from '../../../scenes/pong.ts';
+import { Ball, createPong, Leave, Score, Seats } from '../../../scenes/pong.ts';
 import { Arrive, courtRules, Depart, Drop, Queue, Resume } from '../../../web-demo/pong/lobby.ts';
+import { Forfeit } from '../../../web-demo/pong/lobby.ts';
 import { idsOf, part, play, played } from '../scenes/playing.ts';
 
 async function courtOf(...visitors: string[]) {
@@ -36,10 +37,10 @@ test('seats go in order of waiting, and only to those who want one and are there
   expect(seats()).toEqual(['', 'ann']);
 });
 
-test('the ball waits for a player who is away, but not for a watcher', async () => {
+test('the ball waits for a player who is away and for a countdown, but not for a watcher', async () => {
   const { world } = await courtOf('ann', 'bob', 'cat');
   const [ball] = idsOf(world, Ball);
-  play(world, 70);
+  play(world, 250);
   const movesAfter = (sender: string, away: boolean) => {
     const { x } = part(world, ball, Position);
     world.emit(away ? Drop : Resume, { sender });
@@ -48,5 +49,22 @@ test('the ball waits for a player who is away, but not for a watcher', async () 
   };
   expect(movesAfter('cat', true)).toBe(true);
   expect(movesAfter('bob', true)).toBe(false);
-  expect(movesAfter('bob', false)).toBe(true);
+  expect(movesAfter('bob', false)).toBe(false);
+  const { x } = part(world, ball, Position);
+  play(world, 170);
+  expect(part(world, ball, Position).x).toBe(x);
+  play(world, 10);
+  expect(part(world, ball, Position).x).not.toBe(x);
+});
+
+test('the score at which a player left is kept until the next match starts', async () => {
+  const { world } = await courtOf('ann', 'bob', 'cat');
+  play(world, 200);
+  world.set(Score, { left: 3, right: 2 });
+  world.emit(Depart, { sender: 'bob' });
+  play(world, 170);
+  expect(world.get(Score)).toEqual({ left: 0, right: 0 });
+  expect(world.get(Forfeit)).toEqual({ by: 'right', left: 3, right: 2 });
+  play(world, 20);
+  expect(world.get(Forfeit)?.by).toBe('nobody');
 });
