@@ -2,9 +2,9 @@
 
 import { readFileSync, writeFileSync } from 'node:fs';
 import { availableParallelism, cpus } from 'node:os';
-import { ARENA } from './arena/index.ts';
 import { drawChart } from './node/chart.ts';
 import { CLIFFS } from './node/cliffs.ts';
+import { FIGURES } from './node/figures.ts';
 import { measureFootprint } from './node/footprint.ts';
 import { type Options, parseOptions, USAGE, UsageError } from './node/options.ts';
 import { probe } from './node/probe.ts';
@@ -46,9 +46,10 @@ async function measure(options: Options): Promise<Run> {
     for (const name of Object.keys(CLIFFS)) run.cliffs[name] = await probe('cliff', name);
     keep();
   }
-  if (options.arena) {
-    run.arena = {};
-    for (const name of Object.keys(ARENA)) run.arena[name] = await probe('arena', name);
+  for (const group of options.groups) {
+    const measured: Record<string, number> = (run[group] = {});
+    for (const name of Object.keys(FIGURES[group]))
+      measured[name] = await probe('figure', group, name);
     keep();
   }
   return run;

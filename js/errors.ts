@@ -50,3 +50,21 @@ export class RuleError extends PreceptError {
     this.rule = rule;
   }
 }
+
+/** Two runs of one tick have ended differently: in a sync test, a session or a replay. */
+export class DesyncError extends PreceptError {
+  override name = 'DesyncError';
+  /** The first entity that differs, in slot order; `undefined` if none does. */
+  readonly entity: number | undefined;
+  /** Its first component that differs, by name, or else the resource, local, event or rule. */
+  readonly component: string | undefined;
+  /** The first tick that differs. */
+  readonly tick: number;
+
+  constructor(message: string, tick: number, entity?: number, component?: string) {
+    super('desync', message);
+    this.tick = tick;
+    this.entity = entity;
+    this.component = component;
+  }
+}

@@ -1,10 +1,10 @@
 export type { Command, CommandFields, CommandValue } from './batches/command.ts';
 export type { Bounds, Point, Region, Selection } from './world/where.ts';
 export * from './define/index.ts';
-export { PreceptError, RuleError, type ErrorCode } from './errors.ts';
+export { DesyncError, PreceptError, RuleError, type ErrorCode } from './errors.ts';
 export type { Checkpoint, LoadOptions, SavedWorld } from './saves/saved-world.ts';
 export type { SavedEntity, SavedFields, SavedIds, SavedRule } from './saves/saved-world.ts';
-export { DesyncError, syncTest } from './world/sync-test.ts';
+export { syncTest } from './world/sync-test.ts';
 export type { ApplyOptions, WatchOptions } from './world/batch.ts';
 export type {
   Batch,

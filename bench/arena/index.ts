@@ -16,7 +16,7 @@ const ROUNDS = 16;
 const CHECKED_TICKS = 30;
 
 /** Makes a count of entities or clients smaller, for a test. */
-type Scale = (count: number) => number;
+export type Scale = (count: number) => number;
 
 const loadOf = (scale: Scale, clients: number, entities = ENTITIES): Load => ({
   entities: scale(entities),
@@ -86,7 +86,7 @@ async function kilobytesPerClient(load: Load): Promise<number> {
   return bytes / load.clients / 1000;
 }
 
-interface Figure {
+export interface Figure {
   readonly unit: string;
   readonly bound: 'at least' | 'at most';
   readonly target: number;

@@ -3,18 +3,19 @@ import { type Pace, USUAL_PACE } from '../race.ts';
 import { SCENES } from '../scenes/index.ts';
 import { SHAPE_SCENES } from '../shapes/index.ts';
 import { contestantsOf } from './entt.ts';
+import { GROUPS } from './figures.ts';
 
 const FOOTPRINT = 'footprint';
 const SHAPES = 'shapes';
 const CLIFFS = 'cliffs';
-const ARENA = 'arena';
-const CHOICES = [...Object.keys(SCENES), FOOTPRINT, CLIFFS, ARENA];
+const CHOICES = [...Object.keys(SCENES), FOOTPRINT, CLIFFS, ...GROUPS];
 
 export const USAGE = `npm run bench -- [options]
 
 --scene NAME      Only this scene; may be repeated. "${SHAPES}" is every shape of rule, steady and
                   churning. "${FOOTPRINT}" is memory, allocation and start-up. "${CLIFFS}" is costs
-                  that could grow out of proportion. "${ARENA}" is a server with many views.
+                  that could grow out of proportion. "arena" is a server with many views, and
+                  "session" the bytes of a rollback game.
 --entities COUNT  At this size in place of the scene's own; may be repeated.
 --only NAME       Only this contestant, such as piecs or "exact, 2 threads"; may be repeated.
 --all             No contestant sits out a large size for being slow at a smaller one.
@@ -68,6 +69,7 @@ export function parseOptions(args: string[]) {
     turnMilliseconds: turn === undefined ? USUAL_PACE.turnMilliseconds : positive('turn', turn),
   };
   const sizes = entities?.map((text) => positive('entities', text)).sort((a, b) => a - b);
-  const [footprint, cliffs, arena] = [FOOTPRINT, CLIFFS, ARENA].map((name) => scene.includes(name));
-  return { ...rest, scenes, sizes, pace, footprint, cliffs, arena };
+  const [footprint, cliffs] = [FOOTPRINT, CLIFFS].map((name) => scene.includes(name));
+  const groups = GROUPS.filter((name) => scene.includes(name));
+  return { ...rest, scenes, sizes, pace, footprint, cliffs, groups };
 }

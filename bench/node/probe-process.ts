@@ -14,6 +14,7 @@ import { inRuns } from '../runs.ts';
 import { SCENES } from '../scenes/index.ts';
 import { median } from '../standings.ts';
 import { CLIFFS } from './cliffs.ts';
+import type { Group } from './figures.ts';
 
 async function timed(work: () => unknown): Promise<number> {
   const start = performance.now();
@@ -82,8 +83,8 @@ const PROBES = {
   bytesPerEntity,
   allocation,
   cliff: (name: string) => CLIFFS[name].ratio((count) => count),
-  arena: async (name: string) =>
-    (await import('../arena/index.ts')).ARENA[name].measure((count) => count),
+  figure: async (group: string, name: string) =>
+    (await import('./figures.ts')).FIGURES[group as Group][name].measure((count) => count),
 };
 export type Probe = keyof typeof PROBES;
 

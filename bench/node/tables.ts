@@ -3,18 +3,17 @@
 import type { Pace } from '../race.ts';
 import { BY_HAND, ENTT, labelOf, PEERS } from '../roster.ts';
 import { count, duration, figure, type Race, rivalIn, speedUp, standingOf } from '../standings.ts';
+import type { Measured } from './figures.ts';
 import type { Footprint } from './footprint.ts';
 import { isMet, judge } from './targets.ts';
 
-export interface Run {
+export interface Run extends Measured {
   readonly machine: string;
   readonly pace: Pace;
   readonly races: Race[];
   footprint?: Footprint;
   /** The ratio of each of `CLIFFS`. */
   cliffs?: Record<string, number>;
-  /** Each figure of `ARENA`. */
-  arena?: Record<string, number>;
 }
 
 /** @param words how many columns hold text. The rest hold figures, and are set to the right. */
@@ -66,8 +65,8 @@ export function footprintTable(footprint: Footprint): string {
   );
 }
 
-export function targetTable({ races, footprint, cliffs, arena }: Run): string {
-  const verdicts = judge(races, footprint, cliffs, arena);
+export function targetTable({ races, footprint, cliffs, ...measured }: Run): string {
+  const verdicts = judge(races, footprint, cliffs, measured);
   if (verdicts.length === 0) return 'No target is about these races.';
   const rows = verdicts.map((verdict) => [
     verdict.subject,

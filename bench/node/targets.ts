@@ -1,10 +1,10 @@
 /** The project's targets, as ratios within one run. "Peer" is the quickest peer in that race. */
 
-import { ARENA } from '../arena/index.ts';
 import { BY_HAND, ENTT, isPeer, KOOTA_UPDATE_EACH } from '../roster.ts';
 import { CHURNING_SHAPES, SHAPE_TARGET_SIZE, STEADY_SHAPES } from '../shapes/index.ts';
 import { count, type Race, rivalIn, speedUp, type Standing, standingOf } from '../standings.ts';
 import { CLIFFS } from './cliffs.ts';
+import { FIGURES, GROUPS, type Measured } from './figures.ts';
 import type { Footprint } from './footprint.ts';
 import { GROWERS, GROWTH_SIZES } from './programme.ts';
 
@@ -189,7 +189,7 @@ export function judge(
   races: readonly Race[],
   footprint?: Footprint,
   cliffs: Readonly<Record<string, number>> = {},
-  arena: Readonly<Record<string, number>> = {},
+  measured: Measured = {},
 ): Verdict[] {
   const scenes = [...new Set(races.map(({ scene }) => scene))];
   return [
@@ -210,10 +210,11 @@ export function judge(
     ...Object.entries(CLIFFS).flatMap(([name, { measure, limit }]) =>
       name in cliffs ? [atMost(name, measure, cliffs[name], 'x', limit)] : [],
     ),
-    ...Object.entries(ARENA).flatMap(([measure, { unit, bound, target }]) =>
-      measure in arena
-        ? [{ subject: 'arena', measure, value: arena[measure], unit, bound, target }]
-        : [],
+    ...GROUPS.flatMap((subject) =>
+      Object.entries(FIGURES[subject]).flatMap(([measure, { unit, bound, target }]) => {
+        const value = measured[subject]?.[measure];
+        return value === undefined ? [] : [{ subject, measure, value, unit, bound, target }];
+      }),
     ),
   ];
 }

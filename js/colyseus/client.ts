@@ -6,7 +6,7 @@ import { asRefusal } from './join-errors.ts';
 import { Relay, Seat } from './seat.ts';
 
 /**
- * A transport through the room that `join` joins, which must host a world. Use it as a client's
+ * A transport through the room that `join` joins, which must host a world or a relay. Use it as a client's
  * `connect`: `() => joinRoom(() => sdk.joinOrCreate('arena'))`. After a drop the client goes back to
  * its seat in the same room, and `join` is called again only if that fails.
  */
@@ -22,5 +22,5 @@ export async function joinRoom(join: () => PromiseLike<Room>): Promise<Transport
   const relay: unknown = room.serializer;
   if (relay instanceof Relay) return new Seat(room, relay);
   void room.leave();
-  throw badArgument('joinRoom', 'a room that has called hostWorld()', room.name);
+  throw badArgument('joinRoom', 'a room that has called hostWorld() or hostRelay()', room.name);
 }

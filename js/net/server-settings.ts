@@ -11,11 +11,15 @@ const CALL = 'createServer';
 /** How often clients acknowledge, unless a short timeout needs more. */
 const ACK_SECONDS = 0.2;
 
-function senderEvent(name: string, event: SenderEvent | undefined): EventDefinition | undefined {
+export function senderEvent(
+  call: string,
+  name: string,
+  event: SenderEvent | undefined,
+): EventDefinition | undefined {
   if (event === undefined) return undefined;
-  const { fields } = dataPlan(event, CALL, 'event');
+  const { fields } = dataPlan(event, call, 'event');
   if (fields.some((field) => field.name === 'sender' && field.kind === 'string')) return event;
-  throw badArgument(CALL, `an event with the string field "sender" as \`${name}\``, event);
+  throw badArgument(call, `an event with the string field "sender" as \`${name}\``, event);
 }
 
 function readInputs(entries: readonly unknown[]) {
@@ -62,10 +66,10 @@ export function serverSettings(options: ServerOptions) {
   const timeoutSeconds = read.number('timeoutSeconds', TIMEOUT_SECONDS, 2 / sendRate);
   return {
     inputs: readInputs(read.list('inputs', [])),
-    join: senderEvent('join', options.join),
-    leave: senderEvent('leave', options.leave),
-    drop: senderEvent('drop', options.drop),
-    resume: senderEvent('resume', options.resume),
+    join: senderEvent(CALL, 'join', options.join),
+    leave: senderEvent(CALL, 'leave', options.leave),
+    drop: senderEvent(CALL, 'drop', options.drop),
+    resume: senderEvent(CALL, 'resume', options.resume),
     shareSeed: read.boolean('shareSeed'),
     tickRate,
     sendRate,

@@ -1,5 +1,5 @@
 import { isRecord } from '../define/values.ts';
-import { PreceptError } from '../errors.ts';
+import { DesyncError } from '../errors.ts';
 import { slotOf } from '../engines/interface/ids.ts';
 import { toJson } from '../saves/to-json.ts';
 import type { Rewind } from '../engines/interface/engine.ts';
@@ -9,24 +9,6 @@ import { INSIDE } from './inside.ts';
 import { badArgument } from './options.ts';
 import type { World } from './world.ts';
 import type { SavedWorld } from '../saves/saved-world.ts';
-
-/** Two runs of one tick have ended differently: in a sync test, a session or a replay. */
-export class DesyncError extends PreceptError {
-  override name = 'DesyncError';
-  /** The first entity that differs, in slot order; `undefined` if none does. */
-  readonly entity: number | undefined;
-  /** Its first component that differs, by name, or else the resource, local, event or rule. */
-  readonly component: string | undefined;
-  /** The first tick that differs. */
-  readonly tick: number;
-
-  constructor(message: string, tick: number, entity?: number, component?: string) {
-    super('desync', message);
-    this.tick = tick;
-    this.entity = entity;
-    this.component = component;
-  }
-}
 
 interface Difference {
   readonly path: readonly string[];
