@@ -11,8 +11,9 @@ const POINTER_EVENTS = [
 ];
 const BUTTON_KEYS = new Set([' ', 'Enter', 'Tab']);
 
-function isForInspector({ target, key }: KeyboardEvent): boolean {
+function isForInspector({ target, key, defaultPrevented }: KeyboardEvent): boolean {
   return (
+    defaultPrevented ||
     (target as Element).matches('textarea, select, input:not([type=checkbox])') ||
     BUTTON_KEYS.has(key)
   );

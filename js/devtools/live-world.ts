@@ -1,12 +1,13 @@
 import { DATA, RULE } from '../define/brand.ts';
 import { Time, type Component, type Resource } from '../define/data.ts';
-import type { DataPlan } from '../define/plan.ts';
+import type { DataPlan, RulePlan } from '../define/plan.ts';
 import type { Rule } from '../define/rule.ts';
 import { NO_ENTITY, type Runnable, type Timeline } from '../engines/interface/engine.ts';
 import type { Explanation } from '../world/explain.ts';
 import type { Inside } from '../world/inside.ts';
 import { definitionsOf } from '../engines/js-rule/term-tree.ts';
 import type { Stats, World } from '../world/world.ts';
+import { listingsOf, type Listing } from './listing.ts';
 import { Pause } from './pause.ts';
 import { RuleCosts } from './rule-costs.ts';
 
@@ -99,6 +100,11 @@ export class LiveWorld {
     const vitals = { ...this.world.stats(), tick: this.world.get(Time)?.tick ?? 0 };
     this.costs.update(vitals.tick, vitals.rules, !this.pause.paused);
     return vitals;
+  }
+
+  /** Compiling reads `uses`, whose getters must not call the world. */
+  listings(plan: RulePlan): Listing[] {
+    return this.#inside.guard.exclusively(() => listingsOf(plan));
   }
 
   timeline(): Timeline {

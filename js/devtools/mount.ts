@@ -1,4 +1,5 @@
 import { h, render } from 'preact';
+import { keepFocus } from './focus.ts';
 import { isolate } from './isolate.ts';
 import { App, type Subject } from './view/app.ts';
 import { STYLES } from './view/styles.ts';
@@ -25,6 +26,7 @@ export function mount(subject: Subject, element: Element | undefined): Panel {
   root.adoptedStyleSheets = [sheet];
   host.toggleAttribute('docked', element === undefined);
   isolate(root);
+  const returnFocus = keepFocus(root);
   (element ?? page.body ?? page.documentElement).append(host);
 
   let timer: ReturnType<typeof setTimeout> | undefined;
@@ -45,6 +47,7 @@ export function mount(subject: Subject, element: Element | undefined): Panel {
     refreshSoon,
     remove() {
       removed = true;
+      returnFocus();
       clearTimeout(timer);
       render(null, root);
       host.remove();

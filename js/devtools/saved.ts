@@ -8,7 +8,7 @@ import type { Explanation } from '../world/explain.ts';
 const LARGEST_FILE_MEBIBYTES = 256;
 const REMEDY = 'Save one with JSON.stringify(world.explain()).';
 
-/** A `typeof`, with `?` if it may be missing; a list of one shape; or an object of shapes. */
+/** A `typeof`, with `?` if it may be missing; a list of one shape; or an object of shapes, with `?` after a key that may be. */
 type Shape = string | readonly [Shape] | { readonly [key: string]: Shape };
 
 const CONFLICT = { rule: 'string', cause: 'string', definition: 'string?', reason: 'string' };
@@ -29,6 +29,8 @@ const EXPLANATION: Shape = {
       conflicts: [CONFLICT],
       waits: [{ ...CONFLICT, set: 'string?' }],
       fusedWith: ['string'],
+      access: {},
+      'execution?': { frames: 'string', visits: 'string', kept: 'boolean', indexes: ['string'] },
       vectorised: 'boolean',
       whyNotVectorised: 'string?',
       parallel: 'boolean',
@@ -55,7 +57,9 @@ function mismatch(value: unknown, shape: Shape): string | undefined {
     return undefined;
   }
   if (!isRecord(value)) return expected('an object');
-  for (const [key, inner] of Object.entries(shape)) {
+  for (const [marked, inner] of Object.entries(shape)) {
+    const key = marked.replace('?', '');
+    if (key !== marked && value[key] === undefined) continue;
     const problem = mismatch(value[key], inner);
     if (problem !== undefined) return `.${key}${problem}`;
   }

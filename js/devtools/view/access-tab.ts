@@ -3,7 +3,7 @@
 import { h, type ComponentChildren } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import { groupBy, keyOf, type Selection } from '../outline.ts';
-import { modeBadge, note, useSearch, type RulesProps } from './controls.ts';
+import { modeBadge, note, roveRows, useSearch, type RulesProps } from './controls.ts';
 import { asRule, Details, isOff } from './details.ts';
 import { count } from './format.ts';
 
@@ -40,6 +40,8 @@ function Column({ side, groups, outline, off, selection, select }: ColumnProps) 
   const list = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => revealMarks(list.current as HTMLElement), [selected]);
 
+  const keys = groups.flatMap(([, items]) => items.filter(({ name }) => finds(name)).map(keyOf));
+  const tabStop = keys.find((key) => key === selected || (marks && modes.has(key))) ?? keys.at(0);
   const row = (item: Selection) => {
     const key = keyOf(item);
     const mode = marks ? modes.get(key) : undefined;
@@ -50,6 +52,7 @@ function Column({ side, groups, outline, off, selection, select }: ColumnProps) 
         key,
         class: marks && !mode ? 'row faded' : 'row',
         title: item.name,
+        tabIndex: key === tabStop ? 0 : -1,
         'data-mode': mode,
         'aria-pressed': key === selected,
         onClick: () => select(key === selected ? undefined : item),
@@ -68,7 +71,11 @@ function Column({ side, groups, outline, off, selection, select }: ColumnProps) 
     'section',
     { class: 'column', 'aria-label': side === 'rule' ? 'Rules' : 'Data' },
     h('div', { class: 'toolbar' }, box),
-    h('div', { class: 'scroll', ref: list }, rows.length > 0 ? rows : note('None.')),
+    h(
+      'div',
+      { class: 'scroll', ref: list, onKeyDown: roveRows },
+      rows.length > 0 ? rows : note('None.'),
+    ),
   );
 }
 

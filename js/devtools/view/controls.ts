@@ -2,6 +2,7 @@
 
 import { h, type ComponentChildren } from 'preact';
 import { useState } from 'preact/hooks';
+import { rove } from '../focus.ts';
 import type { Mode, Outline, Selection } from '../outline.ts';
 import { count, messageOf } from './format.ts';
 
@@ -52,6 +53,9 @@ export const note = (...children: ComponentChildren[]) => h('p', { class: 'note'
 
 export const problemNote = (problem: string | undefined) =>
   problem !== undefined && h('p', { class: 'problem', role: 'alert' }, problem);
+
+/** For a list of `.row` buttons, of which one has a `tabIndex` of 0. */
+export const roveRows = (event: KeyboardEvent) => rove(event, '.row', 'ArrowUp', 'ArrowDown');
 
 export const valueOf = (event: Event) => (event.currentTarget as HTMLInputElement).value;
 

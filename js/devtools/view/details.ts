@@ -24,8 +24,13 @@ export const asRule = (name: string): Selection => ({ kind: 'rule', name });
 export const isOff = ({ name, sets }: RuleExplanation, off: ReadonlySet<string>) =>
   off.has(name) || sets.some((set) => off.has(set));
 
-/** A line for each cause, with the rules that it comes between. */
-export function causeLines(conflicts: readonly Wait[], most: number, select: Select) {
+/** A line for each cause, with the rules that it comes between, and with `reasons` why. */
+export function causeLines(
+  conflicts: readonly Wait[],
+  most: number,
+  select: Select,
+  reasons = false,
+) {
   const groups = groupBy(conflicts, (one) => [
     JSON.stringify([one.cause, one.definition, one.set]),
   ]);
@@ -45,11 +50,12 @@ export function causeLines(conflicts: readonly Wait[], most: number, select: Sel
         set === undefined ? 'with' : `in the condition of ${set}, with`,
       ),
       some(group, most, ({ rule }) => link(asRule(rule), select)),
+      reasons && h('span', { class: 'quiet' }, `(${reason})`),
     );
   });
 }
 
-const fact = (term: string, ...children: ComponentChildren[]) => [
+export const fact = (term: string, ...children: ComponentChildren[]) => [
   h('dt', null, term),
   h('dd', null, ...children),
 ];
@@ -69,22 +75,30 @@ function loanLines(loans: readonly Loan[], side: 'rule' | 'data', select: Select
   );
 }
 
-function scheduleFacts(rule: RuleExplanation, { outline, off, select }: RulesProps) {
+export function runFacts(rule: RuleExplanation, { outline, off }: RulesProps) {
+  const places = outline.places.filter(({ name }) => name === rule.name);
+  const runs = rule.run === 'js' ? 'JavaScript' : `WebAssembly, ${rule.precision} precision`;
+  return [
+    fact('Vectorised', answer(rule.vectorised, rule.whyNotVectorised)),
+    fact('Parallel', answer(rule.parallel, rule.whyNotParallel)),
+    fact('Runs as', runs, places.every((place) => isOff(place, off)) && ', but is switched off'),
+  ];
+}
+
+function scheduleFacts(rule: RuleExplanation, props: RulesProps) {
+  const { outline, select } = props;
   const { fusedWith, conflicts } = rule;
   const places = outline.places.filter(({ name }) => name === rule.name);
   const waits = places.flatMap((place) => place.waits);
-  const runs = rule.run === 'js' ? 'JavaScript' : `WebAssembly, ${rule.precision} precision`;
   const fused = some(fusedWith, 12, (name) => link(asRule(name), select));
   return h(
     'dl',
     null,
-    fact('Vectorised', answer(rule.vectorised, rule.whyNotVectorised)),
-    fact('Parallel', answer(rule.parallel, rule.whyNotParallel)),
-    fact('Runs as', runs, places.every((place) => isOff(place, off)) && ', but is switched off'),
+    runFacts(rule, props),
     fact('Stage', places.map(({ stage }) => stage).join(' and ')),
     fusedWith.length > 0 && fact('Fused with', h('p', { class: 'cause' }, fused)),
-    waits.length > 0 && fact('Waits on', causeLines(waits, 8, select)),
-    conflicts.length > 0 && fact('Conflicts on', causeLines(conflicts, 8, select)),
+    waits.length > 0 && fact('Waits on', causeLines(waits, 8, select, true)),
+    conflicts.length > 0 && fact('Conflicts on', causeLines(conflicts, 8, select, true)),
   );
 }
 

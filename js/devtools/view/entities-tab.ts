@@ -1,10 +1,11 @@
 /** A page of entities, and the values of one. Only the ids on the page ever leave the world. */
 
 import { h } from 'preact';
-import { useMemo, useState } from 'preact/hooks';
+import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import type { DataPlan } from '../../define/plan.ts';
 import { parseId } from '../field-text.ts';
-import { icon, iconButton, note, problemNote, useAttempt, valueOf } from './controls.ts';
+import { leadTo } from '../focus.ts';
+import { icon, iconButton, note, problemNote, roveRows, useAttempt, valueOf } from './controls.ts';
 import { count } from './format.ts';
 import { ValueCard, type EditProps } from './value-card.ts';
 
@@ -16,27 +17,47 @@ interface PickerProps {
   readonly pick: (component: DataPlan) => void;
 }
 
-/** A menu of components, which goes back to its label after each choice. */
+/**
+ * A menu of components, which goes back to its label after each choice. A key that moves through the
+ * closed menu changes it too, so there the choice waits for Enter.
+ */
 function Picker({ label, components, pick }: PickerProps) {
   const options = useMemo(
     () => components.map(({ name }) => h('option', null, name)),
     [components],
   );
-  const onChange = (event: Event) => {
-    const menu = event.currentTarget as HTMLSelectElement;
-    const component = components[menu.selectedIndex - 1];
-    menu.selectedIndex = 0;
-    pick(component);
+  const isBrowsing = useRef(false);
+  const reset = ({ currentTarget }: Event) => {
+    (currentTarget as HTMLSelectElement).selectedIndex = 0;
+    isBrowsing.current = false;
   };
-  return h('select', { 'aria-label': label, onChange }, h('option', null, label), options);
+  const choose = (event: Event) => {
+    const { selectedIndex } = event.currentTarget as HTMLSelectElement;
+    if (selectedIndex === 0) return;
+    event.preventDefault();
+    reset(event);
+    pick(components[selectedIndex - 1]);
+  };
+  const handlers = {
+    onKeyDown(event: KeyboardEvent) {
+      // These open the menu.
+      isBrowsing.current = ![' ', 'Enter'].includes(event.key) && !event.altKey;
+      if (event.key === 'Enter') choose(event);
+    },
+    onPointerDown: reset,
+    onBlur: reset,
+    onChange: (event: Event) => isBrowsing.current || choose(event),
+  };
+  return h('select', { 'aria-label': label, ...handlers }, h('option', null, label), options);
 }
 
 interface EntityProps extends EditProps {
   readonly id: number;
   readonly components: readonly DataPlan[];
+  readonly close: () => void;
 }
 
-function Entity({ id, components, ...edit }: EntityProps) {
+function Entity({ id, components, close, ...edit }: EntityProps) {
   const { live, refresh } = edit;
   const { problem, attempt } = useAttempt(refresh);
   const alive = live.world.alive(id);
@@ -52,6 +73,7 @@ function Entity({ id, components, ...edit }: EntityProps) {
       h('h2', null, `Entity ${String(id)}`),
       alive && h(Picker, { label: 'Add a component', components, pick }),
       alive && h('button', { class: 'plain', onClick: destroy }, 'Destroy'),
+      iconButton('close', 'Close the entity', close),
     ),
     problemNote(problem),
     cards.length > 0
@@ -86,12 +108,18 @@ function pager(page: number, total: number, turnTo: (page: number) => void) {
 export function useBrowsing() {
   const [filter, setFilter] = useState<readonly DataPlan[]>([]);
   const [page, turnTo] = useState(0);
-  const [shown, setShown] = useState<number>();
+  const [shown, setShown] = useState<{ id?: number | undefined }>({});
   const filterBy = (components: readonly DataPlan[]) => {
     setFilter([...new Set(components)]);
     turnTo(0);
   };
-  return { filter, filterBy, page, turnTo, shown, setShown };
+  /** Whether the focus has yet to follow a `show`. */
+  const leads = useRef(false);
+  const show = (id: number | undefined) => {
+    leads.current = true;
+    setShown({ id });
+  };
+  return { filter, filterBy, page, turnTo, shown: shown.id, show, leads };
 }
 
 export function EntitiesTab(props: EditProps & { browsing: ReturnType<typeof useBrowsing> }) {
@@ -105,15 +133,30 @@ export function EntitiesTab(props: EditProps & { browsing: ReturnType<typeof use
     [definitions],
   );
 
+  const split = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => {
+    if (!browsing.leads.current) return;
+    browsing.leads.current = false;
+    leadTo(split.current?.querySelector<HTMLElement>(shown === undefined ? '[type=search]' : 'h2'));
+  });
+
   const matches = live.matches(filter);
   const total = matches.count();
   const page = Math.min(browsing.page, Math.max(Math.ceil(total / PAGE_SIZE) - 1, 0));
   const componentsOf = live.sorter(components);
+  const ids = [...matches.someEntities(page * PAGE_SIZE, PAGE_SIZE)];
+  const tabStop = ids.find((id) => id === shown) ?? ids.at(0);
   const row = (id: number) => {
     const names = componentsOf(id).map(({ name }) => name);
     return h(
       'button',
-      { key: id, class: 'row entity', 'aria-pressed': id === shown, onClick: () => show(id) },
+      {
+        key: id,
+        class: 'row entity',
+        'aria-pressed': id === shown,
+        tabIndex: id === tabStop ? 0 : -1,
+        onClick: () => show(id),
+      },
       h('code', null, id),
       ' ',
       h('span', { class: 'name quiet' }, names.join(', ')),
@@ -145,7 +188,7 @@ export function EntitiesTab(props: EditProps & { browsing: ReturnType<typeof use
 
   return h(
     'div',
-    { class: 'split' },
+    { class: 'split', ref: split },
     h(
       'section',
       { class: 'column', 'aria-label': 'Entities' },
@@ -157,11 +200,7 @@ export function EntitiesTab(props: EditProps & { browsing: ReturnType<typeof use
       ),
       filter.length > 0 && h('div', { class: 'toolbar chips' }, filter.map(chip)),
       problemNote(problem),
-      h(
-        'div',
-        { class: 'scroll', key: page },
-        Array.from(matches.someEntities(page * PAGE_SIZE, PAGE_SIZE), row),
-      ),
+      h('div', { class: 'scroll', key: page, onKeyDown: roveRows }, ids.map(row)),
       pager(page, total, turnTo),
     ),
     h(
@@ -169,7 +208,13 @@ export function EntitiesTab(props: EditProps & { browsing: ReturnType<typeof use
       { class: shown === undefined ? 'details' : 'details tall', 'aria-label': 'Details' },
       shown === undefined
         ? h('div', { class: 'hint' }, note('Pick an entity to watch and edit its values.'))
-        : h(Entity, { ...edit, key: shown, id: shown, components }),
+        : h(Entity, {
+            ...edit,
+            key: shown,
+            id: shown,
+            components,
+            close: () => browsing.show(undefined),
+          }),
     ),
   );
 }

@@ -95,8 +95,7 @@ export function LiveTab(props: RulesProps & { live: LiveWorld; refresh: () => vo
   }
   const sort = () =>
     setRanks(ranks ? undefined : new Map(rules.map((plan) => [plan.name, timeOf(plan)])));
-  const heading = (text: string, title: string) =>
-    h('th', { scope: 'col', class: 'figure', title }, text);
+  const heading = (text: string) => h('th', { scope: 'col', class: 'figure' }, text);
   return h(
     'div',
     { class: 'column' },
@@ -120,14 +119,18 @@ export function LiveTab(props: RulesProps & { live: LiveWorld; refresh: () => vo
             'tr',
             null,
             h('th', { scope: 'col' }, 'Rule'),
-            heading('Matches', 'In its last run, before its condition'),
-            heading('Time', 'Of one run, summed over threads'),
+            heading('Matches'),
+            heading('Time'),
             h('th', { scope: 'col', title: 'Of the time of all rules' }, 'Share'),
           ),
         ),
         h('tbody', null, lines.map(row)),
       ),
-      lines.length === 0 && note('None.'),
+      note(
+        lines.length === 0
+          ? 'None.'
+          : 'Matches are those of the last run, before its condition. Times are summed over threads.',
+      ),
     ),
   );
 }

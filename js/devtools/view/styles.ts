@@ -12,7 +12,7 @@ const FRAME = `
   --text: #eef0ff; --quiet: #9ba1c2; --accent: #a99bff;
   --exclusive: #ff7b84; --shared: #6db8ff; --good: #6fdcaa; --warm: #ffcb6b;
   --mono: ui-monospace, 'SF Mono', Menlo, Consolas, 'DejaVu Sans Mono', monospace;
-  display: flex; flex-direction: column; height: 100%; min-height: 320px; overflow: hidden;
+  display: flex; flex-direction: column; height: 100%; min-height: 240px; overflow: hidden;
   background: var(--panel); color: var(--text); color-scheme: dark; direction: ltr;
   font: 13px/1.45 system-ui, sans-serif; font-variant-numeric: tabular-nums;
   scrollbar-color: var(--line) transparent;
@@ -22,7 +22,7 @@ const FRAME = `
   width: clamp(340px, var(--width, 480px), 100vw);
   border-left: 1px solid var(--line); box-shadow: 0 0 32px #0009;
 }
-@media (max-width: 640px) {
+@media (max-width: 640px) and (orientation: portrait) {
   :host([docked]) .panel {
     inset: auto 0 0; width: auto; height: 60dvh;
     border: 0; border-top: 1px solid var(--line); border-radius: 12px 12px 0 0;
@@ -40,7 +40,7 @@ header { display: flex; flex: none; gap: 4px; align-items: center; }
 .panel > header { padding: 7px 8px 7px 14px; }
 h1 { flex: 1; padding-right: 8px; overflow: hidden; font-size: 14px; white-space: nowrap; }
 h1 span { font-weight: 400; }
-.body { display: flex; flex: 1; flex-direction: column; min-height: 0; container-type: inline-size; }
+.body { display: flex; flex: 1; flex-direction: column; min-height: 0; overflow: hidden auto; container-type: size; }
 .vitals { display: flex; flex: none; flex-wrap: wrap; gap: 0 16px; padding: 0 14px 2px; color: var(--quiet); font-size: 12px; }
 .welcome { display: grid; flex: 1; place-content: center; justify-items: center; text-align: center; }
 
@@ -48,7 +48,8 @@ h1 span { font-weight: 400; }
 [role=tab] { flex: none; padding: 8px 10px 7px; border-bottom: 2px solid transparent; color: var(--quiet); font-weight: 500; }
 [role=tab]:hover { color: var(--text); }
 [role=tab][aria-selected=true] { border-color: var(--accent); color: var(--text); }
-[role=tabpanel] { display: flex; flex: 1; min-height: 0; }
+[role=tabpanel] { display: flex; flex: 1 0 0; min-height: 160px; }
+[tabindex='-1']:not(button) { outline: 0; }
 
 .split, .column { display: flex; flex: 1; flex-direction: column; min-height: 0; }
 .columns { display: flex; flex: 1; min-height: 0; }
@@ -56,13 +57,21 @@ h1 span { font-weight: 400; }
 .scroll { position: relative; flex: 1; min-height: 0; padding-bottom: 8px; overflow: hidden auto; overscroll-behavior: contain; }
 .toolbar { display: flex; flex: none; gap: 6px; align-items: center; padding: 8px 8px 4px; }
 .toolbar > input, .toolbar > select { flex: 1; width: 0; }
-.details { flex: none; max-height: 42%; padding-bottom: 8px; overflow: hidden auto; overscroll-behavior: contain; border-top: 1px solid var(--line); background: var(--well); }
+.details { flex: none; max-height: 42%; padding-bottom: 8px; overflow: hidden auto; overscroll-behavior: contain; scroll-padding-top: 44px; border-top: 1px solid var(--line); background: var(--well); }
 .details.tall { height: 56%; max-height: none; }
 .details > header { position: sticky; top: 0; z-index: 1; gap: 8px; padding: 7px 8px 5px 14px; background: var(--well); }
 .details > header > :nth-child(2) { flex: 1; overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }
 .details > header > select { max-width: 170px; margin-left: auto; }
 .hint { font-size: 12px; }
 .hint .loan { padding: 2px 14px; color: var(--quiet); }
+@container (max-width: 400px) {
+  [role=tab] { flex: auto; padding-inline: 4px; text-align: center; }
+}
+/* With no room for both, an open entity takes the list's place, and a hint gives way. */
+@container (max-width: 759px) and (max-height: 480px) {
+  .column:has(+ .tall), .details:has(.hint) { display: none; }
+  .details.tall { flex: 1; height: auto; border-top: 0; }
+}
 @container (min-width: 760px) {
   .split { flex-direction: row; }
   .details, .details.tall { width: 42%; height: auto; max-height: none; border-top: 0; border-left: 1px solid var(--line); }
@@ -134,6 +143,8 @@ const RULES = `
 dl { display: grid; grid-template-columns: 78px 1fr; gap: 3px 8px; padding: 2px 14px 6px; }
 dt { color: var(--quiet); white-space: nowrap; font-size: 12px; line-height: 19px; }
 dl + .loans, .loans + dl { padding-top: 8px; border-top: 1px solid var(--line); }
+dd code { color: var(--text); }
+pre { margin: 0 8px; padding: 6px 8px; overflow-x: auto; border-radius: 6px; background: var(--well); font: 11.5px/1.5 var(--mono); }
 .cause { display: flex; flex-wrap: wrap; gap: 0 5px; }
 .cause em { font-style: normal; font-weight: 600; }
 .cause .rule:has(+ .link)::after { content: ','; color: var(--quiet); }
@@ -179,6 +190,7 @@ const VALUES = `
 .chips { flex-wrap: wrap; padding-top: 2px; }
 .plain.chip { max-width: 100%; height: 24px; padding-right: 5px; }
 .pager { gap: 2px; padding: 3px 8px 3px 14px; border-top: 1px solid var(--line); font-size: 12px; }
+.pager .name { flex: 1; }
 .pager input { margin: 0 8px; }
 .values { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(300px, 100%), 1fr)); gap: 6px; align-items: start; padding: 4px 8px; }
 .value { padding: 0 4px 0 10px; border: 1px solid var(--line); border-radius: 7px; background: #1a1d31; }
@@ -189,6 +201,9 @@ const VALUES = `
 h4 { color: var(--accent); font-size: 13px; }
 .field { display: grid; grid-template-columns: 28% 1fr 46px; gap: 0 8px; align-items: center; padding: 1px 0; }
 .field .problem { grid-column: 1 / -1; margin: 4px 6px 4px 0; }
+.field .note { grid-column: 1 / -1; padding: 2px 0; color: var(--warm); overflow-wrap: anywhere; }
+figure { padding: 4px 6px 4px 0; font-size: 12px; }
+canvas { display: block; width: min(100%, 256px * var(--aspect)); min-width: 12px; min-height: 12px; aspect-ratio: var(--aspect); max-height: 256px; outline: 1px solid var(--line); image-rendering: pixelated; cursor: crosshair; }
 .elements { margin: 2px 0 4px; padding-left: 8px; border-left: 2px solid var(--line); }
 .editor { display: flex; gap: 4px; align-items: center; min-height: 26px; }
 .editor > :first-child:not([type=checkbox]) { flex: 1; width: 0; }

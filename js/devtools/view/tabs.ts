@@ -3,15 +3,18 @@
 import { h } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 import type { Explanation } from '../../world/explain.ts';
+import { rove } from '../focus.ts';
 import type { LiveWorld } from '../live-world.ts';
 import { outlineOf, type Data, type Selection } from '../outline.ts';
 import { AccessTab } from './access-tab.ts';
 import { EntitiesTab, useBrowsing } from './entities-tab.ts';
 import { LiveTab } from './live-tab.ts';
+import { PlanTab } from './plan-tab.ts';
+import { useRemoval } from './removal.ts';
 import { ResourcesTab } from './resources-tab.ts';
 import { ScheduleTab } from './schedule-tab.ts';
 
-const RULE_TABS = ['Access', 'Schedule'] as const;
+const RULE_TABS = ['Access', 'Schedule', 'Plan'] as const;
 const ALL_TABS = [...RULE_TABS, 'Live', 'Entities', 'Resources'] as const;
 type Tab = (typeof ALL_TABS)[number];
 
@@ -35,7 +38,7 @@ export function Tabs({ source, refresh }: TabsProps) {
   const tabs: readonly Tab[] = live ? ALL_TABS : RULE_TABS;
   const tab = tabs.includes(wanted) ? wanted : 'Access';
 
-  const explanation = isSaved ? source : source.explanation(tab === 'Schedule');
+  const explanation = isSaved ? source : source.explanation(tab === 'Schedule' || tab === 'Plan');
   const known = isSaved ? NO_DATA : source.definitions;
   const outline = useMemo(() => outlineOf(explanation, known), [explanation, known]);
   const names = live?.switchedOff() ?? namesOff(explanation);
@@ -45,20 +48,34 @@ export function Tabs({ source, refresh }: TabsProps) {
   const access = useMemo(() => h(AccessTab, rules), [outline, off, selection]);
 
   const show = (id: number) => {
-    browsing.setShown(id);
+    browsing.show(id);
     open('Entities');
   };
+  const { remove, offer } = useRemoval(live, refresh);
   const content = () => {
+    if (tab === 'Plan') return h(PlanTab, { ...rules, live });
     if (tab === 'Schedule') return h(ScheduleTab, { ...rules, live });
     if (tab === 'Access' || !live) return access;
     if (tab === 'Live') return h(LiveTab, { ...rules, live, refresh });
-    if (tab === 'Resources') return h(ResourcesTab, { live, refresh, show });
-    return h(EntitiesTab, { live, refresh, show, browsing });
+    if (tab === 'Resources') return h(ResourcesTab, { live, refresh, show, remove });
+    return h(EntitiesTab, { live, refresh, show, remove, browsing });
   };
   const button = (name: Tab) =>
-    h('button', { role: 'tab', 'aria-selected': name === tab, onClick: () => open(name) }, name);
+    h(
+      'button',
+      {
+        role: 'tab',
+        'aria-selected': name === tab,
+        tabIndex: name === tab ? 0 : -1,
+        onClick: () => open(name),
+      },
+      name,
+    );
+  const onKeyDown = (event: KeyboardEvent) =>
+    rove(event, '[role=tab]', 'ArrowLeft', 'ArrowRight')?.click();
   return [
-    h('div', { role: 'tablist' }, tabs.map(button)),
+    h('div', { role: 'tablist', onKeyDown }, tabs.map(button)),
     h('div', { role: 'tabpanel', 'aria-label': tab }, content()),
+    offer,
   ];
 }

@@ -4,6 +4,7 @@ import { h, type ComponentChildren } from 'preact';
 import { useState } from 'preact/hooks';
 import { describe } from '../../define/describe.ts';
 import {
+  isBuffer,
   isContainer,
   TIME_PLAN,
   type ContainerPlan,
@@ -15,6 +16,7 @@ import { typeName } from '../../define/versions.ts';
 import { fromText, summarise, toText } from '../field-text.ts';
 import type { LiveWorld } from '../live-world.ts';
 import { iconButton, problemNote, some, useAttempt, valueOf } from './controls.ts';
+import { Picture } from './picture.ts';
 
 const MOST_ELEMENTS = 16;
 
@@ -29,13 +31,16 @@ export interface EditProps {
   readonly refresh: () => void;
   /** Opens an entity in the browser. */
   readonly show: (id: number) => void;
+  /** Removes a component or a resource, with an offer to put it back. */
+  readonly remove: (id: number, plan: DataPlan) => void;
 }
 
 interface FieldProps extends EditProps {
   readonly owner: DataPlan;
   readonly field: FieldPlan;
   readonly value: unknown;
-  readonly store: (value: unknown) => void;
+  /** Returns the value as the field then holds it. */
+  readonly store: (value: unknown) => unknown;
 }
 
 function Field(props: FieldProps): ComponentChildren {
@@ -49,26 +54,38 @@ function Field(props: FieldProps): ComponentChildren {
   const text = toText(field, value);
   const common = { 'aria-label': `${owner.name}.${name}`, 'aria-invalid': problem !== undefined };
 
-  const commit = () => {
-    if (!draft?.touched || attempt(() => store(fromText(field, draft.text)))) setDraft(undefined);
+  // What was last stored, and the value that was on show then, which is stale until the next refresh.
+  const [edit, setEdit] = useState<{ text: string | undefined; props: FieldProps }>();
+  const isOverwritten = edit !== undefined && edit.props !== props && edit.text !== text;
+
+  const change = (given: () => unknown, keepsFocus = false) =>
+    attempt(() => {
+      const stored = toText(field, store(given()));
+      setEdit({ text: stored, props });
+      setDraft(keepsFocus && stored !== undefined ? { text: stored, touched: false } : undefined);
+    });
+  const commit = (keepsFocus: boolean) => {
+    if (draft?.touched) change(() => fromText(field, draft.text), keepsFocus);
+    else if (!keepsFocus) setDraft(undefined);
   };
   const onKeyDown = (event: KeyboardEvent) => {
     if (event.isComposing) return;
     if (event.key === 'Enter' && !event.shiftKey) {
       event.preventDefault();
-      commit();
+      commit(true);
     } else if (event.key === 'Escape') {
-      setDraft(undefined);
+      setDraft({ text: text ?? '', touched: false });
+      setEdit(undefined);
       forget();
     }
   };
 
   let editor: ComponentChildren;
   if (kind === 'bool') {
-    const onChange = () => attempt(() => store(!value));
+    const onChange = () => change(() => !value);
     editor = h('input', { ...common, type: 'checkbox', checked: value as boolean, onChange });
   } else if (kind === 'oneOf') {
-    const onChange = (event: Event) => attempt(() => store(valueOf(event)));
+    const onChange = (event: Event) => change(() => valueOf(event));
     const options = field.options.map((option) => h('option', { value: option }, option));
     editor = h('select', { ...common, value: text, onChange }, options);
   } else if (text === undefined && isContainer(field)) {
@@ -89,7 +106,7 @@ function Field(props: FieldProps): ComponentChildren {
       autocapitalize: 'off',
       onFocus: () => setDraft(draft ?? { text, touched: false }),
       onInput: (event: Event) => setDraft({ text: valueOf(event), touched: true }),
-      onBlur: commit,
+      onBlur: () => commit(false),
       onKeyDown,
     });
   }
@@ -114,6 +131,13 @@ function Field(props: FieldProps): ComponentChildren {
     ),
     h('code', { title: typeName(field) }, kind === 'number' ? field.storage : kind),
     problemNote(problem),
+    isOverwritten &&
+      problem === undefined &&
+      h(
+        'p',
+        { class: 'note', role: 'status' },
+        `You stored ${String(edit.text)}. A rule or the game's own code has changed it since.`,
+      ),
   );
   return [row, canUnfold && unfolded && h(Elements, { ...props, field })];
 }
@@ -131,7 +155,7 @@ function Elements({ field, value, store, ...rest }: FieldProps & { field: Contai
       key: index,
       field: { ...field.element, name: `${field.name}[${String(index)}]` },
       value: elements[index],
-      store: (given) => store({ [index]: given }),
+      store: (given) => (store({ [index]: given }) as unknown[])[index],
     });
   });
   const box = h('input', {
@@ -148,7 +172,20 @@ function Elements({ field, value, store, ...rest }: FieldProps & { field: Contai
     h('span', { class: 'quiet' }, 'from index'),
     h('div', { class: 'editor' }, box),
   );
-  return h('div', { class: 'elements' }, elements.length > MOST_ELEMENTS && chooser, editors);
+  const picture =
+    isBuffer(field) &&
+    h(Picture, {
+      name: `${rest.owner.name}.${field.name}`,
+      elements: value as ArrayLike<number>,
+      pick: (index) => setStart(String(index)),
+    });
+  return h(
+    'div',
+    { class: 'elements' },
+    picture,
+    elements.length > MOST_ELEMENTS && chooser,
+    editors,
+  );
 }
 
 /** `id` is `NO_ENTITY` for a resource, which may be absent. */
@@ -166,17 +203,18 @@ export function ValueCard({ id, plan, ...edit }: EditProps & { id: number; plan:
       const isPart = plan.fields[first].kind === 'list' && !Array.isArray(update);
       const whole = isPart ? Object.assign(live.get(id, plan)?.[name] ?? [], update) : update;
       live.set(id, plan, { [name]: whole });
+      return live.get(id, plan)?.[name];
     };
     if (length === undefined) return editor(first, value, store);
     return some([...(value as unknown[]).entries()], MOST_ELEMENTS, ([index, element]) =>
-      editor(first + index, element, (given) => store({ [index]: given })),
+      editor(first + index, element, (given) => (store({ [index]: given }) as unknown[])[index]),
     );
   };
 
   const { scope } = plan.purpose;
   const aside = plan === TIME_PLAN ? 'read only' : SCOPE_NOTES.get(scope);
   const add = () => attempt(() => live.set(id, plan, {}));
-  const remove = () => attempt(() => live.remove(id, plan));
+  const remove = () => attempt(() => edit.remove(id, plan));
   const canRemove = plan !== TIME_PLAN && scope !== 'local';
   return h(
     'section',

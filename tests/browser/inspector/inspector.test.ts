@@ -1,10 +1,13 @@
 import { chromium, type Browser, type Locator, type Page } from 'playwright';
-import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, afterEach, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { chromiumOptions } from '../../../scripts/chromium.js';
+import { outOfReach, SIZES } from '../reach.ts';
 import type { Game } from './page/main.ts';
 import { serveGame } from './site.ts';
 
 declare const game: Game;
+
+const WINDOW = { width: 1000, height: 800 };
 
 let site: Awaited<ReturnType<typeof serveGame>>;
 let browser: Browser;
@@ -13,7 +16,7 @@ const errors: string[] = [];
 
 beforeAll(async () => {
   [site, browser] = await Promise.all([serveGame(), chromium.launch(chromiumOptions())]);
-  page = await browser.newPage({ viewport: { width: 1000, height: 800 } });
+  page = await browser.newPage({ viewport: WINDOW });
   page.setDefaultTimeout(60_000);
   // Breaches of the content security policy are among these.
   page.on('console', (message) => message.type() === 'error' && errors.push(message.text()));
@@ -112,6 +115,7 @@ describe('schedule', () => {
     await text(region('Details')).toContain('Vectorised No: it writes a resource');
     await card('move').getByRole('button').first().click();
     await text(region('Details')).toContain('Parallel No: the world has one thread');
+    await text(region('Details')).toContain('(one writes Velocity and the other uses it)');
     await button('Velocity', card('move')).click();
     await text(region('Details')).toContain('borrowed by 2 rules');
   });
@@ -133,6 +137,20 @@ describe('schedule', () => {
     await soon(async () => (title = await spans('Main').evaluateAll(clickFirst))).toEqual(line);
     await text(region('Details').locator('h2')).toBe(title?.split(/[ :]/)[0]);
   });
+});
+
+test("a rule's plan is shown, with its listing if it is compiled", async () => {
+  await start('small');
+  await pickRow('Rules', 'move');
+  await openTab('Plan');
+  const plan = page.getByRole('tabpanel');
+  await text(plan).toMatch(/ice: not\(Frozen\) Frames pages: .* Visits independent: /);
+  await text(plan.locator('pre')).toContain('= field vel.x');
+  await control('Rule').selectOption('tally');
+  await text(plan).toContain('Visits accumulating');
+  await text(plan.locator('pre')).toContain('store score.points');
+  await control('Rule').selectOption('drum');
+  await text(plan).toContain('It runs as JavaScript, so it has no listing.');
 });
 
 describe.each(['small', 'objects'] as const)('live, in the %s world', (name) => {
@@ -236,8 +254,47 @@ describe('editing', () => {
     await enter('Score.points', '-5');
     await soon(points).toBe(-5);
     await button('Remove Score').click();
+    await button('Put it back').click();
+    await soon(points).toBe(-5);
+    await button('Remove Score').click();
     await button('Add Score').click();
     await inGame(() => game.world.get(game.data.Score)).toEqual({ points: 0 });
+  });
+
+  test('the box holds still after Enter, and says when the game has overwritten an edit', async () => {
+    await start('small');
+    await openTab('Resources');
+    await enter('Score.points', '7');
+    await inGame(() => game.world.get(game.data.Score)?.points).toBe(7);
+    expect(await page.getByRole('status').count()).toBe(0);
+    await page.evaluate(() => game.play());
+    await text(page.getByRole('status')).toMatch(/^You stored 7\. A rule .* has changed it since/);
+    expect(await control('Score.points').inputValue()).toBe('7');
+  });
+
+  test('a buffer is drawn in rows of any length, and a click goes to an element', async () => {
+    await start('camp');
+    await page.evaluate(() => {
+      game.world.set(game.data.Camp, {
+        tiles: new Uint8Array(2 ** 20).fill(5).fill(1, 0, 2 ** 19),
+      });
+    });
+    await openTab('Resources');
+    await button('Show the elements of Camp.tiles').click();
+    const picture = control('Picture of Camp.tiles');
+    await text(page.locator('figcaption')).toBe('1,024 × 1,024, sampled, dark is 1, light is 5');
+    const reds = await picture.evaluate((canvas: HTMLCanvasElement) =>
+      [127, 128].map((y) => canvas.getContext('2d')?.getImageData(9, y, 1, 1).data[0]),
+    );
+    expect(reds).toEqual([22, 255]);
+    await control('Row length of Camp.tiles').fill('2048');
+    await text(page.locator('figcaption')).toContain('2,048 × 512');
+    await picture.click({
+      position: { x: 5, y: Number((await picture.boundingBox())?.height) - 5 },
+    });
+    await soon(() =>
+      page.locator('.elements [aria-label^="Camp.tiles["]').first().inputValue(),
+    ).toBe('5');
   });
 
   test('any element of a buffer or a list is edited, and a listed entity is reached', async () => {
@@ -364,7 +421,7 @@ describe('in a page', () => {
     await text(page.getByRole('status')).toBe(
       'The world has been disposed of. These were its rules.',
     );
-    await texts(page.getByRole('tab')).toEqual(['Access', 'Schedule']);
+    await texts(page.getByRole('tab')).toEqual(['Access', 'Schedule', 'Plan']);
     await texts(region('Rules').locator('.row')).toEqual(['move']);
   });
 
@@ -409,6 +466,63 @@ describe('in a page', () => {
     ]);
   });
 
+  test('it is used by keyboard alone, and gives the focus back', async () => {
+    await start('small');
+    const focused = () => text(page.locator('precept-inspector :focus'));
+    const keys = async (...all: string[]) => {
+      for (const key of all) await page.keyboard.press(key);
+    };
+    await page.evaluate(() => {
+      game.inspector.close();
+      document.body.appendChild(document.createElement('button')).focus();
+      game.inspector = game.inspect(game.world);
+    });
+    await page.getByRole('tab', { name: 'Access' }).focus();
+    await keys('End', 'ArrowLeft');
+    await text(page.getByRole('tab', { selected: true })).toBe('Entities');
+    await keys('Tab', 'Tab', 'Tab', 'ArrowDown');
+    await focused().toBe('2 Position, Velocity');
+    await keys('Shift+Tab', 'Shift+Tab', '4', 'Enter');
+    await focused().toBe('Entity 4');
+
+    await keys('Tab', 'ArrowDown', 'ArrowDown');
+    await texts(page.locator('h4')).toEqual(['Sheet']);
+    await keys('Enter');
+    await texts(page.locator('h4')).toEqual(['Position', 'Sheet']);
+    await button('Remove Position').press('Enter');
+    await focused().toMatch(/^Sheet/);
+    await button('Close the entity').press('Enter');
+    await soon(() => page.locator(':focus').last().getAttribute('placeholder')).toBe('Find by id');
+    await button('Close the inspector').press('Enter');
+    expect(await page.evaluate(() => document.activeElement?.tagName)).toBe('BUTTON');
+    expect(await page.evaluate(() => game.heard.filter((it) => it.includes('Arrow')))).toEqual([]);
+    await page.evaluate(() => document.activeElement?.remove());
+  });
+
+  test.each(['phone', 'sideways'] as const)(
+    'every control is in reach at the size %s',
+    async (size) => {
+      onTestFinished(() => page.setViewportSize(WINDOW));
+      await page.setViewportSize(SIZES[size]);
+      await start('small');
+      const expectReach = async () =>
+        expect(await outOfReach(page, 'precept-inspector')).toEqual([]);
+      await pickRow('Rules', 'tally');
+      for (const tab of await page.getByRole('tab').all()) {
+        await tab.click();
+        await expectReach();
+      }
+      await openTab('Entities');
+      await control('Filter by component').selectOption('Sheet');
+      await button('4 Sheet').click();
+      await expectReach();
+      await button('Close the entity').click();
+      expect((await region('Entities').locator('.scroll').boundingBox())?.height).toBeGreaterThan(
+        100,
+      );
+    },
+  );
+
   test("it docks, collapses or fills an element, untouched by the page's styles", async () => {
     await start('small');
     const panel = page.getByRole('complementary');
@@ -451,7 +565,7 @@ describe('a saved explanation', () => {
       game.inspector.close();
       game.inspector = game.inspect(JSON.parse(JSON.stringify(game.world.explain())));
     });
-    await texts(page.getByRole('tab')).toEqual(['Access', 'Schedule']);
+    await texts(page.getByRole('tab')).toEqual(['Access', 'Schedule', 'Plan']);
     await pickRow('Data', 'Velocity');
     await marked('Rules').toEqual(['pull exclusive', 'move shared']);
     await openTab('Schedule');
@@ -499,6 +613,6 @@ describe('a saved explanation', () => {
     }
     await soon(() => region('Rules').locator('.row').count()).toBe(4);
     await button('Close file').click();
-    await soon(() => page.getByRole('tab').count()).toBe(5);
+    await soon(() => page.getByRole('tab').count()).toBe(6);
   });
 });
