@@ -122,7 +122,7 @@ class WorldClient implements Client {
     return this.#display.predict(ahead, definitions, options);
   }
 
-  listen(event: EventDefinition, listener: (record: never) => void): () => void {
+  on(event: EventDefinition, listener: (record: never) => void): () => void {
     return this.#display.listeners.add(event, listener as (record: unknown) => void);
   }
 

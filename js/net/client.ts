@@ -137,7 +137,7 @@ export interface Client {
    * Calls `listener` once for each record from now on: as soon as it is predicted, or else when
    * samples reach the update that brought it. Returns the function that ends this.
    */
-  listen<F extends Fields>(
+  on<F extends Fields>(
     event: EventDefinition<F>,
     listener: (record: Readonly<Values<F>>) => void,
   ): () => void;

@@ -44,8 +44,8 @@ export class Listeners implements RecordListeners {
 
   /** Returns the function that ends it. */
   add(event: EventDefinition, call: Listener): () => void {
-    const plan = dataPlan(event, 'listen', 'event');
-    if (typeof call !== 'function') throw badArgument('listen', 'a function second', call);
+    const plan = dataPlan(event, 'on', 'event');
+    if (typeof call !== 'function') throw badArgument('on', 'a function second', call);
     const channel = this.#channels.get(plan.name) ?? this.#open(event, plan);
     const listener = { call };
     channel.listeners.add(listener);

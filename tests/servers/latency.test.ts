@@ -51,8 +51,8 @@ test('over sockets at 150 ms, a shot lands within a unit, and is seen and heard 
   const verdicts: ValueOf<typeof Judged>[] = [];
   const keys = new Set<number>();
   let bangs = 0;
-  client.listen(Judged, (verdict) => verdicts.push(verdict));
-  client.listen(Bang, () => bangs++);
+  client.on(Judged, (verdict) => verdicts.push(verdict));
+  client.on(Bang, () => bangs++);
   const frames = setInterval(() => {
     client.update();
     for (const key of marks.sample().keys) keys.add(key);

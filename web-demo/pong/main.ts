@@ -69,8 +69,8 @@ async function start(): Promise<void> {
   });
   const steering = new Steering(client, court, () => (plays ? ahead : world));
   let pictures = openPictures(world, client);
-  client.listen(Bounced, () => court.ripple(seconds()));
-  client.listen(Scored, ({ by }) => court.ripple(seconds(), by));
+  client.on(Bounced, () => court.ripple(seconds()));
+  client.on(Scored, ({ by }) => court.ripple(seconds(), by));
   nextFrame = () => {
     advance();
     return pictures.next();

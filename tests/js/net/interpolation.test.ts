@@ -102,7 +102,7 @@ describe('the delayed timeline', () => {
       const bullets = client.interpolate(Position);
       const xs: number[] = [];
       const inSightAtBoom: number[] = [];
-      client.listen(Boom, () => inSightAtBoom.push(xs.length, bullets.sample().entities.length));
+      client.on(Boom, () => inSightAtBoom.push(xs.length, bullets.sample().entities.length));
       table.play(60 + phase);
       world.spawn(Position, Velocity({ x: 600 }));
       table.play(60, () => xs.push(...bullets.sample().fields.x));
@@ -198,7 +198,7 @@ describe('the delayed timeline', () => {
     table.world.emit(Said, { number: 999 });
     table.play(10);
     const heard: number[] = [];
-    const stop = guest.client.listen(Said, ({ number }) => heard.push(number));
+    const stop = guest.client.on(Said, ({ number }) => heard.push(number));
     const random = seededNumbers(5);
     for (const number of upTo(300)) {
       table.world.emit(Said, { number });
@@ -218,7 +218,7 @@ describe('the delayed timeline', () => {
     const table = await openTable();
     const { client } = await table.seat();
     const heard: number[] = [];
-    client.listen(Said, ({ number }) => {
+    client.on(Said, ({ number }) => {
       if (heard.push(number) === 2) throw new Error('no speaker');
     });
     table.play(10);

@@ -22,7 +22,7 @@ test.each([
   });
   const targets = guest.client.interpolate(Position);
   const verdicts: ValueOf<typeof Judged>[] = [];
-  guest.client.listen(Judged, (verdict) => verdicts.push(verdict));
+  guest.client.on(Judged, (verdict) => verdicts.push(verdict));
   table.play(60);
   for (let shot = 0; shot < 100; shot++) {
     if (jitter && shot === 30) guest.connection.down.stalledUntil = table.network.time + 400;

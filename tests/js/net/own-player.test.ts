@@ -117,7 +117,7 @@ describe('spawns and events', () => {
     const heard: string[] = [];
     const fed: number[] = [];
     const feed = game.ahead.watch([Bang]);
-    game.ann.client.listen(Bang, ({ by, y }) => heard.push(`${by} ${String(y)}`));
+    game.ann.client.on(Bang, ({ by, y }) => heard.push(`${by} ${String(y)}`));
     let frame = 0;
     const play = (frames: number) => {
       game.table.play(frames, () => {
