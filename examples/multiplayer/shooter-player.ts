@@ -17,6 +17,10 @@ const client = createClient(world, {
   onLostInputs: ({ count, reason }) => console.log(`${count} inputs are ${reason}`),
 });
 client.predict(ahead, PREDICTED.data, { where: [Player] });
+const heroes = client.interpolate(Position, {
+  where: [Player],
+  predicted: (id) => world.get(id, Player)?.name === client.sender,
+});
 const enemies = client.interpolate(Position, { where: [Enemy] });
 let frames = 0;
 
@@ -25,10 +29,11 @@ function frame(): void {
   if (heading) client.send(Walk, heading);
   client.update();
 
-  // A game would draw its own player from `ahead`, and the rest from the samples.
-  const me = [...ahead.query(Player)].find((id) => ahead.get(id, Player)?.name === client.sender);
-  const at = me === undefined ? undefined : ahead.get(me, Position);
-  if (!at || !heading) return;
+  // A game would draw these samples. Its own hero comes from the prediction.
+  const { entities, fields } = heroes.sample();
+  const me = entities.findIndex((id) => world.get(id, Player)?.name === client.sender);
+  if (me < 0 || !heading) return;
+  const at = { x: fields.x[me], y: fields.y[me] };
   const seen = enemies.sample().entities.length;
   console.log(`at ${at.x.toFixed(0)}, ${at.y.toFixed(0)} with ${seen} enemies in sight`);
 }

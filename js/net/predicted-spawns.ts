@@ -83,11 +83,12 @@ export class PredictedSpawns {
 
   /** Its components and strings must be equal. Other fields may change within an update. */
   #traitsOf(id: number): Traits {
-    const engine = insideOf(this.#ahead).guard.enter();
+    const { guard, registry } = insideOf(this.#ahead);
     const kind: string[] = [];
     const numbers: number[] = [];
-    for (const plan of this.#components) {
-      const values = engine.access(plan).get(id);
+    for (const component of this.#components) {
+      const plan = registry.current(component);
+      const values = guard.enter().access(plan).get(id);
       if (values === undefined) continue;
       kind.push(plan.name);
       for (const { name, first } of plan.properties) {

@@ -38,7 +38,7 @@ function randomProblem({ terms }: RulePlan, spawned: readonly ArchetypePlan[]): 
   return (
     template &&
     `its numbers go by the entity, and a predicted ${template.name} has another id than the ` +
-      "server's. Draw them in the rule that spawns it"
+      "server's. Draw them in a rule over entities that the server has"
   );
 }
 

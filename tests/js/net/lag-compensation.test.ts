@@ -1,6 +1,6 @@
 import { bool, component, createWorld, each, emits, event, f32, f64 } from 'precept-ecr';
 import { oneOf, read, rule, string, u8, type ValueOf, type World } from 'precept-ecr';
-import { history, rewind } from 'precept-ecr/net';
+import { history, openReplay, recordReplay, rewind } from 'precept-ecr/net';
 import { describe, expect, test } from 'vitest';
 import { Position } from '../../../scenes/motion.ts';
 import { seededNumbers } from '../../../scenes/seeded-numbers.ts';
@@ -24,6 +24,7 @@ test.each([
   const verdicts: ValueOf<typeof Judged>[] = [];
   guest.client.on(Judged, (verdict) => verdicts.push(verdict));
   table.play(60);
+  const recording = recordReplay(table.server);
   for (let shot = 0; shot < 100; shot++) {
     if (jitter && shot === 30) guest.connection.down.stalledUntil = table.network.time + 400;
     if (jitter && shot === 60) guest.connection.cut();
@@ -34,6 +35,12 @@ test.each([
   expect(verdicts).toHaveLength(100);
   expect(Math.max(...verdicts.map(({ then }) => Math.abs(then)))).toBeLessThan(0.01);
   expect(Math.min(...verdicts.map(({ now }) => now))).toBeGreaterThan(60);
+
+  const theatre = await played(createWorld({ rules }));
+  const replay = openReplay(theatre, recording.bytes());
+  const replayed = [];
+  while (replay.step()) replayed.push(...theatre.events(Judged));
+  expect(replayed).toEqual(verdicts);
 });
 
 const stance = oneOf('stand', 'crouch');

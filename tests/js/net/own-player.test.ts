@@ -99,6 +99,32 @@ describe('drawing', () => {
     expect(watch(1)[0]).toBeLessThan(part(world, dot, Position).x - 5);
   });
 
+  test('a world can predict again, and an entity at rest is smoothed too', async () => {
+    const { table, world, ann, ahead, dot, draw, stop } = await duel();
+    ann.client.send(Fire);
+    table.play(3);
+    stop();
+    table.play(150);
+    ann.client.predict(ahead, DATA);
+    const all = draw({});
+    table.play(30);
+    world.set(dot, Position, { y: 6 });
+    const ys: number[] = [];
+    table.play(70, () => ys.push(...all.sample().fields.y.subarray(1)));
+    expect([ys.length, ys[69]]).toEqual([70, 6]);
+    expect(Math.max(...stepsOf(ys))).toBeLessThan(1);
+  });
+
+  test('an angle is corrected the short way round', async () => {
+    const { table, world, dot, draw } = await duel();
+    const dots = draw({ angles: { y: 360 } });
+    table.play(10);
+    world.set(dot, Position, { y: 350 });
+    const turns: number[] = [];
+    table.play(70, () => turns.push(((dots.sample().fields.y[1] + 180) % 360) - 180));
+    expect([Math.min(...turns), Math.max(...turns), turns[69]]).toEqual([-10, 0, -10]);
+  });
+
   test('needs a prediction of all that it asks about', async () => {
     const { bob, draw } = await duel();
     expect(() => bob.client.interpolate(Position, { predicted: () => true })).toThrow(
