@@ -3,6 +3,7 @@
 import { describe, describeChoices } from '../define/describe.ts';
 import type { DataPlan, FieldPlan } from '../define/plan.ts';
 import { isRecord } from '../define/values.ts';
+import { slotOf } from '../engines/interface/ids.ts';
 import type { EntityColumns } from '../world/batch.ts';
 import { badArgument } from '../world/options.ts';
 import { refusal } from '../world/where.ts';
@@ -52,15 +53,22 @@ export function tracksOf(call: string, plan: DataPlan, angles: unknown = {}): Tr
   }));
 }
 
-/** For each of `now`, its row in `before`, or -1. */
+/** For each of `now`, its row in `before`, or -1. It is quickest if both are in slot order. */
 export function rowsIn(before: Float64Array, now: Float64Array): Int32Array {
   const rows = new Int32Array(now.length);
-  let same = 0;
-  for (; same < now.length && now[same] === before[same]; same++) rows[same] = same;
-  if (same === now.length) return rows;
-  const others = new Map<number, number>();
-  for (let row = same; row < before.length; row++) others.set(before[row], row);
-  for (let row = same; row < now.length; row++) rows[row] = others.get(now[row]) ?? -1;
+  const passed = new Map<number, number>();
+  const unfound: number[] = [];
+  let at = 0;
+  for (let row = 0; row < now.length; row++) {
+    const id = now[row];
+    while (at < before.length && before[at] !== id && slotOf(before[at]) <= slotOf(id)) {
+      passed.set(before[at], at++);
+    }
+    if (before[at] === id) rows[row] = at++;
+    else unfound.push(row);
+  }
+  while (unfound.length > 0 && at < before.length) passed.set(before[at], at++);
+  for (const row of unfound) rows[row] = passed.get(now[row]) ?? -1;
   return rows;
 }
 
@@ -104,23 +112,43 @@ export function blend(values: Floats, changes: Float64Array, share: number, reus
   return blended;
 }
 
-/** Some rows of one state. */
-export type Rows = readonly [state: EntityColumns, rows: readonly number[]];
+/** The rows from `start` up to `end` of one state. */
+export interface Run {
+  readonly state: EntityColumns;
+  readonly start: number;
+  end: number;
+}
 
-/** New columns that have these rows, one part after another. */
-export function gather(plan: DataPlan, ...parts: readonly [Rows, ...Rows[]]): EntityColumns {
-  const count = parts.reduce((sum, [, rows]) => sum + rows.length, 0);
-  const column = (of: (state: EntityColumns) => unknown, width: number) => {
-    const Column = (of(parts[0][0]) as unknown[]).constructor as new (length: number) => unknown[];
-    const gathered = new Column(count * width);
-    let at = 0;
-    for (const [state, rows] of parts) {
-      const source = of(state) as unknown[];
-      for (const row of rows) {
-        for (let k = 0; k < width; k++) gathered[at++] = source[row * width + k];
-      }
+/** The rows of the entities that pass. The first run may be empty, so that there is always one. */
+export function runsWhere(state: EntityColumns, passes: (id: number) => boolean): Run[] {
+  const { entities } = state;
+  let run = { state, start: 0, end: 0 };
+  const runs = [run];
+  for (let row = 0; row < entities.length; row++) {
+    if (!passes(entities[row])) continue;
+    if (run.end === row) run.end++;
+    else runs.push((run = { state, start: row, end: row + 1 }));
+  }
+  return runs;
+}
+
+/** New columns that have these runs, one after another. */
+export function gather(plan: DataPlan, runs: readonly Run[]): EntityColumns {
+  const count = runs.reduce((sum, { start, end }) => sum + end - start, 0);
+  const column = (of: (state: EntityColumns) => unknown, width: number): unknown => {
+    const first = of(runs[0].state);
+    if (Array.isArray(first)) {
+      return runs.flatMap(({ state, start, end }) =>
+        (of(state) as unknown[]).slice(start * width, end * width),
+      );
     }
-    return gathered as unknown;
+    const gathered = new ((first as Floats).constructor as typeof Float64Array)(count * width);
+    let at = 0;
+    for (const { state, start, end } of runs) {
+      gathered.set((of(state) as Floats).subarray(start * width, end * width), at);
+      at += (end - start) * width;
+    }
+    return gathered;
   };
   const fields = plan.properties.map(({ name, length }): [string, unknown] => [
     name,
@@ -130,11 +158,4 @@ export function gather(plan: DataPlan, ...parts: readonly [Rows, ...Rows[]]): En
     entities: column((state) => state.entities, 1) as Float64Array,
     fields: Object.fromEntries(fields),
   };
-}
-
-/** The rows of the entities that pass. */
-export function rowsWhere(entities: Float64Array, passes: (id: number) => boolean): number[] {
-  const rows = [];
-  for (let row = 0; row < entities.length; row++) if (passes(entities[row])) rows.push(row);
-  return rows;
 }

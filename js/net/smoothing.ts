@@ -4,7 +4,7 @@ import type { Filter } from '../engines/interface/engine.ts';
 import type { EntityColumns } from '../world/batch.ts';
 import { componentsOf, filterOf, type LiveQuery, type QueryTerm } from '../world/query.ts';
 import { refusal } from '../world/where.ts';
-import { blend, dropJumps, gather, motionBetween, rowsIn, rowsWhere } from './blending.ts';
+import { blend, dropJumps, gather, motionBetween, rowsIn, runsWhere } from './blending.ts';
 import type { Floats } from './blending.ts';
 import type { Sample } from './client.ts';
 import { readColumns, type InterpolationSettings } from './interpolation.ts';
@@ -115,11 +115,11 @@ export class Smoother implements PredictionObserver {
     const latest = this.#latest;
     if (latest === undefined) return delayed;
     for (const [id, end] of claimed) if (end <= delayedStep) claimed.delete(id);
-    const others = rowsWhere(delayed.entities, (id) => !claimed.has(id));
+    const others = runsWhere(delayed, (id) => !claimed.has(id));
     const own = { entities: latest.entities, fields: this.#fieldsAt(moment) };
-    const merged = gather(this.#settings.plan, [delayed, others], [own, [...own.entities.keys()]]);
+    const merged = gather(this.#settings.plan, [...others, ...runsWhere(own, () => true)]);
     const keys = merged.entities.slice();
-    keys.set(latest.keys, others.length);
+    keys.set(latest.keys, keys.length - latest.keys.length);
     return { ...merged, keys, tick: delayed.tick };
   }
 
@@ -188,7 +188,7 @@ export class Smoother implements PredictionObserver {
     const { spawns } = this.prediction;
     const all = readColumns(this.#query, component);
     const isOwn = (id: number) => this.#claimed.get(id) === Infinity || spawns.keyOf(id) !== id;
-    const own = gather(plan, [all, rowsWhere(all.entities, isOwn)]);
+    const own = gather(plan, runsWhere(all, isOwn));
     return { ...own, keys: own.entities.map((id) => spawns.keyOf(id)) };
   }
 }

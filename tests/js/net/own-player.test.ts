@@ -1,4 +1,5 @@
 import { archetype, component, createWorld, each, emits, Entity, event, f32 } from 'precept-ecr';
+import { array, list, u8 } from 'precept-ecr';
 import { has, read, rule, same, spawns, string, write, type WorldOptions } from 'precept-ecr';
 import { limited, type InterpolationOptions, type ServerOptions } from 'precept-ecr/net';
 import { describe, expect, test } from 'vitest';
@@ -113,6 +114,24 @@ describe('drawing', () => {
     table.play(70, () => ys.push(...all.sample().fields.y.subarray(1)));
     expect([ys.length, ys[69]]).toEqual([70, 6]);
     expect(Math.max(...stepsOf(ys))).toBeLessThan(1);
+  });
+
+  test('fields of every kind come from the right timeline', async () => {
+    const Kit = component('Kit', { name: string, items: list(u8), at: array(f32, 2), ammo: u8 });
+    const { table, world, ann } = await duel({ watch: [...DATA, Kit] });
+    const kits = [1, 2, 3].map((n) => ({ name: String(n), items: [n, n], at: [n, -n], ammo: n }));
+    const ids = kits.map((kit) => world.spawn(Kit(kit)));
+    ann.client.predict(await played(createWorld()), [Kit]);
+    const drawn = ann.client.interpolate(Kit, { predicted: (id) => id === ids[1] });
+    table.play(30);
+    world.setMany(ids, Kit, { ammo: 9 });
+    table.play(8);
+    expect(drawn.sample().fields).toEqual({
+      name: ['1', '3', '2'],
+      items: [kits[0].items, kits[2].items, kits[1].items],
+      at: Float32Array.of(1, -1, 3, -3, 2, -2),
+      ammo: Uint8Array.of(1, 3, 9),
+    });
   });
 
   test('an angle is corrected the short way round', async () => {
