@@ -3,7 +3,7 @@ import type { Transport } from '../net/transport.ts';
 import { badArgument } from '../world/options.ts';
 import { SERIALIZER } from './channel.ts';
 import { asRefusal } from './join-errors.ts';
-import { Relay, Seat } from './seat.ts';
+import { ByteSerializer, Seat } from './seat.ts';
 
 /**
  * A transport through the room that `join` joins, which must host a world or a relay. Use it as a client's
@@ -12,15 +12,15 @@ import { Relay, Seat } from './seat.ts';
  */
 export async function joinRoom(join: () => PromiseLike<Room>): Promise<Transport> {
   if (typeof join !== 'function') throw badArgument('joinRoom', 'a function that joins', join);
-  registerSerializer(SERIALIZER, Relay);
+  registerSerializer(SERIALIZER, ByteSerializer);
   let room: Room;
   try {
     room = await join();
   } catch (error) {
     throw asRefusal(error) ?? error;
   }
-  const relay: unknown = room.serializer;
-  if (relay instanceof Relay) return new Seat(room, relay);
+  const serializer: unknown = room.serializer;
+  if (serializer instanceof ByteSerializer) return new Seat(room, serializer);
   void room.leave();
   throw badArgument('joinRoom', 'a room that has called hostWorld() or hostRelay()', room.name);
 }

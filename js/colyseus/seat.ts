@@ -7,7 +7,7 @@ import { forReturningClient } from './join-errors.ts';
 const RESUME_MILLISECONDS = 3000;
 
 /** Hands a room's patches on. The server says nothing before the client has listened and spoken. */
-export class Relay {
+export class ByteSerializer {
   receiver: Receiver | undefined;
 
   patch(bytes: Uint8Array, { offset }: { offset: number }): void {
@@ -25,15 +25,15 @@ export class Relay {
  */
 export class Seat implements Transport {
   readonly #room: Room;
-  readonly #relay: Relay;
+  readonly #serializer: ByteSerializer;
   #state: 'open' | 'dropped' | 'left';
   /** Hears the outcome of the `resume` under way. */
   #resumed: ((back: boolean) => void) | undefined;
   #reconnections = 0;
 
-  constructor(room: Room, relay: Relay) {
+  constructor(room: Room, serializer: ByteSerializer) {
     this.#room = room;
-    this.#relay = relay;
+    this.#serializer = serializer;
     this.#state = room.connection.isOpen ? 'open' : 'left';
     // The SDK would either retry on its own timers, at a process that may be gone, or discard the room.
     Object.assign(room, { handleReconnection() {} });
@@ -48,7 +48,7 @@ export class Seat implements Transport {
   }
 
   listen(receiver: Receiver): void {
-    if (this.#state === 'open') this.#relay.receiver = receiver;
+    if (this.#state === 'open') this.#serializer.receiver = receiver;
     else receiver.end();
   }
 
@@ -57,12 +57,12 @@ export class Seat implements Transport {
   }
 
   close(): void {
-    this.#relay.receiver = undefined;
+    this.#serializer.receiver = undefined;
     if (this.#room.connection.isOpen) void this.#room.leave();
   }
 
   abandon(): void {
-    this.#relay.receiver = undefined;
+    this.#serializer.receiver = undefined;
     if (this.#state !== 'open') return;
     const { connection } = this.#room;
     // The next socket shares its handlers, and those of `ws` deliver messages while they close.
@@ -110,8 +110,8 @@ export class Seat implements Transport {
 
   /** Gives the receiver that has yet to hear of it. */
   #ended(state: 'dropped' | 'left'): Receiver | undefined {
-    const { receiver } = this.#relay;
-    this.#relay.receiver = undefined;
+    const { receiver } = this.#serializer;
+    this.#serializer.receiver = undefined;
     if (this.#state !== 'left') this.#state = state;
     this.#resumed?.(false);
     return receiver;
