@@ -34,7 +34,8 @@ test.each([
   table.play(60);
   expect(verdicts).toHaveLength(100);
   expect(Math.max(...verdicts.map(({ then }) => Math.abs(then)))).toBeLessThan(0.01);
-  expect(Math.min(...verdicts.map(({ now }) => now))).toBeGreaterThan(60);
+  // Judged against the present, each misses by at least the round trip's 45 units.
+  expect(Math.min(...verdicts.map(({ now }) => now))).toBeGreaterThan(jitter ? 44 : 60);
 
   const theatre = await played(createWorld({ rules }));
   const replay = openReplay(theatre, recording.bytes());
