@@ -6,6 +6,7 @@ import { describeTerm } from '../../define/terms.ts';
 import { isRecord } from '../../define/values.ts';
 import { PreceptError } from '../../errors.ts';
 import { NO_ENTITY, type Update } from '../interface/engine.ts';
+import type { LentBuffers } from './lent-buffers.ts';
 import type { CommandSink, Member } from './match.ts';
 import { childrenOf, pathOf, termAt } from './term-tree.ts';
 import { encodeRecord, encodeSpawn, encodeUpdate, isNoCommand } from './updates.ts';
@@ -29,11 +30,13 @@ function sendAll(buffers: readonly CommandBuffer[], sink: CommandSink): void {
 
 export class CommandReader {
   readonly #plan: RulePlan;
+  readonly #lent: LentBuffers;
   /** In term order. */
   readonly #buffers: CommandBuffer[] = [];
   readonly #take: CommandHandler;
 
-  constructor(plan: RulePlan) {
+  constructor(plan: RulePlan, lent: LentBuffers) {
+    this.#lent = lent;
     this.#plan = plan;
     this.#take = this.#group(undefined);
   }
@@ -140,6 +143,7 @@ export class CommandReader {
           return command === null ? null : encodeUpdate(term.data, command, path);
         },
         (sink, update) => {
+          this.#lent.noteCommand(term.data, update);
           if (update === null) sink.remove(index);
           else sink.write(index, update);
         },

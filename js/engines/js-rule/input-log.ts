@@ -26,8 +26,8 @@ export class InputLog {
   }
 
   /** Has `check` call this too. */
-  noteCheck(check: (() => void) | undefined): void {
-    if (check) (this.#checks ??= []).push(check);
+  noteCheck(check: () => void): void {
+    (this.#checks ??= []).push(check);
   }
 
   /** Throws if anything noted has changed. Either way, it is all forgotten. */

@@ -7,8 +7,9 @@ import { isBuffer, type DataPlan, type RulePlan } from '../../define/plan.ts';
 import type { Column } from '../../define/values.ts';
 import { PreceptError } from '../../errors.ts';
 import { MAX_PENDING_INDEX } from '../../generated/constants.ts';
-import { BufferCheck, checkStillThere } from './buffer-check.ts';
+import { checkStillThere } from './buffer-check.ts';
 import { InputLog } from './input-log.ts';
+import { LentBuffers } from './lent-buffers.ts';
 import type { Match, Member } from './match.ts';
 import { childrenOf, isNarrowed, isWithin, onlyFilters, pathOf, termAt } from './term-tree.ts';
 import { VisitError } from '../interface/visit-error.ts';
@@ -26,13 +27,13 @@ export interface InputOptions {
   readonly log: InputLog;
 }
 
-/** A value that `lasts` beyond one call has copies of its buffers, which later visits may write. */
+/** With nothing `lent`, the value lasts beyond one call, and keeps its buffers as they are now. */
 function valueReader(
   data: DataPlan,
   term: number,
   path: string,
   log: InputLog,
-  lasts: boolean,
+  lent: LentBuffers | undefined,
 ): Reader {
   const arrays = data.properties.flatMap(({ name, first, length }) =>
     length === undefined && data.fields[first].kind !== 'list'
@@ -41,15 +42,17 @@ function valueReader(
   );
   const buffers = data.fields
     .filter(isBuffer)
-    .map(({ name }) => ({ name, check: new BufferCheck(`${path}.${name}`) }));
+    .map((field) => ({ field, name: field.name, place: `${path}.${field.name}` }));
   return (source) => {
     const value = source.value(term);
     if (value === undefined) return undefined;
     for (let index = 0; index < arrays.length; index++) {
       log.note(value[arrays[index].name] as unknown[], arrays[index].path);
     }
-    if (lasts) copyBuffers(data, value);
-    for (const { name, check } of buffers) log.noteCheck(check.begin(value[name] as Column));
+    if (!lent) copyBuffers(data, value);
+    else
+      for (const it of buffers)
+        value[it.name] = lent.lend(it.field, value[it.name] as Column, it.place);
     return log.note(value, path);
   };
 }
@@ -75,6 +78,7 @@ export class Inputs {
   readonly callLog = new InputLog();
   /** What may be used until the run ends: `all` lists, and the inputs of views and `combine`. */
   readonly runLog = new InputLog();
+  readonly lent = new LentBuffers();
   /** Set during a visit. */
   visit: Match | undefined;
   /** Set during a call of the rule's own `combine`. */
@@ -127,6 +131,13 @@ export class Inputs {
     return term !== undefined && this.isExposed(termAt(this.#plan, term).parent);
   }
 
+  /** Whether a call may be given a copy of a buffer. */
+  lendsBuffers(): boolean {
+    return this.#plan.terms.some(
+      (term, index) => 'data' in term && term.data.fields.some(isBuffer) && this.isExposed(index),
+    );
+  }
+
   /** Returns `undefined` for a term whose key is left out of the input. */
   term(index: number, options: InputOptions): Reader | undefined {
     const term = termAt(this.#plan, index);
@@ -139,9 +150,16 @@ export class Inputs {
       case 'event':
       case 'removed': {
         const path = pathOf(this.#plan, index);
-        const read: Reader = log
-          ? valueReader(term.data, index, path, log, log === this.runLog)
-          : (source) => source.value(index);
+        if (log) {
+          return valueReader(
+            term.data,
+            index,
+            path,
+            log,
+            log === this.runLog ? undefined : this.lent,
+          );
+        }
+        const read: Reader = (source) => source.value(index);
         return options.log === this.callLog
           ? guardingBuffers(read, term.data, path, options.log)
           : read;

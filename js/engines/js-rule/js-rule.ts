@@ -31,6 +31,7 @@ export class JsRule {
   readonly #memberTests = new Map<number, (member: Member) => unknown>();
   readonly #views;
   #extras: readonly Input[] | undefined;
+  #isOpen = false;
 
   /** If `exposed` is given, the rule is known to change no other part of its input. */
   constructor(plan: RulePlan, exposed?: Exposed) {
@@ -39,7 +40,7 @@ export class JsRule {
     const forView = { checks: true, log: inputs.runLog };
     this.#plan = plan;
     this.inputs = inputs;
-    this.commands = new CommandReader(plan);
+    this.commands = new CommandReader(plan, inputs.lent);
     this.#combiner = plan.combine && new CustomCombiner(plan, plan.combine, inputs);
     this.#whenInput = inputs.group(undefined, forCondition);
     this.#bodyInput = inputs.group(undefined, { ...forCondition, checks: false });
@@ -56,6 +57,7 @@ export class JsRule {
 
   /** Opens the views. If one throws, those before it have been closed. */
   open(match: Match): void {
+    this.#isOpen = true;
     try {
       for (const { term, open, read } of this.#views) {
         this.inputs.views.set(term, open(read(match)));
@@ -138,6 +140,7 @@ export class JsRule {
   #end(): void {
     this.inputs.visit = undefined;
     this.inputs.callLog.clear();
+    if (!this.#isOpen) this.inputs.lent.check();
   }
 
   /** The result of a call, unless that has changed its input. */
@@ -168,11 +171,14 @@ export class JsRule {
         failures.push(thrown);
       }
     }
-    try {
-      this.inputs.runLog.check();
-    } catch (thrown) {
-      failures.push(thrown);
+    for (const given of [this.inputs.runLog, this.inputs.lent]) {
+      try {
+        given.check();
+      } catch (thrown) {
+        failures.push(thrown);
+      }
     }
+    this.#isOpen = false;
     this.inputs.endRun();
     this.#extras = undefined;
     return failures;

@@ -41,7 +41,9 @@ export class JsKernel implements FrameVisitor {
     cachedTerms: number[] | undefined,
     faults: Faults,
   ) {
-    const lastsForRun = plan.terms.some(({ subject }) => subject === 'view' || subject === 'all');
+    const lastsForRun =
+      rule.inputs.lendsBuffers() ||
+      plan.terms.some(({ subject }) => subject === 'view' || subject === 'all');
     this.hasCondition = list !== undefined || plan.when !== undefined;
     this.opens = list === undefined && (lastsForRun || plan.combine !== undefined);
     this.#bridge = bridge;

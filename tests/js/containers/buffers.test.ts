@@ -14,6 +14,7 @@ import {
   read,
   resource,
   rule,
+  ruleSet,
   u8,
   view,
   write,
@@ -188,7 +189,7 @@ describe.each(STORES)('on %s', (_, start) => {
     expect(world.get(Longer)).toEqual({ heat: new Float32Array([1, NaN, 3, 4, 5, 6]) });
   });
 
-  test('a JS rule that writes in place fails, and the write is undone', async () => {
+  test('a JS rule that writes in place fails, and the buffer stays as it was', async () => {
     const dig = rule('dig', {
       query: { level: write(Level) },
       body: ({ level }) => {
@@ -196,6 +197,53 @@ describe.each(STORES)('on %s', (_, start) => {
       },
     });
     const world = await start({ rules: [dig] });
+    expect(refusal(() => world.tick(1)).message).toContain('changed `level.tiles` of its input');
+    expect(world.getRange(Level, 'tiles', 7, 8)).toEqual(new Uint8Array([3]));
+  });
+
+  test.each([
+    ['alone', undefined],
+    ['under a later command for that element', { 7: 1 }],
+    ['under a later command for all elements', new Uint8Array(1000).fill(1)],
+  ])('one write in place among many visits is found: %s', async (_, tiles) => {
+    const dig = rule('dig', {
+      query: { cell: read(Cell), level: write(Level) },
+      body: ({ cell, level }) => {
+        if (cell.at === 30) (level.tiles as Uint8Array)[7] = 0;
+        return cell.at === 40 && tiles && { level: { tiles } };
+      },
+    });
+    const world = await start({ rules: [dig] });
+    const cells = Array.from({ length: 50 }, (_, at) => world.spawn(Cell({ at })));
+    const before = world.checkpoint();
+    expect(refusal(() => world.tick(1)).message).toContain('changed `level.tiles` of its input');
+    world.restore(before);
+    world.destroy(cells[30]);
+    expect(world.getRange(Level, 'tiles', 7, 8)).toEqual(new Uint8Array([3]));
+    world.tick(1);
+  });
+
+  test('a buffer that is passed to a helper shows earlier visits and later ticks', async () => {
+    const at = (tiles: ArrayLike<number>, index: number) => tiles[index];
+    const step = rule('step', {
+      query: { cell: read(Cell), level: write(Level), note: emits(Note) },
+      uses: { at },
+      body: ({ level }, { at }) => ({
+        level: { tiles: { 0: at(level.tiles, 0) + at(level.tiles, 1) } },
+        note: { value: level.tiles[0] },
+      }),
+    });
+    const world = await start({ rules: [step] });
+    world.spawnMany(2, Cell);
+    expect(tickNotes(world)).toEqual([3, 6]);
+    world.set(Level, { tiles: { 1: 10 } });
+    expect(tickNotes(world)).toEqual([9, 19]);
+  });
+
+  test("a set's JS condition cannot write in place either", async () => {
+    const test = ({ level }: { level: { tiles: unknown } }) => ((level.tiles as Uint8Array)[7] = 1);
+    const when = { query: { level: read(Level) }, test };
+    const world = await start({ rules: [ruleSet('gated', [paint], { when })] });
     expect(refusal(() => world.tick(1)).message).toContain('changed `level.tiles` of its input');
     expect(world.getRange(Level, 'tiles', 7, 8)).toEqual(new Uint8Array([3]));
   });
