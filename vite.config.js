@@ -2,7 +2,7 @@ import { readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vite';
-import { precept } from './js/vite/index.ts';
+import { precept } from './js/plugin/vite.ts';
 import { sourceAliases } from './scripts/aliases.js';
 import { pongServer } from './web-demo/pong/plugin.js';
 import { siteFrame } from './web-demo/shell/frame.js';

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { playwright } from '@vitest/browser-playwright';
 import { defineConfig } from 'vitest/config';
-import { precept } from './js/vite/index.ts';
+import { precept } from './js/plugin/vite.ts';
 import { packageAliases, sourceAliases } from './scripts/aliases.js';
 import { chromiumOptions } from './scripts/chromium.js';
 import { full, project } from './tests/package/packed.ts';

@@ -26,7 +26,7 @@ function glueOf(linked, kind) {
 }
 
 /**
- * Writes the files of a core. js/engines/wasm/core/load.ts describes what they export.
+ * Writes the files of a core. js/engines/wasm/core/instantiate.ts describes what they export.
  * @param {string} linked The folder of the linker's output.
  * @param {Kind} kind
  * @param {string} output
@@ -35,13 +35,19 @@ export function writeCore(linked, kind, output) {
   /** @type {(name: string, ...lines: string[]) => void} */
   const write = (name, ...lines) => writeFileSync(join(output, name), `${lines.join('\n')}\n`);
   const glue = glueOf(linked, kind);
+  const wasm = readFileSync(join(linked, `core-${kind}.wasm`));
   // Emscripten's SINGLE_FILE would cost a third more to download, as base64 hides a binary's
   // repeats from gzip.
-  const deflated = deflateSync(readFileSync(join(linked, `core-${kind}.wasm`)), { level: 9 });
-  const text = deflated.toString('base64');
+  const text = deflateSync(wasm, { level: 9 }).toString('base64');
   write(`core-${kind}-rest.js`, `export default "${text.slice(FIRST_PART)}";`);
-  const binary = `const firstPart = "${text.slice(0, FIRST_PART)}";
-export const deflated = async () => firstPart + (await import("./core-${kind}-rest.js")).default;`;
+  // The build plugin replaces this module with one that gives the URL of the file.
+  write(
+    `core-${kind}-binary.js`,
+    `const firstPart = "${text.slice(0, FIRST_PART)}";`,
+    `export const binary = async () => firstPart + (await import("./core-${kind}-rest.js")).default;`,
+  );
+  writeFileSync(join(output, `core-${kind}.wasm`), wasm);
+  const binary = `export { binary } from "./core-${kind}-binary.js";`;
   if (kind === 'plain') return write('core-plain.js', glue, binary);
 
   const worker = `"use strict";${glue.replace(/export default \w+;/, '')}`;

@@ -22,7 +22,11 @@ writeCore(linked, 'plain', output);
 writeCore(linked, 'threaded', output);
 
 const { default: instantiate } = await import(pathToFileURL(join(output, 'core-plain.js')).href);
-const core = await instantiate({ wasmBinary: readFileSync(join(linked, 'core-plain.wasm')) });
+const module = new WebAssembly.Module(readFileSync(join(linked, 'core-plain.wasm')));
+const core = await instantiate({
+  /** @type {(imports: WebAssembly.Imports, receive: (instance: object) => void) => void} */
+  instantiateWasm: (imports, receive) => receive(new WebAssembly.Instance(module, imports)),
+});
 /** @type {string | { name: string }[]} */
 const manifest = core.cppManifest();
 if (typeof manifest === 'string') {

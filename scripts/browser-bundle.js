@@ -6,7 +6,15 @@ import manifest from '../package.json' with { type: 'json' };
 import { root } from './commands.js';
 
 /** The entry points that are not for browsers. */
-const NODE_ONLY = ['./colyseus', './vite'];
+const NODE_ONLY = [
+  './colyseus',
+  './vite',
+  './rollup',
+  './webpack',
+  './esbuild',
+  './register',
+  './transform',
+];
 
 /**
  * Leaves the cores where they are, so that the package has each once.
@@ -47,7 +55,7 @@ export async function bundleForBrowsers() {
     external: Object.keys(manifest.peerDependencies),
     plugins: [coresApart],
   });
-  const notices = Object.keys(manifest.dependencies).map((name) => {
+  const notices = ['acorn', 'preact'].map((name) => {
     const licence = readFileSync(join(root, 'node_modules', name, 'LICENSE'), 'utf8');
     return `These files include ${name}.\n\n${licence}`;
   });

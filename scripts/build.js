@@ -10,10 +10,9 @@ import { nativeTools, wasmTools } from './toolchain.js';
 
 /** The files that the package has of the cores. */
 const CORE_FILES = [
-  'core-plain.js',
-  'core-plain-rest.js',
-  'core-threaded.js',
-  'core-threaded-rest.js',
+  ...['plain', 'threaded'].flatMap((kind) =>
+    ['.js', '-binary.js', '-rest.js', '.wasm'].map((end) => `core-${kind}${end}`),
+  ),
   'core-worker.js',
   'core-worker-text.js',
 ];

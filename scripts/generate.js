@@ -121,7 +121,7 @@ export function generate() {
   const { version } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
   write('version.ts', `export const VERSION = ${JSON.stringify(version)};\n`);
   const core = `export default function instantiate(options?: object): Promise<unknown>;
-export const deflated: () => Promise<string>;
+export const binary: () => Promise<URL | string>;
 `;
   const worker = 'export const worker: { url(): URL; text(): Promise<string> };\n';
   write('core-plain.d.ts', core);

@@ -36,10 +36,10 @@ target_link_libraries(precept-flags-threaded INTERFACE precept-flags-plain)
 target_compile_options(precept-flags-threaded INTERFACE -pthread)
 add_compile_options(${level})
 
+file(GLOB_RECURSE compiler_sources ${PROJECT_SOURCE_DIR}/core/compiler/*.cpp)
 # Saves and rollback spend their time in the store and in copying, so they are built for size too.
-file(GLOB_RECURSE compiler_sources
-  ${PROJECT_SOURCE_DIR}/core/compiler/*.cpp ${PROJECT_SOURCE_DIR}/core/saves/*.cpp
-  ${PROJECT_SOURCE_DIR}/core/rollback/*.cpp)
+file(GLOB_RECURSE save_sources
+  ${PROJECT_SOURCE_DIR}/core/saves/*.cpp ${PROJECT_SOURCE_DIR}/core/rollback/*.cpp)
 file(GLOB rule_sources ${PROJECT_SOURCE_DIR}/core/rules/*.cpp)
 list(TRANSFORM fast_folders REPLACE .+ ${PROJECT_SOURCE_DIR}/core/\\0/*.cpp)
 file(GLOB loop_sources ${fast_folders})
@@ -48,7 +48,7 @@ set(planners combine/combiner visit/cache_policy visit/cursors visit/frame_layou
   visit/query_plan visit/run_mode visit/visitor)
 list(TRANSFORM planners REPLACE .+ ${PROJECT_SOURCE_DIR}/core/\\0.cpp)
 list(REMOVE_ITEM loop_sources ${planners})
-list(REMOVE_ITEM core_sources ${compiler_sources} ${rule_sources} ${loop_sources})
+list(REMOVE_ITEM core_sources ${compiler_sources} ${save_sources} ${rule_sources} ${loop_sources})
 
 # Adds the library precept-<part>-<core>.
 function(precept_add_part part core type)
@@ -57,19 +57,25 @@ function(precept_add_part part core type)
   target_link_libraries(precept-${part}-${core} PRIVATE precept-flags-${core})
 endfunction()
 
+# The compiler runs on the main thread alone and has no atomic operation, so both cores have the
+# same object. The linker wants the feature named all the same.
+precept_add_part(compiler plain STATIC ${compiler_sources})
+target_compile_options(precept-compiler-plain PRIVATE
+  ${compiler_level} -matomics -fno-threadsafe-statics)
+
 foreach(core threaded plain)
   if(core STREQUAL "plain" AND CMAKE_BUILD_TYPE STREQUAL "Debug")
     # Code for threads also runs without them, so only the bindings need be compiled again.
-    foreach(part loops engine compiler cpp-rules)
+    foreach(part loops engine saves cpp-rules)
       add_library(precept-${part}-plain ALIAS precept-${part}-threaded)
     endforeach()
   else()
     precept_add_part(loops ${core} STATIC ${loop_sources})
     precept_add_part(engine ${core} STATIC ${core_sources})
-    precept_add_part(compiler ${core} STATIC ${compiler_sources})
+    precept_add_part(saves ${core} STATIC ${save_sources})
+    target_compile_options(precept-saves-${core} PRIVATE ${compiler_level})
     precept_add_part(cpp-rules ${core} OBJECT ${rule_sources} cpp/exports.cpp cpp/guarded_kernel.cpp)
     target_compile_options(precept-engine-${core} PRIVATE ${small_level})
-    target_compile_options(precept-compiler-${core} PRIVATE ${compiler_level})
     target_compile_options(precept-cpp-rules-${core} INTERFACE ${level})
     # A C++ rule may recurse, and the stack in memory would otherwise overflow into other data.
     target_link_options(precept-cpp-rules-${core} INTERFACE -sSTACK_OVERFLOW_CHECK=2)
@@ -78,7 +84,7 @@ foreach(core threaded plain)
   precept_add_part(bindings ${core} OBJECT ${binding_sources})
   target_compile_options(precept-bindings-${core} PRIVATE ${small_level})
   target_link_libraries(precept-bindings-${core} INTERFACE
-    precept-loops-${core} precept-compiler-${core} precept-engine-${core})
+    precept-loops-${core} precept-compiler-plain precept-saves-${core} precept-engine-${core})
   set_property(TARGET precept-bindings-${core}
     PROPERTY INTERFACE_LINK_DEPENDS ${js_libraries} ${pre_js})
   target_link_options(precept-bindings-${core} INTERFACE
@@ -98,7 +104,7 @@ foreach(core threaded plain)
   endif()
 endforeach()
 
-target_link_options(precept-bindings-plain INTERFACE -sINCOMING_MODULE_JS_API=wasmBinary)
+target_link_options(precept-bindings-plain INTERFACE -sINCOMING_MODULE_JS_API=instantiateWasm)
 target_link_options(precept-bindings-threaded INTERFACE
   -pthread -Wno-pthreads-mem-growth -sDEFAULT_PTHREAD_STACK_SIZE=1MB --pre-js=${pre_js}
-  -sINCOMING_MODULE_JS_API=wasmMemory,wasmBinary)
+  -sINCOMING_MODULE_JS_API=wasmMemory,instantiateWasm)

@@ -1,6 +1,7 @@
 import type { ConditionPlan, RuleFunction, RulePlan, Uses } from '../define/plan.ts';
 import { PreceptError, type RuleError } from '../errors.ts';
-import { call, syntaxOf } from './language/calls.ts';
+import { readFunction } from './source/functions.ts';
+import { call } from './language/calls.ts';
 import { emitCommands } from './rule/commands.ts';
 import { encode, liveNodes } from './ir/encode.ts';
 import { Inputs } from './rule/inputs.ts';
@@ -42,13 +43,13 @@ const UNKNOWN_FAULT: Problem = {
 const UNREADABLE: Problem = {
   code: 'unsupported-code',
   text: "could not be compiled: see this error's cause",
-  remedy: `Keep \`uses\` to plain data and functions, or ${RUN_AS_JS}.`,
+  remedy: `Keep what it uses to plain data and functions, or ${RUN_AS_JS}.`,
 };
 
 function run(m: Machine, host: RuleFunction, input: Value): Value {
   // An error from reading the function must not point at another.
   m.site = undefined;
-  m.site = syntaxOf(m, host);
+  m.site = readFunction(m, host).syntax;
   return call(m, constant(m, host), [input, constant(m, m.uses)]);
 }
 
@@ -123,7 +124,7 @@ function compiled(
     prints,
     faultError(status) {
       const fault = faults[status - 1];
-      return ruleError(name, fault?.problem ?? UNKNOWN_FAULT, fault?.site);
+      return ruleError(name, fault?.problem ?? UNKNOWN_FAULT, fault);
     },
   };
 }
@@ -142,7 +143,7 @@ function compile(
   } catch (error) {
     if (error instanceof PreceptError) throw error;
     if (isStackOverflow(error)) m.refuse('nests code too deeply for the stack', SIMPLIFY);
-    throw ruleError(plan.name, UNREADABLE, m.site, { cause: error });
+    throw ruleError(plan.name, UNREADABLE, m, { cause: error });
   }
   const nodes = liveNodes(m.graph);
   if (nodes.length > LIMITS.programNodes) {

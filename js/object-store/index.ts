@@ -1,6 +1,5 @@
 /** `precept-ecr/object-store` */
 
-import { simulate } from '../engines/simulation/simulation.ts';
 import type { Store } from '../engines/interface/store.ts';
 import { objectTables } from './object-tables.ts';
 
@@ -13,5 +12,5 @@ export type { TableFilter, TableShape } from '../engines/interface/store.ts';
  * runs every rule as JavaScript. Ids, results and hashes equal those of the default store.
  */
 export function objectStore(): Store {
-  return { ...objectTables(), simulation: simulate };
+  return objectTables();
 }

@@ -1,4 +1,4 @@
-import { bySlot } from '../engines/simulation/entities.ts';
+import { bySlot } from '../engines/interface/ids.ts';
 import type {
   ObservedQuery,
   Row,
@@ -16,7 +16,7 @@ interface Table {
 }
 
 /** Closures and not a class, so that a store of the user's can spread these and replace some. */
-export function objectTables(): Omit<Store, 'simulation'> {
+export function objectTables(): Store {
   const tables: Table[] = [];
   const living = new Set<number>();
   let entityTurnover = 0;

@@ -1,7 +1,19 @@
-import { createWasmEngine } from '../engines/wasm/engine.ts';
+import type { Engine } from '../engines/interface/engine.ts';
+import { loadCore } from '../engines/wasm/core/load.ts';
 import { Facade } from './facade.ts';
 import { checkOptions, type WorldOptions } from './options.ts';
 import type { World } from './world.ts';
+
+/** A program downloads only the engine that it uses. */
+async function createEngine(settings: ReturnType<typeof checkOptions>): Promise<Engine> {
+  const { store, threads, core } = settings;
+  if (store) return (await import('../engines/simulation/simulation.ts')).simulate(store, settings);
+  const [{ WasmEngine }, loaded] = await Promise.all([
+    import('../engines/wasm/engine.ts'),
+    loadCore(threads, core),
+  ]);
+  return new WasmEngine(loaded, settings);
+}
 
 /**
  * Makes an empty world and compiles its rules. The first call loads the WebAssembly core, and the
@@ -23,10 +35,7 @@ import type { World } from './world.ts';
  */
 export async function createWorld(options: WorldOptions = {}): Promise<World> {
   const settings = checkOptions(options);
-  const { store } = settings;
-  const engine = store
-    ? store.simulation(store, settings)
-    : await createWasmEngine(settings, settings.core);
+  const engine = await createEngine(settings);
   try {
     return new Facade(engine, settings);
   } catch (error) {

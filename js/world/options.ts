@@ -134,7 +134,7 @@ export function checkOptions(options: unknown): Settings {
   if (maxMemory !== undefined && !(typeof maxMemory === 'number' && maxMemory >= 1)) {
     throw refuse('a positive number of bytes as `maxMemory`', maxMemory);
   }
-  if (store !== undefined && typeof (store as Partial<Store> | null)?.simulation !== 'function') {
+  if (store !== undefined && typeof (store as Partial<Store> | null)?.apply !== 'function') {
     throw refuse('a store as `store`, such as objectStore() from precept-ecr/object-store', store);
   }
   if (core !== undefined && (store !== undefined || !isCoreSource(core))) {

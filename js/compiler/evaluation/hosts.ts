@@ -100,11 +100,15 @@ export function readConstant(m: Machine, owner: unknown, key: string): unknown {
   return value;
 }
 
+/** A bundler turns the exports of a module into getters, and `uses` itself may be one. */
+const isExport = (owner: object, { enumerable, configurable }: PropertyDescriptor) =>
+  Object.getOwnPropertyDescriptor(owner, Symbol.toStringTag)?.value === 'Module' ||
+  (enumerable === true && !configurable);
+
 function readDescribed(m: Machine, owner: unknown, key: string, own?: PropertyDescriptor): unknown {
   const object = Object(owner) as Record<string, unknown>;
-  // `uses` itself may be a module, whose exports a bundler turns into getters.
-  if (own && !('value' in own) && owner !== m.uses) {
-    m.refuse(`reads the getter \`${key}\``, 'Put its value in `uses` instead.');
+  if (own && !('value' in own) && owner !== m.uses && !isExport(object, own)) {
+    m.refuse(`reads the getter \`${key}\``, 'Put its value in a constant or a resource instead.');
   }
   if (own || mayInherit(owner, key)) return object[key];
   if (!(key in object) && object[key] === undefined) return undefined;

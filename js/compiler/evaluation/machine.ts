@@ -6,7 +6,8 @@ import { Layouts, type Made } from './layouts.ts';
 import { LIMITS } from '../limits.ts';
 import { FALSE, TRUE, VISIT, type Node } from '../ir/node.ts';
 import { SnapshotTaker } from '../source/snapshots.ts';
-import { excerpt, type Syntax } from '../source/source.ts';
+import { showPlace, type Callers, type Place } from '../source/places.ts';
+import type { Syntax } from '../source/source.ts';
 import { ABSENT, NOTHING, merge, only, restrict, type Value, type Variant } from './value.ts';
 
 /** Where execution stands: the condition for getting there, and all variables and objects. */
@@ -55,11 +56,11 @@ export class Machine {
   /** The code that errors point at. */
   site: Syntax | undefined;
   nesting = 0;
-  callDepth = 0;
+  callers: Callers | undefined;
   /** The passes of loops evaluated so far, discarded attempts included. */
   passes = 0;
   /** By fault code, less 1. */
-  readonly faults: { readonly problem: Problem; readonly site: Syntax | undefined }[] = [];
+  readonly faults: (Place & { readonly problem: Problem })[] = [];
   readonly layouts = new Layouts();
   /** By the cell of an array, the code that made it. */
   readonly arraySites = new Map<number, Syntax | undefined>();
@@ -92,7 +93,7 @@ export class Machine {
   // Errors
 
   refuse(text: string, remedy: string, code: ErrorCode = 'unsupported-code'): never {
-    throw ruleError(this.#rule, { code, text, remedy }, this.site);
+    throw ruleError(this.#rule, { code, text, remedy }, this);
   }
 
   /** Ends this round of compiling. In the next, what `site` makes is in scratch memory. */
@@ -118,7 +119,7 @@ export class Machine {
       undo();
       this.graph.decisions.renewAllowance();
       this.layouts.startRound();
-      [this.nesting, this.callDepth] = [0, 0];
+      [this.nesting, this.callers] = [0, undefined];
       this.#repeatedSteps += this.#steps;
       if (this.#repeatedSteps < LIMITS.repeatedSteps) this.#steps = 0;
     }
@@ -130,7 +131,7 @@ export class Machine {
   }
 
   faultCode(problem: Problem): number {
-    return this.faults.push({ problem, site: this.site });
+    return this.faults.push({ problem, site: this.site, callers: this.callers });
   }
 
   /** Fails the tick where `condition` holds on this path. Refuses a rule that would always fail. */
@@ -375,9 +376,9 @@ export class Machine {
 export function ruleError(
   rule: string,
   problem: Problem,
-  site: Syntax | undefined,
+  place: Place | undefined,
   options?: ErrorOptions,
 ): RuleError {
-  const lines = [`${problem.text}.`, ...(site ? [excerpt(site)] : []), problem.remedy];
+  const lines = [`${problem.text}.`, ...(place ? showPlace(place) : []), problem.remedy];
   return new RuleError(problem.code, rule, lines.join('\n'), options);
 }

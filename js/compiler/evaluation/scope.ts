@@ -1,5 +1,6 @@
 import type { Pattern, VariableDeclaration } from 'acorn';
 import type { Machine, Target } from './machine.ts';
+import type { Captures } from '../source/description.ts';
 import type { Syntax } from '../source/source.ts';
 import { presenceOf, wherePresent, type Value } from './value.ts';
 
@@ -8,6 +9,8 @@ export interface Scope {
   readonly parent: Scope | undefined;
   readonly cell: number;
   readonly names: ReadonlyMap<string, 'constant' | 'variable'>;
+  /** Only the scope around a described function has these. */
+  readonly captures?: Captures;
   /** Set once closures may no longer use these variables. */
   expired?: boolean;
 }
@@ -29,6 +32,12 @@ export function scopeOf(scope: Scope | undefined, name: string): Scope | undefin
   let owner = scope;
   while (owner && !owner.names.has(name)) owner = owner.parent;
   return owner;
+}
+
+export function capturesOf(scope: Scope): Captures | undefined {
+  let outermost = scope;
+  while (outermost.parent) outermost = outermost.parent;
+  return outermost.captures;
 }
 
 export function readVariable(m: Machine, owner: Scope, name: string): Value {

@@ -136,7 +136,7 @@ const push: Method = (m, array, slots) =>
   eachArray(m, array, (content) => {
     if (content.kind !== 'array' && content.kind !== 'heapArray') {
       return m.refuse(
-        `pushes onto an array from ${content.kind === 'host' ? '`uses`' : 'its input'}, which is read-only`,
+        `pushes onto an array from ${content.kind === 'host' ? 'outside it' : 'its input'}, which is read-only`,
         'Copy it first: [...array]',
       );
     }

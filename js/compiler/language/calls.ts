@@ -4,7 +4,7 @@ import { newOwnArray, readElement } from './arrays.ts';
 import { evaluate } from './expressions.ts';
 import { foldArguments, intrinsic } from './intrinsics.ts';
 import { LIMITS } from '../limits.ts';
-import { RUN_AS_JS, SIMPLIFY, type Machine } from '../evaluation/machine.ts';
+import { RUN_AS_JS, type Machine } from '../evaluation/machine.ts';
 import { bind } from './patterns.ts';
 import {
   boundNames,
@@ -13,12 +13,13 @@ import {
   newScope,
   type Scope,
 } from '../evaluation/scope.ts';
-import { parseFunction, type FunctionSyntax } from '../source/source.ts';
+import { RuleError } from '../../errors.ts';
+import { readFunction } from '../source/functions.ts';
+import { refuseHostFeature } from '../source/outside.ts';
+import type { FunctionSyntax } from '../source/source.ts';
 import { declareFunctions, execute } from './statements.ts';
 import { constant, eachItem } from '../evaluation/tables.ts';
 import { UNDEFINED, only, type Value } from '../evaluation/value.ts';
-
-const parsed = new WeakMap<object, FunctionSyntax>();
 
 /** The scope in which a named function expression can call itself. */
 function scopeWithSelf(m: Machine, syntax: FunctionSyntax, parent: Scope | undefined) {
@@ -95,41 +96,23 @@ function runBody(m: Machine, { body }: FunctionSyntax, parameters: Scope): Value
 }
 
 function inline(m: Machine, syntax: FunctionSyntax, slots: readonly Value[], outer?: Scope): Value {
-  const { site } = m;
-  if (++m.callDepth > LIMITS.callDepth) {
+  const { site, callers } = m;
+  const depth = (callers?.depth ?? 0) + 1;
+  if (depth > LIMITS.callDepth) {
     m.refuse(
       `has recursion that does not end within ${String(LIMITS.callDepth)} calls while compiling`,
       `Write it as a loop, or ${RUN_AS_JS}.`,
     );
   }
+  m.callers = { call: site, outer: callers, depth };
   if (syntax.async || syntax.generator) {
     m.site = syntax;
     m.refuse('uses an async function or a generator', 'Use an ordinary function.');
   }
   const result = runBody(m, syntax, bindParameters(m, syntax, slots, outer));
-  m.callDepth--;
+  m.callers = callers;
   m.site = site;
   return result;
-}
-
-/** The syntax of a function from outside the compiler. */
-export function syntaxOf(m: Machine, host: object): FunctionSyntax {
-  let syntax = parsed.get(host);
-  if (syntax) return syntax;
-  const text = Function.prototype.toString.call(host);
-  if (text.length > LIMITS.sourceLength) {
-    m.refuse(`has a function of more than ${String(LIMITS.sourceLength)} characters`, SIMPLIFY);
-  }
-  m.graph.spend(text.length / 4);
-  syntax = parseFunction(text);
-  if (!syntax) {
-    m.refuse(
-      'uses a function whose source cannot be read: it is built in, bound, a class or nested too deeply',
-      `Write a plain function instead, or ${RUN_AS_JS}.`,
-    );
-  }
-  parsed.set(host, syntax);
-  return syntax;
 }
 
 function callHost(m: Machine, host: object, slots: readonly Value[], receiver: Value): Value {
@@ -137,17 +120,23 @@ function callHost(m: Machine, host: object, slots: readonly Value[], receiver: V
   if (method) return method(m, receiver, slots);
   const builtIn = intrinsic(host);
   if (builtIn) return builtIn(m, fixedElements(m, foldArguments(m, host, slots)), receiver);
-  const syntax = syntaxOf(m, host);
-  const self = scopeWithSelf(m, syntax, undefined);
+  const { syntax, captures, hostFeature } = readFunction(m, host);
+  const around = captures && { ...newScope(m, undefined, new Map()), captures };
+  const self = scopeWithSelf(m, syntax, around);
   if (self) m.write(self.scope.cell, self.name, constant(m, host));
-  return inline(m, syntax, slots, self?.scope);
+  const { site, callers } = m;
+  try {
+    return inline(m, syntax, slots, self?.scope ?? around);
+  } catch (error) {
+    // It is tried as it was built, since a build may have replaced or cut out the feature.
+    if (!hostFeature || !(error instanceof RuleError)) throw error;
+    Object.assign(m, { site, callers });
+    return refuseHostFeature(m, hostFeature.code, hostFeature.place);
+  }
 }
 
 export function throwsNotCallable(m: Machine): Value {
-  return m.throws(
-    'calls something that is not a function',
-    'Check its name, and what `uses` holds.',
-  );
+  return m.throws('calls something that is not a function', 'Check its name and its value.');
 }
 
 /** Calls a function. The arguments are array slots, since spread may make their number vary. */

@@ -17,7 +17,9 @@ import { filledAtOnce } from '../scratch/memory-methods.ts';
 import { FALSE, TRUE, type Node } from '../ir/node.ts';
 import { applyBinary, concatenate, toBoolean, toNumber } from './operators.ts';
 import { typeOf, whereNullish } from './operators.ts';
-import { GLOBALS, isCoverageCounter, refuseIfImported } from '../source/outside.ts';
+import { GLOBALS } from '../source/globals.ts';
+import { capturedValue } from './captured.ts';
+import { isCoverageCounter, refuseIfImported } from '../source/outside.ts';
 import { refuseIfLowered, refuseOutside } from '../source/outside.ts';
 import { bind, keyOf, reference } from './patterns.ts';
 import { copyProperties, getProperty, hasProperty, newObject, setProperty } from './properties.ts';
@@ -187,6 +189,8 @@ function skipIfNullish(m: Machine, value: Value, shortCircuit: ShortCircuit | un
 function evaluateMember(m: Machine, syntax: MemberExpression, scope: Scope, skip?: ShortCircuit) {
   m.site = syntax;
   refuseIfImported(m, syntax, scope);
+  const captured = capturedValue(m, syntax, scope);
+  if (captured) return { object: UNDEFINED, value: captured };
   const object = evaluate(m, syntax.object, scope, skip);
   if (syntax.optional) skipIfNullish(m, object, skip);
   const key = evaluateKey(m, syntax.property, syntax.computed, scope);
@@ -250,7 +254,9 @@ function dispatch(m: Machine, syntax: Syntax, scope: Scope, skip?: ShortCircuit)
       const { name } = syntax;
       const owner = scopeOf(scope, name);
       if (owner) return readVariable(m, owner, name);
-      return GLOBALS.has(name) ? constant(m, GLOBALS.get(name)) : refuseOutside(m, name);
+      const captured = capturedValue(m, syntax, scope);
+      if (captured) return captured;
+      return GLOBALS.has(name) ? constant(m, GLOBALS.get(name)) : refuseOutside(m, name, scope);
     }
     case 'ArrayExpression':
       return evaluateArray(m, syntax, scope);

@@ -9,7 +9,7 @@ import { arrayFrom, constructArray, constructTyped, integerOf } from '../scratch
 import { print, toFixed } from './messages.ts';
 import { FALSE, type Node, type Op } from '../ir/node.ts';
 import { concatenate, toBoolean, toNumber, toText } from './operators.ts';
-import { CONSOLE } from '../source/outside.ts';
+import { CONSOLE } from '../source/globals.ts';
 import { copyProperties } from './properties.ts';
 import { constant, eachItem, mapChoice } from '../evaluation/tables.ts';
 import {

@@ -251,7 +251,7 @@ export function setProperty(m: Machine, object: Value, key: Value, value: Value)
     if (!isOwnObject(owner) && owner.kind !== 'array' && !isInMemory(owner)) {
       m.refuse(
         'changes something other than its own objects and arrays',
-        '`uses` is read-only. Change a copy, or keep the state in a resource.',
+        'What is outside a rule is read-only. Change a copy, or keep the state in a resource.',
       );
     }
     if (owner.kind === 'object' || owner.kind === 'array') checkChangeable(m, owner);

@@ -58,7 +58,7 @@ export function keyAmong(m: Machine, owner: Content, key: Content): Content {
     {
       code: 'unsupported-code',
       text: 'looks up a string that names an inherited member, such as "constructor"',
-      remedy: 'Pass an object that inherits nothing in `uses`: { __proto__: null, ... }',
+      remedy: 'Use an object that inherits nothing: { __proto__: null, ... }',
     },
     findText(m, key.node, hidden).found,
   );

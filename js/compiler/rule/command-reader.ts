@@ -39,7 +39,7 @@ const placeOf = ({ path }: Part): string =>
 
 export function describe(variant: Variant): string {
   const { kind } = variant;
-  if (kind === 'host') return 'a value from `uses`';
+  if (kind === 'host') return 'a value from outside it';
   if (kind === 'input' || isOwnObject(variant)) return 'an object';
   if (kind === 'native') return 'a function';
   if (isArray(variant)) return 'an array';
@@ -151,7 +151,7 @@ function checkPlain(m: Machine, items: readonly unknown[], keys: readonly string
   const hides = (item: object) =>
     keys.some((key) => key in item && !Object.prototype.propertyIsEnumerable.call(item, key));
   if (items.filter(isRecord).some(hides)) {
-    m.refuse('returns an object from `uses` that has inherited fields', 'Use a plain object.');
+    m.refuse('returns an object from outside it that has inherited fields', 'Use a plain object.');
   }
 }
 

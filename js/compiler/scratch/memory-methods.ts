@@ -86,7 +86,7 @@ const eachChanged = (m: Machine, value: Value, run: (array: InMemory) => Value) 
     if (array.kind === 'heapArray' || (array.kind === 'typed' && !array.ref.readOnly))
       return run(array);
     return m.refuse(
-      `changes an array from ${array.kind === 'host' ? '`uses`' : 'its input'}, which is read-only`,
+      `changes an array from ${array.kind === 'host' ? 'outside it' : 'its input'}, which is read-only`,
       'Copy it first: array.slice()',
     );
   });

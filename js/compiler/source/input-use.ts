@@ -280,7 +280,7 @@ export function inputUse({ terms, when, body, combine }: RulePlan): InputUse {
 
   const search = (host: RuleFunction, list: Holder) => {
     const text = Function.prototype.toString.call(host);
-    const syntax = text.length <= LIMITS.sourceLength ? parseFunction(text) : undefined;
+    const syntax = text.length <= LIMITS.sourceLength ? parseFunction({ code: text }) : undefined;
     const reads = readsOf.get(host) ?? new Set();
     readsOf.set(host, reads);
     if (syntax)

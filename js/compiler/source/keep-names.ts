@@ -101,7 +101,7 @@ export function checkDoubtful(m: Machine, call: CallExpression, value: Value, us
   m.site = call.callee;
   m.refuse(
     `uses ${quote(call.callee)}, which is outside its body`,
-    'If it is your own, pass it in `uses`. If it is the helper of a minified build with `keepNames`, ' +
-      `turn that option off, or move the inner function to \`uses\`. Failing that, ${RUN_AS_JS}.`,
+    'If it is the helper of a minified build with `keepNames`, build with the plugin (docs/plugin.md), or turn ' +
+      `that option off. If it is your own, pass it in \`uses\`. Failing that, ${RUN_AS_JS}.`,
   );
 }

@@ -1,49 +1,26 @@
 /**
- * Names that a function does not declare: the globals that compile, and what build tools insert.
+ * Names that a function does not declare: variables around it, and what build tools insert.
  * Tools' helpers are recognised by the shape of their calls, since minifiers rename them.
  */
 import type { CallExpression, Identifier, UpdateExpression } from 'acorn';
 import { RUN_AS_JS, type Machine } from '../evaluation/machine.ts';
-import { scopeOf, type Scope } from '../evaluation/scope.ts';
-import { quote, type Syntax } from './source.ts';
-
-/** Stands for `console`, whose methods a program may replace. */
-export const CONSOLE: Readonly<Record<string, object>> = Object.freeze(
-  Object.fromEntries(['log', 'info', 'warn', 'error', 'debug'].map((name) => [name, () => name])),
-);
-
-export const GLOBALS: ReadonlyMap<string, unknown> = new Map(
-  Object.entries({
-    undefined,
-    NaN,
-    Infinity,
-    Math,
-    Number,
-    Boolean,
-    String,
-    console: CONSOLE,
-    Array,
-    Object,
-    isNaN,
-    isFinite,
-    Float32Array,
-    Float64Array,
-    Int8Array,
-    Uint8Array,
-    Int16Array,
-    Uint16Array,
-    Int32Array,
-    Uint32Array,
-  }),
-);
+import { capturesOf, scopeOf, type Scope } from '../evaluation/scope.ts';
+import { GLOBALS } from './globals.ts';
+import { quote, sourceOf, type Source, type Syntax } from './source.ts';
 
 /** How bundlers and Vitest name an imported module. */
 const MODULE_NAME = /^__vi(te_ssr)?_import_\d+__$|__WEBPACK_IMPORTED_MODULE_\d+__$|^import_\w+$/;
 const LOWERING_HELPER =
-  /^_+(spread|objectSpread|objRest|objectWithout|extends|assign|rest|read|values|pow|toConsumable|slicedTo|createForOf|defineProperty)/;
+  /^_+(spread|object_?(Spread|Without)|objRest|extends|assign|rest|read|values|pow|to_?Consumable|sliced_?To|create_?For_?Of|define_?Property|nullishCoalesce|optionalChain)/i;
 
+const ONLY_SOME_GLOBALS = `Of the globals, Math, Number, Array, the typed arrays and console compile. Put what you need of it in a constant or a resource, or ${RUN_AS_JS}.`;
+
+/** No tool has touched the text of a described function. */
 const isOutside = (syntax: Syntax, scope: Scope): syntax is Identifier =>
-  syntax.type === 'Identifier' && !scopeOf(scope, syntax.name) && !GLOBALS.has(syntax.name);
+  syntax.type === 'Identifier' &&
+  !capturesOf(scope) &&
+  !scopeOf(scope, syntax.name) &&
+  !GLOBALS.has(syntax.name);
 
 /** The name in `outer`, `module.outer` or `(0, module.outer)`. */
 export function outsideName(syntax: Syntax, scope: Scope): string | undefined {
@@ -54,28 +31,76 @@ export function outsideName(syntax: Syntax, scope: Scope): string | undefined {
   return last && isOutside(last, scope) ? last.name : undefined;
 }
 
-export function refuseOutside(m: Machine, name: string): never {
+const USE_PLUGIN = 'Build with the plugin (docs/plugin.md)';
+
+/** Whether one name becomes the other by a change of case, or by a slip at one or two adjacent letters. */
+function isSlip(name: string, meant: string): boolean {
+  const [a, b] = [name.toLowerCase(), meant.toLowerCase()];
+  const shorter = Math.min(a.length, b.length);
+  if (shorter < 3) return false;
+  let [start, end] = [0, 0];
+  while (start < shorter && a[start] === b[start]) start++;
+  while (start + end < shorter && a.at(-1 - end) === b.at(-1 - end)) end++;
+  const [x, y] = [a, b].map((it) => it.slice(start, it.length - end));
+  return Math.max(x.length, y.length) <= 1 || (x.length === 2 && y === x[1] + x[0]);
+}
+
+/** A variable in scope that `name` may be a misspelling of. */
+function likeName(name: string, scope: Scope | undefined): string | undefined {
+  if (!scope) return undefined;
+  const names = [...scope.names.keys(), ...(scope.captures?.keys() ?? [])];
+  return names.find((it) => it !== name && isSlip(name, it)) ?? likeName(name, scope.parent);
+}
+
+export function refuseOutside(m: Machine, name: string, scope: Scope): never {
+  const problem = `uses \`${name}\`, which is outside its body`;
+  const isDescribed = capturesOf(scope) !== undefined;
   if (name === 'arguments')
     m.refuse('uses `arguments`', 'Use a rest parameter: (...values) => ...');
-  if (name in globalThis && /^[A-Z]|^(performance|globalThis|window)$/.test(name)) {
+  if (
+    name in globalThis &&
+    (isDescribed || /^[A-Z]|^(performance|globalThis|window)$/.test(name))
+  ) {
+    m.refuse(`uses \`${name}\`, which does not compile`, ONLY_SOME_GLOBALS);
+  }
+  const like = likeName(name, scope);
+  const question = like === undefined ? '' : `Did you mean \`${like}\`?`;
+  if (isDescribed)
+    m.refuse(`uses \`${name}\`, which is not declared`, question || 'Declare or import it.');
+  if (isInDescribedCode(m)) {
     m.refuse(
-      `uses \`${name}\`, which is outside its body`,
-      `Of the globals, Math, Number, Array, the typed arrays and console compile. Pass constants in \`uses\`, or ${RUN_AS_JS}.`,
+      problem,
+      'The plugin has not described this function. Declare it at the top of a module that the plugin reads, or pass the value as an argument.',
     );
   }
-  return m.refuse(
-    `uses \`${name}\`, which is outside its body`,
-    m.callDepth > 1
-      ? `Pass it in: uses: { ${name} }, body: (input, { ${name} }) => ... A helper is closed too, and gets it as an argument.`
-      : `Pass it in: uses: { ${name} }, body: (input, { ${name} }) => ...`,
-  );
+  const isHelper = [...callsOf(m)].some((source) => m.site && source !== sourceOf(m.site));
+  const isGiven = name in m.uses;
+  const byHand = isHelper
+    ? `${isGiven ? '' : 'put it in `uses` and '}pass it to the helper as an argument: a helper does not see \`uses\`.`
+    : `${isGiven ? 'take it from `uses`' : `pass it in: uses: { ${name} }`}, ${isGiven ? 'as in ' : ''}body: (input, { ${name} }) => ...`;
+  return m.refuse(problem, `${question && `${question} Otherwise:\n`}${USE_PLUGIN}, or ${byHand}`);
 }
+
+/** Refuses a helper whose text the plugin left out, because of `code`. */
+export function refuseHostFeature(m: Machine, code: string, place: string): never {
+  const problem = `calls a helper that uses \`${code}\` at ${place}`;
+  return code in globalThis || /^(import|new)\b/.test(code)
+    ? m.refuse(`${problem}, which does not compile`, ONLY_SOME_GLOBALS)
+    : m.refuse(`${problem}, which is not declared`, 'Check its spelling, or import it.');
+}
+
+/** The functions that have made the calls on the way from the rule's own. */
+function* callsOf({ callers }: Machine): Generator<Source> {
+  for (let it = callers; it?.outer; it = it.outer) if (it.call) yield sourceOf(it.call);
+}
+
+const isInDescribedCode = (m: Machine) => [...callsOf(m)].some(({ origin }) => origin);
 
 /** Refuses `module.name` by the name that the author wrote. */
 export function refuseIfImported(m: Machine, member: Syntax, scope: Scope): void {
   if (member.type !== 'MemberExpression' || !isOutside(member.object, scope)) return;
   const name = outsideName(member, scope);
-  if (name !== undefined && MODULE_NAME.test(member.object.name)) refuseOutside(m, name);
+  if (name !== undefined && MODULE_NAME.test(member.object.name)) refuseOutside(m, name, scope);
 }
 
 /** Refuses a call to what looks like a helper that stands in for newer syntax. */
@@ -91,7 +116,7 @@ export function refuseIfLowered(m: Machine, call: CallExpression, scope: Scope):
   m.site = call.callee;
   m.refuse(
     `calls ${quote(call.callee)}, which seems to be a build tool's stand-in for spread or other newer syntax`,
-    "Set the build's target to ES2018 or later: `build.target` in Vite, `target` in esbuild and tsconfig.json, `targets` in Babel. If the function is your own, pass it in `uses`.",
+    `${USE_PLUGIN}, which keeps the rule as it was written. If the function is your own, passing it in \`uses\` also works.`,
   );
 }
 

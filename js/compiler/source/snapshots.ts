@@ -1,7 +1,8 @@
 /**
- * Compiled code has the values of `uses` built in. A snapshot remembers one thing that the compiler
+ * Compiled code has the values of `uses`, and of captured variables, built in. A snapshot remembers one thing that the compiler
  * read there, so that a later change can be found. What is frozen needs none.
  */
+import type { Capture } from './description.ts';
 import { placeOf, readProperty } from './read-property.ts';
 
 export interface Snapshot {
@@ -9,7 +10,7 @@ export interface Snapshot {
   difference(): string | undefined;
 }
 
-/** Each with the path of its object from `uses`, and after those of the objects that lead to it. */
+/** Each with the path of its object from `uses` or a variable, and after those of the objects that lead to it. */
 export type Snapshots = ReadonlyMap<Snapshot, string>;
 
 type Owner = Record<string, unknown>;
@@ -38,6 +39,20 @@ class PropertySnapshot implements Snapshot {
   difference(): string | undefined {
     const value = readProperty(this.#owner, this.#key, this.#place);
     return Object.is(value, this.#value) ? undefined : stepTo(this.#key);
+  }
+}
+
+class VariableSnapshot implements Snapshot {
+  readonly #get: () => unknown;
+  readonly #value: unknown;
+
+  constructor(get: () => unknown, value: unknown) {
+    this.#get = get;
+    this.#value = value;
+  }
+
+  difference(): string | undefined {
+    return Object.is(this.#get(), this.#value) ? undefined : '';
   }
 }
 
@@ -179,6 +194,14 @@ export class SnapshotTaker {
       if (isField && typeof value === 'number') makeFreeToRead(owner, key, value);
       return new PropertySnapshot(owner, key, value);
     });
+  }
+
+  /** A described function's `expression`, such as `SPEED`, has given `value`. */
+  captured(expression: string, capture: Capture, value: unknown): void {
+    if (Object(value) === value && !this.#paths.has(value)) this.#paths.set(value, expression);
+    if (capture.isConstant) return;
+    this.#paths.set(capture, expression);
+    this.#take(capture, '', () => new VariableSnapshot(capture.get, value));
   }
 
   /** `key in owner` has been tested. */

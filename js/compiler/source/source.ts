@@ -6,15 +6,40 @@ export type Syntax = AnyNode;
 export type FunctionSyntax =
   ArrowFunctionExpression | FunctionExpression | FunctionDeclaration | AnonymousFunctionDeclaration;
 
-const EXCERPT_WIDTH = 90;
-const EXCERPT_LEAD = 40;
 const QUOTE_WIDTH = 40;
 
-function parseExpression(text: string): Syntax | undefined {
+export interface FunctionText {
+  /** JavaScript for an arrow, a function or a method. */
+  readonly code: string;
+  /** The same with its types, which `code` has blanked. */
+  readonly written?: string;
+  readonly name?: string;
+  /** Where it starts in its module. Columns count from 0. */
+  readonly origin?: { readonly file: string; readonly line: number; readonly column: number };
+}
+
+/** What a syntax tree was parsed from. */
+export interface Source {
+  /** The positions of nodes are in this. */
+  readonly written: string;
+  readonly name: string | undefined;
+  /** Where the text at `offset` lies in its module. */
+  readonly origin: (FunctionText['origin'] & { readonly offset: number }) | undefined;
+}
+
+/** The wrapping is on lines of its own, so that no excerpt shows it. */
+function parseWithin(open: string, text: FunctionText, close: string): Syntax | undefined {
+  const { code, written = code, name, origin } = text;
+  const source: Source = {
+    written: `${open}\n${written}\n${close}`,
+    name,
+    origin: origin && { ...origin, offset: open.length + 1 },
+  };
   try {
-    const [statement] = parse(text, {
+    const [statement] = parse(`${open}\n${code}\n${close}`, {
       ecmaVersion: 'latest',
-      directSourceFile: text,
+      // Every node gets this as it is.
+      directSourceFile: source as unknown as string,
       // These are refused later, where the expression can be shown.
       allowImportExportEverywhere: true,
       allowSuperOutsideMethod: true,
@@ -27,12 +52,10 @@ function parseExpression(text: string): Syntax | undefined {
   }
 }
 
-/** Parses what `toString` gives for an arrow, a function or a method. */
-export function parseFunction(text: string): FunctionSyntax | undefined {
-  // The wrapping is on lines of its own, so that no excerpt shows it.
-  let syntax = parseExpression(`(\n${text}\n)`);
+export function parseFunction(text: FunctionText): FunctionSyntax | undefined {
+  let syntax = parseWithin('(', text, ')');
   if (!syntax) {
-    const wrapper = parseExpression(`({\n${text}\n})`);
+    const wrapper = parseWithin('({', text, '})');
     const method = wrapper?.type === 'ObjectExpression' ? wrapper.properties[0] : undefined;
     if (method?.type === 'Property') syntax = method.value;
   }
@@ -52,28 +75,11 @@ export function childrenOf(syntax: Syntax): Syntax[] {
     .filter(isSyntax);
 }
 
-/** The whole text that `syntax` was parsed from. */
-export const sourceOf = (syntax: Syntax): string =>
-  (syntax as Syntax & { sourceFile: string }).sourceFile;
+export const sourceOf = (syntax: Syntax): Source =>
+  (syntax as Syntax & { sourceFile: Source }).sourceFile;
 
 /** The code of `syntax` in backticks, shortened to fit in a sentence. */
 export function quote(syntax: Syntax): string {
-  const text = sourceOf(syntax).slice(syntax.start, syntax.end).replace(/\s+/g, ' ');
+  const text = sourceOf(syntax).written.slice(syntax.start, syntax.end).replace(/\s+/g, ' ');
   return `\`${text.length > QUOTE_WIDTH ? `${text.slice(0, QUOTE_WIDTH)}...` : text}\``;
-}
-
-/** The line on which `syntax` starts, or a window of a long one, with carets beneath. */
-export function excerpt(syntax: Syntax): string {
-  const source = sourceOf(syntax);
-  const lineStart = source.lastIndexOf('\n', syntax.start) + 1;
-  let before = source.slice(lineStart, syntax.start).trimStart();
-  let rest = source.slice(syntax.start, source.indexOf('\n', syntax.start)).trimEnd();
-  if (before.length + rest.length > EXCERPT_WIDTH && before.length > EXCERPT_LEAD) {
-    before = `...${before.slice(-EXCERPT_LEAD)}`;
-  }
-  const room = EXCERPT_WIDTH - before.length;
-  const carets = Math.min(syntax.end - syntax.start, rest.length, room);
-  if (rest.length > room) rest = `${rest.slice(0, room)}...`;
-  const line = (before + rest).replaceAll('\t', ' ');
-  return `    ${line}\n    ${' '.repeat(before.length)}${'^'.repeat(carets)}`;
 }

@@ -8,6 +8,7 @@ export const GENERATION_UNIT = 2 ** GENERATION_SHIFT;
 
 export const slotOf = (id: number) => (id - 1) & SLOT_MASK;
 export const originOf = (id: number) => Math.floor(slotOf(id) / SLOTS_PER_ORIGIN);
+export const bySlot = (a: number, b: number) => slotOf(a) - slotOf(b);
 
 /** Whether some world could give it out. */
 export function canBeId(value: unknown): value is number {

@@ -1,7 +1,6 @@
 /** The interface between a simulation and its state. See docs/stores.md. */
 
 import type { Storage, Stored } from '../../define/plan.ts';
-import type { Engine, EngineSettings } from './engine.ts';
 
 /** A table's structure. It says nothing of what the simulation does with the table. */
 export interface TableShape {
@@ -54,12 +53,6 @@ export type RowObserver = (entity: number, before: Row | undefined, after: Row |
  * `createWorld` is stable.
  */
 export interface Store {
-  /**
-   * Runs rules over a store. It comes with the store so that a program without one does not
-   * download it. A store of your own borrows that of `objectStore()`.
-   * @unstable
-   */
-  readonly simulation: (store: Store, settings: EngineSettings) => Engine;
   /**
    * Makes an empty table, and returns its number.
    * @unstable

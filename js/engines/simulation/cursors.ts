@@ -6,7 +6,7 @@ import { NO_ENTITY } from '../interface/engine.ts';
 import type { Row } from '../interface/store.ts';
 import { MAX_AWAITED_BACKLOG } from '../../generated/constants.ts';
 import { Digest } from './digest.ts';
-import { bySlot } from './entities.ts';
+import { bySlot } from '../interface/ids.ts';
 import type { EventLog } from './event-log.ts';
 import type { Removal } from './references.ts';
 import { isAtDefaults, limitBacklog, type RowKeeper, type Table } from './rows.ts';

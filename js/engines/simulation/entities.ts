@@ -12,7 +12,6 @@ const MOST_ENTITIES = 16_000_000;
 /** Spawning skips no block, so only an edited save has any. */
 const MOST_SKIPPED_BLOCKS = 2 ** 20 / LANES_PER_BLOCK;
 
-export const bySlot = (a: number, b: number) => slotOf(a) - slotOf(b);
 const laneOf = (id: number) => slotOf(id) % LANES_PER_BLOCK;
 const blockOf = (id: number) => Math.floor(slotOf(id) / LANES_PER_BLOCK);
 

@@ -9,7 +9,7 @@ import {
   type WherePlan,
 } from '../interface/engine.ts';
 import type { Row } from '../interface/store.ts';
-import { bySlot } from './entities.ts';
+import { bySlot } from '../interface/ids.ts';
 import { outline } from './redefinition.ts';
 import type { EventLog } from './event-log.ts';
 import { columnsOf } from './matches.ts';

@@ -1,7 +1,7 @@
 import { mapList } from '../../define/containers.ts';
 import { isEntityList, type DataPlan, type Stored } from '../../define/plan.ts';
 import type { Row, RowObserver } from '../interface/store.ts';
-import { bySlot } from './entities.ts';
+import { bySlot } from '../interface/ids.ts';
 import { entityFields, namedBy, type Table } from './rows.ts';
 import type { State } from './state.ts';
 

@@ -1,4 +1,4 @@
-import { loadCore, type CoreSource, type LoadedCore } from './core/load.ts';
+import type { LoadedCore } from './core/load.ts';
 import type { DataPlan, RulePlan, Stored } from '../../define/plan.ts';
 import type { SavedTable } from '../interface/tables.ts';
 import type {
@@ -38,17 +38,10 @@ import { checkpoint, heldObjects, load, loadTables, readTables, save } from './s
 import { CoreServedFeed } from './served-feed.ts';
 import { spawn, spawnMany } from './spawning.ts';
 
-export async function createWasmEngine(
-  settings: EngineSettings,
-  source?: CoreSource,
-): Promise<Engine> {
-  return new WasmEngine(await loadCore(settings.threads, source), settings);
-}
-
 const hex = (bits: number) => bits.toString(16).padStart(8, '0');
 
 /** A world in the WebAssembly core. */
-class WasmEngine implements Engine, Bridge {
+export class WasmEngine implements Engine, Bridge {
   readonly info: WorldInfo;
   readonly sender: { origin: number };
   readonly channel: Channel;

@@ -5,7 +5,7 @@ import { RuleError } from '../../errors.ts';
 
 type Flags = Pick<Engine, 'isEnabled'>;
 
-/** Refuses to run compiled code once a value that it took from `uses` has changed. */
+/** Refuses to run compiled code once a value that it took from `uses` or captured has changed. */
 export class UsesGuard {
   readonly #snapshotsOf: (plan: Runnable) => Snapshots | undefined;
   #listed: readonly Runnable[] = [];

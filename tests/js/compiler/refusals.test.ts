@@ -20,6 +20,19 @@ const withFunction = (body: string, uses = '{}') =>
     ...(runSource(`return { body: ${body}, uses: ${uses} }`) as object),
   } as never) as Rule;
 
+test('a helper that names what is in `uses` is named, and told to take it as an argument', async () => {
+  const refused = withFunction(
+    '({ a }, { at }) => ({ a: { x: at(a.x) } })',
+    '{ W: 4, at: (x) => x * W }',
+  );
+  expect(await refusalOf(refused)).toMatch(/at at\n.*\n.*or pass it to the helper as an argument/);
+});
+
+test('a misspelt local gets the name that was meant', async () => {
+  const refused = withFunction('({ a }) => { const speed = 2; return { a: { x: spede } }; }');
+  expect(await refusalOf(refused)).toContain('Did you mean `speed`?');
+});
+
 describe('a refusal shows the code and the remedy', () => {
   test.each(
     Object.entries({

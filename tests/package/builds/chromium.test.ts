@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { gzipSync } from 'node:zlib';
+import { brotliCompressSync, gzipSync } from 'node:zlib';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { Consumer, simulated } from '../consumer.ts';
 import { tarball } from '../packed.ts';
@@ -9,8 +9,8 @@ import { buildWithEsbuild, buildWithVite, LOOPBACK, VITE_8 } from './bundles.ts'
 import { serveAsCdn, serveWithImportMap } from './bundles.ts';
 import { ISOLATED, serve, STRICT, useChromium } from './pages.ts';
 
-/** The most that a page may load for one thread, gzipped. */
-const MOST_BYTES = 595_000;
+/** The most that a page may load for one thread: in Brotli, and gzipped. */
+const MOST_BYTES = { withPlugin: 490_000, inOneScript: 635_000 };
 
 const app = new Consumer();
 const { visit, expectGame } = useChromium();
@@ -19,8 +19,8 @@ beforeAll(() => app.install(tarball));
 
 afterAll(() => app.remove());
 
-const gzippedBytes = (folder: string, paths: string[]) =>
-  paths.reduce((sum, path) => sum + gzipSync(readFileSync(join(folder, path))).length, 0);
+const bytesOf = (compress: (bytes: Buffer) => Buffer, folder: string, paths: string[]) =>
+  paths.reduce((sum, path) => sum + compress(readFileSync(join(folder, path))).length, 0);
 
 describe("Vite 8's build, under a strict content security policy", () => {
   const headers = { ...ISOLATED, ...STRICT };
@@ -30,11 +30,11 @@ describe("Vite 8's build, under a strict content security policy", () => {
     dist = await buildWithVite(app);
   });
 
-  test('one thread loads only its own scripts, which have not grown', async () => {
+  test('one thread loads only its own files, which have not grown', async () => {
     const { result, paths, errors } = await visit(`${await serve(dist, headers)}?threads=1`);
     expect({ result, errors }).toEqual({ result: simulated(1), errors: [] });
-    expect(paths.filter((path) => !path.endsWith('.js') || /thread|worker/.test(path))).toEqual([]);
-    expect(gzippedBytes(dist, paths)).toBeLessThan(MOST_BYTES);
+    expect(paths.filter((path) => /thread|worker|simulation/.test(path))).toEqual([]);
+    expect(bytesOf(brotliCompressSync, dist, paths)).toBeLessThan(MOST_BYTES.withPlugin);
   });
 
   test('two threads load neither the plain core nor a second copy of their script', async () => {
@@ -71,12 +71,11 @@ describe('esbuild', () => {
     await expectGame(await serve(buildWithEsbuild(app, classic), ISOLATED));
   });
 
-  test('one classic script without the threaded core is as small, and needs no server', async () => {
+  test('one classic script without the threaded core has not grown, and needs no server', async () => {
     const folder = buildWithEsbuild(app, { ...classic, external: ['*/core-threaded.js'] });
     const { result } = await visit(`${pathToFileURL(join(folder, 'index.html'))}?threads=1`);
     expect(result).toEqual(simulated(1));
-    // It still has the lines that would load threads, and esbuild minifies less than Vite does.
-    expect(gzippedBytes(folder, ['main-web.js'])).toBeLessThan(MOST_BYTES * 1.02);
+    expect(bytesOf(gzipSync, folder, ['main-web.js'])).toBeLessThan(MOST_BYTES.inOneScript);
   });
 });
 

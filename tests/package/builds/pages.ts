@@ -63,7 +63,7 @@ export function useChromium() {
     page.on('console', (message) => message.type() === 'error' && errors.push(message.text()));
     try {
       await page.goto(url);
-      const result: unknown = JSON.parse(await page.innerText('output'));
+      const result: unknown = JSON.parse(String(await page.textContent('output')));
       return { result, paths, errors };
     } catch (cause) {
       throw new Error(`${url} gave no result. ${errors.join('\n')}`, { cause });

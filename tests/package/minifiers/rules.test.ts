@@ -135,10 +135,10 @@ describe.each(Object.keys(TOOLS))('%s', (name) => {
 });
 
 test.each([false, true])(
-  'lowered spread is refused with the setting (minify: %s)',
+  'without the plugin, lowered spread is refused with that remedy (minify: %s)',
   async (minify) => {
     const tool = byEsbuild({ minify, target: 'es2017' });
     const rules = await builtRules(tool, [{ body: 'return { a: { ...a, x: 1 } };' }]);
-    await expect(createWorld({ rules })).rejects.toThrow(/target to ES2018 or later/);
+    await expect(createWorld({ rules })).rejects.toThrow(/stand-in for spread[^]*with the plugin/);
   },
 );

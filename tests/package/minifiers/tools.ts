@@ -4,6 +4,8 @@ import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import * as swc from '@swc/core';
 import * as esbuild from 'esbuild';
+import { precept as forEsbuild } from 'precept-ecr/esbuild';
+import { precept as forVite } from 'precept-ecr/vite';
 import * as terser from 'terser';
 import * as vite from 'vite';
 import { project } from '../packed.ts';
@@ -31,7 +33,7 @@ export const byEsbuild =
   };
 
 const byVite =
-  (minify: 'oxc' | false, keepNames = false): Tool =>
+  (minify: 'oxc' | false, keepNames = false, plugins: vite.PluginOption[] = []): Tool =>
   async (input) => {
     const rolldownOptions = {
       input,
@@ -40,7 +42,7 @@ const byVite =
       output: { keepNames },
     } as const;
     const build = { minify, rolldownOptions, write: false };
-    const built = await vite.build({ configFile: false, logLevel: 'error', build });
+    const built = await vite.build({ configFile: false, logLevel: 'error', build, plugins });
     return (built as vite.Rolldown.RolldownOutput).output[0].code;
   };
 
@@ -54,10 +56,14 @@ const bySwc = (first: Tool) => after(first, (code) => swc.minify(code, options))
 
 const bundled = byVite(false);
 const named = byEsbuild({ keepNames: true });
-const instrumented = after(bundled, async (code) => {
-  const istanbul = createInstrumenter({ coverageVariable: '__ruleCoverage__', esModules: true });
-  return { code: istanbul.instrumentSync(code, 'rules.js') };
-});
+const byIstanbul = (first: Tool) =>
+  after(first, async (code) => {
+    const istanbul = createInstrumenter({ coverageVariable: '__ruleCoverage__', esModules: true });
+    return { code: istanbul.instrumentSync(code, 'rules.js') };
+  });
+
+const instrumented = byIstanbul(bundled);
+const described = byEsbuild({ plugins: [forEsbuild()], keepNames: true, target: 'es2017' });
 
 export const TOOLS: Record<string, Tool> = {
   esbuild: byEsbuild({ minify: true }),
@@ -72,6 +78,9 @@ export const TOOLS: Record<string, Tool> = {
   'Oxc with keepNames': byVite('oxc', true),
   Istanbul: instrumented,
   'terser after Istanbul': byTerser(instrumented),
+  'the plugin, then Oxc': byVite('oxc', true, [forVite()]),
+  'the plugin, then keepNames, ES2017, Istanbul and terser': byTerser(byIstanbul(described)),
+  'the plugin, then keepNames, ES2017 and SWC': bySwc(described),
 };
 
 /** Whether the tool renames esbuild's `keepNames` helper, so that most inner functions are refused. */
@@ -85,15 +94,18 @@ export const NAMING_REFUSAL = 'the helper of a minified build with `keepNames`';
 export const assignsToConstant = (code: string): boolean =>
   esbuild.transformSync(code).warnings.some(({ id }) => id === 'assign-to-constant');
 
-/** Gives the path of a new module. Vitest leaves what is in node_modules to Node, unchanged. */
-export function saved(code: string): string {
-  const parent = join(project, 'node_modules/.minified');
+/** Gives the path of a new module in a folder of the project. */
+export function saved(code: string, folder = 'sources'): string {
+  const parent = join(project, folder);
   mkdirSync(parent, { recursive: true });
   const file = join(mkdtempSync(join(parent, 'module-')), 'index.mjs');
   writeFileSync(file, code);
   return file;
 }
 
+/** Vitest leaves what is in node_modules to Node, unchanged. */
+export const importCode = (code: string) => import(saved(code, 'node_modules/.minified'));
+
 /** The exports of the tool's build of a module. */
 export const importBuilt = async <Exports>(tool: Tool, entry: string): Promise<Exports> =>
-  import(saved(await tool(entry)));
+  importCode(await tool(entry));

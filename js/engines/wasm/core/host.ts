@@ -18,7 +18,7 @@ export interface WorkerScript {
 /** What loading a core needs of a platform. The import `#host` resolves to the right one. */
 export interface Host {
   /** Decodes base64 text of zlib data. */
-  inflate(base64: string): Promise<Uint8Array>;
+  inflate(base64: string): Promise<Uint8Array<ArrayBuffer>>;
   /** How many threads can run at once. */
   cores(): number;
   /** Why threads cannot run here, if that is known without trying. */

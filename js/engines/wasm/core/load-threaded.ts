@@ -1,8 +1,7 @@
 import { host } from '#host';
 import type { Core } from './bindings.ts';
 import type { ThreadedModule } from './load.ts';
-import { checkMayCompile } from './permission.ts';
-import { quickToRead } from './quick-to-read.ts';
+import { compile, instantiate } from './instantiate.ts';
 
 /** The functions of wasm/workers.cpp. */
 interface PoolExports {
@@ -43,15 +42,17 @@ export class ThreadedCore {
   }
 
   static async load(glue: ThreadedModule): Promise<ThreadedCore> {
-    await checkMayCompile();
     const status: { failure?: string } = {};
     const onError = (message: string) => (status.failure ??= `a worker failed: ${message}`);
-    const [wasmBinary, Worker] = await Promise.all([
-      glue.deflated().then((text) => host.inflate(text)),
+    const [module, Worker] = await Promise.all([
+      glue.binary().then(compile),
       host.workerClass(onError, glue.worker),
     ]);
-    const core = await glue.default({ wasmBinary, wasmMemory: reserveMemory(), Worker });
-    return new ThreadedCore(quickToRead(core as Core & PoolExports), status);
+    const core = await instantiate<Core & PoolExports>(glue, module, {
+      wasmMemory: reserveMemory(),
+      Worker,
+    });
+    return new ThreadedCore(core, status);
   }
 
   /** Resolves once that many workers run. After a failure, it starts no more of them. */

@@ -3,8 +3,7 @@ import { PreceptError } from '../../../errors.ts';
 import { MAX_THREADS } from '../../../generated/constants.ts';
 import type { Core } from './bindings.ts';
 import type { WorkerScript } from './host.ts';
-import { checkMayCompile } from './permission.ts';
-import { quickToRead } from './quick-to-read.ts';
+import { compile, instantiate, type CoreModule } from './instantiate.ts';
 
 /** A plain and a threaded core, neither loaded yet. Its members are not for programs to use. */
 export interface CoreSource {
@@ -12,14 +11,6 @@ export interface CoreSource {
   plain(): Promise<CoreModule>;
   /** @hidden */
   threaded(): Promise<ThreadedModule>;
-}
-
-/** A core's script, as cmake/core-files.js writes it. */
-interface CoreModule {
-  /** Emscripten's glue, which makes an instance. */
-  default: (options: object) => Promise<unknown>;
-  /** The WebAssembly, for `Host.inflate`. */
-  deflated: () => Promise<string>;
 }
 
 export interface ThreadedModule extends CoreModule {
@@ -63,12 +54,10 @@ const unsupportedHost = (cause: unknown) =>
 function makeLoaders(source: CoreSource) {
   return {
     plainCore: shared(async () => {
-      const { default: instantiate, deflated } = await source.plain();
-      const text = await deflated();
+      const glue = await source.plain();
+      const binary = await glue.binary();
       try {
-        await checkMayCompile();
-        const wasmBinary = await host.inflate(text);
-        return quickToRead((await instantiate({ wasmBinary })) as Core);
+        return await instantiate<Core>(glue, await compile(binary));
       } catch (cause) {
         throw unsupportedHost(cause);
       }

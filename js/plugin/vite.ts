@@ -1,3 +1,9 @@
+/** `precept-ecr/vite` */
+import type { PluginOptions } from './options.ts';
+import { unplugin } from './plugin.ts';
+
+export type { PluginOptions } from './options.ts';
+
 type HeaderValue = string | number | readonly string[];
 
 /** The part of Vite's servers that the plugin uses. */
@@ -44,7 +50,8 @@ function isolate({ config, middlewares }: Server, kind: 'server' | 'preview'): v
 }
 
 /**
- * A Vite plugin that lets worlds use threads: `plugins: [precept()]`.
+ * The build plugin, for Vite: `plugins: [precept()]`. With it, rules use the constants and helpers
+ * around them, across modules.
  *
  * The development and preview servers send the two headers that make a page cross-origin isolated.
  * Those in `server.headers` and `preview.headers` are still sent, and win over these. Whatever
@@ -52,13 +59,14 @@ function isolate({ config, middlewares }: Server, kind: 'server' | 'preview'): v
  *
  * Workers are built as ES modules unless `worker.format` is set, so that one can hold a world.
  */
-export function precept(): PreceptPlugin {
+export function precept(options?: PluginOptions): PreceptPlugin {
+  const forModules = () => unplugin.vite(options) as { name: string };
   return {
-    name: 'precept-ecr',
+    ...forModules(),
     config: (user) => ({
       // Vite 7 loses the URLs of a dependency's files when it bundles that for development.
       optimizeDeps: { exclude: ['precept-ecr'] },
-      worker: { format: user.worker?.format ?? 'es' },
+      worker: { format: user.worker?.format ?? 'es', plugins: () => [forModules()] },
     }),
     configureServer: { order: 'pre', handler: (server) => isolate(server, 'server') },
     configurePreviewServer: { order: 'pre', handler: (server) => isolate(server, 'preview') },

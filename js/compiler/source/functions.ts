@@ -1,0 +1,61 @@
+/** Reads a function from outside the compiler: from its description, or else its `toString`. */
+import { RUN_AS_JS, SIMPLIFY, type Machine } from '../evaluation/machine.ts';
+import { LIMITS } from '../limits.ts';
+import { descriptionOf, type Captures, type Description } from './description.ts';
+import { parseFunction, type FunctionSyntax, type FunctionText } from './source.ts';
+
+export interface HostFunction {
+  readonly syntax: FunctionSyntax;
+  /** `undefined` if it can see nothing around it. */
+  readonly captures: Captures | undefined;
+  /** Why the plugin left its text out, and where. */
+  readonly hostFeature?: { readonly code: string; readonly place: string };
+}
+
+const read = new WeakMap<object, HostFunction>();
+/** By the function, or by the place that has made it. */
+const parsed = new WeakMap<object, FunctionSyntax>();
+
+function textOf(host: object, description: Description | undefined): FunctionText {
+  const given: unknown = Object.getOwnPropertyDescriptor(host, 'name')?.value;
+  const [name = typeof given === 'string' ? given : '', file = '', line = 0, column = 0, parts] =
+    description?.site ?? [];
+  if (typeof parts !== 'object') return { code: Function.prototype.toString.call(host), name };
+  return {
+    code: parts.map((part, at) => (at % 2 === 0 ? part : ' '.repeat(part.length))).join(''),
+    written: parts.join(''),
+    name,
+    origin: { file, line, column },
+  };
+}
+
+function parse(m: Machine, text: FunctionText): FunctionSyntax {
+  if (text.code.length > LIMITS.sourceLength) {
+    m.refuse(`has a function of more than ${String(LIMITS.sourceLength)} characters`, SIMPLIFY);
+  }
+  m.graph.spend(text.code.length / 4);
+  return (
+    parseFunction(text) ??
+    m.refuse(
+      'uses a function whose source cannot be read: it is built in, bound, a class or nested too deeply',
+      `Write a plain function instead, or ${RUN_AS_JS}.`,
+    )
+  );
+}
+
+export function readFunction(m: Machine, host: object): HostFunction {
+  const known = read.get(host);
+  if (known) return known;
+  const description = descriptionOf(host);
+  const key = description?.siteOf ?? host;
+  const syntax = parsed.get(key) ?? parse(m, textOf(host, description));
+  parsed.set(key, syntax);
+  const [, file, line, column = 0, code] = description?.site ?? [];
+  const place = `${String(file)}:${String(line)}:${String(column + 1)}`;
+  const found =
+    typeof code === 'string'
+      ? { syntax, captures: undefined, hostFeature: { code, place } }
+      : { syntax, captures: description?.captures };
+  read.set(host, found);
+  return found;
+}

@@ -1,0 +1,62 @@
+/** What the plugin does to code that no rule reaches. */
+import { readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { transform } from 'precept-ecr/transform';
+import { expect, test } from 'vitest';
+import { descriptionOf, MOST_UNUSED } from '../../../js/compiler/source/description.ts';
+import { prepareModule } from '../../../js/plugin/transform/module.ts';
+import { evaluate } from './modules.ts';
+
+test.each([
+  ['callbacks', 'export const a = [1].map((x) => x * 2).filter(function (x) { return x; });'],
+  ['methods', 'export class A { step(k) { const f = (x) => x * k; return f(1) + f(2); } }'],
+  ['components', 'export function A({ k }) { const f = () => k; return <b onClick={f} />; }'],
+  ['hooks', "import { useMemo } from 'react'; export const useA = (k) => useMemo(() => k, [k]);"],
+  ['async functions', 'const K = 1; export async function load() { return K; }'],
+  ['directives', "const K = 1; export function f() { 'use gpu'; return K; }"],
+  ['a syntax error', 'export const f = (x => ;'],
+])('it leaves %s alone', (_, code) => {
+  expect(transform(code, 'other.tsx')).toBeUndefined();
+});
+
+test('it copies no comment, and no code that a build may cut out', () => {
+  const code = `export function f() { if (import.meta.env.DEV) return 'secret'; }
+    export function g(x) { /* private */ return x; }`;
+  const added = transform(code, 'other.ts')?.code.split('\n').slice(2).join();
+  expect(added).toContain('return x');
+  expect(added).not.toMatch(/secret|private/);
+});
+
+test('functions keep their names, their lengths, their hoisting and their lines', () => {
+  const code = `export const early = a(1);
+    export function a(x) { return x; }
+    export const b = (x, y) => x, o = { c(x) { return x; }, d: () => 1 };
+    export default function (x) { return x; }`;
+  const { early, a, b, o, default: e } = evaluate(code);
+  const all = [a, b, o.c, o.d, e];
+  expect(early).toBe(1);
+  expect(all.map((it) => `${it.name}/${it.length}`).join()).toBe('a/1,b/2,c/1,d/0,default/1');
+  expect(all.map((it) => descriptionOf(it)?.site[2])).toEqual([2, 3, 3, 3, 4]);
+  expect(Object.keys(a)).toEqual([]);
+  expect(transform(code, 'other.ts')?.code.split('\n')[3]).toContain('export default function');
+});
+
+test('a place that keeps making closures stops describing them', () => {
+  const { times } = evaluate('export const times = (k) => (x) => x * k;');
+  const made = Array.from({ length: MOST_UNUSED + 1 }, (_, k) => times(k));
+  expect(made.filter((it) => Object.getOwnPropertySymbols(it).length > 0)).toHaveLength(
+    MOST_UNUSED,
+  );
+  expect(made[MOST_UNUSED](2)).toBe(2 * MOST_UNUSED);
+});
+
+test('a large module works as before: acorn parses itself to the same tree', () => {
+  const file = createRequire(import.meta.url)
+    .resolve('acorn')
+    .replace(/\.js$/, '.mjs');
+  const code = readFileSync(file, 'utf8');
+  expect(prepareModule(code, 'acorn.mjs', false)).toBeDefined();
+  const treeBy = (module: ReturnType<typeof evaluate>) =>
+    JSON.stringify(module.parse(code, { ecmaVersion: 'latest', sourceType: 'module' }));
+  expect(treeBy(evaluate(code)) === treeBy(createRequire(import.meta.url)('acorn'))).toBe(true);
+});
