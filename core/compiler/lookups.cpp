@@ -47,20 +47,11 @@ StepId lookup_read(Steps& steps, const Target& target, FieldRef field, Lanes lan
   }
   const StepId address =
       steps.apply(Simd::i32_add, {row, steps.shift(Simd::i32_shl, index, std::countr_zero(bytes))});
-  const StepId wide = steps.value({.kind = Kind::lookup,
-                                   .lanes = Lanes::f64,
-                                   .immediate = layout.offset,
-                                   .operands = {address}});
-  if (lanes == Lanes::f64) return wide;
-  // A narrower value is the low bits of the eight bytes that start with it.
-  const StepId low = steps.value({.kind = Kind::narrow,
-                                  .lanes = lanes,
-                                  .code = static_cast<std::uint8_t>(Simd::shuffle),
-                                  .operands = {wide}});
-  const std::uint32_t spare_bits = 32 - (8 * bytes);
-  const bool is_signed = layout.storage == Storage::i8 || layout.storage == Storage::i16;
-  return steps.shift(is_signed ? Simd::i32_shr_s : Simd::i32_shr_u,
-                     steps.shift(Simd::i32_shl, low, spare_bits), spare_bits);
+  return steps.value({.kind = Kind::peek,
+                      .lanes = lanes,
+                      .code = static_cast<std::uint8_t>(layout.storage),
+                      .immediate = layout.offset,
+                      .operands = {address}});
 }
 
 }  // namespace precept::compiler

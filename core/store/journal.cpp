@@ -26,12 +26,15 @@ void add_changes(std::uint32_t word, std::uint64_t before, std::uint64_t now, st
   }
 }
 
-std::vector<std::uint64_t> words_of(const JournalPosition& version) {
+/// Makes `out` the bytes of a version, in whole words.
+void copy_words(const JournalPosition& version, std::vector<std::byte>& out) {
   const Journal& journal = *version.journal;
-  std::vector<std::uint64_t> words(journal.words().begin(), journal.words().end());
+  const std::span<const std::byte> latest = std::as_bytes(journal.words());
+  out.assign(latest.begin(), latest.end());
   const std::span<const Journal::Edit> edits = journal.edits_since(version);
-  for (auto edit = edits.rbegin(); edit != edits.rend(); ++edit) words[edit->word] = edit->before;
-  return words;
+  for (auto edit = edits.rbegin(); edit != edits.rend(); ++edit) {
+    put(out.data(), edit->word, edit->before);
+  }
 }
 
 }  // namespace
@@ -85,16 +88,10 @@ void Journal::compact_if_due() {
 }
 
 void Journal::list_all(const JournalPosition& version, BufferChanges& out) {
-  const Journal& journal = *version.journal;
-  const std::span<const std::byte> latest = std::as_bytes(journal.words());
   out.is_whole = true;
   out.indices.clear();
-  out.values.assign(latest.begin(), latest.end());
-  const std::span<const Edit> edits = journal.edits_since(version);
-  for (auto edit = edits.rbegin(); edit != edits.rend(); ++edit) {
-    put(out.values.data(), edit->word, edit->before);
-  }
-  out.values.resize(journal.size_);
+  copy_words(version, out.values);
+  out.values.resize(version.journal->size_);
 }
 
 void Journal::list_changes(const BufferVersion& earlier, const JournalPosition& version,
@@ -106,10 +103,13 @@ void Journal::list_changes(const BufferVersion& earlier, const JournalPosition& 
   out.values.clear();
   if (earlier->journal != version.journal) {
     // A hot reload has come between them.
-    const std::vector<std::uint64_t> before = words_of(*earlier);
-    const std::vector<std::uint64_t> now = words_of(version);
-    for (std::uint32_t word = 0; word < now.size(); ++word) {
-      add_changes(word, before[word], now[word], size, out);
+    std::vector<std::byte> before;
+    std::vector<std::byte> now;
+    copy_words(*earlier, before);
+    copy_words(version, now);
+    for (std::uint32_t word = 0; word < now.size() / word_bytes; ++word) {
+      add_changes(word, load<std::uint64_t>(before.data(), word),
+                  load<std::uint64_t>(now.data(), word), size, out);
     }
     return;
   }
