@@ -1,6 +1,8 @@
 #include "core/saves/format.hpp"
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <limits>
 #include <string_view>
 
@@ -74,9 +76,28 @@ std::size_t likely_bytes(const Save& save) {
   return bytes + (bytes / 8);
 }
 
+bool is_utf8(std::string_view text) {
+  constexpr std::array<std::uint32_t, 5> least_by_length{0, 0, 0x80, 0x800, 0x10000};
+  for (std::size_t at = 0; at < text.size();) {
+    const auto lead = static_cast<std::uint8_t>(text[at++]);
+    const int length = std::countl_one(lead);
+    if (length == 0) continue;
+    if (length == 1 || length > 4) return false;
+    std::uint32_t point = lead & (0x7fU >> length);
+    for (int rest = length - 1; rest > 0; --rest, ++at) {
+      if (at == text.size() || (text[at] & 0xc0) != 0x80) return false;
+      point = (point << 6U) | (text[at] & 0x3fU);
+    }
+    const bool is_surrogate = point >> 11U == 0x1b;
+    if (point < least_by_length[length] || point > 0x10ffff || is_surrogate) return false;
+  }
+  return true;
+}
+
 std::string_view read_name(ByteReader& in) {
   const std::string_view name = in.name();
   in.require(name.size() <= max_name_bytes, "a name in it is too long");
+  in.require(is_utf8(name), "a name in it is not UTF-8");
   return name;
 }
 

@@ -98,6 +98,9 @@ TEST_CASE("Tables that contradict each other are refused", "[saves]") {
        "range"},
       {[](Save& save) { save.strings.resize(2); }, "range"},
       {[](Save& save) { save.tables.push_back({TableKind{127}}); }, "later version"},
+      {[](Save& save) { first_table(save, TableKind::rule).name = "caf\xe9"; }, "not UTF-8"},
+      {[](Save& save) { first_table(save, TableKind::rule).name = "\xc0\x80"; }, "not UTF-8"},
+      {[](Save& save) { first_table(save, TableKind::rule).name = "\xed\xa0\x80"; }, "not UTF-8"},
   };
   Saga saga;
   const std::uint64_t before = saga.world.hash();
