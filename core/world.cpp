@@ -2,6 +2,7 @@
 
 #include "core/world.hpp"
 
+#include <new>
 #include <utility>
 
 #include "core/feeds/feed.hpp"
@@ -27,9 +28,10 @@ World::World(const WorldOptions& options)
 
 World::~World() = default;
 
-ComponentId World::add_component(std::string name, std::span<const FieldSpec> fields) {
+ComponentId World::add_component(std::string name, std::span<const FieldSpec> fields,
+                                 bool presentation) {
   check_idle();
-  return state_.add_component(std::move(name), fields);
+  return state_.add_component(std::move(name), fields, presentation);
 }
 
 ResourceId World::add_resource(std::string name, std::span<const FieldSpec> fields,
@@ -46,6 +48,7 @@ EventId World::add_event(std::string name, std::span<const FieldSpec> fields, Ev
 void World::redefine(DefinitionId id, std::span<const FieldSpec> fields, bool awaited) {
   check_idle();
   if (redefinitions_.empty()) state_.references.settle();
+  drop_hasher();
   redefinitions_.reserve(redefinitions_.size() + 1);
   auto redefinition = std::make_unique<Redefinition>(state_, history_.get(), id, fields, awaited);
   const Definition& definition = state_.definition(id);
@@ -89,8 +92,26 @@ std::span<const Handle> World::free_handles(Urgency urgency) {
 }
 
 std::uint64_t World::hash() {
+  check_idle();
   settle();
-  return Digest().add(hash_state(state_)).add(schedule_->hash()).value();
+  return Digest().add(hash_changes()).add(schedule_->hash()).value();
+}
+
+std::uint64_t World::hash_changes() {
+  try {
+    if (!hasher_ || hasher_->lacks_components()) schedule_->note_watching_changed();
+    if (!hasher_) hasher_ = std::make_unique<StateHasher>(state_);
+    return hasher_->hash();
+  } catch (const std::bad_alloc&) {
+    // A full world still has a hash.
+    drop_hasher();
+    return hash_state(state_);
+  }
+}
+
+void World::drop_hasher() noexcept {
+  hasher_.reset();
+  schedule_->note_watching_changed();
 }
 
 void World::validate() const {

@@ -39,6 +39,7 @@ class Redefinition;
 class Schedule;
 class Searches;
 struct SortKey;
+class StateHasher;
 class Subscription;
 class Timeline;
 class ViewCommons;
@@ -91,8 +92,10 @@ class World {
   ~World();
 
   /// Definitions may be added at any time, and share one set of names. They keep their defaults'
-  /// handles alive. Only a component's fields may cascade.
-  ComponentId add_component(std::string name, std::span<const FieldSpec> fields);
+  /// handles alive. Only a component's fields may cascade. For `presentation`, see
+  /// `Component`.
+  ComponentId add_component(std::string name, std::span<const FieldSpec> fields,
+                            bool presentation = false);
   /// It is present from the start, with its defaults.
   ResourceId add_resource(std::string name, std::span<const FieldSpec> fields,
                           ResourceScope scope = ResourceScope::world);
@@ -286,8 +289,9 @@ class World {
   /// changed since the last checkpoint or restore. Every component is watched for a while.
   [[nodiscard]] CheckpointId checkpoint();
   /// Goes to a checkpoint, which stays live, at a cost in proportion to the blocks that differ.
-  /// Feeds and subscriptions report the difference.
-  void restore(CheckpointId checkpoint);
+  /// Feeds and subscriptions report the difference. An entity that lives on both sides keeps its
+  /// presentation components as they are, unless it is to be restored `whole`.
+  void restore(CheckpointId checkpoint, bool whole = false);
   void release(CheckpointId checkpoint);
   /// While they are paused, feeds neither gain nor lose records. They must be resumed in the state
   /// in which they were paused.
@@ -297,6 +301,7 @@ class World {
 
   /// Of all that decides later ticks and ids. It is the same on every platform, and does not
   /// depend on when definitions were added, on unused components or on resources at their defaults.
+  /// While hashes keep coming, every component is watched and each costs only what has changed.
   [[nodiscard]] std::uint64_t hash();
 
   [[nodiscard]] MemoryReport memory() const { return measure_memory(state_); }
@@ -313,6 +318,9 @@ class World {
   }
   [[noreturn]] static void refuse_busy();
   [[nodiscard]] History& history();
+  /// `hash_state`, through `hasher_` if there is the memory for that.
+  [[nodiscard]] std::uint64_t hash_changes();
+  void drop_hasher() noexcept;
   /// The slot of a living entity that has the component.
   [[nodiscard]] std::optional<Slot> find_member(EntityId id, ComponentId component) const;
   [[nodiscard]] Resource& writable_resource(ResourceId resource);
@@ -345,6 +353,8 @@ class World {
   std::vector<std::unique_ptr<Subscription>> subscriptions_;
   /// Null in a world that has had no checkpoint lately.
   std::unique_ptr<History> history_;
+  /// Null in a world that has not been hashed lately.
+  std::unique_ptr<StateHasher> hasher_;
   std::vector<std::unique_ptr<Redefinition>> redefinitions_;
   /// During `referrers`.
   std::vector<Slot> holders_;

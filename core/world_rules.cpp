@@ -7,6 +7,7 @@
 #include "core/rollback/history.hpp"
 #include "core/schedule/conflicts.hpp"
 #include "core/schedule/schedule.hpp"
+#include "core/state/state_hash.hpp"
 #include "core/world.hpp"
 
 namespace precept {
@@ -101,6 +102,7 @@ void World::tick(double dt) {
     history_.reset();
     schedule_->note_watching_changed();
   }
+  if (hasher_ && hasher_->has_lapsed()) drop_hasher();
   if (searches_ && searches_->end_tick()) schedule_->note_watching_changed();
 }
 

@@ -62,9 +62,9 @@ CheckpointId World::checkpoint() {
   return history().checkpoint();
 }
 
-void World::restore(CheckpointId checkpoint) {
+void World::restore(CheckpointId checkpoint, bool whole) {
   check_idle();
-  history().restore(checkpoint);
+  history().restore(checkpoint, whole);
 }
 
 void World::pause_feeds(bool paused) {

@@ -249,7 +249,12 @@ EMSCRIPTEN_KEEPALIVE double precept_freed_handle(WorldHandle* handle, std::uint3
 
 EMSCRIPTEN_KEEPALIVE double precept_hash(WorldHandle* handle) {
   return handle->call([&] {
-    const std::uint64_t bits = handle->world.hash();
+    handle->world.settle();
+    const std::uint64_t bits = [&] {
+      // It does without the digests that it would keep, if they do not fit.
+      const Charge capped(handle->account, Cap::enforced);
+      return handle->world.hash();
+    }();
     handle->begin_reply();
     handle->reply_with({static_cast<double>(bits >> 32U), static_cast<double>(bits & ~0U)});
     return handle->send_reply();

@@ -236,10 +236,11 @@ EMSCRIPTEN_KEEPALIVE double precept_checkpoint(WorldHandle* handle) {
   return handle->grow([&] { return handle->world.checkpoint(); });
 }
 
-EMSCRIPTEN_KEEPALIVE double precept_restore(WorldHandle* handle, CheckpointId checkpoint) {
+EMSCRIPTEN_KEEPALIVE double precept_restore(WorldHandle* handle, CheckpointId checkpoint,
+                                            bool whole) {
   // It needs little more than the world has had, and is the way out of a tick that ran out.
   return handle->call([&] {
-    handle->world.restore(checkpoint);
+    handle->world.restore(checkpoint, whole);
     return 0;
   });
 }

@@ -155,9 +155,10 @@ std::unique_ptr<WorldHandle> create_world(double seed, std::uint32_t origin, std
 double address(const WorldHandle& handle) { return address_of(&handle); }
 
 // Names come as `val`, since embind would allocate a `std::string` outside `grow`.
-double add_component(WorldHandle& handle, const val& name, const val& fields) {
-  return handle.grow(
-      [&] { return handle.world.add_component(name.as<std::string>(), to_fields(fields)); });
+double add_component(WorldHandle& handle, const val& name, const val& fields, bool presentation) {
+  return handle.grow([&] {
+    return handle.world.add_component(name.as<std::string>(), to_fields(fields), presentation);
+  });
 }
 
 double add_resource(WorldHandle& handle, const val& name, const val& fields, std::uint32_t scope) {

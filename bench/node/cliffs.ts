@@ -6,7 +6,7 @@
 import { changed, component, createWorld, each, Entity, entity, f32, has, i32 } from 'precept-ecr';
 import { buffer, near, read, resource, rule, string, Time, u8, write } from 'precept-ecr';
 import type { Resource, World } from 'precept-ecr';
-import { Position } from '../../scenes/motion.ts';
+import { Position, Velocity } from '../../scenes/motion.ts';
 import { seededNumbers } from '../../scenes/seeded-numbers.ts';
 import { randomPoints } from '../shapes/places.ts';
 
@@ -191,6 +191,27 @@ const encodeBuffer = (length: number) =>
     return () => feed.take().encode();
   });
 
+/** The least cost of a hash after a hundredth of the entities have moved, against a first hash's. */
+async function rehash(count: number, scattered: boolean): Promise<number> {
+  const random = seededNumbers(1);
+  let [first, later] = [Infinity, Infinity];
+  for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
+    const world = await createWorld();
+    const ids = world.spawnMany(count, Position, Velocity);
+    const costOfHash = () => costOf(1, () => world.hash());
+    first = Math.min(first, costOfHash());
+    const costAfterMoves = () => {
+      const x = random();
+      for (let moved = 0; moved < count / 100; moved++) {
+        world.set(ids[scattered ? Math.floor(random() * count) : moved], Position, { x });
+      }
+      return costOfHash();
+    };
+    later = Math.min(later, leastIn(world, costAfterMoves));
+  }
+  return later / first;
+}
+
 /** No two rules share a component, so the explanation grows only as the list does. */
 async function explainRules(count: number): Promise<number> {
   const rules = Array.from({ length: count }, (_, index) => {
@@ -249,6 +270,16 @@ export const CLIFFS: Readonly<Record<string, Cliff>> = {
     measure: '100 changed cells of 1,048,576, against 100 of 65,536',
     limit: 2,
     ratio: growth(65_536, 1_048_576, encodeBuffer),
+  },
+  'a hash after changes side by side': {
+    measure: '1% of 1,000,000 entities, against a first hash',
+    limit: 0.1,
+    ratio: (sized) => rehash(sized(1_000_000), false),
+  },
+  'a hash after scattered changes': {
+    measure: 'a random 1% of 1,000,000 entities, against a first hash',
+    limit: 0.1,
+    ratio: (sized) => rehash(sized(1_000_000), true),
   },
   explain: {
     measure: '2,000 rules, against 500',

@@ -1,6 +1,7 @@
 /** The project's targets, as ratios within one run. "Peer" is the quickest peer in that race. */
 
 import { BY_HAND, ENTT, isPeer, KOOTA_UPDATE_EACH } from '../roster.ts';
+import { ROLLBACK_FRAME } from '../scenes/rollback.ts';
 import { CHURNING_SHAPES, SHAPE_TARGET_SIZE, STEADY_SHAPES } from '../shapes/index.ts';
 import { count, type Race, rivalIn, speedUp, type Standing, standingOf } from '../standings.ts';
 import { CLIFFS } from './cliffs.ts';
@@ -169,6 +170,12 @@ function steadiness(race: Race | undefined): Verdict[] {
   return [atMost(title(race), `p99 / median, against ${pair[1].name}'s`, ours, 'x', theirs)];
 }
 
+function rollbackFrame(race: Race | undefined): Verdict[] {
+  const pair = race && pairIn(race, '10 ticks', ROLLBACK_FRAME);
+  if (!pair) return [];
+  return [atMost(title(race), ROLLBACK_FRAME, 10 * speedUp(...pair), ' plain ticks', 12)];
+}
+
 function footprintVerdicts(footprint: Footprint): Verdict[] {
   const { allocation, bytesPerEntity, milliseconds, downloadBytes } = footprint;
   const startUp = milliseconds.compile / milliseconds.spawnInBitecs;
@@ -198,6 +205,7 @@ export function judge(
       return race ? goals.flatMap((goal) => speed(race, goal)) : [];
     }),
     ...meanOfShapes(races),
+    ...rollbackFrame(raceOf(races, 'rollback', 10_000)),
     ...WIRE_SIZES.flatMap(([scene, name, target]) => {
       const race = raceOf(races, scene, 100_000);
       const bytes = race && standingOf(race, name)?.bytes;

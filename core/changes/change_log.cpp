@@ -119,9 +119,14 @@ LaneMask ChangeLog::SetReader::peek(Block block) const {
 
 std::uint64_t ChangeLog::SetReader::hash() const {
   Digest digest;
-  set_.for_each_block([&](BlockLanes members) {
-    const LaneMask lanes = members.lanes & peek(members.block);
-    if (lanes != 0) digest.add(members.block).add(lanes);
+  set_.occupied_pages().for_each([&](PageIndex page) {
+    const BlockMask marked =
+        set_.touched_pages().contains(page) ? ~BlockMask{0} : pending_.blocks(page);
+    for_each_bit(marked & set_.page(page)->blocks, [&](std::uint32_t place) {
+      const Block block = block_at(page, place);
+      const LaneMask lanes = set_.lanes(block) & peek(block);
+      if (lanes != 0) digest.add(block).add(lanes);
+    });
   });
   return digest.value();
 }

@@ -80,11 +80,22 @@ void History::copy_block(std::uint32_t set, Block block) {
   if (size != 0) std::memcpy(row, members.row(block), size);
 }
 
+void History::copy_marked(std::uint32_t set, PageIndex page) {
+  const BlockMask marked = readers_[set]->pending().blocks(page);
+  if (set != living_set) {
+    const Component& component = state_.store.component(set - 1);
+    const Page& members = *component.set.page(page);
+    if (2 * count_bits(marked) > count_bits(members.blocks)) {
+      return images_[set].replace_page(page, members, component.definition.layout.row_bytes);
+    }
+  }
+  for_each_bit(marked, [&](std::uint32_t place) { copy_block(set, block_at(page, place)); });
+}
+
 std::uint32_t History::checkpoint() {
   catch_up();
   for (std::uint32_t set = 0; set < readers_.size(); ++set) {
-    readers_[set]->pending().for_each_block(
-        [&](BlockLanes marked) { copy_block(set, marked.block); });
+    readers_[set]->pending().used_pages().for_each([&](PageIndex page) { copy_marked(set, page); });
     readers_[set]->clear();
   }
   auto snapshot = std::make_unique<Snapshot>();
@@ -109,7 +120,7 @@ std::uint32_t History::checkpoint() {
   return id;
 }
 
-void History::restore(std::uint32_t id) {
+void History::restore(std::uint32_t id, bool whole) {
   const Snapshot& target = *live(id);
   catch_up();
   for (std::uint32_t set = 0; set < readers_.size(); ++set) {
@@ -118,9 +129,14 @@ void History::restore(std::uint32_t id) {
     images_[set].find_differences(target.set(set), suspects_[set]);
   }
   std::vector<SetImage> images = target.sets;
-  install(state_, schedule_, target, suspects_);
-  images_ = std::move(images);
-  for (const auto& reader : readers_) reader->rewind({});
+  images.resize(images_.size());
+  install(state_, schedule_, target, suspects_, whole);
+  for (std::uint32_t set = 0; set < readers_.size(); ++set) {
+    // What has been spared is not as in the target, so it keeps its image and its marks.
+    if (!whole && set != living_set && state_.store.component(set - 1).presentation) continue;
+    images_[set] = std::move(images[set]);
+    readers_[set]->rewind({});
+  }
 }
 
 void History::release(std::uint32_t id) {

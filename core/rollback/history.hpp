@@ -18,8 +18,9 @@ class History {
   History(State& state, Schedule& schedule) : state_(state), schedule_(schedule) {}
 
   [[nodiscard]] std::uint32_t checkpoint();
-  /// These two throw `invalid_argument` for a checkpoint that is not live.
-  void restore(std::uint32_t id);
+  /// These two throw `invalid_argument` for a checkpoint that is not live. For `whole`, see
+  /// `install`.
+  void restore(std::uint32_t id, bool whole);
   void release(std::uint32_t id);
 
   /// Call after each tick. Says whether it has been without checkpoints for so long that it should
@@ -40,6 +41,8 @@ class History {
   /// Starts on the sets that are new, and collects the marks of all.
   void catch_up();
   void copy_block(std::uint32_t set, Block block);
+  /// Brings the image of a set up to date in one page.
+  void copy_marked(std::uint32_t set, PageIndex page);
   [[nodiscard]] std::unique_ptr<Snapshot>& live(std::uint32_t id);
   void forget_searches() noexcept;
   /// Visits the snapshot's handles, apart from those in rows that it shares with `searched`.

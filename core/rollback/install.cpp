@@ -12,8 +12,8 @@ namespace {
 /// First does all that can throw, none of which changes the state, and then all that changes it.
 class Installer {
  public:
-  Installer(State& state, const Snapshot& target, Suspects& suspects)
-      : state_(state), store_(state.store), target_(target), suspects_(suspects) {}
+  Installer(State& state, const Snapshot& target, Suspects& suspects, bool whole)
+      : state_(state), store_(state.store), target_(target), suspects_(suspects), whole_(whole) {}
 
   void make_room() {
     if (target_.era) store_.entities().keep_births();
@@ -51,8 +51,9 @@ class Installer {
     store_.entities().set_reach(target_.reach);
     store_.entities().forget_deaths();
     for (ComponentId id = 0; id < store_.component_count(); ++id) {
-      suspects_[set_of(id)].for_each_block(
-          [&](BlockLanes suspect) { write_block(id, suspect.block); });
+      suspects_[set_of(id)].for_each_block([&](BlockLanes suspect) {
+        spares(id) ? write_lanes(id, suspect) : write_block(id, suspect.block);
+      });
       RecordLog& removals = store_.component(id).removals;
       const bool kept = id < target_.removals.size() && removals.has_cursors();
       if (kept) removals.replace(removals.end(), target_.removals[id].span());
@@ -68,6 +69,11 @@ class Installer {
   }
 
  private:
+  /// Whether those who live on both sides keep it as it is.
+  [[nodiscard]] bool spares(ComponentId id) const {
+    return !whole_ && store_.component(id).presentation;
+  }
+
   void look_at_living(Block block) {
     Entities& entities = store_.entities();
     const Entities::BlockState wanted = target_.slots(block);
@@ -78,6 +84,7 @@ class Installer {
                                   ? both.lanes
                                   : entities.gone(both, wanted.generations.data()) |
                                         entities.reborn(both, wanted.births.data());
+    turnover_.insert({block, replaced | (entities.alive().lanes(block) ^ wanted.living)});
     if (replaced == 0) return;
     replaced_.insert({block, replaced});
     // Two images of a tag can be equal although other entities hold it.
@@ -88,7 +95,10 @@ class Installer {
 
   void make_room_for(ComponentId id, std::vector<Block>& arrivals) {
     BlockSet& set = store_.component(id).set;
-    if (store_.component(id).definition.has_bytes) {
+    if (spares(id)) {
+      suspects_[set_of(id)].clear();
+      suspects_[set_of(id)].merge(turnover_);
+    } else if (store_.component(id).definition.has_bytes) {
       set.for_each_block([&](BlockLanes held) { suspects_[set_of(id)].insert(held); });
     }
     const std::size_t earlier = arrivals.size();
@@ -115,6 +125,20 @@ class Installer {
     std::memcpy(set.row(block), row, layout.row_bytes);
   }
 
+  /// As `write_block`, for some slots whose entities come, go or are replaced.
+  void write_lanes(ComponentId id, BlockLanes slots) noexcept {
+    const Component& component = store_.component(id);
+    const SetImage::BlockView wanted = target_.set(set_of(id)).block(slots.block);
+    store_.erase(id, slots);
+    store_.attach(id, {slots.block, slots.lanes & wanted.lanes});
+    for_each_bit(slots.lanes & wanted.lanes, [&](std::uint32_t lane) {
+      for (const FieldLayout& field : component.definition.layout.fields) {
+        write_field(component.set.row(slots.block), field, lane,
+                    read_field(wanted.row, field, lane));
+      }
+    });
+  }
+
   void write_resource(ResourceId id) noexcept {
     Resource& resource = store_.resource(id);
     if (id >= target_.resources.size()) {
@@ -137,15 +161,19 @@ class Installer {
   Store& store_;
   const Snapshot& target_;
   Suspects& suspects_;
+  bool whole_;
   /// The slots that have one entity now and another in the target.
   LaneSet replaced_;
+  /// Those, and the slots that have an entity on one side alone.
+  LaneSet turnover_;
 };
 
 }  // namespace
 
-void install(State& state, Schedule& schedule, const Snapshot& target, Suspects& suspects) {
+void install(State& state, Schedule& schedule, const Snapshot& target, Suspects& suspects,
+             bool whole) {
   Schedule::Rewind rules(schedule, target.schedule);
-  Installer installer(state, target, suspects);
+  Installer installer(state, target, suspects, whole);
   try {
     installer.make_room();
   } catch (...) {
@@ -171,7 +199,7 @@ void install(State& state, Schedule& schedule, const Snapshot& target) {
     numbered_set(state, set).for_each_block([&](BlockLanes held) { suspects[set].insert(held); });
     target.set(set).find_differences({}, suspects[set]);
   }
-  install(state, schedule, target, suspects);
+  install(state, schedule, target, suspects, true);
 }
 
 }  // namespace precept

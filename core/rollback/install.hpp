@@ -14,8 +14,10 @@ using Suspects = std::vector<LaneSet>;
 
 /// Makes the state and the schedule equal to `target`, or throws and leaves them as they were. It
 /// looks only at the suspects, and marks only the slots that differ, so that readers of changes
-/// find the difference. Afterwards the readers can collect without allocating.
-void install(State& state, Schedule& schedule, const Snapshot& target, Suspects& suspects);
+/// find the difference. Afterwards the readers can collect without allocating. Unless `whole`, an
+/// entity that lives on both sides keeps its presentation components.
+void install(State& state, Schedule& schedule, const Snapshot& target, Suspects& suspects,
+             bool whole);
 
 /// The same, with every block suspected.
 void install(State& state, Schedule& schedule, const Snapshot& target);

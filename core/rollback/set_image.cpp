@@ -18,13 +18,17 @@ const SetImage::PageImage* SetImage::page(PageIndex index) const {
   return at < pages_.size() && pages_[at].index == index ? pages_[at].page.get() : nullptr;
 }
 
-SetImage::PageImage& SetImage::edit(PageIndex index) {
+std::shared_ptr<SetImage::PageImage>& SetImage::owner(PageIndex index) {
   const std::size_t at = position(index);
   if (at == pages_.size() || pages_[at].index != index) {
     pages_.insert(pages_.begin() + static_cast<std::ptrdiff_t>(at),
                   {index, std::make_shared<PageImage>()});
   }
-  std::shared_ptr<PageImage>& found = pages_[at].page;
+  return pages_[at].page;
+}
+
+SetImage::PageImage& SetImage::edit(PageIndex index) {
+  std::shared_ptr<PageImage>& found = owner(index);
   if (found.use_count() > 1) found = std::make_shared<PageImage>(*found);
   return *found;
 }
@@ -32,19 +36,50 @@ SetImage::PageImage& SetImage::edit(PageIndex index) {
 SetImage::BlockView SetImage::block(Block block) const {
   const PageImage* found = page(page_of(block));
   if (found == nullptr) return {};
-  return {found->lanes[place_of(block)], found->rows[place_of(block)].get()};
+  return {found->lanes[place_of(block)], found->rows[place_of(block)]};
 }
 
 std::byte* SetImage::replace(BlockLanes members, std::size_t row_bytes) {
   PageImage& own = edit(page_of(members.block));
-  auto& row = own.rows[place_of(members.block)];
+  const BlockMask block = bit(place_of(members.block));
+  const std::uint32_t rank = count_bits(own.lone_blocks & (block - 1));
+  if ((own.lone_blocks & block) == 0) own.lone_rows.emplace(own.lone_rows.begin() + rank);
+  own.lone_blocks |= block;
+  SharedBytes& row = own.lone_rows[rank];
   if (row_bytes == 0) {
     row.reset();
   } else if (row.use_count() != 1) {
     row = std::make_shared_for_overwrite<std::byte[]>(row_bytes);  // NOLINT(*-avoid-c-arrays)
   }
   own.lanes[place_of(members.block)] = members.lanes;
-  return row.get();
+  return own.rows[place_of(members.block)] = row.get();
+}
+
+// It is inlined throughout because this folder is built for size.
+[[gnu::flatten]] void SetImage::replace_page(PageIndex index, const Page& members,
+                                             std::size_t row_bytes) {
+  auto copy = std::make_shared<PageImage>();
+  copy->lanes = members.lanes;
+  if (row_bytes != 0 && members.blocks != 0) {
+    const std::size_t size = count_bits(members.blocks) * row_bytes;
+    copy->joint_rows = std::make_shared_for_overwrite<std::byte[]>(size);  // NOLINT(*-c-arrays)
+    // Rows tend to lie side by side, and those are copied together.
+    std::byte* end = copy->joint_rows.get();
+    const std::byte* stretch = members.rows[lowest_bit(members.blocks)];
+    std::size_t length = 0;
+    for_each_bit(members.blocks, [&](std::uint32_t place) {
+      if (members.rows[place] != stretch + length) {
+        std::memcpy(end - length, stretch, length);
+        stretch = members.rows[place];
+        length = 0;
+      }
+      copy->rows[place] = end;
+      end += row_bytes;
+      length += row_bytes;
+    });
+    std::memcpy(end - length, stretch, length);
+  }
+  owner(index) = std::move(copy);
 }
 
 std::byte* SetImage::insert(BlockLanes added, std::size_t row_bytes) {

@@ -7,6 +7,7 @@
 
 #include "core/changes/lane_set.hpp"
 #include "core/store/lanes.hpp"
+#include "core/store/page.hpp"
 
 namespace precept {
 
@@ -24,6 +25,8 @@ class SetImage {
   [[nodiscard]] BlockView block(Block block) const;
   /// Gives the block these members, and a new row for the caller to write unless `row_bytes` is 0.
   std::byte* replace(BlockLanes members, std::size_t row_bytes);
+  /// Copies a whole page, with one allocation for all its rows.
+  void replace_page(PageIndex index, const Page& members, std::size_t row_bytes);
   /// Adds members to an image that has never been copied. A new row is filled with zeros.
   std::byte* insert(BlockLanes added, std::size_t row_bytes);
 
@@ -33,10 +36,17 @@ class SetImage {
   [[nodiscard]] std::vector<BlockLanes> members() const;
 
  private:
+  /// The bytes and their count of owners are one allocation.
+  using SharedBytes = std::shared_ptr<std::byte[]>;  // NOLINT(*-avoid-c-arrays)
+
   struct PageImage {
     std::array<LaneMask, blocks_per_page> lanes{};
-    // NOLINTNEXTLINE(*-avoid-c-arrays): the row and its count of owners are one allocation.
-    std::array<std::shared_ptr<std::byte[]>, blocks_per_page> rows;
+    std::array<std::byte*, blocks_per_page> rows{};
+    /// The rows that `replace_page` has copied, some of which may have been replaced since.
+    SharedBytes joint_rows;
+    /// The blocks that have been replaced alone, and their rows, lowest first.
+    BlockMask lone_blocks = 0;
+    std::vector<SharedBytes> lone_rows;
   };
 
   struct Entry {
@@ -47,6 +57,8 @@ class SetImage {
   /// Where the page is or would go.
   [[nodiscard]] std::size_t position(PageIndex index) const;
   [[nodiscard]] const PageImage* page(PageIndex index) const;
+  /// It adds the page if that is missing.
+  std::shared_ptr<PageImage>& owner(PageIndex index);
   /// The page, unshared.
   PageImage& edit(PageIndex index);
 

@@ -180,7 +180,7 @@ class Exporter {
 
   void add_component(const Component& component) {
     const BlockSet& set = component.set;
-    if (set.size() == 0) return;
+    if (set.size() == 0 || component.presentation) return;
     Table& table = add_table(TableKind::component, component.definition.name);
     table.ids.reserve(set.size());
     set.for_each_block([&](BlockLanes members) { add_ids(members, table.ids); });

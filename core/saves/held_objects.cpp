@@ -58,6 +58,8 @@ std::vector<HeldObject> held_objects(const State& state, Saving least) {
   std::vector<HeldObject> found;
   const auto search = [&](DefinitionId::Kind kind, std::uint32_t count) {
     for (DefinitionId id{kind, 0}; id.number < count; ++id.number) {
+      if (kind == DefinitionId::component && state.store.component(id.number).presentation)
+        continue;
       for (const Property& property : state.definition(id).properties) {
         if (property.saving >= least) FieldSearch(state, id, property.first, found).run(state);
       }

@@ -142,7 +142,13 @@ class Importer {
     add_to_families(table, Entities::no_family);
   }
 
+  /// A save may be from before a component was marked as presentation.
+  [[nodiscard]] bool is_presentation(ComponentId id) const {
+    return id < store_.component_count() && store_.component(id).presentation;
+  }
+
   void add_to_families(const Table& table, ComponentId id) {
+    if (is_presentation(id)) return;
     for (const double block : table.numbers) {
       family_members_.push_back((static_cast<std::uint64_t>(block) << 32U) | id);
     }
@@ -257,6 +263,7 @@ class Importer {
                        .unread = table.number(0),
                        .overflowed = table.number(1) != 0};
     std::optional<std::uint32_t> id = find_component(state_, table);
+    if (id && is_presentation(*id)) return;
     if (table.kind == TableKind::event_cursor) {
       cursor.source.kind = CursorKind::event;
       id = find_event(state_, table);

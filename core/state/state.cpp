@@ -34,10 +34,17 @@ State::State(EntityLimits limits, std::uint32_t origin) : store(limits, origin) 
   add_resource("Time", time_fields, ResourceScope::world);
 }
 
-ComponentId State::add_component(std::string name, std::span<const FieldSpec> fields) {
+ComponentId State::add_component(std::string name, std::span<const FieldSpec> fields,
+                                 bool presentation) {
   check_name_is_free(name);
   check_defaults(name, fields);
+  for (const FieldSpec& field : fields) {
+    if (presentation && (is_entity(field.meaning) || field.meaning == Meaning::entity_list)) {
+      refuse_field(name, field, "cannot name an entity in a presentation component");
+    }
+  }
   const ComponentId id = store.add_component(std::move(name), fields);
+  store.component(id).presentation = presentation;
   try {
     references.add_component(id);
   } catch (...) {

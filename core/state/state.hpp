@@ -28,7 +28,8 @@ class State {
   explicit State(EntityLimits limits, std::uint32_t origin = 0);
 
   /// The three kinds share one set of names. A call that throws adds nothing.
-  ComponentId add_component(std::string name, std::span<const FieldSpec> fields);
+  ComponentId add_component(std::string name, std::span<const FieldSpec> fields,
+                            bool presentation = false);
   ResourceId add_resource(std::string name, std::span<const FieldSpec> fields, ResourceScope scope);
   EventId add_event(std::string name, std::span<const FieldSpec> fields, EventScope scope);
 

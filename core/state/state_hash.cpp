@@ -1,61 +1,55 @@
 #include "core/state/state_hash.hpp"
 
+#include <algorithm>
 #include <array>
-#include <span>
+#include <utility>
 
 #include "core/store/digest.hpp"
 #include "core/store/record_digest.hpp"
+#include "core/store/row_digest.hpp"
 #include "core/store/values.hpp"
 
-// Where order must not matter, digests are summed.
+// Where order must not matter, or parts are kept, digests are summed.
 
 namespace precept {
 namespace {
 
-std::uint64_t hash_entities(const Store& store) {
-  const Entities& entities = store.entities();
+constexpr std::uint32_t most_unhashed_ticks = 64;
+
+/// The allocator's part of a block. `generations` has not seen the `changed` lanes.
+[[gnu::noinline]] std::uint64_t hash_slots(const State& state, BlockLanes changed,
+                                           RowDigest& generations) {
+  static constexpr std::array<FieldLayout, 1> fields{{{Storage::u32}}};
+  const Entities& entities = state.store.entities();
+  const Block block = changed.block;
+  const LaneMask living = entities.alive().lanes(block);
+  // Replicas that have come to one state by different batches differ in their dead.
+  const LaneMask counted = entities.is_reached(block) ? all_lanes : living;
+  const std::uint64_t values =
+      generations.update(reinterpret_cast<const std::byte*>(entities.generations(block)), fields,
+                         counted, changed.lanes, state.handles);
+  if (counted == 0) return 0;
   Digest digest;
-  if (entities.origin() != 0) digest.add(entities.origin());
-  entities.for_each_block([&](Block block) {
-    const LaneMask living = entities.alive().lanes(block);
-    if (entities.adopted(block) != 0) digest.add(block).add(entities.adopted(block));
-    // Replicas that have come to one state by different batches differ in their dead.
-    std::array<std::uint32_t, lanes_per_block> generations{};
-    for_each_bit(entities.is_reached(block) ? all_lanes : living, [&](std::uint32_t lane) {
-      generations[lane] = entities.generations(block)[lane];
-    });
-    digest.add(living).add(std::as_bytes(std::span(generations)));
-    if (living == 0) return;
-    std::uint64_t family = 0;
-    for (const ComponentId id : entities.family_of(block)) {
-      family += id != Entities::any_mix ? store.component(id).definition.fingerprint : 1;
-    }
-    digest.add(family);
-  });
-  return digest.value();
+  digest.add(block).add(living).add(entities.adopted(block)).add(values);
+  if (living == 0) return digest.value();
+  std::uint64_t family = 0;
+  for (const ComponentId id : entities.family_of(block)) {
+    family += id != Entities::any_mix ? state.store.component(id).definition.fingerprint : 1;
+  }
+  return digest.add(family).value();
 }
 
-std::uint64_t hash_component(const Component& component, const Handles& handles) {
-  if (component.set.size() == 0) return 0;
-  Digest digest;
-  digest.add(component.definition.fingerprint);
-  std::array<std::byte, lanes_per_block * sizeof(double)> packed{};
-  component.set.for_each_block([&](BlockLanes members) {
-    digest.add(members.block).add(members.lanes);
-    for (const FieldLayout& field : component.definition.layout.fields) {
-      const std::byte* row = component.set.row(members.block);
-      if (is_handle(field.meaning)) {
-        for_each_bit(members.lanes, [&](std::uint32_t lane) {
-          digest_value(digest, field.meaning, read_field(row, field, lane), handles);
-        });
-        continue;
-      }
-      pack_field(row, field, members.lanes, packed.data());
-      digest.add(std::span(packed).first(std::size_t{count_bits(members.lanes)} *
-                                         bytes_of(field.storage)));
-    }
-  });
-  return digest.value();
+/// The same for a component's part, or without one for the allocator's.
+std::uint64_t hash_block(const State& state, const Component* component, BlockLanes changed,
+                         RowDigest& row) {
+  if (component == nullptr) return hash_slots(state, changed, row);
+  const Block block = changed.block;
+  const LaneMask members = component->set.lanes(block);
+  const std::uint64_t values =
+      row.update(component->set.row(block), component->definition.layout.fields, members,
+                 changed.lanes, state.handles);
+  if (members == 0) return 0;
+  return Digest().add(component->definition.fingerprint + block).add(members).add(values).value();
 }
 
 std::uint64_t hash_resource(const Resource& resource, const Handles& handles) {
@@ -86,21 +80,101 @@ std::uint64_t hash_event(const EventLog& event, const Handles& handles) {
   return digest.value();
 }
 
+/// `blocks` is the sum over the blocks of the allocator and of the components.
+std::uint64_t hash_with_blocks(const State& state, std::uint64_t blocks) {
+  const Store& store = state.store;
+  std::uint64_t sum = blocks;
+  for (ResourceId id = 0; id < store.resource_count(); ++id) {
+    sum += hash_resource(store.resource(id), state.handles);
+  }
+  for (EventId id = 0; id < state.event_count(); ++id) {
+    sum += hash_event(state.event(id), state.handles);
+  }
+  return Digest().add(store.entities().origin()).add(sum).value();
+}
+
 }  // namespace
 
 std::uint64_t hash_state(const State& state) {
-  const Store& store = state.store;
-  std::uint64_t data = 0;
-  for (ComponentId id = 0; id < store.component_count(); ++id) {
-    data += hash_component(store.component(id), state.handles);
+  std::uint64_t sum = 0;
+  const auto add = [&](const Component* component, Block block) {
+    RowDigest row;
+    sum += hash_block(state, component, {block, all_lanes}, row);
+  };
+  state.store.entities().for_each_block([&](Block block) { add(nullptr, block); });
+  for (ComponentId id = 0; id < state.store.component_count(); ++id) {
+    const Component& component = state.store.component(id);
+    if (component.presentation) continue;
+    component.set.for_each_block([&](BlockLanes members) { add(&component, members.block); });
   }
-  for (ResourceId id = 0; id < store.resource_count(); ++id) {
-    data += hash_resource(store.resource(id), state.handles);
-  }
-  for (EventId id = 0; id < state.event_count(); ++id) {
-    data += hash_event(state.event(id), state.handles);
-  }
-  return Digest().add(hash_entities(store)).add(data).value();
+  return hash_with_blocks(state, sum);
 }
+
+/// The digests of one set's blocks, and their sum.
+class StateHasher::SetDigests {
+ public:
+  /// Without a component, it is for the living.
+  SetDigests(State& state, Component* component)
+      : state_(state),
+        component_(component),
+        reader_(state.changes,
+                component != nullptr ? component->set : state.store.entities().alive()) {}
+
+  /// Brings the sum up to date with the set's marks.
+  std::uint64_t catch_up() {
+    reader_.collect();
+    reader_.pending().for_each_block([&](BlockLanes changed) { update(changed); });
+    reader_.clear();
+    return sum_;
+  }
+
+  // It is inlined throughout because this folder is built for size.
+  [[gnu::flatten, gnu::noinline]] void update(BlockLanes changed) {
+    if (kept_.lanes(changed.block) == 0) kept_.insert({changed.block, all_lanes});
+    Kept& kept = *reinterpret_cast<Kept*>(kept_.row(changed.block));
+    const std::uint64_t digest = hash_block(state_, component_, changed, kept.row);
+    sum_ += digest - std::exchange(kept.digest, digest);
+  }
+
+ private:
+  /// A new row's zeros are those of an empty block.
+  struct alignas(16) Kept {
+    RowDigest row;
+    std::uint64_t digest = 0;
+  };
+
+  const State& state_;
+  const Component* component_;
+  ChangeLog::SetReader reader_;
+  /// It has the blocks that have ever been hashed.
+  BlockSet kept_{sizeof(Kept)};
+  std::uint64_t sum_ = 0;
+};
+
+StateHasher::StateHasher(State& state)
+    : state_(state), living_(std::make_unique<SetDigests>(state, nullptr)) {}
+
+StateHasher::~StateHasher() = default;
+
+std::uint64_t StateHasher::hash() {
+  unhashed_ticks_ = 0;
+  while (lacks_components()) {
+    Component& component = state_.store.component(static_cast<ComponentId>(components_.size()));
+    components_.push_back(
+        component.presentation ? nullptr : std::make_unique<SetDigests>(state_, &component));
+  }
+  // The dead of a block count once it is reached, which leaves no mark.
+  const Entities& entities = state_.store.entities();
+  const std::uint32_t former = std::exchange(reach_, entities.reach());
+  const Block first = block_of(entities.origin() * slots_per_origin);
+  for (std::uint32_t index = std::min(former, reach_); index < std::max(former, reach_); ++index) {
+    living_->update({first + index, all_lanes});
+  }
+  std::uint64_t sum = living_->catch_up();
+  for (const auto& digests : components_) sum += digests ? digests->catch_up() : 0;
+  return hash_with_blocks(state_, sum);
+}
+
+bool StateHasher::has_lapsed() noexcept { return ++unhashed_ticks_ > most_unhashed_ticks; }
 
 }  // namespace precept

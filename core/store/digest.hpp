@@ -11,7 +11,7 @@ namespace precept {
 /// A 64-bit hash of a sequence, equal on all little-endian platforms. It is not cryptographic.
 class Digest {
  public:
-  Digest& add(std::uint64_t word) {
+  constexpr Digest& add(std::uint64_t word) {
     // SplitMix64's step: a bijection, so sequences that differ in one word never collide.
     std::uint64_t bits = (state_ ^ word) + 0x9e3779b97f4a7c15U;
     bits = (bits ^ (bits >> 30U)) * 0xbf58476d1ce4e5b9U;
@@ -34,7 +34,7 @@ class Digest {
 
   Digest& add(std::string_view text) { return add(std::as_bytes(std::span(text))); }
 
-  [[nodiscard]] std::uint64_t value() const { return state_; }
+  [[nodiscard]] constexpr std::uint64_t value() const { return state_; }
 
  private:
   std::uint64_t state_ = 0;

@@ -78,6 +78,7 @@ std::span<const BlockLanes> Store::spawn(std::span<const ComponentId> components
     throw Error(ErrorCode::invalid_argument,
                 "a spawn has \"" + component(*twice).definition.name + "\" twice");
   }
+  std::erase_if(sorted_components_, [&](ComponentId id) { return component(id).presentation; });
   const Entities::FamilyIndex family = family_for(sorted_components_, count);
   entities_.plan(family, count, places_);
   for (const BlockLanes& place : places_) residents_.make_room(place.block);
@@ -116,7 +117,8 @@ LaneMask Store::lanes_of_mix(Block block, std::span<const ComponentId> mix) cons
   }
   for (const ComponentId id : residents_[block]) {
     const LaneMask holders = lanes & component(id).set.lanes(block);
-    if (holders != 0 && !std::ranges::binary_search(mix, id)) lanes &= ~holders;
+    if (holders == 0 || component(id).presentation) continue;
+    if (!std::ranges::binary_search(mix, id)) lanes &= ~holders;
   }
   return lanes;
 }

@@ -31,6 +31,9 @@ struct Component {
   std::uint64_t attachments = 0;
   /// Goes up with each run of a rule that may update it.
   std::uint64_t updating_runs = 0;
+  /// It is no part of the state: families, hashes and saves leave it out, and a restore spares it.
+  /// Whoever adds rules must see that none carries it into the state.
+  bool presentation = false;
 };
 
 struct Resource {
@@ -127,7 +130,7 @@ class Store {
   /// The family for `count` entities of a mix, which is in ascending order.
   [[nodiscard]] Entities::FamilyIndex family_for(std::span<const ComponentId> mix,
                                                  std::size_t count);
-  /// The living of a block that have these components and no others.
+  /// The living of a block that have these components and no others, presentation aside.
   [[nodiscard]] LaneMask lanes_of_mix(Block block, std::span<const ComponentId> mix) const;
   /// As `attach`, for a spawn too.
   void insert(ComponentId id, BlockLanes added);

@@ -1,6 +1,7 @@
 /** Makes of a C++ rule the plan that a world takes, so that only its kernels differ. */
 
 import type { DataPlan, FieldRef, RulePlan, TermPlan } from '../define/plan.ts';
+import { checkPresentationTerms } from '../define/presentation.ts';
 import { RuleError } from '../errors.ts';
 import { ACCESSES, SINCES, SUBJECTS } from '../generated/enums.ts';
 import type { CppRunnable } from './manifest.ts';
@@ -61,10 +62,12 @@ export function planCppRule(
     throw refuse('is C++, so only a world can call it');
   };
   const plans = runnable.schemas.map((schema) => planOfSchema(schema, byName, refuse));
+  const terms = runnable.terms.map((_, index) => planTerm(runnable, index, plans, inCpp));
+  checkPresentationTerms(terms, refuse);
   return {
     kind: 'rule',
     name,
-    terms: runnable.terms.map((_, index) => planTerm(runnable, index, plans, inCpp)),
+    terms,
     constraints: runnable.constraints,
     combine: undefined,
     parentsFirst: runnable.parentsFirst,

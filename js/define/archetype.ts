@@ -1,6 +1,6 @@
 import { PreceptError } from '../errors.ts';
 import { ARCHETYPE, branded, PARTS, seal, type TYPES } from './brand.ts';
-import { checkNoMoreArguments, tryDataPlan, type Component, type Initial } from './data.ts';
+import { tryDataPlan, type Component, type Initial } from './data.ts';
 import { describe, describeChoices } from './describe.ts';
 import type { ColumnUpdate, Fields, Update } from './fields.ts';
 import type { InitialUpdate, OrFresh } from './fresh.ts';
@@ -158,7 +158,9 @@ export function archetype(name: string, ...given: unknown[]): Archetype {
   const base = branded<Archetype, typeof ARCHETYPE>(given[0], ARCHETYPE);
   const [template, ...rest] = given.slice(base ? 1 : 0);
   const plan = planArchetype(name, base, template);
-  checkNoMoreArguments('archetype', rest);
+  if (rest.some((argument) => argument !== undefined)) {
+    throw new PreceptError('invalid-definition', 'archetype() takes two arguments and no options');
+  }
   const label = `${name}(...)`;
   const call = (overrides: unknown = {}) =>
     new InitialValue(label, applyOverrides(plan, overrides));

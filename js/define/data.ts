@@ -19,7 +19,8 @@ import {
 } from './initial.ts';
 import type { InitialUpdate, OrFresh } from './fresh.ts';
 import { checkName, checkOptions, isPlainObject, type Refuse } from './names.ts';
-import { TIME_PLAN, type DataPlan, type Purpose } from './plan.ts';
+import { isPresentation, TIME_PLAN, type DataPlan, type Purpose } from './plan.ts';
+import { checkPresentationFields } from './presentation.ts';
 
 /** A component, a resource or an event. */
 export interface Definition<F extends Fields = Fields> {
@@ -48,6 +49,16 @@ export interface Component<F extends Fields = Fields>
   extends Definition<F>, Spawnable, ComponentCall<F> {
   readonly kind: 'component';
   readonly [TYPES]: { readonly fields: F; readonly columns: false };
+}
+
+/** The options of `component`. */
+export interface ComponentOptions {
+  /**
+   * Marks it as how an entity is shown, such as its mesh, and no part of the state. It changes no
+   * hash or id, saves leave it out, and a restore leaves it as it is. A rule that uses it may
+   * change only such components.
+   */
+  readonly presentation?: boolean | undefined;
 }
 
 /** A resource that may be read but perhaps not changed, as `Time` is. */
@@ -117,10 +128,10 @@ export function planData(
   return { kind, name, fields: stored, properties, purpose, serial: ++lastSerial };
 }
 
-/** Refuses an argument that would otherwise be ignored, such as options. */
-export function checkNoMoreArguments(call: string, rest: readonly unknown[]): void {
-  if (rest.every((argument) => argument === undefined)) return;
-  throw new PreceptError('invalid-definition', `${call}() takes two arguments and no options`);
+function componentPurpose(options: unknown, refuse: Refuse): Purpose {
+  const { presentation = false } = checkOptions(options, ['presentation'], refuse);
+  if (typeof presentation === 'boolean') return { scope: presentation ? 'presentation' : 'world' };
+  throw refuse(`needs a boolean as \`presentation\`, but got ${describe(presentation)}`);
 }
 
 /**
@@ -136,10 +147,12 @@ export function checkNoMoreArguments(call: string, rest: readonly unknown[]): vo
 export function component<F extends Fields = Record<never, never>>(
   name: string,
   fields?: F,
+  options?: ComponentOptions,
 ): Component<F>;
-export function component(name: string, fields: unknown = {}, ...rest: unknown[]): Component {
-  const plan = planData('component', name, fields, { scope: 'world' }, refusal('component', name));
-  checkNoMoreArguments('component', rest);
+export function component(name: string, fields: unknown = {}, options?: unknown): Component {
+  const refuse = refusal('component', name);
+  const plan = planData('component', name, fields, componentPurpose(options, refuse), refuse);
+  if (isPresentation(plan)) checkPresentationFields(plan, refuse);
   const defaults = plan.fields.map((field) => field.initial);
   const label = `${name}(...)`;
   // The key names the function. Renaming it afterwards would slow every read of its members.

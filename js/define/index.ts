@@ -10,6 +10,7 @@ export type { EntityListField, ListFieldType, ReadonlyBuffer } from './container
 export { component, event, LoadGame, resource, SaveGame, Time } from './data.ts';
 export type {
   Component,
+  ComponentOptions,
   Definition,
   EventDefinition,
   EventOptions,

@@ -7,6 +7,7 @@ import { checkName, checkOptions, isPlainObject, type Refuse } from './names.ts'
 import { isBuffer, type RuleFunction, type RulePlan, type TermPlan } from './plan.ts';
 import { isCount, planCombine, planOrder } from './plan-combine.ts';
 import { planQuery } from './plan-query.ts';
+import { checkPresentationTerms } from './presentation.ts';
 
 const OPTIONS = [
   'query',
@@ -63,6 +64,7 @@ export function planRule(
   if (!isPlainObject(uses)) throw expected('a plain object as `uses`', uses);
   const terms = planQuery(owner, name, query, uses, refuse);
   checkBuffers(terms, refuse);
+  checkPresentationTerms(terms, refuse);
   if (typeof body !== 'function') throw expected('a function as `body`', body);
   if (when !== undefined) checkCondition(when, '`when`', refuse);
   if (run !== undefined && run !== 'wasm' && run !== 'js') {

@@ -92,10 +92,11 @@ export interface PropertyPlan {
   readonly length: number | undefined;
 }
 
-/** What the simulation does with a resource or an event beyond what rules command. */
+/** What the simulation does with a definition beyond what rules command. */
 export type Purpose =
   /** An `awaited` local keeps a saved value for a rule that is yet to come, or else is absent. */
   | { readonly scope: 'world' | 'shared' | 'local'; readonly awaited?: true }
+  | { readonly scope: 'presentation' }
   | { readonly scope: 'managed'; readonly provide: () => unknown }
   | { readonly scope: 'tick' | 'two-ticks'; readonly input: boolean };
 
@@ -114,6 +115,7 @@ export interface DataPlan {
 }
 
 export const isLocal = ({ purpose }: DataPlan) => purpose.scope === 'local';
+export const isPresentation = ({ purpose }: DataPlan) => purpose.scope === 'presentation';
 export const isAwaited = ({ purpose }: DataPlan) => 'awaited' in purpose;
 
 export interface ArchetypePlan {

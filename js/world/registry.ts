@@ -1,6 +1,6 @@
 import { describe } from '../define/describe.ts';
 import { checkLimit, LIMITS } from '../define/limits.ts';
-import { isAwaited, isLocal, TIME_PLAN, type DataPlan } from '../define/plan.ts';
+import { isAwaited, isLocal, isPresentation, TIME_PLAN, type DataPlan } from '../define/plan.ts';
 import { PlanTable } from '../define/plan-table.ts';
 import { areTwins, conversionProblem } from '../define/versions.ts';
 import { PreceptError } from '../errors.ts';
@@ -17,6 +17,9 @@ export const describeClash = ({ name }: DataPlan) =>
 
 /** Why a definition cannot be a new version of the one that has its name. */
 function reloadProblem(old: DataPlan, plan: DataPlan): string | undefined {
+  if (old.kind === plan.kind && isPresentation(old) !== isPresentation(plan)) {
+    return `the world has ${plan.name} with another value of \`presentation\`; make a new world`;
+  }
   if (old === TIME_PLAN || old.kind !== plan.kind || old.purpose.scope !== plan.purpose.scope) {
     return describeClash(plan);
   }

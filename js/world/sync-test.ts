@@ -128,7 +128,7 @@ function testRules(world: Facade, dt: number): void {
   } finally {
     if (!guard.disposed) {
       // Even an equal state would not do: to subscribers, what a replay spawns is another entity.
-      newest.after.restore();
+      newest.after.restore(true);
       engine.pauseFeeds(false);
       if (!repeats) forget(ticks, ticks.length);
     }

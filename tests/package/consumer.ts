@@ -90,4 +90,4 @@ export class Consumer {
 }
 
 /** What app/simulate.js gives on that many threads. One hash holds for every tool and host. */
-export const simulated = (threads: number) => ({ threads, wrecks: 6512, hash: '0d1fba4c5dbe95e2' });
+export const simulated = (threads: number) => ({ threads, wrecks: 6512, hash: '86c3be99db7ceaef' });

@@ -16,6 +16,11 @@ expectTypeOf<Columns<{ x: typeof f32; on: typeof bool }>>().toEqualTypeOf<{
 export const Defaults = component('Defaults', { state: oneOf('a', 'b')('b'), on: bool(true) });
 expectTypeOf<ValueOf<typeof Defaults>>().toEqualTypeOf<{ state: 'a' | 'b'; on: boolean }>();
 
+export const Glow = component('Glow', { level: f32 }, { presentation: true });
+expectTypeOf<ValueOf<typeof Glow>>().toEqualTypeOf<{ level: number }>();
+// @ts-expect-error: it is a boolean.
+component('Glow', {}, { presentation: 'yes' });
+
 export const components: Component[] = [Position, Mode, Frozen];
 export const definitions: Definition[] = [Position, Score, Time];
 export const archetypes: Archetype[] = [Bullet];

@@ -24,6 +24,7 @@ const SCOPE_NOTES = new Map([
   ['shared', 'reset each tick'],
   ['managed', 'refilled each tick'],
   ['local', 'local'],
+  ['presentation', 'presentation'],
 ]);
 
 export interface EditProps {

@@ -279,7 +279,11 @@ export interface Timeline {
 
 /** A checkpoint. Neither call comes after `release`. */
 export interface Rewind {
-  restore(): void;
+  /**
+   * @param whole whether the entities that live on both sides get their presentation components
+   * back too. That suits coming back from a visit to the past, which must leave no trace.
+   */
+  restore(whole?: boolean): void;
   release(): void;
 }
 

@@ -1,6 +1,6 @@
 /** What has happened since a rule last ran. */
 
-import type { DataPlan, TermPlan } from '../../define/plan.ts';
+import { isPresentation, type DataPlan, type TermPlan } from '../../define/plan.ts';
 import { CURSOR_KINDS, savedTable, type SavedTable } from '../interface/tables.ts';
 import { NO_ENTITY } from '../interface/engine.ts';
 import type { Row } from '../interface/store.ts';
@@ -160,6 +160,7 @@ export function wantedBy(term: TermPlan): Wanted | undefined {
 export function wantedByTable(state: State, table: SavedTable): Wanted | undefined {
   const kind = KINDS[CURSOR_KINDS.indexOf(table.kind as 'added')];
   const data = state.named(table.name)?.plan;
+  if (data && isPresentation(data)) return undefined;
   const fits = data?.kind === (kind === 'event' ? kind : 'component');
   return fits || (kind === 'changed' && data?.kind === 'resource') ? { kind, data } : undefined;
 }

@@ -27,5 +27,11 @@ export class Digest {
   }
 }
 
+/** Of a string, or of a list. */
+export function textDigest(text: string): bigint {
+  const units = Uint16Array.from({ length: text.length }, (_, at) => text.charCodeAt(at));
+  return new Digest().addBytes(units).value;
+}
+
 /** Where order must not matter, digests are summed. */
 export const sumOf = (digests: readonly bigint[]) => word(digests.reduce((a, b) => a + b, 0n));

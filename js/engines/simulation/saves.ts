@@ -58,7 +58,7 @@ export const save = (state: State, schedule: Schedule, objects: boolean): SavedT
 
 export function load(state: State, schedule: Schedule, tables: readonly SavedTable[]): void {
   const made = mapObjects(tables, (place, text) => objectOfText(place, text as string));
-  importTables(state, schedule, made, undefined);
+  importTables(state, schedule, made, undefined, true);
 }
 
 export function checkpoint(state: State, schedule: Schedule): Rewind {
@@ -78,7 +78,7 @@ export function checkpoint(state: State, schedule: Schedule): Rewind {
     return { home, keeper };
   });
   return {
-    restore() {
+    restore(whole = false) {
       const objects = frozen.thaw(current);
       const converted = tables.map((table) =>
         'kind' in table.shape ? { ...table, shape: current(table.shape as DataPlan) } : table,
@@ -87,7 +87,7 @@ export function checkpoint(state: State, schedule: Schedule): Rewind {
         converted,
         ({ field }, value) => (field.codec && objects.get((value as Boxed).object)) ?? value,
       );
-      importTables(state, schedule, remade, lineage);
+      importTables(state, schedule, remade, lineage, whole);
     },
     release() {
       for (const { home, keeper } of keepers) home.keepers.delete(keeper);

@@ -1,16 +1,23 @@
 /** The hash of core/state/state_hash.cpp. */
 
 import { canonicalColumn, elementsOf } from '../../define/containers.ts';
-import { isBuffer, type BufferPlan, type DataPlan, type Stored } from '../../define/plan.ts';
-import { hasHandle, meaningOf } from '../../define/values.ts';
+import {
+  isBuffer,
+  isPresentation,
+  type BufferPlan,
+  type DataPlan,
+  type Stored,
+} from '../../define/plan.ts';
+import { meaningOf } from '../../define/values.ts';
 import { NO_ENTITY } from '../interface/engine.ts';
 import type { Row } from '../interface/store.ts';
 import { ELEMENTS_PER_CHUNK, LANES_PER_BLOCK } from '../../generated/constants.ts';
 import { MEANINGS, STORAGES } from '../../generated/enums.ts';
-import { Digest, sumOf } from './digest.ts';
+import { Digest, sumOf, textDigest } from './digest.ts';
 import { slotOf } from '../interface/ids.ts';
 import { ANY_MIX } from './entities.ts';
 import type { EventLog } from './event-log.ts';
+import { rowDigest } from './row-digest.ts';
 import { isAtDefaults, type Table } from './rows.ts';
 import type { State } from './state.ts';
 
@@ -33,8 +40,7 @@ function addValue(digest: Digest, value: Stored): void {
     scratch.setFloat64(0, value);
     digest.add(Number.isNaN(value) ? NAN_BITS : scratch.getBigUint64(0));
   } else if (typeof value === 'string') {
-    const units = Uint16Array.from({ length: value.length }, (_, at) => value.charCodeAt(at));
-    digest.add(new Digest().addBytes(units).value);
+    digest.add(textDigest(value));
   }
 }
 
@@ -58,55 +64,53 @@ function laneMask(lanes: readonly number[]): bigint {
   return (BigInt(halves[1] >>> 0) << 32n) | BigInt(halves[0] >>> 0);
 }
 
-/** Adds each block's number and lanes, and then calls `addMore`. `ids` are in slot order. */
-export function addBlocks(
-  digest: Digest,
-  ids: readonly number[],
-  addMore?: (members: readonly number[]) => void,
-): Digest {
-  const blockAt = (index: number) => Math.floor(slotOf(ids[index]) / LANES_PER_BLOCK);
-  for (let first = 0, end = 0; first < ids.length; first = end) {
-    while (end < ids.length && blockAt(end) === blockAt(first)) end++;
-    const members = ids.slice(first, end);
-    digest.add(blockAt(first)).add(laneMask(members.map((id) => slotOf(id) % LANES_PER_BLOCK)));
-    addMore?.(members);
+const laneOf = (id: number) => slotOf(id) % LANES_PER_BLOCK;
+
+/** The ids, which are in slot order, by the number of their block. */
+function byBlock(ids: readonly number[]): Map<number, number[]> {
+  const blocks = new Map<number, number[]>();
+  for (const id of ids) {
+    const block = Math.floor(slotOf(id) / LANES_PER_BLOCK);
+    if (!blocks.get(block)?.push(id)) blocks.set(block, [id]);
   }
+  return blocks;
+}
+
+/** Adds each block's number and lanes. `ids` are in slot order. */
+export function addBlocks(digest: Digest, ids: readonly number[]): Digest {
+  for (const [block, members] of byBlock(ids)) digest.add(block).add(laneMask(members.map(laneOf)));
   return digest;
 }
 
-function hashEntities({ entities, tables }: State): bigint {
+function hashSlots({ entities, tables }: State): bigint[] {
   const prints = new Map(tables.map(({ number, plan }) => [number, fingerprint(plan)]));
   prints.set(ANY_MIX, 1n);
-  const digest = new Digest();
-  if (entities.origin !== 0) digest.add(entities.origin);
   const maskOf = (flags: readonly boolean[]) =>
     laneMask([...flags.keys()].filter((lane) => flags[lane]));
-  for (const block of entities.blocks) {
+  return entities.blocks.flatMap((block) => {
     const { number, generations, living, adopted, family } = block;
     const isReached = entities.isReached(block);
-    if (!isReached && !family) continue;
-    if (adopted.includes(true)) digest.add(number).add(maskOf(adopted));
-    digest.add(maskOf(living));
-    digest.addBytes(
-      Uint32Array.from(generations, (value, lane) => (isReached || living[lane] ? value : 0)),
+    if (!isReached && !family) return [];
+    const rows = generations.map((value, lane) =>
+      isReached || living[lane] ? [value] : undefined,
     );
+    const digest = new Digest().add(number).add(maskOf(living)).add(maskOf(adopted));
+    digest.add(rowDigest([{ kind: 'number', storage: 'u32' }], rows));
     if (family) digest.add(sumOf(family.map((table) => prints.get(table) as bigint)));
-  }
-  return digest.value;
+    return digest.value;
+  });
 }
 
 function hashComponent(state: State, table: Table): bigint {
-  const ids = state.members(table);
-  if (ids.length === 0) return 0n;
-  const digest = new Digest().add(fingerprint(table.plan));
-  return addBlocks(digest, ids, (members) => {
-    const rows = members.map((id) => state.read(id, table) as Row);
-    table.plan.fields.forEach((field, position) => {
-      const values = rows.map((row) => row[position]);
-      if (hasHandle(field)) addRow(digest, values);
-      else digest.addBytes(canonicalColumn(field.storage, values as number[]));
-    });
-  }).value;
+  if (isPresentation(table.plan)) return 0n;
+  const print = fingerprint(table.plan);
+  const digests = Array.from(byBlock(state.members(table)), ([block, members]) => {
+    const rows: (Row | undefined)[] = [];
+    for (const id of members) rows[laneOf(id)] = state.read(id, table);
+    const digest = new Digest().add(print + BigInt(block)).add(laneMask(members.map(laneOf)));
+    return digest.add(rowDigest(table.plan.fields, rows)).value;
+  });
+  return sumOf(digests);
 }
 
 function hashResource(state: State, table: Table): bigint {
@@ -132,6 +136,6 @@ export function hashState(state: State): bigint {
   const tables = state.tables.map((table) =>
     (table.plan.kind === 'component' ? hashComponent : hashResource)(state, table),
   );
-  const data = sumOf([...tables, ...state.logs.map(hashEvent)]);
-  return new Digest().add(hashEntities(state)).add(data).value;
+  const sum = sumOf([...hashSlots(state), ...tables, ...state.logs.map(hashEvent)]);
+  return new Digest().add(state.entities.origin).add(sum).value;
 }

@@ -1,6 +1,6 @@
 /** A simulation's state as tables, for saves and checkpoints. Rows are shared, not copied. */
 
-import { isAwaited, type Boxed, type DataPlan } from '../../define/plan.ts';
+import { isAwaited, isPresentation, type Boxed, type DataPlan } from '../../define/plan.ts';
 import { joinSeed, savedTable, splitSeed, type SavedTable } from '../interface/tables.ts';
 import { NO_ENTITY } from '../interface/engine.ts';
 import type { Row } from '../interface/store.ts';
@@ -25,11 +25,18 @@ const holdsObject = ({ fields }: DataPlan, row: Row = []) =>
       (value as Boxed).object !== undefined,
   );
 
-/** For a `checkpoint` it has the locals at their defaults too, and each event's place in its log. */
+/**
+ * For a `checkpoint` it also has the presentation components, the locals at their defaults, and each
+ * event's place in its log.
+ */
 export function exportTables(state: State, schedule: Schedule, checkpoint: boolean): SavedTable[] {
   const { entities } = state;
   const [components, resources] = ['component', 'resource'].map((kind) =>
-    byName(state.tables.filter(({ plan }) => plan.kind === kind)),
+    byName(
+      state.tables.filter(
+        ({ plan }) => plan.kind === kind && (checkpoint || !isPresentation(plan)),
+      ),
+    ),
   );
   const values = (kind: SavedTable['kind'], table: Table, numbers: number[] = []) => {
     const ids = state.members(table);
@@ -82,21 +89,33 @@ export interface Lineage {
   readonly births: State['births'];
 }
 
-/** Gives the store only the commands that make the difference. If it throws, it has given none. */
+/**
+ * Gives the store only the commands that make the difference. If it throws, it has given none.
+ * For `whole`, see `Rewind`.
+ */
 export function importTables(
   state: State,
   schedule: Schedule,
   tables: readonly SavedTable[],
   lineage: Lineage | undefined,
+  whole: boolean,
 ): void {
   const ofKind = (...kinds: SavedTable['kind'][]) =>
     tables.filter(({ kind }) => kinds.includes(kind));
   const wanted = new Entities(state.entities.origin);
-  wanted.read(tables, (name) => (state.named(name) as Table).number);
+  const named = (name: string) => state.named(name) as Table;
+  // A save may be from before a component was marked as presentation.
+  const isStray = ({ kind, name }: SavedTable) =>
+    kind === 'family' && name !== '' && isPresentation(named(name).plan);
+  wanted.read(
+    tables.filter((table) => !isStray(table)),
+    (name) => named(name).number,
+  );
 
   for (const id of state.query(EVERYTHING).entities()) {
     if (state.births.get(id) !== lineage?.births.get(id)) state.destroy(id);
   }
+  const survivors = new Set(state.births.keys());
   state.entities = wanted;
   if (lineage) state.era = lineage.era;
   else state.beginEra();
@@ -114,9 +133,12 @@ export function importTables(
     const absent = table.plan.kind === 'resource' && !isAwaited(table.plan) ? [NO_ENTITY] : [];
     const { ids, rows } = saved.get(table) ?? { ids: absent, rows: [defaultRow(table.plan)] };
     const kept = new Set(ids);
-    for (const id of state.members(table)) if (!kept.has(id)) state.remove(id, table);
+    const isSpared = (id: number) => !whole && isPresentation(table.plan) && survivors.has(id);
+    for (const id of state.members(table))
+      if (!kept.has(id) && !isSpared(id)) state.remove(id, table);
     const references = entityFields(table.plan);
     ids.forEach((id, index) => {
+      if (isSpared(id)) return;
       const row = [...rows[index]];
       for (const field of references) {
         if (typeof row[field] === 'number' && !isId(row[field])) row[field] = 0;

@@ -2,6 +2,7 @@ import { updatedBuffer } from '../../define/containers.ts';
 import {
   isAwaited,
   isBuffer,
+  isPresentation,
   TIME_PLAN,
   type DataPlan,
   type FieldPlan,
@@ -118,12 +119,13 @@ export class State {
 
   /** The family for `count` entities that are spawned together with these components. */
   familyFor(parts: readonly Pick<Part, 'component'>[], count: number): readonly number[] {
-    const mix = new Set(parts.map(({ component }) => this.table(component)));
+    const counted = parts.filter(({ component }) => !isPresentation(component));
+    const mix = new Set(counted.map(({ component }) => this.table(component)));
     const has = (id: number, table: Table) => this.read(id, table) !== undefined;
     const own = [...mix];
     const hasMix = (id: number) =>
       own.every((table) => has(id, table)) &&
-      this.tables.every((table) => mix.has(table) || !has(id, table));
+      this.tables.every((table) => mix.has(table) || isPresentation(table.plan) || !has(id, table));
     return this.entities.familyFor(
       own.map(({ number }) => number),
       count,

@@ -25,7 +25,8 @@ const KINDS = ['component', 'resource', 'event'] as const;
 
 function addTo(world: WorldHandle, plan: DataPlan, fields: FieldSpec[]): number {
   const { name, kind, purpose } = plan;
-  if (kind === 'component') return world.addComponent(name, fields);
+  if (purpose.scope === 'presentation') return world.addComponent(name, fields, true);
+  if (kind === 'component') return world.addComponent(name, fields, false);
   if (purpose.scope === 'tick' || purpose.scope === 'two-ticks') {
     return world.addEvent(name, fields, EVENT_SCOPES.indexOf(purpose.scope));
   }

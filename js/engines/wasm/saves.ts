@@ -119,10 +119,10 @@ export function checkpoint(bridge: Bridge): Rewind {
   for (const held of heldObjects(bridge, 'bytes')) frozen.add(held.handle, held);
   const number = channel.check(core._precept_checkpoint(channel.world));
   return {
-    restore() {
+    restore(whole = false) {
       const objects = frozen.thaw((plan) => definitions.current(plan));
       loops.beforeChange();
-      channel.check(core._precept_restore(channel.world, number));
+      channel.check(core._precept_restore(channel.world, number, whole));
       for (const [handle, boxed] of objects) handles.bind(handle, boxed);
     },
     release() {

@@ -11,6 +11,7 @@ TEST_CASE("Random restores and loads are exact, and a replica follows them", "[r
   struct Moment {
     CheckpointId checkpoint;
     Bytes save;
+    std::uint64_t hash;
   };
   std::mt19937 random(1);
   for (const std::uint32_t origin : {0U, 15U}) {
@@ -23,7 +24,7 @@ TEST_CASE("Random restores and loads are exact, and a replica follows them", "[r
       CAPTURE(origin, step);
       const auto choice = random() % 8;
       if (choice < 2 || moments.empty()) {
-        moments.push_back({world.checkpoint(), saga.save()});
+        moments.push_back({world.checkpoint(), saga.save(), world.hash()});
       } else if (choice < 4) {
         saga.play(3 + (random() % 150));
       } else if (choice == 4) {
@@ -36,6 +37,7 @@ TEST_CASE("Random restores and loads are exact, and a replica follows them", "[r
         Moment& moment = moments[random() % moments.size()];
         choice == 5 ? world.load(moment.save) : world.restore(moment.checkpoint);
         REQUIRE(saga.save() == moment.save);
+        REQUIRE(world.hash() == moment.hash);
         if (random() % 2 == 0) world.release(std::exchange(moment.checkpoint, world.checkpoint()));
       }
       world.validate();

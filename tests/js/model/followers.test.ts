@@ -6,7 +6,7 @@ import type { Checkpoint, Component, LiveQuery, Resource, World } from 'precept-
 import { objectStore } from 'precept-ecr/object-store';
 import { expect, test } from 'vitest';
 import { Table } from '../net/table.ts';
-import { detour } from './detour.ts';
+import { checkpoint, detour } from './detour.ts';
 import { Dice } from './dice.ts';
 import { firstDifference } from './difference.ts';
 import { Player, type Scenario } from './player.ts';
@@ -94,7 +94,7 @@ async function play(scenario: Scenario): Promise<number> {
         followers.push({ name: 'a client', world: guest.world, terms: VIEW, catchUp() {} });
       }
       player.meddle(calls);
-      if (dice.percent(40)) past.push(world.checkpoint());
+      if (dice.percent(40)) past.push(checkpoint(world));
       if (dice.percent(30)) detour(world, dice, scenario, past);
       if (dice.percent(25) && past.length > 0) {
         world.restore(dice.pick(past));

@@ -3,7 +3,7 @@
 import type { Component, World } from 'precept-ecr';
 import { not } from 'precept-ecr';
 import type { Dice } from './dice.ts';
-import { ARCHETYPES, COMPONENTS, EVENTS, Filler, RESOURCES, TEXTS } from './schema.ts';
+import { ARCHETYPES, COMPONENTS, EVENTS, Filler, Look, RESOURCES, TEXTS } from './schema.ts';
 
 const { Pos, Stat, Label, Bag, Link, Owner, Red, Blue, Parent, Rare } = COMPONENTS;
 const { Score, Focus, Scratch, Grid } = RESOURCES;
@@ -41,7 +41,7 @@ export class Host {
       if (dice.percent(50)) world.set(id, Link, { to: this.#anyone() });
     }
     for (let count = 0; count < RARE_COUNT; count++) {
-      world.spawn(this.#mob(), Rare, Bag, dice.pick([Red, Blue]));
+      world.spawn(this.#mob(), Rare, Bag, Look, dice.pick([Red, Blue]));
     }
     world.set(Focus, { ...this.#place(), who: this.#anyone() });
   }
@@ -57,6 +57,9 @@ export class Host {
       () => world.spawn(ARCHETYPES.Pet({ owner: { of: id }, parent: { of: id } })),
       () => [...this.#spawnCohort(dice.below(12))],
       () => world.destroy(id),
+      () => world.spawn(this.#mob(), Look({ tint: dice.below(9) })),
+      () => world.set(id, Look, { tint: dice.below(9), text: dice.pick(TEXTS) }),
+      () => void world.remove(id, Look),
       () => world.remove(id, dice.pick<Component>([Pos, Stat, Link, Label, Red])),
       () => [world.remove(id, Pos), world.set(id, Pos, this.#place())],
       () => world.set(id, Pos, this.#place()),
@@ -76,7 +79,10 @@ export class Host {
       () => [world.emit(EVENTS.Hit, hit), world.emit(EVENTS.Hit, { ...hit, x: hit.x + 1 })],
       () => world.emit(EVENTS.Ping, { who: id, amount: dice.below(9) }),
       () => [...world.referrers(id, Link, 'to'), 0, ...world.referrers(id, Parent, 'of')],
-      () => [world.clone(id), ...world.componentsOf(id).map(({ name }) => name)],
+      () => [
+        world.clone(id),
+        ...world.componentsOf(id).flatMap((it) => (it === Look ? [] : it.name)),
+      ],
       () => world.query(not(Red)).near(Pos, this.#place(), dice.below(5)),
       () => world.query(Stat).within(Pos, { min: { x: 0, y: hit.y }, max: { x: 6, y: hit.y + 3 } }),
       () => world.query(Pos, Stat).sortedBy(Pos, 'x').sortedBy(Stat, 'hp', 'descending').entities(),

@@ -7,7 +7,7 @@ import { AWKWARD_RULES } from './awkward-rules.ts';
 import { firstDifference } from './difference.ts';
 import { Player, type Scenario } from './player.ts';
 import { isOvergrown, runs, scenarios, seed } from './scenarios.ts';
-import { Filler } from './schema.ts';
+import { Filler, Look } from './schema.ts';
 import { WAYS } from './ways.ts';
 
 const MILLISECONDS_PER_RUN = 10_000;
@@ -41,9 +41,13 @@ class Coverage {
 }
 
 function expectAgreement([plain, ...others]: readonly Player[], moment: string): void {
-  const wanted = plain.observe();
+  const observe = (player: Player) => ({
+    ...player.observe(),
+    looks: player.world.query(Look).columns(Look),
+  });
+  const wanted = observe(plain);
   const differences = others.flatMap((player) => {
-    const difference = firstDifference(player.observe(), wanted);
+    const difference = firstDifference(observe(player), wanted);
     return difference === undefined ? [] : `${player.way.name}: state${difference}`;
   });
   if (differences.length > 0) throw new Error([moment, ...differences].join('\n'));

@@ -17,7 +17,7 @@ import {
 import { Dice } from './dice.ts';
 import { Host, type Population } from './host.ts';
 import { evaluate, randomGate } from './rules.ts';
-import { COMPONENTS, EVENTS, Filler, RESOURCES } from './schema.ts';
+import { COMPONENTS, EVENTS, Filler, Look, RESOURCES } from './schema.ts';
 import type { Way } from './ways.ts';
 
 export interface Scenario {
@@ -50,7 +50,7 @@ export class Player {
   #results: unknown[] = [];
 
   static async start(way: Way, scenario: Scenario): Promise<Player> {
-    const options = { ...way.world(), seed: scenario.seed, components: DEFINITIONS };
+    const options = { ...way.world(), seed: scenario.seed, components: [...DEFINITIONS, Look] };
     const world = await createWorld(options);
     try {
       return new Player(world, way, scenario);
@@ -93,7 +93,7 @@ export class Player {
     return events.reduce((sum, [, event]) => sum + this.world.events(event).length, 0);
   }
 
-  /** All that the public API shows, the data before the hash. */
+  /** All that the public API shows of the state, the data before the hash. */
   observe(): Record<string, unknown> {
     const { world } = this;
     const seen: Record<string, unknown> = {

@@ -36,6 +36,9 @@ export const COMPONENTS = {
   Rare: component('Rare'),
 };
 
+/** Only the host gives it. Worlds with one state may differ in it after a rollback. */
+export const Look = component('Look', { tint: f32, text: string }, { presentation: true });
+
 /** Takes up slots, so that a small population spans several pages. */
 export const Filler = component('Filler');
 

@@ -43,13 +43,13 @@ test("a server's save has its world and its clients", async () => {
   const server = createServer(world, { watch: [Spot] });
   server.load(SERVER_SAVE);
   expect([server.senders, [...world.query()], world.get(65, Pet)]).toEqual([['ann'], LIVING, REX]);
-  expect(world.hash()).toBe('ead57908972ba1bb');
+  expect(world.hash()).toBe('20998e4e941c7040');
 });
 
 test("a replica's save has the entities of both origins", async () => {
   const world = await testWorld({ components, origin: 1 });
   world.load(REPLICA_SAVE);
-  expect([[...world.query()], world.hash()]).toEqual([[...LIVING, 4194305], 'ee7e427542149d10']);
+  expect([[...world.query()], world.hash()]).toEqual([[...LIVING, 4194305], '2cd42477280e5525']);
 });
 
 test('a save from before rare mixes shared blocks keeps its ids', async () => {
@@ -57,5 +57,5 @@ test('a save from before rare mixes shared blocks keeps its ids', async () => {
   const world = await testWorld({ components: tags });
   world.load(MIXES_SAVE);
   expect([...world.query()]).toEqual(Array.from({ length: 70 }, (_, mix) => 1 + 64 * mix));
-  expect(world.hash()).toBe('9321df8474bf8804');
+  expect(world.hash()).toBe('335067ef673bfe44');
 });

@@ -199,7 +199,8 @@ test('a checkpoint takes memory for what has changed, and a ring of them stays f
 
   for (const checkpoint of ring) checkpoint.release();
   for (let tick = 0; tick < 300; tick++) world.tick(1);
-  expect(bytes() - alone).toBeLessThan((first - alone) / 5);
+  // The births stay, at 4 bytes each.
+  expect(bytes() - alone - 4 * ids.length).toBeLessThan((first - alone) / 40);
 });
 
 test('the shooter rolls back, and goes on in another world, on any number of threads', async () => {

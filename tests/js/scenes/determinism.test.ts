@@ -23,12 +23,12 @@ const GAMES: Record<string, Game> = {
   boids: {
     create: (options) => createBoids(250, options),
     run: (world) => play(world, 10),
-    hash: '352bec203b645a36',
+    hash: '6b4f9cabb4ae33d1',
   },
   shooter: {
     create: (options) => createShooter(100, options),
     run: patrolFor(240),
-    hash: 'b7a9ac32627288e4',
+    hash: '0a8a0690b6e1bfd5',
   },
   pong: {
     create: createPong,
@@ -37,12 +37,12 @@ const GAMES: Record<string, Game> = {
       for (const sender of players) world.emit(Join, { sender });
       play(world, 500, () => players.forEach((sender) => followBall(world, sender)));
     },
-    hash: '9e440611c5fb8220',
+    hash: '80f91123b4950ca9',
   },
   colony: {
     create: (options) => createColony(80, options),
     run: (world) => playScript(world, 0, 240),
-    hash: '1226a116c3291515',
+    hash: 'effc0585d6ec2f2e',
   },
 };
 
@@ -51,17 +51,17 @@ const LARGE_GAMES: Record<string, Game> = {
   'many boids': {
     create: (options) => createBoids(5000, options),
     run: (world) => play(world, 5),
-    hash: '5c148e4d0c4f67ac',
+    hash: '659f2cc289a89f08',
   },
   'a large shooter': {
     create: (options) => createShooter(10_000, options),
     run: patrolFor(30),
-    hash: '9c3d04c9b6c1d2ab',
+    hash: '738087571b6e7751',
   },
   'a large colony': {
     create: (options) => createColony(2000, options),
     run: (world) => playScript(world, 0, 120),
-    hash: 'a765adb2169497b0',
+    hash: '0b98493b3ea7d3d0',
   },
 };
 

@@ -75,7 +75,7 @@ async function simulate(options: WorldOptions, count = 100_000) {
   return { hash: world.hash(), entities: world.query().count, reported };
 }
 
-const pinned = { hash: '62ad92b30b555d4c', entities: 99_186, reported: 540_721 };
+const pinned = { hash: 'b6ec410291b9b932', entities: 99_186, reported: 540_721 };
 
 test.each<WorldOptions>([{ threads: 1 }, { threads: 2 }, { threads: 4 }])(
   'the state is the pinned one with %o',

@@ -138,7 +138,7 @@ export interface SetSpec {
 export interface WorldHandle {
   /** The `world` of the plain exports. */
   address(): Address;
-  addComponent(name: string, fields: readonly FieldSpec[]): number;
+  addComponent(name: string, fields: readonly FieldSpec[], presentation: boolean): number;
   addResource(name: string, fields: readonly FieldSpec[], scope: number): number;
   addEvent(name: string, fields: readonly FieldSpec[], scope: number): number;
   /** See core/world.hpp for these two. `kind` is that of `DefinitionId`. */
@@ -215,7 +215,7 @@ export interface Core {
   _precept_flatten_save(world: Address, onlyLocals: boolean): Address;
   _precept_unflatten_save(world: Address): number;
   _precept_checkpoint(world: Address): number;
-  _precept_restore(world: Address, checkpoint: number): number;
+  _precept_restore(world: Address, checkpoint: number, whole: boolean): number;
   _precept_pause_feeds(world: Address, paused: boolean): number;
   _precept_release(world: Address, checkpoint: number): number;
 
