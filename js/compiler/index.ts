@@ -1,11 +1,6 @@
 import type { ConditionPlan, RuleFunction, RulePlan, Uses } from '../define/plan.ts';
 import { PreceptError, type RuleError } from '../errors.ts';
-import { readFunction } from './source/functions.ts';
-import { call } from './language/calls.ts';
-import { emitCommands } from './rule/commands.ts';
-import { encode, liveNodes } from './ir/encode.ts';
-import { Inputs } from './rule/inputs.ts';
-import { LIMITS } from './limits.ts';
+import { toBoolean } from './evaluation/conversions.ts';
 import {
   Machine,
   RUN_AS_JS,
@@ -14,12 +9,17 @@ import {
   type HandleOf,
   type Problem,
 } from './evaluation/machine.ts';
-import { callCore } from './scratch/memory.ts';
-import { FALSE, type Node } from './ir/node.ts';
-import { toBoolean } from './language/operators.ts';
-import type { Snapshots } from './source/snapshots.ts';
 import { constant } from './evaluation/tables.ts';
 import type { Value } from './evaluation/value.ts';
+import { encode, liveNodes } from './ir/encode.ts';
+import { FALSE, type Node } from './ir/node.ts';
+import { call } from './language/calls.ts';
+import { LIMITS } from './limits.ts';
+import { emitCommands } from './rule/commands.ts';
+import { Inputs } from './rule/inputs.ts';
+import { callCore } from './scratch/memory.ts';
+import { readFunction } from './source/functions.ts';
+import type { Snapshots } from './source/snapshots.ts';
 
 interface CompiledRule {
   /** The IR, encoded for the core. */

@@ -57,6 +57,29 @@ test('a folder imports only from those before it', () => {
   ).toEqual([]);
 });
 
+test('only the files that evaluate code import each other, as code nests', () => {
+  const loadedBy = (path: string) =>
+    Array.from(
+      read(path).matchAll(/^(?:import|export) (?!type )[^;]*? from '(\.[^']+)'/gm),
+      ([, it]) => posix.join(posix.dirname(path), it),
+    );
+  const loads = new Map(engine.filter((it) => it.endsWith('.ts')).map((it) => [it, loadedBy(it)]));
+  const isOnCycle = (path: string) => {
+    const reached = new Set(loads.get(path));
+    for (const it of reached) for (const next of loads.get(it) ?? []) reached.add(next);
+    return reached.has(path);
+  };
+  expect([...loads.keys()].filter(isOnCycle).sort()).toEqual(
+    [
+      ...['array-methods', 'calls', 'expressions', 'intrinsics', 'patterns', 'statements'].map(
+        (it) => `language/${it}`,
+      ),
+      'scratch/memory-methods',
+      'scratch/sorting',
+    ].map((it) => `js/compiler/${it}.ts`),
+  );
+});
+
 test('games, benchmarks and pages use only the public API', () => {
   const users = sourcesIn('scenes', 'bench', 'web-demo', 'examples').filter((path) =>
     path.endsWith('.ts'),

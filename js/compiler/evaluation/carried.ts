@@ -1,7 +1,7 @@
+import type { Node } from '../ir/node.ts';
 import { combineCells, getCell, type Key } from './cells.ts';
 import { Counters } from './counters.ts';
 import type { Machine, State } from './machine.ts';
-import type { Node } from '../ir/node.ts';
 import { gatherPushes, lengthOfSlot, type Push, type Run } from './runs.ts';
 import { Shapes, type Shape } from './shapes.ts';
 import { ABSENT, only, type Value } from './value.ts';

@@ -1,6 +1,6 @@
+import { constantOf, isCount, type Node } from '../ir/node.ts';
 import { getCell, type Key } from './cells.ts';
 import type { Machine, State } from './machine.ts';
-import { constantOf, isCount, type Node } from '../ir/node.ts';
 import { numberValue, restrict, type Value } from './value.ts';
 
 interface Counter {

@@ -1,9 +1,9 @@
 import { LOOP_BUDGET } from '../../generated/constants.ts';
-import { Carried } from './carried.ts';
-import { LIMITS } from '../limits.ts';
-import { RUN_AS_JS, type Machine, type Problem, type Target } from './machine.ts';
 import { FALSE, TRUE, type Node } from '../ir/node.ts';
-import { toNumber } from '../language/operators.ts';
+import { LIMITS } from '../limits.ts';
+import { Carried } from './carried.ts';
+import { toNumber } from './conversions.ts';
+import { RUN_AS_JS, type Machine, type Problem, type Target } from './machine.ts';
 import { numberValue } from './value.ts';
 
 /** Any loop. Its functions are called many times, and leave it by jumping. */

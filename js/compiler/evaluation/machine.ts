@@ -1,13 +1,21 @@
 import { RuleError, type ErrorCode } from '../../errors.ts';
-import { NO_CELLS, combineCells, getCell, mergeCell, setCell } from './cells.ts';
-import type { Cell, Cells, Key } from './cells.ts';
 import { Graph } from '../ir/graph.ts';
-import { Layouts, type Made } from './layouts.ts';
-import { LIMITS } from '../limits.ts';
 import { FALSE, TRUE, VISIT, type Node } from '../ir/node.ts';
-import { SnapshotTaker } from '../source/snapshots.ts';
+import { LIMITS } from '../limits.ts';
 import { showPlace, type Callers, type Place } from '../source/places.ts';
+import { SnapshotTaker } from '../source/snapshots.ts';
 import type { Syntax } from '../source/source.ts';
+import {
+  NO_CELLS,
+  combineCells,
+  getCell,
+  mergeCell,
+  setCell,
+  type Cell,
+  type Cells,
+  type Key,
+} from './cells.ts';
+import { Layouts, type Made } from './layouts.ts';
 import { ABSENT, NOTHING, merge, only, restrict, type Value, type Variant } from './value.ts';
 
 /** Where execution stands: the condition for getting there, and all variables and objects. */

@@ -1,8 +1,8 @@
-import { getCell, type Cells } from './cells.ts';
 import type { Graph } from '../ir/graph.ts';
-import type { Machine, State } from './machine.ts';
 import { FALSE, type Node } from '../ir/node.ts';
 import type { Syntax } from '../source/source.ts';
+import { getCell, type Cells } from './cells.ts';
+import type { Machine, State } from './machine.ts';
 import { guardOf, localOf, restrict, type Value, type Variant } from './value.ts';
 
 /** One place in a loop that adds an element to an array. */

@@ -1,7 +1,7 @@
 import type { Pattern, VariableDeclaration } from 'acorn';
-import type { Machine, Target } from './machine.ts';
 import type { Captures } from '../source/description.ts';
 import type { Syntax } from '../source/source.ts';
+import type { Machine, Target } from './machine.ts';
 import { presenceOf, wherePresent, type Value } from './value.ts';
 
 /** Which variables exist. Their values are in the cell, where they are absent until declared. */

@@ -1,8 +1,8 @@
-import { mergeCell, type Cell, type Key } from './cells.ts';
-import { LIMITS } from '../limits.ts';
-import type { Machine } from './machine.ts';
 import { FALSE, TRUE, type Node } from '../ir/node.ts';
+import { LIMITS } from '../limits.ts';
 import type { Syntax } from '../source/source.ts';
+import { mergeCell, type Cell, type Key } from './cells.ts';
+import type { Machine } from './machine.ts';
 import {
   ABSENT,
   NOTHING,
@@ -13,8 +13,14 @@ import {
   localOf,
   positionIn,
   unite,
+  type Choice,
+  type Content,
+  type Handed,
+  type HeapObject,
+  type InMemory,
+  type Value,
+  type Variant,
 } from './value.ts';
-import type { Choice, Content, Handed, HeapObject, InMemory, Value, Variant } from './value.ts';
 
 /** An array that gets longer in more rounds than this is taken to have no bound. */
 const MAX_GROWTHS = 2;

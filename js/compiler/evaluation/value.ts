@@ -1,10 +1,10 @@
 import type { ContainerPlan, Storage } from '../../define/plan.ts';
 import type { Graph } from '../ir/graph.ts';
-import type { Layout, Made, Span } from './layouts.ts';
 import { FALSE, TRUE, constantOf, type Node } from '../ir/node.ts';
+import type { FunctionSyntax, Syntax } from '../source/source.ts';
+import type { Layout, Made, Span } from './layouts.ts';
 import type { Run } from './runs.ts';
 import type { Scope } from './scope.ts';
-import type { FunctionSyntax, Syntax } from '../source/source.ts';
 
 /** An object or array that the rule made. Its contents are in the cell `id`. */
 export interface Local {
@@ -253,3 +253,6 @@ export function merge(graph: Graph, test: Node, a: Value, b: Value, sides?: Side
 export function firstOf(graph: Graph, cases: readonly { guard: Node; value: Value }[]): Value {
   return cases.reduceRight((rest, { guard, value }) => merge(graph, guard, value, rest), NOTHING);
 }
+
+export const isTyped = (content: Content): boolean =>
+  content.kind === 'typed' || (content.kind === 'list' && content.ref.storage !== undefined);

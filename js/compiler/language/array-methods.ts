@@ -1,27 +1,8 @@
-import { append, appendAll, callbackOf, copyOf, eachArray, fixedElements } from './arrays.ts';
-import {
-  newOwnArray,
-  positionOf,
-  readElement,
-  readIndexed,
-  sizeOf,
-  type Method,
-} from './arrays.ts';
+import { toBoolean, toNumber } from '../evaluation/conversions.ts';
 import { ARRAY_METHODS, isList } from '../evaluation/hosts.ts';
-import { derive, iterate, type Picker, type Walking } from './iteration.ts';
 import { runLoop } from '../evaluation/loops.ts';
 import { RUN_AS_JS, type Machine } from '../evaluation/machine.ts';
-import {
-  MEMORY_METHODS,
-  TYPED_COPIES,
-  pickTyped,
-  sliceInMemory,
-  sliceTyped,
-} from '../scratch/memory-methods.ts';
-import { joinElements } from './messages.ts';
-import { TRUE, type Node } from '../ir/node.ts';
-import { equals, toBoolean, toNumber } from './operators.ts';
-import { constant, rowsOf } from '../evaluation/tables.ts';
+import { constant } from '../evaluation/tables.ts';
 import {
   ABSENT,
   UNDEFINED,
@@ -31,8 +12,32 @@ import {
   only,
   presenceOf,
   wherePresent,
+  isTyped,
+  type Value,
 } from '../evaluation/value.ts';
-import type { Content, Value } from '../evaluation/value.ts';
+import { TRUE, type Node } from '../ir/node.ts';
+import {
+  MEMORY_METHODS,
+  TYPED_COPIES,
+  pickTyped,
+  sliceInMemory,
+  sliceTyped,
+} from '../scratch/memory-methods.ts';
+import {
+  eachArray,
+  fixedElements,
+  newOwnArray,
+  positionOf,
+  sizeOf,
+  type Method,
+} from './arrays.ts';
+import { callbackOf } from './calls.ts';
+import { readElement, readIndexed } from './elements.ts';
+import { equals } from './equality.ts';
+import { append, derive, iterate, type Picker, type Walking } from './iteration.ts';
+import { joinElements } from './messages.ts';
+import { rowsOf } from './rows.ts';
+import { appendAll, copyOf } from './spread.ts';
 
 /** Makes the new array of a method such as `map`. */
 type Gatherer = (m: Machine, array: Value, pick: Picker, walking: Walking) => Value;
@@ -145,9 +150,6 @@ const push: Method = (m, array, slots) =>
     append(m, content, slots);
     return numberValue(sizeOf(m, only(content)));
   });
-
-export const isTyped = (content: Content): boolean =>
-  content.kind === 'typed' || (content.kind === 'list' && content.ref.storage !== undefined);
 
 const concat: Method = (m, array, slots) => {
   const result = newOwnArray(m);

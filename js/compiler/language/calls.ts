@@ -1,11 +1,5 @@
-import { arrayMethod } from './array-methods.ts';
-import { append, elementsFrom, fixedElements, isSteady, newArray } from './arrays.ts';
-import { newOwnArray, readElement } from './arrays.ts';
-import { evaluate } from './expressions.ts';
-import { foldArguments, intrinsic } from './intrinsics.ts';
-import { LIMITS } from '../limits.ts';
+import { RuleError } from '../../errors.ts';
 import { RUN_AS_JS, type Machine } from '../evaluation/machine.ts';
-import { bind } from './patterns.ts';
 import {
   boundNames,
   hoistedNames,
@@ -13,13 +7,23 @@ import {
   newScope,
   type Scope,
 } from '../evaluation/scope.ts';
-import { RuleError } from '../../errors.ts';
+import { constant, eachItem } from '../evaluation/tables.ts';
+import { UNDEFINED, only, type Value } from '../evaluation/value.ts';
+import { LIMITS } from '../limits.ts';
 import { readFunction } from '../source/functions.ts';
 import { refuseHostFeature } from '../source/outside.ts';
 import type { FunctionSyntax } from '../source/source.ts';
+import { arrayMethod } from './array-methods.ts';
+import { fixedElements, isSteady, newArray, newOwnArray } from './arrays.ts';
+import { readElement } from './elements.ts';
+import { equals } from './equality.ts';
+import { evaluate } from './expressions.ts';
+import { foldArguments, intrinsic } from './intrinsics.ts';
+import { append } from './iteration.ts';
+import { typeOf } from './operators.ts';
+import { bind } from './patterns.ts';
+import { elementsFrom } from './spread.ts';
 import { declareFunctions, execute } from './statements.ts';
-import { constant, eachItem } from '../evaluation/tables.ts';
-import { UNDEFINED, only, type Value } from '../evaluation/value.ts';
 
 /** The scope in which a named function expression can call itself. */
 function scopeWithSelf(m: Machine, syntax: FunctionSyntax, parent: Scope | undefined) {
@@ -160,4 +164,11 @@ export function call(
         return throwsNotCallable(m);
     }
   });
+}
+
+/** From a method's arguments: its callback, and what that has as `this`. */
+export function callbackOf(m: Machine, [callback = UNDEFINED, receiver]: readonly Value[]) {
+  const callable = equals(m, typeOf(m, callback), constant(m, 'function'));
+  m.when(m.graph.not(callable), () => throwsNotCallable(m));
+  return (...values: Value[]) => call(m, callback, values, receiver);
 }

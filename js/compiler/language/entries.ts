@@ -4,9 +4,8 @@
  * under the keys 0, 1, 2 and so on, the object's cell has an index, its value, the next index. An
  * object that a loop adds them to, or that is asked for one, moves to memory.
  */
+import { toNumber } from '../evaluation/conversions.ts';
 import type { Machine } from '../evaluation/machine.ts';
-import { FALSE, type Node } from '../ir/node.ts';
-import { toNumber } from './operators.ts';
 import {
   ABSENT,
   numberValue,
@@ -15,6 +14,7 @@ import {
   type Local,
   type Value,
 } from '../evaluation/value.ts';
+import { FALSE, type Node } from '../ir/node.ts';
 
 export interface Entry {
   /** Where the object has it. */

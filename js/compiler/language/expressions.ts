@@ -1,30 +1,16 @@
-import type { ArrayExpression, AssignmentExpression, BinaryOperator, CallExpression } from 'acorn';
-import type { LogicalOperator, MemberExpression, ObjectExpression, UnaryExpression } from 'acorn';
-import {
-  append,
-  appendAll,
-  appendArguments,
-  fixedElements,
-  newArray,
-  newOwnArray,
-  slotsOf,
-} from './arrays.ts';
-import { call, newClosure } from './calls.ts';
-import { construct } from './intrinsics.ts';
-import { checkDoubtful, namingOf } from '../source/keep-names.ts';
+import type {
+  ArrayExpression,
+  AssignmentExpression,
+  BinaryOperator,
+  CallExpression,
+  LogicalOperator,
+  MemberExpression,
+  ObjectExpression,
+  UnaryExpression,
+} from 'acorn';
+import { toBoolean, toNumber, whereNullish } from '../evaluation/conversions.ts';
 import { RUN_AS_JS, type Machine } from '../evaluation/machine.ts';
-import { filledAtOnce } from '../scratch/memory-methods.ts';
-import { FALSE, TRUE, type Node } from '../ir/node.ts';
-import { applyBinary, concatenate, toBoolean, toNumber } from './operators.ts';
-import { typeOf, whereNullish } from './operators.ts';
-import { GLOBALS } from '../source/globals.ts';
-import { capturedValue } from './captured.ts';
-import { isCoverageCounter, refuseIfImported } from '../source/outside.ts';
-import { refuseIfLowered, refuseOutside } from '../source/outside.ts';
-import { bind, keyOf, reference } from './patterns.ts';
-import { copyProperties, getProperty, hasProperty, newObject, setProperty } from './properties.ts';
 import { readVariable, scopeOf, type Scope } from '../evaluation/scope.ts';
-import { quote, type Syntax } from '../source/source.ts';
 import { constant } from '../evaluation/tables.ts';
 import {
   ABSENT,
@@ -34,8 +20,30 @@ import {
   booleanValue,
   numberValue,
   only,
+  type OwnArray,
+  type Value,
+  type Variant,
 } from '../evaluation/value.ts';
-import type { OwnArray, Value, Variant } from '../evaluation/value.ts';
+import { FALSE, TRUE, type Node } from '../ir/node.ts';
+import { filledAtOnce } from '../scratch/memory-methods.ts';
+import { GLOBALS } from '../source/globals.ts';
+import { checkDoubtful, namingOf } from '../source/keep-names.ts';
+import {
+  isCoverageCounter,
+  refuseIfImported,
+  refuseIfLowered,
+  refuseOutside,
+} from '../source/outside.ts';
+import { quote, type Syntax } from '../source/source.ts';
+import { fixedElements, newArray, newOwnArray, slotsOf } from './arrays.ts';
+import { call, newClosure } from './calls.ts';
+import { capturedValue } from './captured.ts';
+import { construct } from './intrinsics.ts';
+import { append } from './iteration.ts';
+import { applyBinary, concatenate, typeOf } from './operators.ts';
+import { bind, keyOf, reference } from './patterns.ts';
+import { copyProperties, getProperty, hasProperty, newObject, setProperty } from './properties.ts';
+import { appendAll, appendArguments } from './spread.ts';
 
 /** Ends the enclosing optional chain early. */
 type ShortCircuit = (value: Value) => void;

@@ -1,16 +1,6 @@
-import { isTyped } from './array-methods.ts';
-import { append, checkChangeable, isSteady, newArray, newOwnArray, readIndexed } from './arrays.ts';
-import { call } from './calls.ts';
-import type { Graph } from '../ir/graph.ts';
+import { toBoolean, toNumber, toText } from '../evaluation/conversions.ts';
 import { storageMadeBy } from '../evaluation/hosts.ts';
-import { iterate } from './iteration.ts';
 import { RUN_AS_JS, type Machine } from '../evaluation/machine.ts';
-import { arrayFrom, constructArray, constructTyped, integerOf } from '../scratch/memory-methods.ts';
-import { print, toFixed } from './messages.ts';
-import { FALSE, type Node, type Op } from '../ir/node.ts';
-import { concatenate, toBoolean, toNumber, toText } from './operators.ts';
-import { CONSOLE } from '../source/globals.ts';
-import { copyProperties } from './properties.ts';
 import { constant, eachItem, mapChoice } from '../evaluation/tables.ts';
 import {
   UNDEFINED,
@@ -19,8 +9,20 @@ import {
   isOwnObject,
   numberValue,
   only,
+  isTyped,
   type Value,
 } from '../evaluation/value.ts';
+import type { Graph } from '../ir/graph.ts';
+import { FALSE, type Node, type Op } from '../ir/node.ts';
+import { arrayFrom, constructArray, constructTyped, integerOf } from '../scratch/memory-methods.ts';
+import { CONSOLE } from '../source/globals.ts';
+import { checkChangeable, isSteady, newArray, newOwnArray } from './arrays.ts';
+import { call } from './calls.ts';
+import { readIndexed } from './elements.ts';
+import { append, iterate } from './iteration.ts';
+import { print, toFixed } from './messages.ts';
+import { concatenate } from './operators.ts';
+import { copyProperties } from './properties.ts';
 
 type Intrinsic = (m: Machine, values: readonly Value[], receiver: Value) => Value;
 type NumberTest = (graph: Graph, node: Node) => Node;

@@ -1,18 +1,30 @@
 /** Going through the elements of any array, and making one array from another. */
-import { append, eachArray, hasRun } from './arrays.ts';
 import { combineCells, type Cells } from '../evaluation/cells.ts';
-import { LIMITS } from '../limits.ts';
+import { toNumber } from '../evaluation/conversions.ts';
 import { runLoop } from '../evaluation/loops.ts';
 import type { Machine } from '../evaluation/machine.ts';
-import { failOnHole } from '../scratch/memory-arrays.ts';
-import { readHeader } from '../scratch/memory.ts';
-import { constantOf, type Node } from '../ir/node.ts';
-import { toNumber } from './operators.ts';
 import { lengthOfSlot, moveRun, reachedFrom, type Run } from '../evaluation/runs.ts';
-import { rowsOf, type Indexed } from '../evaluation/tables.ts';
-import { NOTHING, STRAY, STRAY_HOLE, localOf, numberValue, orElse } from '../evaluation/value.ts';
-import { presenceOf, wherePresent } from '../evaluation/value.ts';
-import type { HeapArray, Local, OwnArray, Value } from '../evaluation/value.ts';
+import {
+  NOTHING,
+  STRAY,
+  STRAY_HOLE,
+  localOf,
+  numberValue,
+  orElse,
+  presenceOf,
+  wherePresent,
+  only,
+  type HeapArray,
+  type Local,
+  type OwnArray,
+  type Value,
+} from '../evaluation/value.ts';
+import { constantOf, type Node } from '../ir/node.ts';
+import { LIMITS } from '../limits.ts';
+import { failOnHole, pushElement } from '../scratch/memory-arrays.ts';
+import { readHeader } from '../scratch/memory.ts';
+import { eachArray, hasRun, newArray, appendSlots } from './arrays.ts';
+import { rowsOf, type Indexed } from './rows.ts';
 
 type Visitor = (element: Value, index: Value) => void;
 /** Visits a stretch of an array: one element, or all those of one loop. */
@@ -204,5 +216,14 @@ export function derive(
     run.ref.replay = (visit) => {
       produce(pickerAsOf(m, run.ref, cells, pick), visit);
     };
+  });
+}
+
+export function append(m: Machine, array: OwnArray, slots: readonly Value[]): void {
+  if (array.kind === 'array') return appendSlots(m, array, slots);
+  const added = newArray(m);
+  appendSlots(m, added, slots);
+  iterate(m, only(added), 'readHoles', (element) => {
+    pushElement(m, array, element);
   });
 }

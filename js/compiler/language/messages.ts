@@ -4,14 +4,8 @@
  */
 import { LIMITS } from '../../define/limits.ts';
 import { COLUMN_TYPES } from '../../define/typed-arrays.ts';
-import { entriesOf } from './entries.ts';
-import { iterate } from './iteration.ts';
+import { isObject, refuseConversion, toNumber, whereNullish } from '../evaluation/conversions.ts';
 import type { Machine } from '../evaluation/machine.ts';
-import { eachEntry } from '../scratch/memory-objects.ts';
-import { callCore } from '../scratch/memory.ts';
-import type { Node } from '../ir/node.ts';
-import { equals, isObject, refuseConversion, toNumber, whereNullish } from './operators.ts';
-import { namedProperties } from './properties.ts';
 import { constant } from '../evaluation/tables.ts';
 import {
   NOTHING,
@@ -23,8 +17,16 @@ import {
   only,
   presenceOf,
   wherePresent,
+  type Content,
+  type Value,
 } from '../evaluation/value.ts';
-import type { Content, Value } from '../evaluation/value.ts';
+import type { Node } from '../ir/node.ts';
+import { eachEntry } from '../scratch/memory-objects.ts';
+import { callCore } from '../scratch/memory.ts';
+import { entriesOf } from './entries.ts';
+import { equals } from './equality.ts';
+import { iterate } from './iteration.ts';
+import { namedProperties } from './properties.ts';
 
 /** A message is pairs of numbers: one of these, and its operand. Constants go by position. */
 export const TOKENS = {

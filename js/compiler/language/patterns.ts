@@ -1,14 +1,8 @@
 import type { ArrayPattern, AssignmentProperty, ObjectPattern, Property } from 'acorn';
-import { eachArray, elementsFrom, newOwnArray, sizeOf } from './arrays.ts';
-import { evaluate, evaluateKey } from './expressions.ts';
+import { whereNullish } from '../evaluation/conversions.ts';
 import type { Machine, Register } from '../evaluation/machine.ts';
-import { FALSE } from '../ir/node.ts';
-import { equals, whereNullish } from './operators.ts';
-import { refuseIfImported } from '../source/outside.ts';
-import { copyProperties, getProperty, newObject, setProperty } from './properties.ts';
 import { assignVariable, readVariable, scopeOf, type Scope } from '../evaluation/scope.ts';
-import type { Syntax } from '../source/source.ts';
-import { constant, rowsOf } from '../evaluation/tables.ts';
+import { constant } from '../evaluation/tables.ts';
 import {
   ABSENT,
   NOTHING,
@@ -18,6 +12,15 @@ import {
   restrict,
   type Value,
 } from '../evaluation/value.ts';
+import { FALSE } from '../ir/node.ts';
+import { refuseIfImported } from '../source/outside.ts';
+import type { Syntax } from '../source/source.ts';
+import { eachArray, newOwnArray, sizeOf } from './arrays.ts';
+import { equals } from './equality.ts';
+import { evaluate, evaluateKey } from './expressions.ts';
+import { copyProperties, getProperty, newObject, setProperty } from './properties.ts';
+import { rowsOf } from './rows.ts';
+import { elementsFrom } from './spread.ts';
 
 /** A declaration gives its variables their first values, and may do so for constants. */
 type Binding = 'declare' | 'assign';

@@ -1,16 +1,6 @@
-import { isTyped } from './array-methods.ts';
-import { checkChangeable, readElement, readIndexed, sizeOf } from './arrays.ts';
-import { newLocal, writeElement } from './arrays.ts';
-import { addEntry, checkNamed, entriesOf, isEntryKey, numberNamed } from './entries.ts';
+import { toNumber, toText } from '../evaluation/conversions.ts';
 import { allKeysOf, hasConstant, isList, listable, readConstant } from '../evaluation/hosts.ts';
 import { RUN_AS_JS, type Machine } from '../evaluation/machine.ts';
-import { assignElement, refuseResizing, resize } from '../scratch/memory-arrays.ts';
-import { eachEntry, newHeapObject, readEntry, readProperty } from '../scratch/memory-objects.ts';
-import { writeEntry, writeProperty } from '../scratch/memory-objects.ts';
-import { speculate } from '../scratch/memory.ts';
-import { TRUE, type Node } from '../ir/node.ts';
-import { toNumber, toText } from './operators.ts';
-import { keyAmong, refuseText } from './strings.ts';
 import { constant, eachItem, mapChoice, mapChoices, testChoice } from '../evaluation/tables.ts';
 import {
   ABSENT,
@@ -20,8 +10,6 @@ import {
   booleanValue,
   isArray,
   isInMemory,
-} from '../evaluation/value.ts';
-import {
   isNullish,
   isOwnObject,
   merge,
@@ -30,8 +18,30 @@ import {
   orElse,
   presenceOf,
   wherePresent,
+  isTyped,
+  type Choice,
+  type Content,
+  type InMemory,
+  type OwnArray,
+  type OwnObject,
+  type Value,
 } from '../evaluation/value.ts';
-import type { Choice, Content, InMemory, OwnArray, OwnObject, Value } from '../evaluation/value.ts';
+import { TRUE, type Node } from '../ir/node.ts';
+import { assignElement, refuseResizing, resize } from '../scratch/memory-arrays.ts';
+import {
+  eachEntry,
+  newHeapObject,
+  readEntry,
+  readProperty,
+  writeEntry,
+  writeProperty,
+} from '../scratch/memory-objects.ts';
+import { speculate } from '../scratch/memory.ts';
+import { checkChangeable, sizeOf, newLocal } from './arrays.ts';
+import { readElement, readIndexed, writeElement } from './elements.ts';
+import { addEntry, checkNamed, entriesOf, isEntryKey, numberNamed } from './entries.ts';
+import { refuseText } from '../evaluation/strings.ts';
+import { keyAmong } from './text-keys.ts';
 
 /** These stand for what a rule's own objects and arrays inherit. */
 const EMPTY_OBJECT = Object.freeze({});

@@ -1,16 +1,22 @@
-import type { DoWhileStatement, ForOfStatement, ForStatement, SwitchStatement } from 'acorn';
-import type { VariableDeclaration, WhileStatement } from 'acorn';
-import { newClosure } from './calls.ts';
-import { evaluate, evaluateForEffect, evaluateTest, refuseConstruct } from './expressions.ts';
-import { iterate } from './iteration.ts';
+import type {
+  DoWhileStatement,
+  ForOfStatement,
+  ForStatement,
+  SwitchStatement,
+  VariableDeclaration,
+  WhileStatement,
+} from 'acorn';
 import { runLoop } from '../evaluation/loops.ts';
 import type { Machine, Target } from '../evaluation/machine.ts';
-import { TRUE } from '../ir/node.ts';
-import { equals } from './operators.ts';
-import { bind } from './patterns.ts';
 import { lexicalNames, newScope, type Context, type Scope } from '../evaluation/scope.ts';
-import type { Syntax } from '../source/source.ts';
 import { UNDEFINED } from '../evaluation/value.ts';
+import { TRUE } from '../ir/node.ts';
+import type { Syntax } from '../source/source.ts';
+import { newClosure } from './calls.ts';
+import { equals } from './equality.ts';
+import { evaluate, evaluateForEffect, evaluateTest, refuseConstruct } from './expressions.ts';
+import { iterate } from './iteration.ts';
+import { bind } from './patterns.ts';
 
 type LoopSyntax = WhileStatement | DoWhileStatement | ForStatement | ForOfStatement;
 type Body = (scope: Scope) => void;

@@ -1,14 +1,10 @@
 /** Takes a rule's result apart, and reports what in it is not a valid command. */
 import { isRecord } from '../../define/values.ts';
-import { isTyped } from '../language/array-methods.ts';
 import { mergeCell } from '../evaluation/cells.ts';
-import { listOf } from './fields.ts';
 import type { Machine } from '../evaluation/machine.ts';
-import { FALSE, type Node } from '../ir/node.ts';
-import { ownProperties } from '../language/properties.ts';
-import type { Syntax } from '../source/source.ts';
 import { testChoice } from '../evaluation/tables.ts';
 import {
+  isTyped,
   guardOf,
   isArray,
   isOwnObject,
@@ -16,6 +12,9 @@ import {
   type Value,
   type Variant,
 } from '../evaluation/value.ts';
+import { FALSE, type Node } from '../ir/node.ts';
+import { ownProperties } from '../language/properties.ts';
+import type { Syntax } from '../source/source.ts';
 
 /** A value within the result. */
 export interface Part {
@@ -162,3 +161,5 @@ export function recordsOnly(variant: Variant): Variant {
   if (variant.kind !== 'host') return variant;
   return { ...variant, items: variant.items.map((it) => (isRecord(it) ? it : NO_PROPERTIES)) };
 }
+
+export const listOf = (names: Iterable<string>): string => [...names].join(', ') || 'none';

@@ -1,15 +1,23 @@
 import { keyPath } from '../../define/paths.ts';
 import { isBuffer, type DataPlan, type TermPlan } from '../../define/plan.ts';
-import { readRecord, reportOthers, supposing } from './command-reader.ts';
-import { whereCommand, whereNull, whereRecord, type Part } from './command-reader.ts';
+import type { Machine } from '../evaluation/machine.ts';
+import type { Value } from '../evaluation/value.ts';
+import { FALSE, TRUE, type Node, type Op } from '../ir/node.ts';
+import { callCore, load, put } from '../scratch/memory.ts';
+import {
+  readRecord,
+  reportOthers,
+  supposing,
+  whereCommand,
+  whereNull,
+  whereRecord,
+  type Part,
+} from './command-reader.ts';
+import { eachGiven } from './field-values.ts';
 import { termsIn } from './inputs.ts';
 import { lookupCommandReader } from './lookups.ts';
-import type { Machine } from '../evaluation/machine.ts';
-import { callCore, load, put } from '../scratch/memory.ts';
-import { FALSE, TRUE, type Node, type Op } from '../ir/node.ts';
 import { recordReader, Spawner } from './spawns.ts';
-import { completed, eachGiven, readUpdate, type GivenEntries } from './updates.ts';
-import type { Value } from '../evaluation/value.ts';
+import { completed, readUpdate, type GivenEntries } from './updates.ts';
 
 type DataTerm = Extract<TermPlan, { subject: 'data' }>;
 

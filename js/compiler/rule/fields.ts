@@ -1,9 +1,6 @@
 /** What a rule sees of a component, a resource or an event's record. */
 import { TIME_PLAN, isContainer, type DataPlan, type PropertyPlan } from '../../define/plan.ts';
-import { containerInput } from './containers.ts';
-import { LIMITS } from '../limits.ts';
 import { RUN_AS_JS, type Machine } from '../evaluation/machine.ts';
-import { FALSE, constantOf, type Node } from '../ir/node.ts';
 import {
   NULL,
   booleanValue,
@@ -13,6 +10,10 @@ import {
   only,
   type Value,
 } from '../evaluation/value.ts';
+import { FALSE, constantOf, type Node } from '../ir/node.ts';
+import { LIMITS } from '../limits.ts';
+import { listOf } from './command-reader.ts';
+import { containerInput } from './container-inputs.ts';
 
 /** Gives a value for the member at a position, which matters only within an `all` list. */
 export type Reader = (member: Node) => Value;
@@ -24,8 +25,6 @@ interface Source {
   /** Whether every visit has one, so that its fields always mean something. */
   readonly certain: boolean;
 }
-
-export const listOf = (names: Iterable<string>): string => [...names].join(', ') || 'none';
 
 export function refuseObjectField(m: Machine, verb: string, data: DataPlan, field: string): never {
   return m.refuse(

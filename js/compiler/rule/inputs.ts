@@ -2,12 +2,13 @@
 import { keyPath } from '../../define/paths.ts';
 import type { TermPlan } from '../../define/plan.ts';
 import { MAX_PENDING_INDEX } from '../../generated/constants.ts';
-import { dataReader, listOf, record, type Reader } from './fields.ts';
-import { lookupReader } from './lookups.ts';
+import { toNumber } from '../evaluation/conversions.ts';
 import type { Machine, Register } from '../evaluation/machine.ts';
-import { FALSE, type Node } from '../ir/node.ts';
-import { toNumber } from '../language/operators.ts';
 import { UNDEFINED, merge, numberValue, only, type Value } from '../evaluation/value.ts';
+import { FALSE, type Node } from '../ir/node.ts';
+import { listOf } from './command-reader.ts';
+import { dataReader, record, type Reader } from './fields.ts';
+import { lookupReader } from './lookups.ts';
 
 interface InputOptions {
   /** Only a body goes without the `check` terms. */

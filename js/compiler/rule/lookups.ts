@@ -2,14 +2,23 @@
 import { fieldOf, keyPath } from '../../define/paths.ts';
 import type { TermPlan } from '../../define/plan.ts';
 import { LOOKUP_ADDS, LOOKUP_REMOVES } from '../../generated/constants.ts';
-import { readRecord, reportBad, reportOthers, supposing } from './command-reader.ts';
-import { whereCommand, whereNull, whereRecord, type Part } from './command-reader.ts';
-import type { Reader } from './fields.ts';
 import type { Machine } from '../evaluation/machine.ts';
-import { FALSE, TRUE, type Node } from '../ir/node.ts';
-import type { RecordReader } from './spawns.ts';
-import { readField, readUpdate } from './updates.ts';
 import { UNDEFINED, merge, only, type Value } from '../evaluation/value.ts';
+import { FALSE, TRUE, type Node } from '../ir/node.ts';
+import {
+  readRecord,
+  reportBad,
+  reportOthers,
+  supposing,
+  whereCommand,
+  whereNull,
+  whereRecord,
+  type Part,
+} from './command-reader.ts';
+import { readField } from './field-values.ts';
+import type { Reader } from './fields.ts';
+import type { RecordReader } from './spawns.ts';
+import { readUpdate } from './updates.ts';
 
 /** The function that the lookup `term` gives. `read` takes an id. */
 export function lookupReader(m: Machine, term: number, read: Reader): Reader {

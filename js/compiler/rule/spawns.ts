@@ -1,14 +1,22 @@
 import type { ArchetypePlan, DataPlan, TermPlan } from '../../define/plan.ts';
-import { copyOf, slotsOf } from '../language/arrays.ts';
-import { readRecord, reportOthers, supposing, whereArray } from './command-reader.ts';
-import { whereNull, whereRecord, type Part } from './command-reader.ts';
-import { iterate } from '../language/iteration.ts';
+import { toNumber } from '../evaluation/conversions.ts';
 import type { Machine } from '../evaluation/machine.ts';
-import { FALSE, TRUE, type Node } from '../ir/node.ts';
-import { toNumber } from '../language/operators.ts';
 import { checkUnchanged, isAlwaysKept, isElement, moveRun, type Run } from '../evaluation/runs.ts';
-import { completed, readFields, readUpdate } from './updates.ts';
 import { guardOf, isInMemory, only, restrict } from '../evaluation/value.ts';
+import { FALSE, TRUE, type Node } from '../ir/node.ts';
+import { slotsOf } from '../language/arrays.ts';
+import { iterate } from '../language/iteration.ts';
+import { copyOf } from '../language/spread.ts';
+import {
+  readRecord,
+  reportOthers,
+  supposing,
+  whereArray,
+  whereNull,
+  whereRecord,
+  type Part,
+} from './command-reader.ts';
+import { completed, readFields, readUpdate } from './updates.ts';
 
 type RecordsTerm = Extract<TermPlan, { subject: 'spawns' | 'emits' }>;
 

@@ -1,38 +1,54 @@
 /** Reads the fields that a command gives to a component, a resource or an event's record. */
-import { isBuffer, isContainer } from '../../define/plan.ts';
-import type { DataPlan, FieldPlan, PropertyPlan, Stored } from '../../define/plan.ts';
 import {
-  copyOf,
-  fixedElements,
-  isSteady,
-  readElement,
-  readIndexed,
-  sizeOf,
-  slotsOf,
-} from '../language/arrays.ts';
-import { describe, readRecord, recordsOnly, reportBad, reportOthers } from './command-reader.ts';
-import { supposing, whereArray, whereRecord, type Part } from './command-reader.ts';
-import { readBuffer, readList, type BufferWrite } from './containers.ts';
-import { entriesOf, numberNamed, type Entry } from '../language/entries.ts';
-import { listOf, refuseObjectField } from './fields.ts';
+  isBuffer,
+  isContainer,
+  type DataPlan,
+  type PropertyPlan,
+  type Stored,
+} from '../../define/plan.ts';
 import { isList } from '../evaluation/hosts.ts';
-import { LIMITS } from '../limits.ts';
 import type { Machine } from '../evaluation/machine.ts';
+import {
+  isInMemory,
+  numberValue,
+  only,
+  presenceOf,
+  type HeapObject,
+  type Value,
+  type Variant,
+} from '../evaluation/value.ts';
+import { FALSE, TRUE, constantOf, type Node } from '../ir/node.ts';
+import { fixedElements, isSteady, sizeOf, slotsOf } from '../language/arrays.ts';
+import { readElement, readIndexed } from '../language/elements.ts';
+import { entriesOf, numberNamed, type Entry } from '../language/entries.ts';
+import { namedProperties } from '../language/properties.ts';
+import { copyOf } from '../language/spread.ts';
+import { LIMITS } from '../limits.ts';
 import { assignElement, newTyped } from '../scratch/memory-arrays.ts';
 import { eachEntry } from '../scratch/memory-objects.ts';
 import { load, readSpan } from '../scratch/memory.ts';
-import { FALSE, TRUE, constantOf, type Node } from '../ir/node.ts';
-import { namedProperties } from '../language/properties.ts';
-import { findText, handleNode } from '../language/strings.ts';
-import { testChoice } from '../evaluation/tables.ts';
-import { isInMemory, numberValue, only, positionIn, presenceOf } from '../evaluation/value.ts';
-import type { HeapObject, Value, Variant } from '../evaluation/value.ts';
-
-/** A field that a command gives: the number to store, and where it is given. */
-export interface Given {
-  readonly guard: Node;
-  readonly node: Node;
-}
+import {
+  describe,
+  readRecord,
+  recordsOnly,
+  reportBad,
+  reportOthers,
+  supposing,
+  whereArray,
+  whereRecord,
+  type Part,
+} from './command-reader.ts';
+import { readBuffer, readList, type BufferWrite } from './container-updates.ts';
+import {
+  NO_OBJECT,
+  isOmitted,
+  either,
+  eachGiven,
+  readField,
+  elementPart,
+  type Given,
+} from './field-values.ts';
+import { refuseObjectField } from './fields.ts';
 
 /** The same for an element of a long array, whose index is in range but not constant. */
 interface GivenElement extends Given {
@@ -59,117 +75,6 @@ interface Update {
   /** Empty unless the update was read `inPlace`. */
   readonly entries: GivenEntries[];
   readonly buffers: BufferWrite[];
-}
-
-const WANTED = {
-  number: 'a number',
-  bool: 'a boolean',
-  string: 'a string',
-  entity: 'an entity id or null',
-};
-
-/** The handle of `undefined` in an object field. */
-const NO_OBJECT = 0;
-
-export const isOmitted = ({ kind }: Variant): boolean => kind === 'undefined' || kind === 'absent';
-
-/** Whichever of the two is given. */
-const either = (m: Machine, a: Given | undefined, b: Given): Given =>
-  a
-    ? { guard: m.graph.either(a.guard, b.guard), node: m.graph.select(b.guard, b.node, a.node) }
-    : b;
-
-/** The number that stores the variant, and where it does; `undefined` if its type is wrong. */
-function encode(m: Machine, variant: Variant, { kind, options }: FieldPlan): Given | undefined {
-  const { graph } = m;
-  const always = (node: Node | undefined) => node && { guard: TRUE, node };
-  if (kind === 'string') return always(handleNode(m, variant));
-  switch (variant.kind) {
-    case 'number':
-      return kind === 'number' || kind === 'entity' ? always(variant.node) : undefined;
-    case 'null':
-      return kind === 'entity' ? always(graph.number(0)) : undefined;
-    case 'boolean':
-      return kind === 'bool' ? always(graph.bit(variant.node)) : undefined;
-    case 'string': {
-      if (kind !== 'oneOf') return undefined;
-      const guard = testChoice(m, variant, (item) => options.includes(item as string));
-      return { guard, node: positionIn(graph, variant, options) };
-    }
-    case 'text': {
-      const { found, position } = findText(m, variant.node, options);
-      return kind === 'oneOf' ? { guard: found, node: position } : undefined;
-    }
-    default:
-      return undefined;
-  }
-}
-
-/** Visits what to store for each entry, in order. It reports nothing, so it can follow `commit`. */
-export function eachGiven(
-  m: Machine,
-  object: HeapObject,
-  field: FieldPlan,
-  visit: (index: Node, node: Node) => void,
-  backwards = false,
-): void {
-  eachEntry(
-    m,
-    object,
-    (index, value) => {
-      for (const variant of value) {
-        const encoded = encode(m, variant, field);
-        if (encoded)
-          m.when(variant.guard, () => {
-            visit(index, encoded.node);
-          });
-      }
-    },
-    backwards,
-  );
-}
-
-function describeStray(variant: Variant, { options }: FieldPlan): string {
-  const items = variant.kind === 'string' ? variant.items : [];
-  const strays = items.filter((item) => !options.includes(item as string));
-  return strays.length === 1 ? JSON.stringify(strays[0]) : 'a string that is not an option';
-}
-
-/** @param required whether it is an element of a list or a buffer, which is never `undefined` or `null`. */
-export function readField(
-  m: Machine,
-  part: Part,
-  field: FieldPlan,
-  required = false,
-): Given | undefined {
-  const { graph } = m;
-  const options = field.options.map((it) => JSON.stringify(it));
-  const usual =
-    required && field.kind === 'entity'
-      ? 'an entity id'
-      : WANTED[field.kind as keyof typeof WANTED];
-  const wanted = field.kind === 'oneOf' ? `one of ${listOf(options)}` : usual;
-  let given: Given | undefined;
-  m.site = part.site;
-  for (const variant of m.inspect(part.value)) {
-    if (isOmitted(variant) && !required) continue;
-    const encoded = required && variant.kind === 'null' ? undefined : encode(m, variant, field);
-    const found = encoded ? describeStray(variant, field) : describe(variant);
-    const invalid = graph.not(encoded?.guard ?? FALSE);
-    reportBad(m, part, found, wanted, graph.both(variant.guard, invalid));
-    if (encoded)
-      given = either(m, given, { ...encoded, guard: graph.both(variant.guard, encoded.guard) });
-  }
-  return given;
-}
-
-export function elementPart({ path, site }: Part, index: Node, value: Value): Part {
-  const known = constantOf(index);
-  return {
-    value,
-    path: [`${path.join('.')}[${known === undefined ? 'index' : String(known)}]`],
-    site,
-  };
 }
 
 /** Reads the command for one array field into an update. */

@@ -1,16 +1,31 @@
 /** Arrays in scratch memory, typed and plain. The value of either is the address of its header. */
 import type { Storage } from '../../define/plan.ts';
 import { MAX_SCRATCH_BYTES } from '../../generated/constants.ts';
+import { toNumber } from '../evaluation/conversions.ts';
 import type { Layout, Span } from '../evaluation/layouts.ts';
 import { forRange } from '../evaluation/loops.ts';
 import { RUN_AS_JS, type Machine } from '../evaluation/machine.ts';
-import { HEADER, advanced, bytesOf, callCore, load, put } from './memory.ts';
-import { readHeader, readSpan, writeHeader } from './memory.ts';
+import {
+  STRAY_HOLE,
+  numberValue,
+  type HeapArray,
+  type InMemory,
+  type Typed,
+  type Value,
+} from '../evaluation/value.ts';
 import { TRUE, type Node } from '../ir/node.ts';
-import { toNumber } from '../language/operators.ts';
+import {
+  HEADER,
+  advanced,
+  bytesOf,
+  callCore,
+  load,
+  put,
+  readHeader,
+  readSpan,
+  writeHeader,
+} from './memory.ts';
 import { WORD_BYTES, readSlot, whereTagged, writeSlot } from './slots.ts';
-import { STRAY_HOLE, numberValue } from '../evaluation/value.ts';
-import type { HeapArray, InMemory, Typed, Value } from '../evaluation/value.ts';
 
 /** Access to the elements of one type of array, at indices that are in range. */
 export interface Elements {

@@ -1,21 +1,9 @@
 /** The methods of arrays that need memory, and the functions that make such arrays. */
 import type { Storage } from '../../define/plan.ts';
-import { appendAll, eachArray, fixedElements, newOwnArray, sizeOf } from '../language/arrays.ts';
-import { append, callbackOf, positionOf, type Method } from '../language/arrays.ts';
+import { toNumber } from '../evaluation/conversions.ts';
 import { storageOfTyped } from '../evaluation/hosts.ts';
-import { derive, iterate, type Picker } from '../language/iteration.ts';
 import { forRange } from '../evaluation/loops.ts';
 import type { Machine } from '../evaluation/machine.ts';
-import { copyElements, copyLike, elementsOf, fillSpan, newHeapArray } from './memory-arrays.ts';
-import { newTyped, partOf, reverseSpan, setLength, typedKind, viewOf } from './memory-arrays.ts';
-import { refuseResizing } from './memory-arrays.ts';
-import { advanced, readHeader, readSpan, speculate, writeHeader } from './memory.ts';
-import { TRUE, type Node } from '../ir/node.ts';
-import { equals, toNumber } from '../language/operators.ts';
-import { getProperty } from '../language/properties.ts';
-import { admit } from './slots.ts';
-import { sortInPlace } from './sorting.ts';
-import type { Syntax } from '../source/source.ts';
 import { constant } from '../evaluation/tables.ts';
 import {
   NOTHING,
@@ -25,8 +13,44 @@ import {
   numberValue,
   only,
   orElse,
+  type Content,
+  type HeapArray,
+  type InMemory,
+  type Typed,
+  type Value,
 } from '../evaluation/value.ts';
-import type { Content, HeapArray, InMemory, Typed, Value } from '../evaluation/value.ts';
+import { TRUE, type Node } from '../ir/node.ts';
+import {
+  eachArray,
+  fixedElements,
+  newOwnArray,
+  sizeOf,
+  positionOf,
+  type Method,
+} from '../language/arrays.ts';
+import { callbackOf } from '../language/calls.ts';
+import { equals } from '../language/equality.ts';
+import { append, derive, iterate, type Picker } from '../language/iteration.ts';
+import { getProperty } from '../language/properties.ts';
+import { appendAll } from '../language/spread.ts';
+import type { Syntax } from '../source/source.ts';
+import {
+  copyElements,
+  copyLike,
+  elementsOf,
+  fillSpan,
+  newHeapArray,
+  newTyped,
+  partOf,
+  reverseSpan,
+  setLength,
+  typedKind,
+  viewOf,
+  refuseResizing,
+} from './memory-arrays.ts';
+import { advanced, readHeader, readSpan, speculate, writeHeader } from './memory.ts';
+import { admit } from './slots.ts';
+import { sortInPlace } from './sorting.ts';
 
 /** The places that make an array only for `fill` to set all of it, so that it has no holes. */
 export const filledAtOnce = new WeakSet<Syntax>();

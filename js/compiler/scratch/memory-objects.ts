@@ -3,14 +3,9 @@
  * starts with the header of an array of **entries**: a key, then a slot. If the rule never looks a
  * key up, entries are only appended, and later ones stand over earlier ones.
  */
-import { numberNamed } from '../language/entries.ts';
 import type { Layout, Slot } from '../evaluation/layouts.ts';
 import { forRange } from '../evaluation/loops.ts';
 import type { Machine } from '../evaluation/machine.ts';
-import { setLength } from './memory-arrays.ts';
-import { HEADER, advanced, callCore, load, put, readHeader } from './memory.ts';
-import { TRUE, type Node } from '../ir/node.ts';
-import { WORD_BYTES, admit, readSlot, slotBytes, whereTagged, writeSlot } from './slots.ts';
 import {
   ABSENT,
   presenceOf,
@@ -18,6 +13,11 @@ import {
   type HeapObject,
   type Value,
 } from '../evaluation/value.ts';
+import { TRUE, type Node } from '../ir/node.ts';
+import { numberNamed } from '../language/entries.ts';
+import { setLength } from './memory-arrays.ts';
+import { HEADER, advanced, callCore, load, put, readHeader } from './memory.ts';
+import { WORD_BYTES, admit, readSlot, slotBytes, whereTagged, writeSlot } from './slots.ts';
 
 /** Of the slot, or without one, the size of the object. */
 function offsetOf({ properties, entries }: Layout, slot?: Slot): number {

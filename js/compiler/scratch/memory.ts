@@ -3,8 +3,8 @@ import type { Storage } from '../../define/plan.ts';
 import { CORE_CALLS, STORAGES } from '../../generated/enums.ts';
 import type { Span } from '../evaluation/layouts.ts';
 import type { Machine } from '../evaluation/machine.ts';
-import { FALSE, TRUE, type Node, type Op } from '../ir/node.ts';
 import type { Content, Value } from '../evaluation/value.ts';
+import { FALSE, TRUE, type Node, type Op } from '../ir/node.ts';
 
 type CoreCall = (typeof CORE_CALLS)[number];
 

@@ -1,10 +1,20 @@
 /** Keeps any value in memory: a number for the variant that it is, and a tag that tells which. */
 import type { Member, Slot } from '../evaluation/layouts.ts';
 import type { Machine } from '../evaluation/machine.ts';
-import { isStray, load, put, retry, type Place } from './memory.ts';
+import {
+  LOST,
+  choice,
+  identityOf,
+  localOf,
+  only,
+  positionIn,
+  unite,
+  type Content,
+  type Value,
+  type Variant,
+} from '../evaluation/value.ts';
 import { FALSE, TRUE, truth, type Node } from '../ir/node.ts';
-import { LOST, choice, identityOf, localOf, only, positionIn, unite } from '../evaluation/value.ts';
-import type { Content, Value, Variant } from '../evaluation/value.ts';
+import { isStray, load, put, retry, type Place } from './memory.ts';
 
 export const WORD_BYTES = 8;
 

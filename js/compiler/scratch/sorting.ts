@@ -1,20 +1,29 @@
 /** `sort`, as a merge sort with the comparison inlined. It is stable, as JavaScript's is. */
-import { call } from '../language/calls.ts';
+import { toBoolean, toNumber } from '../evaluation/conversions.ts';
 import { forRange, runLoop } from '../evaluation/loops.ts';
 import { RUN_AS_JS, type Machine } from '../evaluation/machine.ts';
-import { copyElements, copyLike, elementsOf, failOnHole, newLike } from './memory-arrays.ts';
-import { setLength, type Elements } from './memory-arrays.ts';
-import { advanced, readHeader, readSpan } from './memory.ts';
-import { FALSE, TRUE, type Node } from '../ir/node.ts';
-import { applyBinary, toBoolean, toNumber } from '../language/operators.ts';
 import {
   booleanValue,
   guardOf,
   numberValue,
   presenceOf,
   wherePresent,
+  type InMemory,
+  type Value,
 } from '../evaluation/value.ts';
-import type { InMemory, Value } from '../evaluation/value.ts';
+import { FALSE, TRUE, type Node } from '../ir/node.ts';
+import { call } from '../language/calls.ts';
+import { applyBinary } from '../language/operators.ts';
+import {
+  copyElements,
+  copyLike,
+  elementsOf,
+  failOnHole,
+  newLike,
+  setLength,
+  type Elements,
+} from './memory-arrays.ts';
+import { advanced, readHeader, readSpan } from './memory.ts';
 
 /** Whether an element must go before one that was earlier in the array. */
 type Order = (later: Value, earlier: Value) => Node;

@@ -6,8 +6,8 @@
  */
 import type { MemberExpression, Pattern } from 'acorn';
 import type { RuleFunction, RulePlan, TermPlan } from '../../define/plan.ts';
-import { termsIn } from '../rule/inputs.ts';
 import { LIMITS } from '../limits.ts';
+import { termsIn } from '../rule/inputs.ts';
 import { childrenOf, parseFunction, type FunctionSyntax, type Syntax } from './source.ts';
 
 /** A term's position, or `undefined` for the whole input. */

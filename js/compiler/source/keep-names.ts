@@ -5,7 +5,6 @@
  */
 import type { CallExpression, Property, SpreadElement } from 'acorn';
 import { RUN_AS_JS, type Machine } from '../evaluation/machine.ts';
-import { outsideName } from './outside.ts';
 import {
   boundNames,
   hoistedNames,
@@ -13,8 +12,9 @@ import {
   scopeOf,
   type Scope,
 } from '../evaluation/scope.ts';
-import { childrenOf, quote, type FunctionSyntax, type Syntax } from './source.ts';
 import type { Value } from '../evaluation/value.ts';
+import { outsideName } from './outside.ts';
+import { childrenOf, quote, type FunctionSyntax, type Syntax } from './source.ts';
 
 /** A bundler numbers the helper if several modules bring their own. */
 const HELPER = /^__name\$?\d*$/;

@@ -1,5 +1,5 @@
 /**
- * The reading counterpart of js/define/put-property.ts: `owner[key]` is several times as fast at a
+ * `owner[key]` is several times as fast at a
  * place in the source that has seen one key. The first keys to ask get a place each.
  */
 

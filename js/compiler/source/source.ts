@@ -1,5 +1,11 @@
-import { parse, type AnyNode, type ArrowFunctionExpression } from 'acorn';
-import type { AnonymousFunctionDeclaration, FunctionDeclaration, FunctionExpression } from 'acorn';
+import {
+  parse,
+  type AnyNode,
+  type ArrowFunctionExpression,
+  type AnonymousFunctionDeclaration,
+  type FunctionDeclaration,
+  type FunctionExpression,
+} from 'acorn';
 
 /** A node of the syntax tree. */
 export type Syntax = AnyNode;

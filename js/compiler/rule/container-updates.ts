@@ -1,90 +1,55 @@
-/** Reads lists and buffers in place, and turns commands for them into calls of the core. */
-import { listStorage, marksOffset } from '../../define/containers.ts';
-import {
-  isBuffer,
-  type BufferPlan,
-  type ContainerPlan,
-  type FieldPlan,
-} from '../../define/plan.ts';
+/** Turns commands for lists and buffers into calls of the core. */
+import { marksOffset } from '../../define/containers.ts';
+import type { BufferPlan, ContainerPlan, FieldPlan } from '../../define/plan.ts';
 import { ELEMENTS_PER_CHUNK, MAX_LIST_LENGTH } from '../../generated/constants.ts';
 import { STORAGES } from '../../generated/enums.ts';
-import { sizeOf } from '../language/arrays.ts';
-import { describe, recordsOnly, reportBad, supposing } from './command-reader.ts';
-import { whereArray, whereRecord, type Part } from './command-reader.ts';
-import { entriesOf, numberNamed, type Entry } from '../language/entries.ts';
+import { toBoolean, toNumber } from '../evaluation/conversions.ts';
 import { isList } from '../evaluation/hosts.ts';
-import { iterate } from '../language/iteration.ts';
-import type { Layout, Span } from '../evaluation/layouts.ts';
+import type { Layout } from '../evaluation/layouts.ts';
 import type { Machine } from '../evaluation/machine.ts';
+import {
+  numberValue,
+  only,
+  presenceOf,
+  wherePresent,
+  type Typed,
+  type Variant,
+} from '../evaluation/value.ts';
+import { FALSE, constantOf, type Node } from '../ir/node.ts';
+import { sizeOf } from '../language/arrays.ts';
+import { entriesOf, numberNamed, type Entry } from '../language/entries.ts';
+import { iterate } from '../language/iteration.ts';
+import { namedProperties } from '../language/properties.ts';
 import { newTyped } from '../scratch/memory-arrays.ts';
 import { typedCopy } from '../scratch/memory-methods.ts';
 import { eachEntry } from '../scratch/memory-objects.ts';
-import { advanced, bytesOf, callCore, load, peek, put } from '../scratch/memory.ts';
-import { readHeader, readSpan, type Place } from '../scratch/memory.ts';
-import { FALSE, constantOf, type Node } from '../ir/node.ts';
-import { toBoolean, toNumber } from '../language/operators.ts';
-import { namedProperties } from '../language/properties.ts';
-import { eachGiven, elementPart, isOmitted, readField, type Given } from './updates.ts';
-import { numberValue, only, presenceOf, wherePresent } from '../evaluation/value.ts';
-import type { Handed, Typed, Value, Variant } from '../evaluation/value.ts';
-
-type InputArray = Extract<Handed, { kind: 'list' }>['ref'];
-
-/** Where a buffer is in a rule's query. */
-export interface BufferPlace {
-  readonly term: number;
-  readonly field: number;
-}
+import {
+  advanced,
+  bytesOf,
+  callCore,
+  load,
+  put,
+  readHeader,
+  readSpan,
+  type Place,
+} from '../scratch/memory.ts';
+import {
+  describe,
+  recordsOnly,
+  reportBad,
+  supposing,
+  whereArray,
+  whereRecord,
+  type Part,
+} from './command-reader.ts';
+import type { BufferPlace } from './container-inputs.ts';
+import { eachGiven, elementPart, isOmitted, readField, type Given } from './field-values.ts';
 
 /** A change to a buffer, to be made after `commit` on the paths of `guard`. */
 export interface BufferWrite {
   readonly guard: Node;
   readonly field: number;
   readonly write: (place: BufferPlace) => void;
-}
-
-/**
- * @param stored gives what a member's field holds: a buffer's address, or a list's handle.
- * @param decode turns a stored element into its value.
- */
-export function containerInput(
-  m: Machine,
-  field: ContainerPlan,
-  about: Pick<InputArray, 'listed' | 'name'>,
-  stored: (member: Node) => Node,
-  decode: (node: Node) => Value,
-): InputArray {
-  const { graph } = m;
-  const storage = isBuffer(field) ? field.element.storage : listStorage(field.element.storage);
-  const span = (member: Node): Span => {
-    if (isBuffer(field)) return { address: stored(member), length: graph.number(field.length) };
-    const address = graph.pure('list_start', [stored(member)], []);
-    const units = graph.pure('list_units', [stored(member)], []);
-    const count = graph.compute(
-      'shift_right',
-      units,
-      graph.number(Math.log2(bytesOf(storage) / 2)),
-    );
-    // The mask tells the back end how small the count is.
-    return {
-      address,
-      length: graph.compute('bit_and', count, graph.number(2 * MAX_LIST_LENGTH - 1)),
-    };
-  };
-  return {
-    ...about,
-    ...(isBuffer(field) ? { storage } : { list: { field, handle: stored } }),
-    span,
-    length: (member) => span(member).length,
-    element(index, member) {
-      const { address, length } = span(member);
-      const whole =
-        constantOf(index) === undefined ? graph.compute('position', index) : advanced(m, index, 0);
-      // What is not in range reads the first element, which is always there to be read.
-      const safe = graph.select(graph.within(whole, length), whole, graph.number(0));
-      return decode(peek(m, storage, { address, index: safe }));
-    },
-  };
 }
 
 /** The array's elements, checked and converted, in a typed array of scratch memory. */
