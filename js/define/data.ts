@@ -20,7 +20,7 @@ import {
 import type { InitialUpdate, OrFresh } from './fresh.ts';
 import { checkName, checkOptions, isPlainObject, type Refuse } from './names.ts';
 import { isPresentation, TIME_PLAN, type DataPlan, type Purpose } from './plan.ts';
-import { checkPresentationFields } from './presentation.ts';
+import { checkPresentationFields } from './presentation-fields.ts';
 
 /** A component, a resource or an event. */
 export interface Definition<F extends Fields = Fields> {
