@@ -28,6 +28,26 @@ const browserSample = [
   'tests/js/**/*.browser.test.ts',
 ];
 
+/** These build a core of their own. */
+const cppRules = 'tests/package/**/cpp-rules*.test.ts';
+
+/**
+ * A project whose tests use the installed tarball.
+ * @type {(name: string, files: string, others: string[]) => import('vitest/config').TestProjectConfiguration}
+ */
+const onPackage = (name, files, others) => ({
+  cacheDir: 'build/vitest',
+  resolve: { alias: packageAliases((file) => join(project, 'node_modules/precept-ecr', file)) },
+  test: {
+    name,
+    include: [files],
+    exclude: [...others, ...slow],
+    globalSetup: 'tests/package/pack.ts',
+    testTimeout: full ? 900_000 : testTimeout,
+    hookTimeout: 1_500_000,
+  },
+});
+
 export default defineConfig({
   test: {
     maxWorkers: '100%',
@@ -89,20 +109,8 @@ export default defineConfig({
           hookTimeout: testTimeout,
         },
       },
-      {
-        cacheDir: 'build/vitest',
-        resolve: {
-          alias: packageAliases((file) => join(project, 'node_modules/precept-ecr', file)),
-        },
-        test: {
-          name: 'package',
-          include: ['tests/package/**/*.test.ts'],
-          exclude: slow,
-          globalSetup: 'tests/package/pack.ts',
-          testTimeout: full ? 900_000 : testTimeout,
-          hookTimeout: 900_000,
-        },
-      },
+      onPackage('package', 'tests/package/**/*.test.ts', [cppRules]),
+      onPackage('cpp-rules', cppRules, []),
     ],
   },
 });

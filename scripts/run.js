@@ -81,6 +81,13 @@ const sourceChecks = {
   'check-format': (files) => format('check', files),
   tsc: (args) => runPackage('typescript', args, 'tsc'),
   eslint: (files) => runPackage('eslint', ['--max-warnings=0', ...files]),
+};
+
+/**
+ * Those of `npm run test:native`, which compile the C++ in other ways.
+ * @type {Record<string, Step>}
+ */
+const nativeChecks = {
   asan: catch2('address,undefined'),
   fuzz,
   tsan: catch2('thread', '[threads]'),
@@ -117,10 +124,38 @@ async function failuresOf(checks) {
   return failures;
 }
 
+/**
+ * Runs some checks at once, and others once the package is built. Gives a line for each failure.
+ * @param {Record<string, Step>} atOnce
+ * @param {Record<string, Step>} afterBuild
+ */
+async function failuresInTwoLanes(atOnce, afterBuild) {
+  await wasmTools();
+  const lanes = await Promise.all([
+    failuresOf(atOnce),
+    buildPackage().then(
+      () => failuresOf(afterBuild),
+      (error) => [`build: ${error.message}`],
+    ),
+  ]);
+  return lanes.flat();
+}
+
+const testPackage = () => failuresInTwoLanes(sourceChecks, builtChecks);
+const testNative = () => failuresInTwoLanes(nativeChecks, { 'cpp-rules': steps['cpp-rules'] });
+
+/** @param {string[]} failures */
+function report(failures) {
+  if (failures.length > 0) throw new Failure(`Some checks failed.\n${failures.join('\n')}`);
+  console.error('All checks passed.');
+}
+
 /** @type {Record<string, Step>} */
 const steps = {
   ...sourceChecks,
   ...builtChecks,
+  ...nativeChecks,
+  'cpp-rules': vitest('cpp-rules'),
   generate: async () => {},
   dev: (args) => buildCores({ threads: args.includes('--threads'), dev: true }),
   dist: buildDist,
@@ -137,23 +172,12 @@ const steps = {
     await bench(args);
   },
 
-  async test() {
-    await wasmTools();
-    const lanes = await Promise.all([
-      failuresOf(sourceChecks),
-      buildPackage().then(
-        () => failuresOf(builtChecks),
-        (error) => [`build: ${error.message}`],
-      ),
-    ]);
-    const failures = lanes.flat();
-    if (failures.length > 0) throw new Failure(`Some checks failed.\n${failures.join('\n')}`);
-    console.error('All checks passed.');
-  },
+  test: async () => report(await testPackage()),
+  'test:native': async () => report(await testNative()),
 
-  'test:full'(args) {
+  async 'test:full'() {
     process.env.PRECEPT_FULL = '1';
-    return steps.test(args);
+    report([...(await testPackage()), ...(await testNative())]);
   },
 };
 
