@@ -1,7 +1,7 @@
 /** The visitor's edits, kept in this browser. Code comes from here or the editor, never a URL. */
 
 const PREFIX = 'precept-playground:';
-/** What was written, for a browser that blocks its storage or has filled it. */
+/** What could not be stored, in a browser that blocks its storage or has filled it. */
 const written = new Map<string, string | undefined>();
 
 function read(key: string): string | undefined {
@@ -15,12 +15,13 @@ function read(key: string): string | undefined {
 
 /** Returns whether the value will outlive the page. */
 function write(key: string, value: string | undefined): boolean {
-  written.set(key, value);
   try {
     if (value === undefined) localStorage.removeItem(PREFIX + key);
     else localStorage.setItem(PREFIX + key, value);
+    written.delete(key);
     return true;
   } catch {
+    written.set(key, value);
     return false;
   }
 }

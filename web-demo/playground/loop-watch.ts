@@ -9,7 +9,7 @@ const PASSES_PER_LOOK = 256;
 export const WATCH_NAME = '$loopWatch';
 /**
  * Begins the body of every loop. It has the form of a coverage counter, which the compiler leaves
- * out, so the same text serves whether or not the loop ends up in a compiled rule.
+ * out, for the few functions that it reads as they run and not from their descriptions.
  */
 export const WATCH_STATEMENT = `${WATCH_NAME}().s[0]++;`;
 

@@ -1,6 +1,7 @@
 import { Player } from '../glow/player.ts';
 import { element, find } from '../shell/elements.ts';
 import { offerInspector } from '../shell/inspector.ts';
+import { show } from '../shell/readouts.ts';
 import { showSource } from '../shell/source.ts';
 import { chosenExample, draftOf } from './drafts.ts';
 import { Editor } from './editor.ts';
@@ -16,12 +17,17 @@ const FROZE =
   'This code froze the page last time, so it has not been run. Edit it, or press Restart.';
 
 const picker = find<HTMLSelectElement>('#example');
+const resetButton = find('#reset');
 const editor = new Editor(find('#editor'), onEdit);
 const player = new Player(dots);
 const inspect = offerInspector();
 const draft = () => draftOf(picker.value);
 let live: LiveWorld | undefined;
 let typingPause: number | undefined;
+/** The draft that Reset has replaced, until the next edit. */
+let beforeReset: string | undefined;
+/** Whether the edit that is being made comes from another tab. */
+let isFollowing = false;
 /** Starts and edits take effect one at a time, in the order that they were asked for. */
 let queue: Promise<unknown> = Promise.resolve();
 
@@ -35,17 +41,23 @@ function play(next: LiveWorld): void {
   live?.world.dispose();
   live = next;
   showRules(next.world);
+  function reporting<Result>(work: () => Result): Result | undefined {
+    try {
+      return work();
+    } catch (error) {
+      if (!(error instanceof Mistake)) throw error;
+      draft().good.write(next.source);
+      showMistake(editor, error);
+      showRules(next.world);
+      return undefined;
+    }
+  }
   player.play({
-    take: () => next.take(),
-    tick(dt, pointing) {
-      try {
-        next.tick(dt, pointing);
-      } catch (error) {
-        if (!(error instanceof Mistake)) throw error;
-        draft().good.write(next.source);
-        showMistake(editor, error);
-        showRules(next.world);
-      }
+    tick: (dt, pointing) => reporting(() => next.tick(dt, pointing)),
+    take() {
+      const lists = reporting(() => next.take()) ?? [];
+      show('#warning', next.warning);
+      return lists;
     },
   });
 }
@@ -75,16 +87,44 @@ function applyEdit(): void {
     draft().attempt(source, () => current.edit(source));
     const milliseconds = Math.ceil(performance.now() - began);
     draft().good.write(source);
-    showSuccess(editor, `Recompiled and running in ${milliseconds} ms, with the state kept.`);
+    const done = current.isWaiting ? 'Recompiled' : 'Recompiled and running';
+    const setup = current.hasNewSetup ? ' Press Restart to run the new setup.' : '';
+    showSuccess(editor, `${done} in ${milliseconds} ms, with the state kept.${setup}`);
   } catch (error) {
     showMistake(editor, error);
   }
   showRules(current.world);
 }
 
+const storedText = () => draft().text.read() ?? EXAMPLES[picker.value];
+
+function offerUndo(text?: string): void {
+  beforeReset = text;
+  resetButton.textContent = text === undefined ? 'Reset' : 'Undo reset';
+}
+
+function reset(): void {
+  const [text, original] = [editor.text, EXAMPLES[picker.value]];
+  editor.replace(beforeReset ?? original);
+  if (text !== original) offerUndo(text);
+  restart();
+}
+
+/** Tabs share a draft, so each follows the others' edits, and none writes an old text over them. */
+function followOtherTabs(): void {
+  const text = storedText();
+  if (text === editor.text) return;
+  isFollowing = true;
+  editor.replace(text);
+  isFollowing = false;
+}
+
 function onEdit(): void {
-  const edited = editor.text !== EXAMPLES[picker.value];
-  find('#unsaved').hidden = draft().text.write(edited ? editor.text : undefined);
+  offerUndo();
+  if (!isFollowing) {
+    const edited = editor.text !== EXAMPLES[picker.value];
+    find('#unsaved').hidden = draft().text.write(edited ? editor.text : undefined);
+  }
   clearTimeout(typingPause);
   typingPause = window.setTimeout(() => enqueue(applyEdit), TYPING_PAUSE_MILLISECONDS);
 }
@@ -95,9 +135,10 @@ function restart(): void {
 
 function openExample(): void {
   const original = EXAMPLES[picker.value];
-  const { text, good, froze } = draft();
+  const { good, froze } = draft();
   chosenExample.write(picker.value);
-  editor.open(text.read() ?? original);
+  editor.open(storedText());
+  offerUndo();
   enqueue(async () => {
     const source = editor.text;
     if (source !== original && froze(source)) showMistake(editor, new Mistake(FROZE, source));
@@ -116,10 +157,10 @@ picker.append(
 );
 picker.onchange = openExample;
 find('#restart').onclick = restart;
-find('#reset').onclick = () => {
-  editor.replace(EXAMPLES[picker.value]);
-  restart();
-};
+resetButton.onclick = reset;
+player.remedy = { label: 'Restart', run: restart };
+// A tab that the browser has frozen hears of no change.
+for (const type of ['storage', 'focus']) addEventListener(type, followOtherTabs);
 showSource(
   { 'stage.ts': stageSource },
   'The stage',

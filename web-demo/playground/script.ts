@@ -4,10 +4,12 @@ import { originalPositionFor, TraceMap } from '@jridgewell/trace-mapping';
 import { type Identifier, type Literal, type Node, parse, type Program } from 'acorn';
 import { simple } from 'acorn-walk';
 import * as precept from 'precept-ecr';
+import { transform } from 'precept-ecr/transform';
 import { WATCH_NAME, WATCH_STATEMENT, watchLoop } from './loop-watch.ts';
 import { Mistake, type Span, tokenAt } from './mistake.ts';
 import * as stage from './stage.ts';
 import { stripTypes, syntaxMistake } from './strip-types.ts';
+import { unknownProperty } from './unknown-property.ts';
 
 type Exports = Readonly<Record<string, unknown>>;
 
@@ -16,8 +18,10 @@ export const MODULES = new Map<unknown, Exports>([
   ['../stage.ts', stage],
 ]);
 
-/** Names the code in stack traces. */
+/** Names the code that runs, in stack traces. */
 export const FILE = 'playground-edits.js';
+/** Names the code as it was typed, in the compiler's errors. */
+export const SOURCE_FILE = 'playground-edits.ts';
 
 /** `text` replaces a span of the JavaScript, and stands for whatever is at `origin`. */
 interface Edit extends Span {
@@ -36,7 +40,9 @@ export class Script {
   /** What runs: a function that takes the imports and returns the exports. */
   readonly code: string;
   readonly #javascript: string;
-  readonly #map: TraceMap;
+  /** Back through the stripping of types, and then through the plugin's edits. */
+  readonly #maps: TraceMap[];
+  readonly #program: Program;
   readonly #edits: Edit[] = [];
   readonly #imports = new Map<string, unknown>([[WATCH_NAME, watchLoop]]);
   /** As properties of an object literal. */
@@ -44,10 +50,15 @@ export class Script {
 
   /** @throws Mistake for bad syntax or a bad import. */
   constructor(readonly source: string) {
-    const { code, sourceMap } = stripTypes(source);
+    // As the build plugin does, so that rules can use the constants and helpers around them.
+    const described = transform(source, SOURCE_FILE);
+    // A fault is placed in the text as it was typed.
+    const plain = stripTypes(source);
+    const { code, sourceMap } = described ? stripTypes(described.code) : plain;
     this.#javascript = code;
-    this.#map = new TraceMap(JSON.stringify(sourceMap));
-    const program = this.#parse();
+    const maps = described ? [sourceMap, described.map] : [sourceMap];
+    this.#maps = maps.map((map) => new TraceMap(JSON.stringify(map)));
+    const program = (this.#program = this.#parse());
     this.#link(program);
     this.#watchLoops(program);
     this.code = this.#assemble();
@@ -65,18 +76,27 @@ export class Script {
     let shift = 0;
     for (const { from, to, text, origin } of this.#edits) {
       if (offset < from + shift) break;
-      if (offset < from + shift + text.length) return this.#beforeStripping(origin);
+      if (offset < from + shift + text.length) return this.#inSource(origin);
       shift += text.length - (to - from);
     }
-    return this.#beforeStripping(offset - shift);
+    return this.#inSource(offset - shift);
   }
 
-  /** Stripping types keeps every line in its place, but moves what follows them on a line. */
-  #beforeStripping(offset: number): number {
+  /** A property that is read in arithmetic, though nothing that the code can reach seems to have it. */
+  findUnknownProperty(): Span | undefined {
+    const name = unknownProperty(this.#program);
+    return name && tokenAt(this.source, this.#inSource(name.start));
+  }
+
+  /** Each step keeps every line in its place, but moves what follows an edit on its line. */
+  #inSource(offset: number): number {
     const lines = this.#javascript.slice(0, offset).split('\n');
-    const [line, column] = [lines.length, lines[lines.length - 1].length];
-    const token = originalPositionFor(this.#map, { line, column });
-    return offsetOf(this.source, line, token.column ?? column);
+    const line = lines.length;
+    const column = this.#maps.reduce(
+      (column, map) => originalPositionFor(map, { line, column }).column ?? column,
+      lines[line - 1].length,
+    );
+    return offsetOf(this.source, line, column);
   }
 
   /** Finds what the stripping lets through, such as a name that is declared twice. */
@@ -85,12 +105,12 @@ export class Script {
       return parse(this.#javascript, { ecmaVersion: 'latest', sourceType: 'module' });
     } catch (error) {
       const { message, pos } = error as SyntaxError & { pos: number };
-      throw syntaxMistake(this.source, message, this.#beforeStripping(pos));
+      throw syntaxMistake(this.source, message, this.#inSource(pos));
     }
   }
 
   #refuse(node: Node, message: string): never {
-    const span = tokenAt(this.source, this.#beforeStripping(node.start));
+    const span = tokenAt(this.source, this.#inSource(node.start));
     throw new Mistake(message, this.source, span);
   }
 

@@ -88,8 +88,29 @@ test(
     await press(page, 'Reset');
     await text(page, '#count').toBe('40,000');
     await expectPicture(page);
-    await page.getByRole('textbox').press('ControlOrMeta+z');
+    await press(page, 'Undo reset');
     await text(page, '.mistake').toBe('SIDE');
+  },
+);
+
+test(
+  'a second tab follows the draft, and a mistake far along a line is explained in view',
+  { tags: 'full' },
+  async () => {
+    const page = await openProgram();
+    const other = await page.context().newPage();
+    await other.goto(page.url());
+    await text(other, '#count').toBe('7');
+    await page.bringToFront();
+    await type(page, PROGRAM.replace('-1', `${'0 + '.repeat(30)}SIDE`));
+    await text(other, '.mistake').toBe('SIDE');
+
+    await press(page, 'Line 4');
+    await expect
+      .poll(() => page.locator('.cm-scroller').evaluate((it) => it.scrollLeft), PATIENCE)
+      .toBeGreaterThan(300);
+    const { x = -1, width = 0 } = (await page.locator('.mistake-note').boundingBox()) ?? {};
+    expect([x >= 0, x + width <= 360]).toEqual([true, true]);
   },
 );
 

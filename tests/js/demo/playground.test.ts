@@ -1,9 +1,12 @@
 import { Time } from 'precept-ecr';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { Pause } from '../../../js/devtools/pause.ts';
+import { INSIDE, type Inside } from '../../../js/world/inside.ts';
 import type { SceneOptions } from '../../../scenes/scene.ts';
 import { EXAMPLES } from '../../../web-demo/playground/examples.ts';
 import { LiveWorld } from '../../../web-demo/playground/live-world.ts';
 import { Mistake } from '../../../web-demo/playground/mistake.ts';
+import { Dot } from '../../../web-demo/playground/stage.ts';
 
 const AWAY = { x: 0, y: 0, active: false, aspect: 1 };
 
@@ -15,8 +18,7 @@ const twice = (value: number): number => value * 2;
 
 const move = rule('move', {
   query: { dot: write(Dot), speed: read(Speed), pointer: read(Pointer) },
-  uses: { twice },
-  body: ({ dot, speed, pointer }, { twice }) => {
+  body: ({ dot, speed, pointer }) => {
     const step: number = twice(speed.x);
     return { dot: { x: dot.x + step } };
   },
@@ -86,8 +88,8 @@ test('other forms of import and export, and loops without braces, work', async (
   const { pace } = await open(`import * as p from 'precept-ecr'
 import { Dot as Point } from '../stage.ts'
 enum Pace { Slow = 3 }
-const list = [p.rule('move', { query: { dot: p.write(Point) }, uses: { n: Pace.Slow },
-  body({ dot }, { n }) { let x = dot.x; for (let i = 0; i < n; i++) do x++; while (false); return { dot: { x } } } })]
+const list = [p.rule('move', { query: { dot: p.write(Point) },
+  body({ dot }) { let x = dot.x; for (let i = 0; i < Pace.Slow; i++) do x++; while (false); return { dot: { x } } } })]
 export const setup = (world: p.World) => world.spawn(Point)
 export { list as rules } // the end`);
   expect(pace()).toBe(3);
@@ -111,14 +113,20 @@ describe('a mistake is placed, and the last good rules keep running', () => {
     ['read(Speed)', '«not»(Speed)', /not is not defined\nImport it from 'precept-ecr'/],
     ["component('Speed', { x: f32(1) })", "«component»('Speed', { x: 1 })", /Speed/],
     ["'move', {", "«'move'», { whn: 1,", /^rule "move" .*whn/],
-    [STEP, 'const step: number = twice(«SPEED»);', /outside its body\.\nPass it in/],
+    [STEP, 'const step: number = twice(«SPEED»);', /`SPEED`, which is not declared\.\nDeclare/],
     [STEP, 'const step = (1 as number) + «Math.random()» * 2;', /random/],
     [
       STEP,
       `const step = ${'speed.x + '.repeat(9)}«speed.z»${' + speed.x'.repeat(9)};`,
       /speed\.z|`z`/,
     ],
-    ['value * 2', 'value * «FACTOR»', /FACTOR/],
+    ['value * 2', 'value * «FACTOR»', /FACTOR.*\nCalled from body, on line 10\./],
+    [
+      'twice(speed.x);',
+      '({ by: 2 }).«bye» * speed.x;',
+      /^Nothing here has .*`bye`, and rule "move" made Dot.x NaN/,
+    ],
+    ['world.spawn(Dot, Speed)', 'world.spawn(Dot, «Speed»({ xx: 1 }))', /xx/],
     [STEP, 'let step = 0; «while (speed.x > 0) step++;»', /passes of its loops/],
     [STEP, 'let step = 0; «for (;;) {}»', /loop/],
   ])('%#: $1', async (old, marked, message) => {
@@ -149,8 +157,51 @@ test('a new field is taken, and a new type is refused with the advice to restart
   const { live } = await open();
   live.edit(PROGRAM.replace('x: f32(1)', 'x: f32(1), y: f32'));
   const source = PROGRAM.replace('x: f32(1)', 'x: f64(3)').replace('f32,', 'f32, f64,');
-  expect(mistakeOf(() => live.edit(source)).message).toMatch(/Speed.*\n.*press Restart/s);
+  const { message, line } = mistakeOf(() => live.edit(source));
+  expect(message).toMatch(/^Press Restart: this needs a new world, as the world has .*Speed/);
+  expect(line).toContain("component(«'Speed'»");
   expect((await open(source)).pace()).toBe(6);
+});
+
+test('an edit that makes the dots NaN is taken back, and the next one works', async () => {
+  const { live } = await open(EXAMPLES.Galaxy);
+  const { message, line } = mistakeOf(() =>
+    live.edit(EXAMPLES.Galaxy.replace('ARMS = 2', 'ARMS = 0')),
+  );
+  expect(message).toBe('rule "shape" made Dot.x NaN. Look for a division by zero.');
+  expect(line).toContain("«'shape'»");
+  live.edit(EXAMPLES.Galaxy.replace('angle: f32', 'angle: f32, tilt: f32'));
+  expect([live.take()[0].x.every(Number.isFinite), live.warning]).toEqual([true, '']);
+});
+
+test('dots that have left the stage, or a few that are NaN, give a warning', async () => {
+  const { live } = await open();
+  expect(live.warning).toMatch(/^Every dot is off the stage/);
+  live.world.spawnMany(2, Dot({ size: Float32Array.of(1, NaN) }));
+  live.take();
+  expect(live.warning).toMatch(/^Dot.size is NaN/);
+});
+
+test('a new setup is tried, and leaves the world alone', async () => {
+  const { live } = await open();
+  live.edit(PROGRAM.replace('spawn(Dot,', 'spawnMany(5, Dot,'));
+  expect([live.hasNewSetup, live.take()[0].x.length]).toEqual([true, 1]);
+});
+
+test('while paused, an edit is still tried, and a later failure keeps what was changed by hand', async () => {
+  const { live, x, pace } = await open();
+  const pause = Pause.join((live.world as unknown as { [INSIDE]: Inside })[INSIDE]);
+  pause.paused = true;
+  const endless = (condition: string) =>
+    PROGRAM.replace(STEP, `let step = 5; while (${condition}) step++;`);
+  expect(mistakeOf(() => live.edit(endless('speed.x > 0'))).line).toContain('«while');
+  live.edit(endless('pointer.active'));
+  expect([live.isWaiting, pace()]).toEqual([true, 0]);
+  live.world.set(1, Dot, { x: 50 });
+  pause.paused = false;
+  const { message } = mistakeOf(() => live.tick(1, { ...AWAY, active: true }));
+  expect(message).toContain('The world has gone back');
+  expect([x(), pace()]).toEqual([50, 2]);
 });
 
 test('code with no list of rules is told to export one', async () => {

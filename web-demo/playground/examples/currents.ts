@@ -1,20 +1,21 @@
-// A helper reaches a compiled rule through `uses`.
+// A rule is compiled with the helpers and constants that it uses.
 import { Random, read, rule, Time, write } from 'precept-ecr';
 import type { World } from 'precept-ecr';
 import { Dot, View } from '../stage.ts';
 
+const SPEED = 0.3;
+const EDDIES = 3; // Try 8.
+
 function current(x: number, y: number, t: number) {
-  const eddies = 3; // Try 8.
   return {
-    x: Math.sin(eddies * y + t) + 0.5 * Math.cos(5 * y - t),
-    y: Math.cos(eddies * x - t) + 0.5 * Math.sin(4 * x + t),
+    x: Math.sin(EDDIES * y + t) + 0.5 * Math.cos(5 * y - t),
+    y: Math.cos(EDDIES * x - t) + 0.5 * Math.sin(4 * x + t),
   };
 }
 
 const drift = rule('drift', {
   query: { dot: write(Dot), time: read(Time) },
-  uses: { current, SPEED: 0.3 },
-  body: ({ dot, time }, { current, SPEED }) => {
+  body: ({ dot, time }) => {
     const flow = current(dot.x, dot.y, time.elapsed / 4);
     const step = SPEED * time.dt;
     return {

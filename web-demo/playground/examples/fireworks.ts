@@ -3,6 +3,9 @@ import { archetype, component, Entity, f32, Random } from 'precept-ecr';
 import { read, rule, spawns, Time, write } from 'precept-ecr';
 import { Dot, Pointer } from '../stage.ts';
 
+const GRAVITY = 0.25;
+const DRAG = 2;
+
 const Velocity = component('Velocity', { x: f32, y: f32 });
 const Ember = archetype('Ember', { dot: Dot, vel: Velocity });
 
@@ -38,8 +41,7 @@ const burst = rule('burst', {
 
 const fly = rule('fly', {
   query: { dot: write(Dot), vel: write(Velocity), time: read(Time) },
-  uses: { GRAVITY: 0.25, DRAG: 2 },
-  body: ({ dot, vel, time: { dt } }, { GRAVITY, DRAG }) => ({
+  body: ({ dot, vel, time: { dt } }) => ({
     dot: { x: dot.x + vel.x * dt, y: dot.y + vel.y * dt },
     vel: {
       x: vel.x - DRAG * vel.x * dt,

@@ -3,18 +3,21 @@ import { component, f32, read, rule, Time, write } from 'precept-ecr';
 import type { World } from 'precept-ecr';
 import { Dot, Pointer } from '../stage.ts';
 
+const ARMS = 2; // Try 3, or 5.
+const TWIST = 6; // Try 0, or -14.
+
+const ease = (from: number, to: number, dt: number) =>
+  from + (to - from) * 3 * dt;
+
 const Orbit = component('Orbit', { radius: f32, angle: f32 });
 
 const shape = rule('shape', {
   query: { dot: write(Dot), orbit: read(Orbit), time: read(Time) },
   body: ({ dot, orbit: { radius, angle }, time }) => {
-    const arms = 2; // Try 3, or 5.
-    const twist = 6; // Try 0, or -14.
-
-    const wave = arms * (angle + twist * radius - time.elapsed / 9);
-    const bent = angle - (0.75 * Math.sin(wave)) / arms;
-    const x = dot.x + (radius * Math.cos(bent) - dot.x) * 3 * time.dt;
-    const y = dot.y + (radius * Math.sin(bent) - dot.y) * 3 * time.dt;
+    const wave = ARMS * (angle + TWIST * radius - time.elapsed / 9);
+    const bent = angle - (0.75 * Math.sin(wave)) / ARMS;
+    const x = ease(dot.x, radius * Math.cos(bent), time.dt);
+    const y = ease(dot.y, radius * Math.sin(bent), time.dt);
     return { dot: { x, y, hue: 1 - radius + Math.cos(wave) / 9 } };
   },
 });

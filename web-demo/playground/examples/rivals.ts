@@ -3,6 +3,8 @@ import { all, component, near, Random, read } from 'precept-ecr';
 import { rule, Time, u8, write, type World } from 'precept-ecr';
 import { Dot } from '../stage.ts';
 
+const HUES = [0, 0.45, 0.9];
+
 const Team = component('Team', { index: u8 });
 
 const convert = rule('convert', {
@@ -27,8 +29,7 @@ const convert = rule('convert', {
 
 const paint = rule('paint', {
   query: { dot: write(Dot), team: read(Team) },
-  uses: { HUES: [0, 0.45, 0.9] },
-  body: ({ dot, team }, { HUES }) => ({
+  body: ({ dot, team }) => ({
     dot: { hue: dot.hue + 0.2 * (HUES[team.index] - dot.hue) },
   }),
 });
