@@ -9,7 +9,7 @@ import hawkSource from './hawk.ts?raw';
 import { darts } from './look.ts';
 import { createFlock, type Settings } from './simulation.ts';
 
-const MOST_IN_JS = 8000;
+const MOST_IN_JS = 20_000;
 
 const count = find<HTMLInputElement>('#wanted');
 let settings: Settings = { count: count.valueAsNumber, tuning: FLOCKING };

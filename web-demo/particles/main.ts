@@ -7,7 +7,7 @@ import { sparks } from './look.ts';
 import source from './scene.ts?raw';
 import { createFountain } from './simulation.ts';
 
-const MOST_IN_JS = 100_000;
+const MOST_IN_JS = 200_000;
 
 const wanted = find<HTMLInputElement>('#wanted');
 connectSlider(wanted);

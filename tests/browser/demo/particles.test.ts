@@ -53,9 +53,9 @@ test('a swipe over the slider scrolls, a tap moves it, and JS is not given a mil
   await text(page, '#engine').toContain('JavaScript');
   await slider.tap();
   await text(page, '.slider output').toMatch(/^(49|50)\d,000$/);
-  await text(page, '#limit').toContain('100,000 at most');
-  await expect.poll(() => figure(page, '#count'), PATIENCE).toBeGreaterThan(90_000);
-  expect(await figure(page, '#count')).toBeLessThan(110_000);
+  await text(page, '#limit').toContain('200,000 at most');
+  await expect.poll(() => figure(page, '#count'), PATIENCE).toBeGreaterThan(180_000);
+  expect(await figure(page, '#count')).toBeLessThan(220_000);
 });
 
 test('the slider goes up to a million entities and down again', { tags: 'full' }, async () => {
