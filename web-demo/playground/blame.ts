@@ -8,6 +8,8 @@ import { FILE, MODULES, offsetOf, type Script, SOURCE_FILE } from './script.ts';
 /** The compiler's excerpt: a line of code, and carets beneath. The chain of helpers follows it. */
 const EXCERPT = /\n {4}.*\n {4} *(\^+)/;
 const FRAME = RegExp(`\\n {4}at (.*) \\(${SOURCE_FILE}:(\\d+):(\\d+)\\)`, 'g');
+/** Within a sentence: the cause in a helper, whose call the excerpt shows. */
+const IN_HELPER = RegExp(` at ${SOURCE_FILE}:(\\d+):(\\d+)`);
 
 /** The name in the first call such as `rule('name', ...)` that `isWanted`. */
 function nameIn({ source }: Script, callee: string, isWanted: (name: string) => boolean) {
@@ -21,6 +23,8 @@ const ruleName = (script: Script, rule: string) =>
 
 /** Where the compiler says that it is. */
 function refusedAt({ source }: Script, { message }: RuleError): Span | undefined {
+  const cause = IN_HELPER.exec(message);
+  if (cause) return tokenAt(source, offsetOf(source, Number(cause[1]), Number(cause[2]) - 1));
   const frame = [...message.matchAll(FRAME)].at(0);
   if (!frame) return undefined;
   const from = offsetOf(source, Number(frame[2]), Number(frame[3]) - 1);
@@ -42,6 +46,7 @@ function describe(error: unknown): string {
     // The mark stands for the excerpt and for the first frame.
     return error.message
       .replace(EXCERPT, '')
+      .replace(IN_HELPER, '')
       .replace(FRAME, (_, name, line) =>
         frames++ ? `\nCalled from ${name}, on line ${line}.` : '',
       )

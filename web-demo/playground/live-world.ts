@@ -212,7 +212,8 @@ export class LiveWorld {
       if (!failed || !this.#beforeEdit) throw error;
       this.#slowTicks = 0;
       this.world.restore(this.#beforeEdit);
-      this.world.setRules(this.#programs.at(-1)?.rules ?? []);
+      // Loaded afresh, since its definitions must replace the failed ones, which may lack a field.
+      this.world.setRules(this.source === undefined ? [] : load(this.source).rules);
       const mistake = blame(failed.script, error);
       if (isLate)
         mistake.message += '\nThe world has gone back to how it was before that code ran.';

@@ -113,14 +113,15 @@ describe('a mistake is placed, and the last good rules keep running', () => {
     ['read(Speed)', '«not»(Speed)', /not is not defined\nImport it from 'precept-ecr'/],
     ["component('Speed', { x: f32(1) })", "«component»('Speed', { x: 1 })", /Speed/],
     ["'move', {", "«'move'», { whn: 1,", /^rule "move" .*whn/],
-    [STEP, 'const step: number = twice(«SPEED»);', /`SPEED`, which is not declared\.\nDeclare/],
+    [STEP, 'const step: number = twice(«SPEED»);', /^rule "move" uses `SPEED`, .*\nDeclare/],
     [STEP, 'const step = (1 as number) + «Math.random()» * 2;', /random/],
     [
       STEP,
       `const step = ${'speed.x + '.repeat(9)}«speed.z»${' + speed.x'.repeat(9)};`,
       /speed\.z|`z`/,
     ],
-    ['value * 2', 'value * «FACTOR»', /FACTOR.*\nCalled from body, on line 10\./],
+    ['value * 2', 'value * «FACTOR»', /helper that uses `FACTOR`, which is not declared/],
+    ['value * 2', 'value * «Date».now()', /`Date`.*\nCalled from body, on line 10\./],
     [
       'twice(speed.x);',
       '({ by: 2 }).«bye» * speed.x;',
@@ -202,6 +203,15 @@ test('while paused, an edit is still tried, and a later failure keeps what was c
   const { message } = mistakeOf(() => live.tick(1, { ...AWAY, active: true }));
   expect(message).toContain('The world has gone back');
   expect([x(), pace()]).toEqual([50, 2]);
+});
+
+test('a failing edit that has also dropped a field gives way to the rules that use it', async () => {
+  const { live, pace } = await open();
+  const failing = PROGRAM.replace('x: f32(1)', 'on: bool').replace('f32,', 'bool,');
+  expect(
+    mistakeOf(() => live.edit(failing.replace(STEP, 'const step = 0 / 0;'))).message,
+  ).toContain('NaN');
+  expect(pace()).toBe(2);
 });
 
 test('code with no list of rules is told to export one', async () => {
