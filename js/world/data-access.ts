@@ -47,6 +47,15 @@ export class DataAccess {
   }
 
   get(first: unknown, second: unknown): Record<string, FieldValue> | undefined {
+    const plan = (second as Definition | null | undefined)?.[DATA];
+    const mayHurry = typeof first === 'number' && plan !== undefined && this.#registry.edition === 0;
+    const tryGet = mayHurry ? this.#known.get(plan)?.tryGet : undefined;
+    if (tryGet === undefined) return this.#get(first, second);
+    this.#guard.enter();
+    return tryGet(first as number) ?? this.#get(first, second);
+  }
+
+  #get(first: unknown, second: unknown): Record<string, FieldValue> | undefined {
     const plan = this.#registry.current(targetPlan('get', first, second));
     const value = this.#enter(plan).get(targetId(first));
     return value && plan.kind === 'resource' ? copyBuffers(plan, value) : value;

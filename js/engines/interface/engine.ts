@@ -297,6 +297,8 @@ export interface Access {
   has(id: number): boolean;
   /** A plain copy, but for its buffers, which are valid until the next call. */
   get(id: number): Record<string, FieldValue> | undefined;
+  /** A quicker `get` of a component, for any number. It gives `undefined` if in doubt. */
+  readonly tryGet?: ((id: number) => Record<string, FieldValue> | undefined) | undefined;
   /** Adds the value with its defaults first, if it is absent. Returns `false` for a dead id. */
   set(id: number, update: Update): boolean;
   /**

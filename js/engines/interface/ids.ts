@@ -3,7 +3,7 @@
 import { GENERATION_SHIFT, LAST_GENERATION, MAX_ENTITIES } from '../../generated/constants.ts';
 import { SLOTS_PER_ORIGIN } from '../../generated/constants.ts';
 
-const SLOT_MASK = MAX_ENTITIES - 1;
+export const SLOT_MASK = MAX_ENTITIES - 1;
 export const GENERATION_UNIT = 2 ** GENERATION_SHIFT;
 
 export const slotOf = (id: number) => (id - 1) & SLOT_MASK;

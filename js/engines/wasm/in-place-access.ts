@@ -6,7 +6,8 @@ import type { Access, Gate, Update } from '../interface/engine.ts';
 import { GENERATION_UNIT, slotOf } from '../interface/ids.ts';
 import { LANES_PER_BLOCK, SLOTS_PER_PAGE } from '../../generated/constants.ts';
 import type { Channel } from './channel.ts';
-import { rowWriter, type ValueWriter, type WriteTarget } from './codegen/accessors.ts';
+import { entityReader, rowWriter } from './codegen/accessors.ts';
+import type { Page, ValueWriter, WriteTarget } from './codegen/accessors.ts';
 import { CoreAccess } from './core-access.ts';
 import type { Bridge } from './bridge.ts';
 import { ReplyReader } from './packed.ts';
@@ -19,19 +20,12 @@ const PLACE_BITS = Math.log2(SLOTS_PER_PAGE);
 const LAST_LANE = LANES_PER_BLOCK - 1;
 const WORD_BYTES = Uint32Array.BYTES_PER_ELEMENT;
 
-/** Where a page's three arrays start in `Heap.words`, and an address past all of them. */
-interface Page {
-  readonly lanes: number;
-  readonly rows: number;
-  readonly generations: number;
-  readonly end: Address;
-}
-
 /**
  * One component of single entities, reached in place: a call into the core costs several times as
  * much. Only the addresses of pages are kept, which the core never moves or frees.
  */
 export class InPlaceAccess implements Access, WriteTarget {
+  readonly tryGet: Access['tryGet'];
   readonly #channel: Channel;
   readonly #heap: Heap;
   readonly #loops: QueryLoops;
@@ -58,6 +52,7 @@ export class InPlaceAccess implements Access, WriteTarget {
     this.#rows = new RowAccess(bridge, component, { rowBytes, offsets });
     this.#rowBytes = rowBytes | 0;
     this.#writer = rowWriter(bridge, component, offsets);
+    this.tryGet = entityReader(bridge, component, this.#pages, { rowBytes, offsets });
   }
 
   has(id: number): boolean {
