@@ -12,7 +12,7 @@ import { isTypeScript } from './transform/syntax.ts';
 const INLINE_BINARY = /[\\/]core-(plain|threaded)-binary\.js$/;
 
 export const unplugin = /* @__PURE__ */ createUnplugin<PluginOptions | undefined>(
-  ({ exclude = [], inlineCore = false } = {}, meta) => {
+  ({ exclude = [], packages, inlineCore = false } = {}, meta) => {
     const bundler = bundlerOf(meta);
     let graph = new ImportGraph();
 
@@ -44,7 +44,9 @@ export const unplugin = /* @__PURE__ */ createUnplugin<PluginOptions | undefined
               module && { code: module, map: { version: 3, sources: [], names: [], mappings: '' } }
             );
           }
-          const prepared = isSource(file) ? prepareFile(code, file, bundler.root()) : undefined;
+          const prepared = isSource(file)
+            ? prepareFile(code, file, bundler.root(), packages)
+            : undefined;
           if (!prepared) return undefined;
           const text = prepared.edit(prepared.declaresFunctions && (await mayAlias(this, file)));
           // ts-loader would check the types of what was added.

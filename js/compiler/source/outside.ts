@@ -70,7 +70,7 @@ export function refuseOutside(m: Machine, name: string, scope: Scope): never {
   if (isInDescribedCode(m)) {
     m.refuse(
       problem,
-      'The plugin has not described this function. Declare it at the top of a module that the plugin reads, or pass the value as an argument.',
+      'The plugin has not described this function. Declare it at the top of a module that the plugin reads, name its package in `packages`, or pass the value as an argument.',
     );
   }
   const isHelper = [...callsOf(m)].some((source) => m.site && source !== sourceOf(m.site));

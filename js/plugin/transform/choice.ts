@@ -67,14 +67,13 @@ function isAttachable({ path: { node, parent }, scope }: SurveyedFunction): bool
 
 /** @param isLibrary whether the module is part of an installed package. */
 export function choose({ functions, importsEngine }: Survey, isLibrary: boolean): Chosen[] {
-  const isSparing = isLibrary && !importsEngine;
   const inRules = new Set<SurveyedFunction | undefined>();
   const byBinding = new Map<Binding | undefined, SurveyedFunction>();
   const chosen = new Map<SurveyedFunction, Chosen>();
 
   const consider = (it: SurveyedFunction, needsPlace: boolean) => {
     if (chosen.has(it) || it.captures.some(({ binding }) => binding?.kind === 'engine')) return;
-    if (isSparing && (it.scope.owner || !mayCompile(it))) return;
+    if (isLibrary && (it.scope.owner || !mayCompile(it))) return;
     const hostFeature = hostFeatureOf(it);
     if (!hostFeature || needsPlace) chosen.set(it, { function: it, isRule: false, hostFeature });
   };
@@ -85,7 +84,7 @@ export function choose({ functions, importsEngine }: Survey, isLibrary: boolean)
     if (inRules.has(it) || it.isOffLimits || !isAttachable(it)) continue;
     const binding = bindingOf(it);
     if (binding) byBinding.set(binding, it);
-    if (isRuleFunction(it, importsEngine) && (!isSparing || mayCompile(it))) {
+    if (isRuleFunction(it, importsEngine) && (!isLibrary || mayCompile(it))) {
       inRules.add(it);
       chosen.set(it, { function: it, isRule: true, hostFeature: undefined });
     } else if (binding && !scope.owner) {

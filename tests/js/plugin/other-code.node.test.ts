@@ -1,10 +1,13 @@
 /** What the plugin does to code that no rule reaches. */
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
+import { join } from 'node:path';
 import { transform } from 'precept-ecr/transform';
 import { expect, test } from 'vitest';
 import { descriptionOf, MOST_UNUSED } from '../../../js/compiler/source/description.ts';
 import { prepareModule } from '../../../js/plugin/transform/module.ts';
+import { prepareFile } from '../../../js/plugin/modules.ts';
+import { root } from '../../../scripts/commands.js';
 import { evaluate } from './modules.ts';
 
 test.each([
@@ -17,6 +20,21 @@ test.each([
   ['a syntax error', 'export const f = (x => ;'],
 ])('it leaves %s alone', (_, code) => {
   expect(transform(code, 'other.tsx')).toBeUndefined();
+});
+
+test('of installed packages, it reads the libraries of helpers, and those that are named', () => {
+  const isRead = (path: string, packages?: string[]) => {
+    const file = join(root, 'node_modules', path);
+    return prepareFile(readFileSync(file, 'utf8'), file, root, packages) !== undefined;
+  };
+  const withClasses = '@codemirror/state/dist/index.js';
+  const inFramework = 'pixi.js/lib/maths/misc/pow2.mjs';
+  expect(['gl-matrix/esm/vec2.js', withClasses, inFramework].map((it) => isRead(it))).toEqual([
+    true,
+    false,
+    false,
+  ]);
+  expect(isRead(inFramework, ['pixi.js'])).toBe(true);
 });
 
 test('it copies no comment, and no code that a build may cut out', () => {
