@@ -18,7 +18,7 @@ beforeAll(async () => {
 afterAll(() => app.remove());
 
 describe('the tarball', () => {
-  test('holds only the build and the C++ sources, with no install script and no path of this machine', () => {
+  test('holds only the build, the starter and the C++ sources, with no install script and no path of this machine', () => {
     expect(readdirSync(installed).sort()).toEqual([
       'CMakeLists.txt',
       'LICENSE',
@@ -27,6 +27,7 @@ describe('the tarball', () => {
       'core',
       'dist',
       'package.json',
+      'starter',
       'wasm',
     ]);
     const lock = JSON.parse(readFileSync(join(app.folder, 'package-lock.json'), 'utf8'));
