@@ -55,6 +55,8 @@ export default defineConfig({
       {
         cacheDir: 'build/vitest',
         resolve: { alias: sourceAliases('node') },
+        // Only the examples are written for it.
+        plugins: [precept({ exclude: [/^(?!.*\/examples\/(three|physics)\/)/] })],
         test: {
           name: 'node',
           include: ['tests/{js,setup}/**/*.test.ts'],

@@ -13,6 +13,8 @@ export const Controls = resource('Controls', { run: f32, jump: bool });
 export const Score = resource('Score', { crates: i32 });
 
 const HERO_RADIUS = 0.6;
+/** A crate below this height has left its ledge for good. */
+const PIT = -2;
 const LEDGE = { width: 24, gap: 3, stacks: 10, crates: 5 };
 
 /** A JS rule can reach Rapier. What it asks for happens in the next step. */
@@ -48,7 +50,7 @@ const score = rule('score', {
     score: write(Score),
     gone: emits(BodyGone),
   },
-  when: ({ pose }) => pose.y < -2,
+  when: ({ pose }) => pose.y < PIT,
   body: ({ body, score }) => ({
     self: null,
     score: { crates: score.crates + 1 },

@@ -1,32 +1,30 @@
 // The game: rocks that circle a planet. It knows nothing of three.js.
 import { array, component, createWorld, f32, read, rule, Time, write } from 'precept-ecr';
 import type { World } from 'precept-ecr';
+import { turnedAboutY } from './matrix.ts';
 
 export const Orbit = component('Orbit', { radius: f32, angle: f32, height: f32, size: f32 });
 /** A 4 × 4 matrix, column by column, as WebGL takes it. */
 export const Transform = component('Transform', { matrix: array(f32, 16) });
 export const Tint = component('Tint', { rgb: array(f32, 3) });
 
+const TURN = 2 * Math.PI;
+
+/** In radians a second, by Kepler's third law. */
+const speedAt = (radius: number) => 4 / radius ** 1.5;
+
 const circle = rule('circle', {
   query: { orbit: write(Orbit), time: read(Time) },
   body: ({ orbit, time }) => ({
-    orbit: { angle: (orbit.angle + (4 * time.dt) / orbit.radius ** 1.5) % (2 * Math.PI) },
+    orbit: { angle: (orbit.angle + speedAt(orbit.radius) * time.dt) % TURN },
   }),
 });
 
 const place = rule('place', {
   query: { orbit: read(Orbit), transform: write(Transform) },
   body: ({ orbit: { radius, angle, height, size } }) => {
-    const cos = Math.cos(angle);
-    const sin = Math.sin(angle);
-    // prettier-ignore
-    const matrix = [
-      size * cos, 0, -size * sin, 0,
-      0, size, 0, 0,
-      size * sin, 0, size * cos, 0,
-      radius * cos, height, -radius * sin, 1,
-    ];
-    return { transform: { matrix } };
+    const at = { x: radius * Math.cos(angle), y: height, z: -radius * Math.sin(angle) };
+    return { transform: { matrix: turnedAboutY(angle, size, at) } };
   },
 });
 
@@ -36,7 +34,7 @@ export async function createRings(count: number): Promise<World> {
     const outwards = Math.random();
     const orbit = Orbit({
       radius: 3 + 4 * outwards + (outwards > 0.6 ? 0.5 : 0),
-      angle: 2 * Math.PI * Math.random(),
+      angle: TURN * Math.random(),
       height: 0.2 * (Math.random() - Math.random()),
       size: 0.015 + 0.06 * Math.random() ** 4,
     });

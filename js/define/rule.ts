@@ -14,7 +14,7 @@ import type { Query } from './terms.ts';
 export interface RuleOptions<Q extends Query, Uses, Result, Chosen> {
   /** Everything that the rule can see or do. */
   readonly query: Q & NoInfer<Verdict<FollowMistakes<Q>>>;
-  /** Constants, tables and helper functions: the second parameter of the rule's functions. */
+  /** The second parameter of the rule's functions: their constants and helpers, without the plugin. */
   readonly uses?: Uses;
   /** Narrows the combinations of the lists. A JS rule may give a function that picks them. */
   readonly combine?:
@@ -65,10 +65,11 @@ type Inferred<T> = [T] extends [infer Same] ? Same : never;
  * of both functions are inferred from the query. Whether they compile is found by `createWorld`.
  *
  * @example
+ * const GRAVITY = 10;
  * const fall = rule('fall', {
  *   query: { pos: read(Position), vel: write(Velocity), time: read(Time) },
  *   when: ({ pos }) => pos.y > 0,
- *   body: ({ vel, time }) => ({ vel: { y: vel.y - 10 * time.dt } }),
+ *   body: ({ vel, time }) => ({ vel: { y: vel.y - GRAVITY * time.dt } }),
  * });
  * world.setRules([fall]);
  * const apple = world.spawn(Position({ y: 3 }), Velocity);

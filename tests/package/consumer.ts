@@ -70,7 +70,7 @@ export class Consumer {
 
   runReadmeExample() {
     this.write('readme.js', transformSync(readmeExample(), { loader: 'ts' }).code);
-    return this.node('readme.js');
+    return this.node('--import', 'precept-ecr/register', 'readme.js');
   }
 
   /** Runs the text of a module in Node, and parses the JSON that it prints. */

@@ -4,10 +4,13 @@ import { read, rule, Time, write } from 'precept-ecr';
 const Position = component('Position', { x: f32, y: f32 });
 const Velocity = component('Velocity', { x: f32, y: f32 });
 
+const WIDTH = 640;
+const wrap = (x: number) => (x + WIDTH) % WIDTH;
+
 const move = rule('move', {
   query: { pos: write(Position), vel: read(Velocity), time: read(Time) },
   body: ({ pos, vel, time }) => ({
-    pos: { x: pos.x + vel.x * time.dt, y: pos.y + vel.y * time.dt },
+    pos: { x: wrap(pos.x + vel.x * time.dt), y: pos.y + vel.y * time.dt },
   }),
 });
 

@@ -87,7 +87,7 @@ test('under a sub-path, a visitor gets the package, searches the manual and come
     await page.locator(`pagefind-modal a[href$="${address}"]`).click();
     await page.waitForURL(`${home}manual/${address}`);
   };
-  await search('tile map', 'recipes.html#a-tile-map');
+  await search('tile map', 'maps.html#a-tile-map');
   await search('near', 'api/functions/precept-ecr.near.html');
   await text(page, 'article .listing').toContain('combine: near(');
 

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { copyFileSync, mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
+import { copyFileSync, existsSync, mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { createServer, type AddressInfo } from 'node:net';
 import { basename, dirname, join } from 'node:path';
 import { expect } from 'vitest';
@@ -12,6 +12,12 @@ import type { Block, Page } from './page.ts';
 import { MARK, type Report } from './report.ts';
 import { checkCommands } from './shell.ts';
 import { typeErrors } from './type-errors.ts';
+
+/** The page about doing without it. */
+const hasPlugin = (page: Page) => page.path !== 'docs/uses.md';
+
+const VITE_CONFIG = `import { precept } from 'precept-ecr/vite';
+export default { plugins: [precept()] };`;
 
 const isProgram = ({ language, from }: Block) => /^[jt]sx?$/.test(language) && !from;
 
@@ -46,6 +52,10 @@ function writeProject(page: Page, files: readonly { file?: string; code: string 
     mkdirSync(dirname(join(folder, file)), { recursive: true });
     writeFileSync(join(folder, file), code, { flag: file.endsWith('.json') ? 'w' : 'wx' });
   }
+  // Without one of its own, Vitest would take the repository's.
+  const config = join(folder, 'vite.config.ts');
+  if (!existsSync(config))
+    writeFileSync(config, hasPlugin(page) ? VITE_CONFIG : 'export default {};');
   return folder;
 }
 
@@ -93,7 +103,7 @@ export async function checkPage(page: Page, signal: AbortSignal): Promise<void> 
       if (on('browser').length > 0) outputs.push(await runInBrowser(folder, on('browser')));
       if (on('vitest').length > 0) outputs.push(await runInVitest(folder, signal));
     };
-    outputs.push(await runInNode(folder, on('node'), clients, signal));
+    outputs.push(await runInNode(folder, on('node'), hasPlugin(page), clients, signal));
     printed = outputs.join('\n');
   }
 

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { root } from '../../../scripts/commands.js';
 
 /** The folders whose files the tests build and run. */
-const TESTED = /^(examples|scenes|tests|web-demo)\//;
+const TESTED = /^(examples|scenes|starter|tests|web-demo)\//;
 
 const GAP = /^\s*\/\/ \.\.\.$/m;
 

@@ -4,6 +4,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { build } from 'esbuild';
+import { precept } from 'precept-ecr/esbuild';
 import { root } from '../../../scripts/commands.js';
 import { serverTools } from '../../../scripts/toolchain.js';
 import type { Module } from './modules.ts';
@@ -20,6 +21,7 @@ const DONE = 'manual done\n';
 export async function runInNode(
   folder: string,
   modules: readonly Module[],
+  withPlugin: boolean,
   meanwhile: () => Promise<void>,
   signal: AbortSignal,
 ): Promise<string> {
@@ -41,6 +43,8 @@ export async function runInNode(
     jsx: 'automatic',
     sourcemap: 'inline',
     tsconfigRaw: {},
+    absWorkingDir: folder,
+    plugins: withPlugin ? [precept()] : [],
     logLevel: 'silent',
   });
 
@@ -70,8 +74,6 @@ export async function runInNode(
 
 /** Runs the test files of a folder. Gives what they printed, and rejects if one fails. */
 export async function runInVitest(folder: string, signal: AbortSignal): Promise<string> {
-  // Without one of its own, Vitest would take the repository's.
-  writeFileSync(join(folder, 'vitest.config.js'), 'export default {};');
   const vitest = join(root, 'node_modules/vitest/vitest.mjs');
   const args = [vitest, 'run', '--disableConsoleIntercept', '--testTimeout=0'];
   const { stdout } = await promisify(execFile)(process.execPath, args, {

@@ -2,6 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import manifest from '../../../package.json' with { type: 'json' };
+import starter from '../../../starter/package.json' with { type: 'json' };
 import { root } from '../../../scripts/commands.js';
 
 const TARBALL = `${manifest.name}-${manifest.version}.tgz`;
@@ -20,13 +21,16 @@ function steps(): string[] {
 
 function isKnownToNpm([command, ...args]: string[]): boolean {
   const names = args.filter((word) => !word.startsWith('-'));
-  if (command === 'run') return Object.hasOwn(manifest.scripts, names[0]);
+  if (command === 'run')
+    return Object.hasOwn({ ...manifest.scripts, ...starter.scripts }, names[0]);
   if (command !== 'install') return ['init', 'pack', 'pkg', 'start', 'test'].includes(command);
   return names.every((name) => name.endsWith(TARBALL) || exists(`node_modules/${name}`));
 }
 
 function isKnown([program, ...args]: string[]): boolean {
   if (program === 'npm') return isKnownToNpm(args);
+  if (program === 'npx' && [manifest.name, `./${TARBALL}`].includes(args[0]))
+    return args[1] === 'init';
   if (program === 'npx') return exists(`node_modules/.bin/${args[0]}`);
   if (program === 'node') return args[0] !== 'scripts/run.js' || steps().includes(args[1]);
   return STANDARD.includes(program);

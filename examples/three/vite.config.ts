@@ -1,0 +1,3 @@
+import { precept } from 'precept-ecr/vite';
+
+export default { plugins: [precept()] };
