@@ -104,7 +104,8 @@ type ElementMistakes<T, Element, Path extends string, Widened> = T extends undef
     : T extends NotRecord
       ? `${Path} takes an array, or { [index]: value }`
       : {
-          [K in keyof T]-?: K extends number | `${number}`
+          // `Object.fromEntries` gives any string as a key.
+          [K in keyof T]-?: (string extends K ? number : K) extends number | `${number}`
             ? ScalarMistakes<T[K], Element, `${Path}[]`, Widened>
             : Unless<T[K], never, `${Path} has no index '${Name<K>}'`>;
         }[keyof T];

@@ -64,6 +64,11 @@ rule('good', {
   },
 });
 
+rule('gives its indices as strings', {
+  query,
+  body: () => ({ level: { tiles: Object.fromEntries([[1, 2]]) } }),
+});
+
 rule('writes in place', {
   query: { level: read(Level) },
   body: ({ level }) => {

@@ -1,5 +1,5 @@
 import { toBoolean, toNumber, toText } from '../evaluation/conversions.ts';
-import { storageMadeBy } from '../evaluation/hosts.ts';
+import { listable, readConstant, storageMadeBy } from '../evaluation/hosts.ts';
 import { RUN_AS_JS, type Machine } from '../evaluation/machine.ts';
 import { constant, eachItem, mapChoice } from '../evaluation/tables.ts';
 import {
@@ -16,6 +16,7 @@ import type { Graph } from '../ir/graph.ts';
 import { FALSE, type Node, type Op } from '../ir/node.ts';
 import { arrayFrom, constructArray, constructTyped, integerOf } from '../scratch/memory-methods.ts';
 import { CONSOLE } from '../source/globals.ts';
+import type { Syntax } from '../source/source.ts';
 import { checkChangeable, isSteady, newArray, newOwnArray } from './arrays.ts';
 import { call } from './calls.ts';
 import { readIndexed } from './elements.ts';
@@ -116,6 +117,47 @@ const assign: Intrinsic = (m, [target = UNDEFINED, ...sources]) =>
     return object;
   });
 
+function arrayOf(m: Machine, elements: readonly Value[]): Value {
+  const array = newOwnArray(m);
+  append(m, array, elements);
+  return only(array);
+}
+
+/** `Object.keys` and its kin, of an outer object, whose keys are known while compiling. */
+const listing =
+  (element: (m: Machine, owner: unknown, key: string) => Value): Intrinsic =>
+  (m, [value = UNDEFINED]) =>
+    m.cases(value, (content) => {
+      if (content.kind !== 'host') {
+        return m.refuse(
+          'lists the properties of something other than an object from outside it',
+          `Name the properties, keep the values in an array, or ${RUN_AS_JS}.`,
+        );
+      }
+      return eachItem(m, content, (item) => {
+        const keys = Object.keys(listable(m, item));
+        m.graph.spend(keys.length);
+        return arrayOf(
+          m,
+          keys.map((key) => element(m, item, key)),
+        );
+      });
+    });
+
+const valueAt = (m: Machine, owner: unknown, key: string) =>
+  constant(m, readConstant(m, owner, key));
+
+/** By a call's place, that of its pairs. What one place makes shares a layout in scratch memory. */
+const pairSites = new WeakMap<Syntax, Syntax>();
+
+function entryAt(m: Machine, owner: unknown, key: string): Value {
+  const { site } = m;
+  if (site) pairSites.set(site, (m.site = pairSites.get(site) ?? { ...site }));
+  const pair = arrayOf(m, [constant(m, key), valueAt(m, owner, key)]);
+  m.site = site;
+  return pair;
+}
+
 /** Oxc writes a long array of strings as `'a.b.c'.split('.')`. */
 const split: Intrinsic = (m, values, receiver) => {
   const [text, separator, limit] = [receiver, ...values].map((value) => {
@@ -127,13 +169,10 @@ const split: Intrinsic = (m, values, receiver) => {
   });
   if (text === undefined || separator === undefined || limit !== undefined) return refuseSplit(m);
   m.graph.spend(text.length / 4);
-  const parts = newOwnArray(m);
-  append(
+  return arrayOf(
     m,
-    parts,
     text.split(separator).map((part) => constant(m, part)),
   );
-  return only(parts);
 };
 
 const charCodeAt: Intrinsic = (m, [position = UNDEFINED], receiver) =>
@@ -206,6 +245,9 @@ const INTRINSICS = new Map<unknown, Intrinsic>([
   [Array.from, (m, values) => arrayFrom(m, values)],
   [Int8Array.from, typedFrom],
   [Object.assign, assign],
+  [Object.keys, listing((m, _owner, key) => constant(m, key))],
+  [Object.values, listing(valueAt)],
+  [Object.entries, listing(entryAt)],
   [String, (m, values) => concatenate(m, constant(m, ''), ...values.slice(0, 1))],
   [
     Number.prototype.toFixed,

@@ -12,6 +12,9 @@ export interface HostFunction {
   readonly hostFeature?: { readonly code: string; readonly place: string };
 }
 
+/** What `toString` gives for one. A bound function has that too, under a name with a space. */
+const BUILT_IN = /^function \w*\(\) \{\s*\[native code\]\s*\}$/;
+
 const read = new WeakMap<object, HostFunction>();
 /** By the function, or by the place that has made it. */
 const parsed = new WeakMap<object, FunctionSyntax>();
@@ -34,10 +37,16 @@ function parse(m: Machine, text: FunctionText): FunctionSyntax {
     m.refuse(`has a function of more than ${String(LIMITS.sourceLength)} characters`, SIMPLIFY);
   }
   m.graph.spend(text.code.length / 4);
+  if (BUILT_IN.test(text.code) && /^\w+$/.test(text.name)) {
+    m.refuse(
+      `uses the built-in function \`${text.name}\`, which does not compile`,
+      `Write it with loops and operators, or ${RUN_AS_JS}.`,
+    );
+  }
   return (
     parseFunction(text) ??
     m.refuse(
-      'uses a function whose source cannot be read: it is built in, bound, a class or nested too deeply',
+      'uses a function whose source cannot be read: it is bound, a proxy, a class or nested too deeply',
       `Write a plain function instead, or ${RUN_AS_JS}.`,
     )
   );

@@ -29,6 +29,8 @@ const CHANGES = [
   ['{}', 'u.a ?? 0', 'u.a = 7', 'uses.a'],
   ['{ a: 1 }', 'u.a ?? 7', 'delete u.a', 'uses.a'],
   ['{ b: 1, get a() { return this.b; } }', 'u.a', 'u.b = 7', 'uses.a'],
+  ['{ o: { a: 1 } }', 'Object.values(u.o).at(-1)', 'u.o.a = 7', 'uses.o.a'],
+  ['{ o: { a: 1 } }', 'Object.values(u.o).at(-1)', 'u.o.b = 7', 'uses.o.b'],
   ['{ f: () => 1 }', 'u.f()', 'u.f = () => 7', 'uses.f'],
   ['{ f: Object.assign(() => 1, { a: 1 }) }', 'u.f.a', 'u.f.a = 7', 'uses.f.a'],
   ['{ o: { p: { a: 0.5 } } }', 'u.o.p.a', 'u.o.p.a = 7', 'uses.o.p.a'],

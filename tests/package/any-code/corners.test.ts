@@ -45,7 +45,7 @@ test.each([
   ['a bigint', 'u = 1n;', 'bigint'],
   ['eval', `eval('u = 1');`, '`eval`'],
   ['a bound helper', 'odd.bound();', 'source cannot be read'],
-  ['a native helper', `Number.parseFloat('1');`, 'source cannot be read'],
+  ['a native helper', `Number.parseFloat('1');`, 'built-in function `parseFloat`'],
   ['valueOf', 'u = odd.valued + 1;', 'as a number'],
   ['an inherited getter', 'u = odd.instance.y;', 'inherited member `y`'],
   ['an inherited element', 'u = odd.heir[it.n];', 'inherited member'],
@@ -80,7 +80,7 @@ test.each([
   ['async', async () => {}, 'async'],
   ['a generator', function* () {}, 'generator'],
   ['a class', class {}, 'source cannot be read'],
-  ['native', Date.now, 'source cannot be read'],
+  ['native', Date.now, 'built-in function `now`'],
   ['a proxy', new Proxy(() => {}, {}), 'source cannot be read'],
 ])('a body that is %s is refused', async (_, body, message) => {
   expect(String(await tryRule(ruleWith(body)))).toContain(message);

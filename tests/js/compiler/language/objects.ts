@@ -18,6 +18,13 @@ export const objects: Cases = {
     totals[a.mood] += 10;
     return { a: { [key]: b[key], ['p']: totals.run, q: totals[b.gait], u8: { 1: 5, 2: 6 }[b.n] } };`,
   'Object.assign': `return { a: Object.assign({ x: 1 }, b.on && { y: 2 }, { p: b.p }) };`,
+  'listing an outer object': `const unit = UNITS[b.n % 3]; let sum = 0;
+    for (const [key, value] of Object.entries(unit.size)) sum = sum * 3 + (key === 'w' ? value : -value);
+    const sizes = Object.values(SHORT); sizes.push(b.x);
+    return { a: { x: sum, y: Object.keys(unit).indexOf('flies'), p: sizes[b.n], q: Object.keys(SHORT).length } };`,
+  'sorting the entries of an outer object': `const entries = Object.entries(SHORT).sort((u, v) => (u[1] - v[1]) * (b.on ? 1 : -1));
+    const [key, value] = entries.pop();
+    return { a: { x: value, y: entries.length, on: key === '0' } };`,
   'elements after conditional pushes': `const list = []; if (b.on) list.push(1); if (b.n > 2) list.push(2, 3); list.push(4);
     list[0] += 10; list[list.length] = 6;
     return { a: { x: list[0], y: list[b.n], p: list.length, q: list.at(-2), on: Array.isArray(list) } };`,
