@@ -70,7 +70,7 @@ test.each([
   [
     'naming a function with a side effect',
     `Object.defineProperty(f, 'name', { value: v++ });`,
-    'source cannot be read',
+    'built-in function `defineProperty`',
   ],
 ])('%s is refused', async (_, statements, message) => {
   expect(String(await tryRule(ruleAround(statements)))).toContain(message);
