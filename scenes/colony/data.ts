@@ -28,6 +28,8 @@ export const TUNING = {
   PATROL_TICKS: 1800,
   /** How long a unit that was given an order takes no job and no squad's order. */
   HOLD_SECONDS: 30,
+  /** The units of one order whose ways are searched in each tick. A search may take a millisecond. */
+  SEARCHES_PER_TICK: 3,
   RANGE: 7,
   DAMAGE: 4,
   HEALTH: 100,
@@ -59,13 +61,17 @@ export const Stock = component('Stock', { stone: u32, ore: u32 });
 export const Unit = component('Unit', { team: entity, number: u16 });
 /** The tile that a unit is on or walking to. The speed is in tiles a second. */
 export const Step = component('Step', { cell: u16, arrived: bool(true), speed: f32 });
-/** The way to `goal`, or with `beside` to a tile next to it. `next` is an index of `steps`. */
+/**
+ * The way to `goal`, or with `beside` to a tile next to it. `next` is an index of `steps`. Until it is
+ * planned, `wait` counts the ticks before its turn.
+ */
 export const Route = component('Route', {
   goal: u16,
   beside: bool,
   planned: bool(true),
   steps: list(u16),
   next: u16,
+  wait: u16,
 });
 export const Held = component('Held', { seconds: f32 });
 

@@ -14,6 +14,7 @@ export const plan = rule('plan', {
   uses: { findPath, PATHFINDING },
   when: ({ route }) => !route.planned,
   body: ({ self, route, step, level }, { findPath, PATHFINDING }) => {
+    if (route.wait > 0) return { route: { wait: route.wait - 1 } };
     const steps = findPath(level.tiles, step.cell, route.goal, PATHFINDING);
     if (!steps) return { route: { planned: true, steps: [], next: 0 }, lost: { unit: self } };
     if (route.beside || level.tiles[route.goal] !== PATHFINDING.FLOOR) steps.pop();

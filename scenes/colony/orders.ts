@@ -5,7 +5,7 @@ import { Designate, Flow, Held, Job, Level, MAP, Order, Route, Task, Team } from
 import { Treaty, TUNING, Unit, Worker } from './data.ts';
 import { FORMATION } from './grid.ts';
 
-/** The units leave their jobs, and gather round the tile if it can be reached. */
+/** The units leave their jobs, and gather round the tile if it can be reached. They set out a few at a time. */
 export const command = rule('command', {
   query: {
     order: each(Order),
@@ -23,7 +23,7 @@ export const command = rule('command', {
   combine: same('order.sender', 'team.name'),
   uses: { ...MAP, ...TUNING, FORMATION },
   when: ({ order, flow }, { CUT_OFF }) => flow.distance[order.cell] < CUT_OFF,
-  body: ({ order, self, unit, flow }, { CUT_OFF, HOLD_SECONDS, FORMATION }) => {
+  body: ({ order, self, unit, flow }, { CUT_OFF, HOLD_SECONDS, SEARCHES_PER_TICK, FORMATION }) => {
     const units = [];
     const tasks = [];
     for (const entity of order.units) {
@@ -31,9 +31,10 @@ export const command = rule('command', {
       if (found?.unit.team !== self) continue;
       const place: number = order.cell + FORMATION[units.length % FORMATION.length];
       const goal: number = flow.distance[place] < CUT_OFF ? place : order.cell;
+      const wait: number = Math.floor(units.length / SEARCHES_PER_TICK);
       units.push({
         entity,
-        route: { goal, beside: false, planned: false },
+        route: { goal, beside: false, planned: false, wait },
         held: { seconds: HOLD_SECONDS },
         worker: found.worker && { job: null, seconds: 0 },
       });

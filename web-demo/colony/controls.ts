@@ -48,7 +48,7 @@ export function connectControls(game: Game, view: View, canvas: HTMLElement, sav
   const toolRadios = radios('tool');
   for (const radio of toolRadios) radio.onclick = () => tools.choose(radio.value as Tool);
   for (const radio of radios('speed')) radio.onclick = () => (game.speed = Number(radio.value));
-  for (const radio of radios('fog')) radio.onclick = () => (sight.revealed = radio.value === 'off');
+  for (const radio of radios('fog')) radio.onclick = () => (sight.foggy = radio.value === 'on');
   for (const fieldset of document.querySelectorAll('fieldset')) fieldset.disabled = false;
 
   watchPointers(canvas, camera, tools);
@@ -67,7 +67,24 @@ export function connectControls(game: Game, view: View, canvas: HTMLElement, sav
   });
 
   let panning = 0;
+  let { player } = game;
   return (frameSeconds: number) => {
+    // A page that has another team, or none, looks at that.
+    if (player !== game.player) {
+      ({ player } = game);
+      tools.choose('select');
+      if (player === undefined) camera.showWholeMap();
+      else commands.home?.();
+    }
+    if (player === undefined) tools.choose('pan');
+    const isShared = game.driver?.pausable === false;
+    for (const id of ['pause', 'speed']) find<HTMLButtonElement>(`#${id}`).disabled = isShared;
+    for (const id of ['tools', 'fog']) find<HTMLButtonElement>(`#${id}`).disabled = player === undefined;
+    // Export stays, with which any moment of another game can be kept.
+    for (const id of ['save', 'load', 'import', 'again']) {
+      find<HTMLButtonElement>(`#${id}`).disabled = game.driver !== undefined;
+    }
+
     const seconds = Math.min(frameSeconds, LONGEST_STEP_SECONDS);
     const dx = Number(held('left')) - Number(held('right'));
     const dy = Number(held('up')) - Number(held('down'));

@@ -5,13 +5,12 @@ import { minutes, show, TickMeter } from '../shell/readouts.ts';
 import type { Game } from './game.ts';
 import { jobsOf } from './marks.ts';
 import { TEAM_COLOURS } from './paint.ts';
-import { PLAYER } from './rules.ts';
 import type { View } from './view.ts';
 
 const REFUSAL_MILLISECONDS = 2000;
 
 const HINTS = {
-  select: 'Drag a box round some amber units.',
+  select: 'Drag a box round some of your units.',
   build: 'Drag a line over the floor to build a wall.',
   mine: 'Drag a box over rock to dig it out.',
   pan: 'Drag to move the map.',
@@ -31,7 +30,7 @@ function teamRow(game: Game, name: string, index: number): HTMLElement {
     element('th', { scope: 'row' }, name),
     element('td', { id: `ore-${name}` }),
     element('td', { id: `stone-${name}` }),
-    element('td', {}, name === PLAYER ? 'You' : element('label', {}, box)),
+    element('td', {}, element('span', { id: `you-${name}` }), element('label', {}, box)),
   );
   row.style.setProperty('--team', TEAM_COLOURS[index]);
   return row;
@@ -59,17 +58,19 @@ export class Hud {
       phase: paused ? 'paused' : 'playing',
       tool: tools.tool,
     });
-    show('#ore', own?.ore ?? 0);
-    show('#stone', own?.stone ?? 0);
+    show('#ore', own?.ore ?? '–');
+    show('#stone', own?.stone ?? '–');
     show('#clock', minutes(game.seconds));
     show('#pause', paused ? 'Resume' : 'Pause');
     show('#selected', selection.length);
-    show('#hint', this.#hint());
+    show('#hint', game.driver?.trouble ?? this.#hint());
+    find('#hint').classList.toggle('trouble', game.driver?.trouble !== undefined);
+    show('#leader', `You lead ${game.player ?? 'no team'}.`);
     find('#cancel').hidden = selection.length === 0;
     find('#map').ariaPressed = String(camera.showsWholeMap);
 
     // A box that was just ticked is ahead of the game until the next tick.
-    const allies = String([jumps, own?.allies]);
+    const allies = String([jumps, own?.id, own?.allies]);
     if (allies !== this.#allies) this.#showAllies();
     this.#allies = allies;
 
@@ -90,15 +91,19 @@ export class Hud {
     if (ping?.reachable === false && performance.now() - ping.at < REFUSAL_MILLISECONDS) {
       return 'No way leads there.';
     }
+    if (this.#game.overloaded) return 'Too many orders are waiting, so the last was not sent.';
     const ordering = this.#game.selection.length > 0 && (tool === 'select' || tool === 'pan');
     return ordering ? 'Pick a place to send them to.' : HINTS[tool];
   }
 
   #showAllies(): void {
     const { teams, own } = this.#game;
-    for (const name of TEAM_NAMES.filter((name) => name !== PLAYER)) {
+    for (const name of TEAM_NAMES) {
       const allied = teams.some((team) => team.name === name && own?.allies.includes(team.id));
-      find<HTMLInputElement>(`#ally-${name}`).checked = allied;
+      const box = find<HTMLInputElement>(`#ally-${name}`);
+      box.checked = allied;
+      (box.parentElement as HTMLElement).hidden = !own || own.name === name;
+      show(`#you-${name}`, own?.name === name ? 'You' : '');
     }
   }
 }

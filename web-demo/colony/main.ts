@@ -14,16 +14,23 @@ import { connectControls } from './controls.ts';
 import { Game } from './game.ts';
 import { Hud } from './hud.ts';
 import rules from './rules.ts?raw';
+import sharedGame from './shared-game.ts?raw';
+import { Together } from './together.ts';
 import { View } from './view.ts';
 
 async function start(): Promise<void> {
-  const inspect = offerInspector();
+  const inspecting: { cannotPause?: string | undefined } = {};
+  const inspect = offerInspector(inspecting);
   const canvas = find<HTMLCanvasElement>('canvas');
   const game = await Game.create();
   const view = new View(game, canvas);
   const hud = new Hud(game, view);
   const followControls = connectControls(game, view, canvas, connectSaves('colony', game));
   inspect(game.world);
+  const together = new Together(game, () => {
+    inspecting.cannotPause = game.driver && 'A shared game or a replay runs this world.';
+    inspect(game.world);
+  });
 
   everyFrame((seconds) => {
     followControls(seconds);
@@ -32,6 +39,7 @@ async function start(): Promise<void> {
     const milliseconds = performance.now() - began;
     view.draw();
     hud.show(milliseconds);
+    together.show();
   });
 }
 
@@ -43,5 +51,6 @@ showSource({
   'orders.ts': orders,
   'data.ts': data,
   'rules.ts': rules,
+  'shared-game.ts': sharedGame,
 });
 start().catch(showProblem);

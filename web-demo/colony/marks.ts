@@ -9,19 +9,18 @@ import { centreOf, sidesOf } from './cells.ts';
 import { figureOf } from './crowd.ts';
 import type { Game } from './game.ts';
 import { circle, COLOURS, diamond, fill, stroke, TEAM_COLOURS, type Pen } from './paint.ts';
-import { Dig } from './rules.ts';
 
 type Kind = (typeof JOB_KINDS)[number];
 
 /** The cells of the player's jobs of one kind: those that the player asked for, and the others. */
-export function jobsOf({ world, own }: Game, wanted: Kind) {
+export function jobsOf({ world, own, digs }: Game, wanted: Kind) {
   const { kind, cell, priority, team } = world.query(Job).columns(Job);
   const jobs = { asked: [] as number[], routine: [] as number[] };
   for (let i = 0; i < cell.length; i++) {
     if (team[i] !== own?.id || JOB_KINDS[kind[i]] !== wanted) continue;
     jobs[priority[i] >= TUNING.URGENT * MAP.CELLS ? 'asked' : 'routine'].push(cell[i]);
   }
-  if (wanted === 'mine') jobs.asked = jobs.asked.concat([...world.query(Dig).columns(Dig).cell]);
+  if (wanted === 'mine') jobs.asked = jobs.asked.concat(digs);
   return jobs;
 }
 
@@ -66,8 +65,9 @@ function wayOf(world: World, id: number, distances: ArrayLike<number>): number[]
   return way;
 }
 
-export function drawPaths(pen: Pen, { world, selection }: Game, scale: number): void {
+export function drawPaths(pen: Pen, { world, selection, own }: Game, scale: number): void {
   if (selection.length === 0) return;
+  const colour = TEAM_COLOURS[own?.index ?? 0];
   const distances = world.getRange(Flow, 'distance') ?? [];
   const ends = new Set<number>();
   pen.beginPath();
@@ -82,10 +82,10 @@ export function drawPaths(pen: Pen, { world, selection }: Game, scale: number): 
     ends.add(way[way.length - 1]);
   }
   // A hairline costs little, however many there are.
-  stroke(pen, TEAM_COLOURS[0], 1 / scale, 0.7);
+  stroke(pen, colour, 1 / scale, 0.7);
   pen.beginPath();
   for (const cell of ends) pen.rect(columnOf(cell) + 0.36, rowOf(cell) + 0.36, 0.28, 0.28);
-  fill(pen, TEAM_COLOURS[0], 0.9);
+  fill(pen, colour, 0.9);
 }
 
 export function drawSelection(pen: Pen, { world, selection }: Game, scale: number): void {

@@ -13,8 +13,7 @@ const TICKS_BETWEEN_LOOKS = 5;
 
 /** What the player's team and its allies see, and have seen. */
 export class Sight {
-  /** Shows everything, as to a spectator. */
-  revealed = false;
+  foggy = true;
   /** The fog, with a pixel for each tile. */
   readonly canvas: HTMLCanvasElement;
   readonly #game: Game;
@@ -29,6 +28,11 @@ export class Sight {
     this.#game = game;
     this.canvas = this.#pen.canvas;
     for (let at = 0; at < 4 * CELLS; at += 4) this.#image.data.set([5, 6, 12], at);
+  }
+
+  /** Whether everything shows, as it does to a spectator. */
+  get revealed(): boolean {
+    return !this.foggy || this.#game.player === undefined;
   }
 
   explored(cell: number): boolean {

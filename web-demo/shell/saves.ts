@@ -3,7 +3,8 @@
 import { get, set } from 'idb-keyval';
 import { PreceptError, type ErrorCode, type World } from 'precept-ecr';
 import { ask } from './ask.ts';
-import { element, find } from './elements.ts';
+import { find } from './elements.ts';
+import { download, onFilePicked } from './files.ts';
 import { minutes } from './readouts.ts';
 
 export interface SavedGame {
@@ -68,8 +69,7 @@ async function attempt(failure: string, action: () => Promise<string>): Promise<
 /** @param name Of the game, for its place in the browser's storage and for its files. */
 export function connectSaves(name: string, game: SavedGame): Saves {
   const key = `precept ${name}`;
-  const [save, download] = ['#save', '#export'].map((id) => find<HTMLButtonElement>(id));
-  const picker = find<HTMLInputElement>('#file');
+  const [save, toFile] = ['#save', '#export'].map((id) => find<HTMLButtonElement>(id));
   const readSave = () => stored(() => get<Uint8Array>(key));
   /** The hash of the last state that was saved or loaded. */
   let keptHash: string | undefined;
@@ -112,31 +112,24 @@ export function connectSaves(name: string, game: SavedGame): Saves {
       return bytes === undefined ? 'This browser has no saved game yet.' : load(bytes, true);
     });
 
-  download.onclick = () => {
+  toFile.onclick = () => {
     game.pause();
-    const href = URL.createObjectURL(new Blob([game.world.save().slice()]));
-    element('a', { href, download: `${name}.save` }).click();
-    URL.revokeObjectURL(href);
+    download(game.world.save(), `${name}.save`);
     keptHash = game.world.hash();
   };
 
-  find('#import').onclick = () => picker.click();
-  picker.onchange = async () => {
-    const file = picker.files?.[0];
-    // Otherwise, choosing the same file again would be no change.
-    picker.value = '';
-    if (!file) return;
-    await attempt(`Could not load ${file.name}`, async () => {
+  onFilePicked('#import', '#file', (file) =>
+    attempt(`Could not load ${file.name}`, async () => {
       if (file.size > MOST_FILE_MEGABYTES * 1e6) {
         throw new Error(`It is over ${MOST_FILE_MEGABYTES} MB, which no save of this game is`);
       }
       return load(new Uint8Array(await file.arrayBuffer()), false);
-    });
-  };
+    }),
+  );
 
   return {
     allow(savable) {
-      save.disabled = download.disabled = !savable;
+      save.disabled = toFile.disabled = !savable;
     },
     async startOver(start) {
       if (!(await mayEndRun('Start a new game'))) return;

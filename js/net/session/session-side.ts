@@ -22,8 +22,8 @@ const REPORT_MILLISECONDS = 100;
 const STALL_MILLISECONDS = 500;
 /** With no `update` for this long, as in a hidden tab, ticks run as they arrive. */
 const UNATTENDED_MILLISECONDS = 250;
-/** What one call may spend on catching up. */
-const CATCH_UP_MILLISECONDS = 30;
+/** Catching up may take as long as the pause since the last call, within these. */
+const [LEAST_CATCH_UP_MILLISECONDS, MOST_CATCH_UP_MILLISECONDS] = [20, 200];
 /** The weight of each new sample in the round trip. */
 const SMOOTHING = 1 / 4;
 const LONGEST_REASON = 500;
@@ -70,6 +70,7 @@ export class WorldSession implements Session {
   #hellos = 0;
   #welcomes = 0;
   #updatedAt: number;
+  #advancedAt = -Infinity;
   /** The tick from which the relay says that this peer differs. */
   #differsFrom: number | undefined;
   /** Set while the world is being moved, when its subscribers may call the session. */
@@ -214,21 +215,23 @@ export class WorldSession implements Session {
     const { ticks } = connection;
     const shown = this.tick;
     const target = this.#target(timeline.confirmed.tick + ticks.length);
-    const deadline = now() + CATCH_UP_MILLISECONDS;
+    const pause = Math.max(now() - this.#advancedAt, LEAST_CATCH_UP_MILLISECONDS);
+    const deadline = now() + Math.min(pause, MOST_CATCH_UP_MILLISECONDS);
     while (ticks.length > 0 && timeline.confirmed.tick < target && !this.#closed) {
-      if (timeline.confirmed.tick > shown && now() > deadline) return;
+      if (timeline.confirmed.tick > shown && now() > deadline) break;
       const step = timeline.confirm(ticks.shift() as Entry[]);
       this.#inputs.confirm(step.tick, step.entries);
       this.#listeners.confirm(step);
       connection.hashes.push(shortHash(step.hash));
       for (const observer of this.observers) observer(step, false);
     }
-    // Nothing is guessed before the game starts.
-    if (connection.lastTickAt === -Infinity) return;
-    const last = Math.min(target, timeline.confirmed.tick + maxRollback);
+    // Nothing is guessed before the game starts, or that is known already.
+    const guesses = connection.lastTickAt > -Infinity && ticks.length === 0;
+    const last = Math.min(target, timeline.confirmed.tick + (guesses ? maxRollback : 0));
     while (this.tick < last && !this.#closed) {
       timeline.guess(this.#inputs.guess(this.tick + 1, timeline.lastGuessedEntry));
     }
+    this.#advancedAt = now();
   }
 
   /** Reports hashes, which also shows life and measures the clock, and sends on a wanted state. */

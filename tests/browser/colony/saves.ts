@@ -1,6 +1,7 @@
-/** Makes and reads the page's saves in Node. Load it through Vite, which finds the engine's sources. */
+/** Makes and reads the page's saves and replays in Node. Load it through Vite, which finds the engine's sources. */
 
 import { createWorld } from 'precept-ecr';
+import { openReplay } from 'precept-ecr/net';
 import {
   Held,
   Job,
@@ -20,6 +21,13 @@ import { gameRules } from '../../../web-demo/colony/rules.ts';
 
 const world = await createWorld({ rules: gameRules });
 
+const empty = world.checkpoint();
+populate(world, 80);
+world.tick(DT);
+/** The usual cave, with few enough units for three tabs on a busy machine. */
+export const small = world.save();
+
+world.restore(empty);
 populate(world, 0);
 for (const job of world.query(Job)) world.destroy(job);
 const [amber, , rose] = world.query(Team).sortedBy(Team, 'index');
@@ -50,4 +58,17 @@ export function read(save: Uint8Array) {
       way: way.map(placeOf),
     })),
   };
+}
+
+/** Plays replays up to the last tick that all have, and gives each one's hash and what was ordered. */
+export function playTogether(files: readonly Uint8Array[]) {
+  const tick = Math.min(...files.map((file) => openReplay(world, file).lastTick));
+  return files.map((file) => {
+    const replay = openReplay(world, file);
+    replay.seek(tick);
+    replay.close();
+    const { team } = world.query(Held, Unit).columns(Unit);
+    const ordered = new Set(Array.from(team, (id) => world.get(id, Team)?.name));
+    return { tick: replay.tick, hash: world.hash(), ordered: [...ordered].sort() };
+  });
 }

@@ -280,3 +280,16 @@ test("the fog clears for a unit's team as far as a wall, and keeps when it was s
   expect(seenAt(0, 12, 5)).toBeGreaterThan(0);
   expect(seenAt(0, 12, 5)).toBeLessThan(SECOND);
 });
+
+test("a large order's ways are searched a few in each tick, and all its units set out", () => {
+  const { amber, miner, order, place } = room();
+  const units = Array.from({ length: 3 * TUNING.SEARCHES_PER_TICK }, () => miner(amber, 1, 1));
+  order('amber', units, 15, 5);
+  const planned = Array.from({ length: 4 }, () => {
+    play(world, 1);
+    return units.filter((id) => part(world, id, Route).planned).length / TUNING.SEARCHES_PER_TICK;
+  });
+  expect(planned).toEqual([0, 1, 2, 3]);
+  play(world, 3 * SECOND);
+  expect(units.map((id) => place(id)[0] >= 14)).toEqual(units.map(() => true));
+});

@@ -1,0 +1,185 @@
+/** The part of the panel that joins a shared game, and plays replays. */
+
+import type { Recording } from 'precept-ecr/net';
+import { ask } from '../shell/ask.ts';
+import { find } from '../shell/elements.ts';
+import { clearProblem, minutes, show, showProblem } from '../shell/readouts.ts';
+import { connectSlider } from '../shell/slider.ts';
+import { download, onFilePicked } from '../shell/files.ts';
+import type { Game } from './game.ts';
+import { SharedGame } from './shared-game.ts';
+import { Showing } from './showing.ts';
+
+/** An hour of play takes less. */
+const MOST_FILE_MEGABYTES = 400;
+const ALONE = 'Tabs of this browser can share a game. It needs no server, and reaches no other device.';
+
+const figure = (count: number) => count.toLocaleString('en');
+const sentence = ({ message }: Error) => message.replace(/\.?$/, '.');
+
+function describeShared({ session, sender, spectator, started }: SharedGame): string {
+  if (!started) return 'Joining. Your own game is kept until you leave.';
+  const others = session.players
+    .filter((player) => player.sender !== sender)
+    .map((player) => (player.connected ? player.sender : `${player.sender} (away)`));
+  return [
+    spectator ? 'You are watching.' : `You lead ${String(sender)}.`,
+    others.length > 0 ? `Playing: ${others.join(', ')}.` : 'No other tab is playing.',
+    session.spectators > 0 ? `Watching: ${figure(session.spectators)}.` : '',
+  ].join(' ');
+}
+
+function describeLink({ session }: SharedGame): string {
+  const { roundTripMilliseconds = 0, rollbacks } = session.stats;
+  const guessed = session.tick - session.confirmed.tick;
+  const roundTrip = figure(Math.round(roundTripMilliseconds));
+  return `Round trip ${roundTrip} ms.\nTicks guessed: ${figure(guessed)}. Rollbacks: ${figure(rollbacks)}.`;
+}
+
+function describeShowing({ replay, failure, hasEnded }: Showing, game: Game): string {
+  if (failure) return `This replay does not play on: ${sentence(failure)}`;
+  if (!hasEnded) return 'A replay. Your own game is kept until you leave it.';
+  const how = replay.complete ? 'The replay ended' : 'The file is cut short. It ended';
+  return `${how} at tick ${figure(replay.tick)} on hash ${game.world.hash()}, as recorded.`;
+}
+
+export class Together {
+  readonly #game: Game;
+  readonly #changed: () => void;
+  readonly #latency = find<HTMLInputElement>('#latency');
+  readonly #position = find<HTMLInputElement>('#position');
+  readonly #showPosition: () => void;
+  /** Of the last shared game that started, and whether all of it is in a file. */
+  #last: { readonly recording: Recording; downloaded: boolean } | undefined;
+  #parting = ALONE;
+  #dragging = false;
+
+  /** @param changed Hears when the page goes to another game, or back to its own. */
+  constructor(game: Game, changed: () => void) {
+    this.#game = game;
+    this.#changed = changed;
+    find('#join').onclick = () => this.#join(false);
+    find('#watch').onclick = () => this.#join(true);
+    find('#leave').onclick = () => this.#askToLeave();
+    find('#replay').onclick = () => this.#last && this.#show(this.#last.recording.bytes());
+    find('#download').onclick = () => this.#download();
+    onFilePicked('#open', '#replay-file', (file) => this.#open(file));
+
+    connectSlider(this.#latency, (milliseconds) => `${figure(milliseconds)} ms`);
+    this.#latency.addEventListener('input', () => {
+      if (this.#shared) this.#shared.latency = this.#latency.valueAsNumber;
+    });
+    const position = this.#position;
+    this.#showPosition = connectSlider(position, (tick) => minutes(tick / 60));
+    position.addEventListener('input', () => (this.#dragging = true));
+    position.addEventListener('pointerup', () => setTimeout(() => (this.#dragging = false)));
+    position.addEventListener('change', () => {
+      this.#dragging = false;
+      this.#showing?.seek(position.valueAsNumber);
+    });
+
+    addEventListener('pagehide', () => this.#shared?.hangUp());
+    addEventListener('beforeunload', (event) => this.#shared?.isLastPlayer && event.preventDefault());
+    const asked = new URLSearchParams(location.search);
+    if (asked.has('play') || asked.has('watch')) void this.#join(asked.has('watch'));
+  }
+
+  get #shared(): SharedGame | undefined {
+    return this.#game.driver instanceof SharedGame ? this.#game.driver : undefined;
+  }
+
+  get #showing(): Showing | undefined {
+    return this.#game.driver instanceof Showing ? this.#game.driver : undefined;
+  }
+
+  /** Call it every frame. */
+  show(): void {
+    const [shared, showing] = [this.#shared, this.#showing];
+    if (shared?.started && this.#last?.recording !== shared.recording) {
+      this.#last = { recording: shared.recording, downloaded: false };
+    }
+    find('#together').dataset.mode = shared ? 'shared' : showing ? 'replay' : 'alone';
+    find('#replay').hidden = !this.#last || this.#game.driver !== undefined;
+    find('#download').hidden = !this.#last;
+    const told = shared ? describeShared(shared) : showing && describeShowing(showing, this.#game);
+    show('#company', told ?? this.#parting);
+    if (shared) show('#link', describeLink(shared));
+    if (showing && !this.#dragging) {
+      const { firstTick: min, lastTick: max, tick: value } = showing.replay;
+      Object.assign(this.#position, { min, max, value });
+      this.#showPosition();
+    }
+  }
+
+  async #join(spectator: boolean): Promise<void> {
+    const question = 'The replay of your last shared game is not downloaded, and will be lost.';
+    if (this.#last?.downloaded === false && !(await ask(question, 'Go on'))) return;
+    // A page's place in the history outlasts a reload, and no other tab has it.
+    const key = (history.state as { key?: string } | null)?.key ?? String(Math.random());
+    history.replaceState({ key }, '', spectator ? '?watch' : '?play');
+    // The error comes from inside the session, which has yet to let go of the world.
+    const onError = (error: Error) => queueMicrotask(() => this.#lose(error));
+    const latency = this.#latency.valueAsNumber;
+    this.#visit(() => new SharedGame(this.#game.world, { spectator, key, latency, onError }));
+  }
+
+  #visit(open: Parameters<Game['visit']>[0]): void {
+    this.#game.visit(open);
+    show('#unplayed', '');
+    clearProblem();
+    this.#changed();
+  }
+
+  async #askToLeave(): Promise<void> {
+    const question = 'No other tab is playing, so the shared game will end. Its replay is kept.';
+    if (!this.#shared?.isLastPlayer || (await ask(question, 'End it'))) this.#leave();
+  }
+
+  #leave(): void {
+    const shared = this.#shared;
+    this.#game.goHome();
+    this.#parting = ALONE;
+    if (shared?.started && this.#last) {
+      const { tick, hash } = shared.session.confirmed;
+      this.#parting = `You left at tick ${figure(tick)} on hash ${hash}. This is your own game again.`;
+      this.#last.downloaded = false;
+    }
+    history.replaceState(null, '', location.pathname);
+    this.#changed();
+  }
+
+  #lose(error: Error): void {
+    this.#leave();
+    const message = `This tab is out of the shared game: ${sentence(error)} Your own game is back.`;
+    showProblem(message, { label: 'OK', run() {} });
+  }
+
+  #download(): void {
+    if (!this.#last) return;
+    download(this.#last.recording.bytes(), 'colony.replay');
+    this.#last.downloaded = true;
+  }
+
+  async #open(file: File): Promise<void> {
+    if (file.size > MOST_FILE_MEGABYTES * 1e6) {
+      return this.#refuse(file.name, new Error(`it is over ${MOST_FILE_MEGABYTES} MB`));
+    }
+    await file.arrayBuffer().then(
+      (bytes) => this.#show(new Uint8Array(bytes), file.name),
+      (error: unknown) => this.#refuse(file.name, error as Error),
+    );
+  }
+
+  #show(file: Uint8Array, name = 'the replay'): void {
+    try {
+      this.#visit(() => new Showing(this.#game.world, file));
+    } catch (error) {
+      this.#refuse(name, error as Error);
+    }
+  }
+
+  #refuse(name: string, error: Error): void {
+    show('#unplayed', `Could not play ${name}: ${sentence(error)} Your game is as it was.`);
+    find('#unplayed').scrollIntoView({ block: 'nearest' });
+  }
+}
