@@ -8,8 +8,8 @@ import { Mark } from './rules.ts';
 
 /** Further behind than this many ticks, the page says so. */
 const BEHIND_TICKS = 60;
-/** A seek runs the ticks from the last keyframe, during which the page stands still. */
-const KEYFRAME_SECONDS = 20;
+/** Each takes 2 MB. */
+const KEYFRAME_SECONDS = 120;
 
 export interface Joining {
   readonly spectator: boolean;

@@ -2,6 +2,8 @@ import type { World } from 'precept-ecr';
 import { openReplay, type Replay } from 'precept-ecr/net';
 import type { Driver } from './game.ts';
 
+const SEEK_TICKS_PER_FRAME = 60;
+
 /** A replay that the page is playing. */
 export class Showing implements Driver {
   readonly pausable = true;
@@ -9,12 +11,12 @@ export class Showing implements Driver {
   readonly replay: Replay;
   /** Why it has stopped short of its end. */
   failure: Error | undefined;
-  #wanted: number | undefined;
+  /** The tick that it is on its way to. */
+  wanted: number | undefined;
 
   /** If it throws, the world is as it was. */
   constructor(world: World, file: Uint8Array) {
     this.replay = openReplay(world, file);
-    this.#wanted = this.replay.tick;
   }
 
   get hasEnded(): boolean {
@@ -23,24 +25,20 @@ export class Showing implements Driver {
 
   get trouble(): string | undefined {
     if (this.failure) return 'The replay has stopped: this game does not repeat it.';
+    if (this.wanted !== undefined) return 'Finding that place…';
     return this.hasEnded ? 'The replay has ended.' : undefined;
-  }
-
-  /** Takes effect in the next frame. */
-  seek(tick: number): void {
-    this.#wanted = tick;
   }
 
   send = () => false;
 
   advance(due: number) {
-    const wanted = this.#wanted;
-    this.#wanted = undefined;
+    const { wanted } = this;
+    this.wanted = undefined;
     let ticks = 0;
     try {
       if (wanted !== undefined) {
         this.failure = undefined;
-        this.replay.seek(wanted);
+        if (!this.replay.seek(wanted, SEEK_TICKS_PER_FRAME)) this.wanted = wanted;
         return 'jumped';
       }
       while (ticks < due && !this.failure && this.replay.step()) ticks++;

@@ -10,7 +10,7 @@ import type { Game } from './game.ts';
 import { SharedGame } from './shared-game.ts';
 import { Showing } from './showing.ts';
 
-/** An hour of play takes less. */
+/** Six hours of play take less. */
 const MOST_FILE_MEGABYTES = 400;
 const ALONE = 'Tabs of this browser can share a game. It needs no server, and reaches no other device.';
 
@@ -52,7 +52,6 @@ export class Together {
   /** Of the last shared game that started, and whether all of it is in a file. */
   #last: { readonly recording: Recording; downloaded: boolean } | undefined;
   #parting = ALONE;
-  #dragging = false;
 
   /** @param changed Hears when the page goes to another game, or back to its own. */
   constructor(game: Game, changed: () => void) {
@@ -71,11 +70,8 @@ export class Together {
     });
     const position = this.#position;
     this.#showPosition = connectSlider(position, (tick) => minutes(tick / 60));
-    position.addEventListener('input', () => (this.#dragging = true));
-    position.addEventListener('pointerup', () => setTimeout(() => (this.#dragging = false)));
-    position.addEventListener('change', () => {
-      this.#dragging = false;
-      this.#showing?.seek(position.valueAsNumber);
+    position.addEventListener('input', () => {
+      if (this.#showing) this.#showing.wanted = position.valueAsNumber;
     });
 
     addEventListener('pagehide', () => this.#shared?.hangUp());
@@ -104,9 +100,9 @@ export class Together {
     const told = shared ? describeShared(shared) : showing && describeShowing(showing, this.#game);
     show('#company', told ?? this.#parting);
     if (shared) show('#link', describeLink(shared));
-    if (showing && !this.#dragging) {
-      const { firstTick: min, lastTick: max, tick: value } = showing.replay;
-      Object.assign(this.#position, { min, max, value });
+    if (showing) {
+      const { firstTick: min, lastTick: max, tick } = showing.replay;
+      Object.assign(this.#position, { min, max, value: showing.wanted ?? tick });
       this.#showPosition();
     }
   }

@@ -26,8 +26,12 @@ export interface Replay {
    * @throws DesyncError if it ends on another hash than was recorded. The world is then left there.
    */
   step(): boolean;
-  /** Goes to a tick, or the nearest that it has, from the last state before that. Fails as `step` does. */
-  seek(tick: number): void;
+  /**
+   * Goes to a tick, or the nearest that it has, from the last state before that. Fails as `step` does.
+   * @param maxTicks Stops it after playing so many, so that a page can draw and then call it again.
+   * @returns Whether it has arrived.
+   */
+  seek(tick: number, maxTicks?: number): boolean;
   /** Frees the checkpoints that it has kept for seeking. The world stays the caller's. */
   close(): void;
 }
@@ -84,9 +88,10 @@ class Playback implements Replay {
     return true;
   }
 
-  seek(tick: number): void {
+  seek(tick: number, maxTicks = Infinity): boolean {
     this.#checkOpen();
     if (typeof tick !== 'number' || Number.isNaN(tick)) throw badArgument('seek', 'a tick', tick);
+    if (!(maxTicks >= 1)) throw badArgument('seek', 'a count from 1 up second', maxTicks);
     const { items } = this.#contents;
     const target = this.#indexOf(tick);
     const isHere = (index: number) => index === this.#at && !this.#failure;
@@ -96,7 +101,9 @@ class Playback implements Replay {
     if (checkpoint && !isHere(start)) this.#world.restore(checkpoint);
     else if (!isHere(start)) this.#do(start);
     [this.#at, this.#failure] = [start, undefined];
-    while (this.#at < target) this.#next();
+    const last = this.tick + maxTicks;
+    while (this.#at < target && this.tick < last) this.#next();
+    return this.#at === target;
   }
 
   close(): void {

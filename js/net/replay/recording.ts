@@ -1,6 +1,5 @@
 import { PreceptError } from '../../errors.ts';
 import { badArgument } from '../../world/options.ts';
-import { ByteWriter } from '../bytes.ts';
 import { concatenate } from '../messages.ts';
 import { OptionReader } from '../options.ts';
 import type { WorldServer } from '../server-side.ts';
@@ -28,6 +27,9 @@ export interface Recording {
   stop(): void;
 }
 
+/** An array for each tick would take several times the memory of its bytes. */
+const PIECES_PER_BLOCK = 256;
+
 function followerOf(source: unknown) {
   const inside = source as Partial<WorldServer & WorldSession> | null | undefined;
   // Not by `instanceof`, which would put the server in every page that records.
@@ -43,9 +45,11 @@ export function recordReplay(source: Session | Server, options?: RecordingOption
     throw new PreceptError('invalid-argument', 'recordReplay() got a session that is closed');
   }
   const streamed = read.callback('write');
-  const kept = new ByteWriter();
-  const write = streamed ?? ((bytes: Uint8Array) => void kept.bytes(bytes));
-  const writer = new ReplayWriter(write, read.number('keyframeSeconds', 60, 1));
+  const [blocks, pieces]: Uint8Array[][] = [[], []];
+  const keep = (bytes: Uint8Array) => {
+    if (pieces.push(bytes) === PIECES_PER_BLOCK) blocks.push(concatenate(pieces.splice(0)));
+  };
+  const writer = new ReplayWriter(streamed ?? keep, read.number('keyframeSeconds', 60, 1));
 
   let error: Error | undefined;
   let stopped = false;
@@ -63,7 +67,7 @@ export function recordReplay(source: Session | Server, options?: RecordingOption
     },
     bytes() {
       // After an error it has no end, so that it does not pass for the whole game.
-      if (!streamed) return concatenate([kept.toBytes(), ...(error ? [] : [writer.ending])]);
+      if (!streamed) return concatenate([...blocks, ...pieces, ...(error ? [] : [writer.ending])]);
       throw new PreceptError('invalid-argument', 'a recording with `write` keeps no bytes');
     },
     stop() {

@@ -64,6 +64,8 @@ describe("a session's replay", () => {
     world.tick = (dt) => (ticks++, tick.call(world, dt));
     replay.seek(370);
     expect(ticks).toBe(10);
+    expect([replay.seek(200, 50), replay.tick]).toEqual([false, 170]);
+    expect([replay.seek(200, 50), replay.tick, ticks]).toEqual([true, 200, 90]);
   });
 
   test("starts where it was asked for, and a late spectator's where that came in", async () => {
