@@ -79,7 +79,8 @@ export function connectControls(game: Game, view: View, canvas: HTMLElement, sav
     if (player === undefined) tools.choose('pan');
     const isShared = game.driver?.pausable === false;
     for (const id of ['pause', 'speed']) find<HTMLButtonElement>(`#${id}`).disabled = isShared;
-    for (const id of ['tools', 'fog']) find<HTMLButtonElement>(`#${id}`).disabled = player === undefined;
+    for (const id of ['tools', 'fog'])
+      find<HTMLButtonElement>(`#${id}`).disabled = player === undefined;
     // Export stays, with which any moment of another game can be kept.
     for (const id of ['save', 'load', 'import', 'again']) {
       find<HTMLButtonElement>(`#${id}`).disabled = game.driver !== undefined;

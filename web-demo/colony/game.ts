@@ -187,7 +187,10 @@ export class Game {
   order({ x, y }: Point): boolean {
     const cell = cellAt(x, y);
     this.#send(Order, { units: this.selection, cell });
-    this.#rounds = Math.max(this.#rounds, Math.ceil(this.selection.length / TUNING.SEARCHES_PER_TICK));
+    this.#rounds = Math.max(
+      this.#rounds,
+      Math.ceil(this.selection.length / TUNING.SEARCHES_PER_TICK),
+    );
     this.#sent();
     return this.world.getRange(Flow, 'distance', cell, cell + 1)?.[0] !== MAP.CUT_OFF;
   }

@@ -14,7 +14,9 @@ export const Mark = event('Mark', { cells: list(u16) }, { input: true });
 
 export const mark = rule('mark', {
   query: { marks: each(Mark), spot: spawns(archetype('Spot', { dig: Dig })) },
-  body: ({ marks: { cells, sender } }) => ({ spot: cells.map((cell) => ({ dig: { cell, sender } })) }),
+  body: ({ marks: { cells, sender } }) => ({
+    spot: cells.map((cell) => ({ dig: { cell, sender } })),
+  }),
 });
 
 /** Asks for the tile once one of its sides can be reached. */

@@ -12,7 +12,8 @@ import { Showing } from './showing.ts';
 
 /** Six hours of play take less. */
 const MOST_FILE_MEGABYTES = 400;
-const ALONE = 'Tabs of this browser can share a game. It needs no server, and reaches no other device.';
+const ALONE =
+  'Tabs of this browser can share a game. It needs no server, and reaches no other device.';
 
 const figure = (count: number) => count.toLocaleString('en');
 const sentence = ({ message }: Error) => message.replace(/\.?$/, '.');
@@ -75,7 +76,10 @@ export class Together {
     });
 
     addEventListener('pagehide', () => this.#shared?.hangUp());
-    addEventListener('beforeunload', (event) => this.#shared?.isLastPlayer && event.preventDefault());
+    addEventListener(
+      'beforeunload',
+      (event) => this.#shared?.isLastPlayer && event.preventDefault(),
+    );
     const asked = new URLSearchParams(location.search);
     if (asked.has('play') || asked.has('watch')) void this.#join(asked.has('watch'));
   }

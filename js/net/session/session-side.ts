@@ -18,7 +18,7 @@ import { Timeline, type Step } from './timeline.ts';
 import { Upload } from './upload.ts';
 
 const REPORT_MILLISECONDS = 100;
-/** With no tick for this long, the status is `'waiting'`. */
+/** With a tick this late, the status is `'waiting'`. */
 const STALL_MILLISECONDS = 500;
 /** With no `update` for this long, as in a hidden tab, ticks run as they arrive. */
 const UNATTENDED_MILLISECONDS = 250;
@@ -102,7 +102,8 @@ export class WorldSession implements Session {
   get status(): Session['status'] {
     if (this.#closed) return 'closed';
     if (this.#connection === undefined) return 'connecting';
-    const flows = this.settings.now() - this.#connection.lastTickAt < STALL_MILLISECONDS;
+    const { now, terms } = this.settings;
+    const flows = now() - this.#connection.lastTickAt < STALL_MILLISECONDS + 1000 / terms.tickRate;
     return flows && this.#differsFrom === undefined ? 'playing' : 'waiting';
   }
 

@@ -95,7 +95,10 @@ test('on a static host, two tabs play, a third watches late, and the replay ends
   await text(jade, '#company').toBe(`The replay ended at ${String(ending)}, as recorded.`);
 
   const [first, ...others] = saves.playTogether(files);
-  expect([first.ordered, others]).toEqual([['amber', 'jade'], [first, first]]);
+  expect([first.ordered, others]).toEqual([
+    ['amber', 'jade'],
+    [first, first],
+  ]);
 });
 
 test("a tab's own game outlasts a shared one and a replay, and bad files are named", async () => {
@@ -119,7 +122,9 @@ test("a tab's own game outlasts a shared one and a replay, and bad files are nam
   const damaged = Buffer.from(file);
   damaged[damaged.length - 20] ^= 1;
   await pick(page, 'a.replay', damaged);
-  await text(page, '#unplayed').toMatch(/^Could not play a.replay: the replay is damaged from tick/);
+  await text(page, '#unplayed').toMatch(
+    /^Could not play a.replay: the replay is damaged from tick/,
+  );
   await pick(page, 'b.save', Buffer.from(saves.idle));
   await text(page, '#unplayed').toMatch(/^Could not play b.save: these bytes are not a replay/);
   await pick(page, 'c.replay', file.subarray(0, -20));

@@ -36,11 +36,19 @@ test('while paused, the whole team is sent across the map, and no time passes', 
   expect(world.query(Held).count).toBe(0);
 
   expect(game.order({ x: 192, y: 192 })).toBe(true);
-  const unplanned = () => world.query(Route, Held).columns(Route).planned.filter((is) => !is).length;
+  const unplanned = () =>
+    world
+      .query(Route, Held)
+      .columns(Route)
+      .planned.filter((is) => !is).length;
   // No frame searches all the ways.
   expect(unplanned()).toBeGreaterThan(game.selection.length - 20);
   for (let frame = 0; frame < 50; frame++) game.advance(DT);
-  expect([world.query(Held).count, unplanned(), game.seconds]).toEqual([game.selection.length, 0, seconds]);
+  expect([world.query(Held).count, unplanned(), game.seconds]).toEqual([
+    game.selection.length,
+    0,
+    seconds,
+  ]);
   expect(part(world, game.selection[0], Route).steps.at(-1)).toBe(cellAt(192, 192));
 });
 
