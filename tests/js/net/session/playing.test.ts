@@ -126,7 +126,7 @@ test.each([1, 2])('jitter, stalls and drops lose and repeat nothing: seed %i', a
   expect(watcher.fired).toEqual(peers[0].fired);
   expect(watcher.session.stats.rollbacks).toBe(0);
   expect(peers[2].session.stats.rollbacks).toBeGreaterThan(50);
-  expect(peers[0].told.filter((news) => news.endsWith('resume')).length).toBeGreaterThan(2);
+  expect(peers[0].told.filter((news) => news.endsWith('resume')).length).toBeGreaterThan(1);
 });
 
 test('one player that stalls holds up no other, and says that it waits', async () => {

@@ -3,7 +3,8 @@
 import type { World } from 'precept-ecr';
 import { createRelay, createSession, type RelayOptions, type Session } from 'precept-ecr/net';
 import type { SessionOptions } from 'precept-ecr/net';
-import { expect, onTestFinished } from 'vitest';
+import { expect, onTestFinished, vi } from 'vitest';
+import { seededNumbers } from '../../../../scenes/seeded-numbers.ts';
 import { Network, STEP, type Connection } from '../network.ts';
 import { Fired, gameWorld, TERMS, Told } from './game.ts';
 
@@ -36,6 +37,9 @@ export class Table {
 
   constructor(shared: Partial<SessionOptions> = {}, relay: RelayOptions = {}) {
     this.#shared = shared;
+    // It decides how long a peer waits before it reconnects.
+    const random = vi.spyOn(Math, 'random').mockImplementation(seededNumbers(1));
+    onTestFinished(() => random.mockRestore());
     this.relay = createRelay({
       now: this.network.now,
       onError: (error, sender) => this.problems.push(`${String(sender)}: ${error.message}`),
