@@ -42,7 +42,7 @@ const GAMES: Record<string, Game> = {
   colony: {
     create: (options) => createColony(80, options),
     run: (world) => playScript(world, 0, 240),
-    hash: 'effc0585d6ec2f2e',
+    hash: 'b84df537f8ff0b4d',
   },
 };
 
@@ -61,7 +61,7 @@ const LARGE_GAMES: Record<string, Game> = {
   'a large colony': {
     create: (options) => createColony(2000, options),
     run: (world) => playScript(world, 0, 120),
-    hash: '0b98493b3ea7d3d0',
+    hash: 'd17813d9d113ed3b',
   },
 };
 
