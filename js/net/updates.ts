@@ -38,7 +38,7 @@ export interface Ack {
 }
 
 /** A transport is given no more at once, so that its other end sees a large state make progress. */
-export const PIECE_BYTES = 16_384;
+const PIECE_BYTES = 16_384;
 
 const UPDATE = 0;
 const RECORDS = 1;

@@ -139,7 +139,7 @@ function callHost(m: Machine, host: object, slots: readonly Value[], receiver: V
   }
 }
 
-export function throwsNotCallable(m: Machine): Value {
+function throwsNotCallable(m: Machine): Value {
   return m.throws('calls something that is not a function', 'Check its name and its value.');
 }
 

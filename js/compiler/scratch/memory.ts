@@ -1,5 +1,6 @@
 /** Reading and writing memory, and calling the core, on the current paths. */
 import type { Storage } from '../../define/plan.ts';
+import { COLUMN_TYPES } from '../../define/typed-arrays.ts';
 import { CORE_CALLS, STORAGES } from '../../generated/enums.ts';
 import type { Span } from '../evaluation/layouts.ts';
 import type { Machine } from '../evaluation/machine.ts';
@@ -21,7 +22,7 @@ type Form = Storage | number;
 /** Where the members of a `ScratchArray` are, and its size: see core/kernel/scratch.hpp. */
 export const HEADER = { length: 0, elements: 4, capacity: 8, bytes: 24 } as const;
 
-export const bytesOf = (storage: Storage): number => Number(storage.slice(1)) / 8;
+export const bytesOf = (storage: Storage): number => COLUMN_TYPES[storage].BYTES_PER_ELEMENT;
 
 function ordered(m: Machine, op: Op, operands: Node[], immediates: number[], where: Node): Node {
   const condition = m.effectCondition(where);

@@ -11,10 +11,10 @@ import { termsIn } from '../rule/inputs.ts';
 import { childrenOf, parseFunction, type FunctionSyntax, type Syntax } from './source.ts';
 
 /** A term's position, or `undefined` for the whole input. */
-type Holder = number | undefined;
+type TermOrTop = number | undefined;
 
 /** An object or array of the input. Where there is no shape, a value needs no following. */
-type Shape = { readonly term: Holder } & (
+type Shape = { readonly term: TermOrTop } & (
   | { readonly properties: ReadonlyMap<string, Shape | undefined> }
   | { readonly element: Shape | undefined }
 );
@@ -30,7 +30,7 @@ const containerOf = (shape: Shape): Shape =>
 /** Array methods that pass each element to a callback, and give back no element. */
 const ITERATORS = ['forEach', 'map', 'some', 'every', 'findIndex', 'reduce'];
 
-function groupShape(terms: readonly TermPlan[], term: Holder): Shape | undefined {
+function groupShape(terms: readonly TermPlan[], term: TermOrTop): Shape | undefined {
   const properties = new Map<string, Shape | undefined>();
   for (const [position, { subject, key }] of termsIn(terms, term)) {
     if (subject === 'event') return termShape(terms, position);
@@ -69,20 +69,20 @@ function termShape(terms: readonly TermPlan[], term: number): Shape | undefined 
 const nameOf = (key: Syntax, computed: boolean) =>
   !computed && key.type === 'Identifier' ? key.name : undefined;
 
-const readOf = (term: Holder, name: string) => `${String(term)}.${name}`;
+const readOf = (term: TermOrTop, name: string) => `${String(term)}.${name}`;
 
 interface Findings {
-  readonly exposed: Set<Holder>;
+  readonly exposed: Set<TermOrTop>;
   /** Terms whose values are used other than field by field. */
-  readonly usedWhole: Set<Holder>;
+  readonly usedWhole: Set<TermOrTop>;
   /** Each is a term and a name that is read of it, such as `2.x`. */
   readonly reads: Set<string>;
 }
 
 /** Follows the input through one function. */
 class Search {
-  readonly #exposed: Set<Holder>;
-  readonly #usedWhole: Set<Holder>;
+  readonly #exposed: Set<TermOrTop>;
+  readonly #usedWhole: Set<TermOrTop>;
   readonly #reads: Set<string>;
   readonly #function: FunctionSyntax;
   readonly #parents = new Map<Syntax, Syntax>();
@@ -254,19 +254,19 @@ class Search {
 }
 
 /** Whether one of a rule's functions may read the key or field `name` of a term, or of its input. */
-export type ReadTest = (host: RuleFunction, term: Holder, name: string) => boolean;
+export type ReadTest = (host: RuleFunction, term: TermOrTop, name: string) => boolean;
 
 export interface InputUse {
   /** The terms whose values the rule's functions may change, each with all that is within it. */
-  readonly exposed: ReadonlySet<Holder>;
+  readonly exposed: ReadonlySet<TermOrTop>;
   readonly isRead: ReadTest;
 }
 
 export function inputUse({ terms, when, body, combine }: RulePlan): InputUse {
-  const exposed = new Set<Holder>();
-  const usedWhole = new Set<Holder>();
+  const exposed = new Set<TermOrTop>();
+  const usedWhole = new Set<TermOrTop>();
   const readsOf = new Map<RuleFunction, Set<string>>();
-  const isOutOfSight = (term: Holder): boolean =>
+  const isOutOfSight = (term: TermOrTop): boolean =>
     exposed.has(term) ||
     usedWhole.has(term) ||
     (term !== undefined && isOutOfSight(terms[term].parent));
@@ -278,7 +278,7 @@ export function inputUse({ terms, when, body, combine }: RulePlan): InputUse {
     return use;
   }
 
-  const search = (host: RuleFunction, list: Holder) => {
+  const search = (host: RuleFunction, list: TermOrTop) => {
     const text = Function.prototype.toString.call(host);
     const syntax = text.length <= LIMITS.sourceLength ? parseFunction({ code: text }) : undefined;
     const reads = readsOf.get(host) ?? new Set();

@@ -11,11 +11,11 @@ import type { Cursors } from './cursors.ts';
 import type { State } from './state.ts';
 
 /** A term that holds others, or `undefined` for the top of the query. */
-type Holder = number | undefined;
+type TermOrTop = number | undefined;
 
 /** An `each` or an `all`. The implicit `each` has no term. */
 export interface List {
-  readonly term: Holder;
+  readonly term: TermOrTop;
   readonly each: boolean;
   readonly members: 'entities' | 'event' | 'removed';
 }
@@ -83,7 +83,7 @@ export class Binder {
   readonly #state: State;
   readonly #terms: readonly TermPlan[];
   readonly #resources: readonly (TermPlan & { subject: 'data'; term: number })[];
-  readonly #groups = new Map<Holder, { terms: number[]; query: ObservedQuery }>();
+  readonly #groups = new Map<TermOrTop, { terms: number[]; query: ObservedQuery }>();
 
   constructor(state: State, plan: RulePlan) {
     this.lists = listsOf(plan);
@@ -156,7 +156,7 @@ export class Binder {
   }
 
   /** Every term outside the `all` lists and the lookups. `itemOf` gives the visit's member of each `each`. */
-  bindVisit(itemOf: (list: Holder) => Item | undefined): Binding {
+  bindVisit(itemOf: (list: TermOrTop) => Item | undefined): Binding {
     const top = itemOf(undefined) ?? { id: NO_ENTITY };
     const written = this.lists.flatMap(({ term }) => {
       const member = itemOf(term);
@@ -165,7 +165,7 @@ export class Binder {
     return this.#bind(new Binding(this.#terms), undefined, top, itemOf, written);
   }
 
-  #writes(holder: Holder, id: number): Write[] {
+  #writes(holder: TermOrTop, id: number): Write[] {
     return this.#group(holder).terms.flatMap((index) => {
       const term = this.#terms[index];
       const writes = term.subject === 'data' && term.access === 'write' && isPerEntity(term);
@@ -176,9 +176,9 @@ export class Binder {
   /** `written` has what the visit's members may write, and gains what each follow may. */
   #bind(
     binding: Binding,
-    holder: Holder,
+    holder: TermOrTop,
     item: Item,
-    itemOf: (list: Holder) => Item | undefined,
+    itemOf: (list: TermOrTop) => Item | undefined,
     written: Write[],
   ): Binding {
     const { ids, rows } = binding;
@@ -209,7 +209,7 @@ export class Binder {
     return binding;
   }
 
-  #group(holder: Holder) {
+  #group(holder: TermOrTop) {
     return this.#groups.get(holder) as { terms: number[]; query: ObservedQuery };
   }
 
