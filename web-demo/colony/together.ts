@@ -30,8 +30,11 @@ function describeShared({ session, sender, spectator, started }: SharedGame): st
   ].join(' ');
 }
 
-function describeLink({ session }: SharedGame): string {
-  const { roundTripMilliseconds = 0, rollbacks } = session.stats;
+function describeLink({ session, recording }: SharedGame): string {
+  const { roundTripMilliseconds, rollbacks } = session.stats;
+  if (recording.error)
+    return `The replay is no longer being recorded: ${sentence(recording.error)}`;
+  if (roundTripMilliseconds === undefined) return 'The relay has not answered.';
   const guessed = session.tick - session.confirmed.tick;
   const roundTrip = figure(Math.round(roundTripMilliseconds));
   return `Round trip ${roundTrip} ms.\nTicks guessed: ${figure(guessed)}. Rollbacks: ${figure(rollbacks)}.`;
