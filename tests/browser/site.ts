@@ -14,11 +14,27 @@ export interface Visit extends BrowserContextOptions {
   readonly initScript?: string | (() => void);
   /** `false` skips WebGL's drawing, which is most of a page's cost without a GPU. */
   readonly draws?: boolean;
+  /** The most frames a second, for a test that waits on the clock and not on a count of frames. */
+  readonly fps?: number;
   /** Console errors that the test provokes. */
   readonly expectedErrors?: RegExp;
 }
 
 let browser: Browser;
+
+/** The callbacks of a frame still run together, in their order. */
+function limitFrames(fps: number): void {
+  const request = requestAnimationFrame;
+  const waiting = new Map<number, FrameRequestCallback>();
+  let lastId = 0;
+  window.requestAnimationFrame = (callback) => (waiting.set(++lastId, callback), lastId);
+  window.cancelAnimationFrame = (id) => waiting.delete(id);
+  const frame = (now: number) => {
+    setTimeout(() => request(frame), 1000 / fps);
+    for (const [id, callback] of [...waiting]) if (waiting.delete(id)) callback(now);
+  };
+  request(frame);
+}
 
 function skipDrawing(): void {
   const skip = () => undefined;
@@ -37,7 +53,7 @@ afterAll(() => browser.close());
  * the page, or another tab of its context, throws or logs an error.
  */
 export async function open(path: string, visit: Visit = {}): Promise<Page> {
-  const { host = 'isolated', draws = true, initScript, expectedErrors, ...options } = visit;
+  const { host = 'isolated', draws = true, fps, initScript, expectedErrors, ...options } = visit;
   // A phone's screen with a quarter of its pixels, as without a GPU each is shaded in software.
   const phone = { viewport: { width: 360, height: 640 }, deviceScaleFactor: 0.5, hasTouch: true };
   const context = await browser.newContext({ ...phone, ...options });
@@ -56,6 +72,7 @@ export async function open(path: string, visit: Visit = {}): Promise<Page> {
   });
 
   if (!draws) await context.addInitScript(skipDrawing);
+  if (fps) await context.addInitScript(limitFrames, fps);
   if (initScript) await context.addInitScript(initScript);
   const page = await context.newPage();
   await page.goto(new URL(path, inject('hosts')[host]).href);

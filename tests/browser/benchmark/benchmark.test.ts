@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import type { Page } from 'playwright';
 import { expect, test } from 'vitest';
 import type { Race } from '../../../bench/standings.ts';
+import { outOfReach } from '../reach.ts';
 import { open, PATIENCE, press, text } from '../site.ts';
 
 function choose(page: Page, name: string, values: string[]) {
@@ -32,7 +33,7 @@ test('a run draws its charts, shows the source, and exports what it measured', a
     }),
   );
   expect(drawn).toEqual([true, true, true]);
-  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
+  expect(await outOfReach(page)).toEqual([]);
 
   const [download] = await Promise.all([page.waitForEvent('download'), press(page, 'Export')]);
   const { races } = JSON.parse(readFileSync(await download.path(), 'utf8')) as { races: Race[] };

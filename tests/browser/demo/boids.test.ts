@@ -1,10 +1,12 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { open, PATIENCE, press, text } from '../site.ts';
-import { brightness, expectPicture, slide } from './stage.ts';
+import { brightness, COARSE, expectPicture, slide, startWith } from './stage.ts';
+
+const QUIET = { draws: false, fps: 3, initScript: startWith(1000) };
 
 test('the sliders resize the flock and retune it, on a static host', async () => {
-  const page = await open('boids/', { host: 'plain' });
+  const page = await open('boids/', { ...COARSE, host: 'plain', initScript: startWith(1000) });
   await slide(page, 'Boids', 500);
   await text(page, '#count').toBe('500');
   await text(page, '#reason').toContain('isolat');
@@ -25,8 +27,7 @@ test('the sliders resize the flock and retune it, on a static host', async () =>
 });
 
 test('it shows the files that it runs, with the sliders’ values, and links to the benchmark', async () => {
-  const page = await open('boids/', { draws: false });
-  await slide(page, 'Boids', 500);
+  const page = await open('boids/', QUIET);
   await slide(page, 'Cohesion', 7.5);
   const listing = page.locator('#source pre');
   expect(await listing.textContent()).toBe(
@@ -38,12 +39,12 @@ test('it shows the files that it runs, with the sliders’ values, and links to 
   await press(page, 'hawk.ts');
   expect(await listing.textContent()).toBe(readFileSync('web-demo/boids/hawk.ts', 'utf8'));
   expect(await listing.locator('.code-string').allInnerTexts()).toContain("'flee'");
-  await page.locator('#source').getByRole('link').click();
-  await text(page, 'h1').toBe('Benchmark');
+  const link = page.locator('#source').getByRole('link');
+  expect(await link.evaluate((it: HTMLAnchorElement) => it.pathname)).toBe('/benchmark/');
 });
 
 test('the inspector is fetched when asked for, follows a new world, and closes', async () => {
-  const page = await open('boids/', { draws: false });
+  const page = await open('boids/', QUIET);
   await slide(page, 'Boids', 500);
   await text(page, '#count').toBe('500');
   const drawer = page.getByRole('complementary', { name: 'Inspector' });

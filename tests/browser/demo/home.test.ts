@@ -5,7 +5,7 @@ import { expectPicture } from './stage.ts';
 const DEMOS = ['particles', 'boids', 'colony', 'shooter', 'pong', 'playground', 'benchmark'];
 
 test('under a sub-path, the front page runs, shows its pictures and leads to every demo', async () => {
-  const page = await open('', { host: 'plain' });
+  const page = await open('', { host: 'plain', fps: 3 });
   const home = page.url();
   await expect.poll(() => figure(page, '#count'), PATIENCE).toBeGreaterThan(90_000);
   await expectPicture(page);

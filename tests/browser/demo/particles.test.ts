@@ -1,7 +1,10 @@
 import type { Page } from 'playwright';
 import { expect, test } from 'vitest';
+import { outOfReach } from '../reach.ts';
 import { figure, open, PATIENCE, text } from '../site.ts';
-import { brightness, expectPicture, slide } from './stage.ts';
+import { brightness, COARSE, expectPicture, slide, startWith } from './stage.ts';
+
+const initScript = startWith(4000);
 
 async function slideTo(page: Page, wanted: number) {
   await slide(page, 'Sparks', wanted);
@@ -11,7 +14,7 @@ async function slideTo(page: Page, wanted: number) {
 }
 
 test('every switch starts that engine, which draws and reports its tick time', async () => {
-  const page = await open('particles/');
+  const page = await open('particles/', { ...COARSE, initScript, fps: 10 });
   await slideTo(page, 5000);
   for (const [name, running] of [
     ['1', 'SIMD WebAssembly, exact, on 1 thread'],
@@ -29,34 +32,38 @@ test('every switch starts that engine, which draws and reports its tick time', a
   }
   expect(await page.innerText('#tick')).toMatch(/^\d+(\.\d+)?$/);
   expect(await page.innerText('#reason')).toBe('');
-  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
+  expect(await outOfReach(page)).toEqual([]);
 });
 
-test('a swipe over the slider scrolls, a tap moves it, and JS is not given a million', async () => {
-  const page = await open('particles/', { draws: false });
-  await slideTo(page, 5000);
-  const slider = page.getByRole('slider');
-  await slider.evaluate((input) => input.scrollIntoView({ block: 'center' }));
-  const { x = 0, y = 0 } = (await slider.boundingBox()) ?? {};
-  const scrolled = () => page.evaluate(() => scrollY);
-  const before = await scrolled();
-  const screen = await page.context().newCDPSession(page);
-  for (const [step, type] of (['touchStart', 'touchMove', 'touchMove'] as const).entries()) {
-    const touchPoints = [{ x: x + 200 + 3 * step, y: y + 15 - 40 * step }];
-    await screen.send('Input.dispatchTouchEvent', { type, touchPoints });
-  }
-  await screen.send('Input.dispatchTouchEvent', { type: 'touchEnd', touchPoints: [] });
-  await expect.poll(scrolled, PATIENCE).toBeGreaterThan(before);
-  expect(await slider.inputValue()).toBe('5000');
+test(
+  'a swipe over the slider scrolls, a tap moves it, and JS is not given a million',
+  { tags: 'full' },
+  async () => {
+    const page = await open('particles/', { initScript, draws: false });
+    await slideTo(page, 5000);
+    const slider = page.getByRole('slider');
+    await slider.evaluate((input) => input.scrollIntoView({ block: 'center' }));
+    const { x = 0, y = 0 } = (await slider.boundingBox()) ?? {};
+    const scrolled = () => page.evaluate(() => scrollY);
+    const before = await scrolled();
+    const screen = await page.context().newCDPSession(page);
+    for (const [step, type] of (['touchStart', 'touchMove', 'touchMove'] as const).entries()) {
+      const touchPoints = [{ x: x + 200 + 3 * step, y: y + 15 - 40 * step }];
+      await screen.send('Input.dispatchTouchEvent', { type, touchPoints });
+    }
+    await screen.send('Input.dispatchTouchEvent', { type: 'touchEnd', touchPoints: [] });
+    await expect.poll(scrolled, PATIENCE).toBeGreaterThan(before);
+    expect(await slider.inputValue()).toBe('5000');
 
-  await page.getByRole('radio', { name: 'JS' }).check();
-  await text(page, '#engine').toContain('JavaScript');
-  await slider.tap();
-  await text(page, '.slider output').toMatch(/^(49|50)\d,000$/);
-  await text(page, '#limit').toContain('200,000 at most');
-  await expect.poll(() => figure(page, '#count'), PATIENCE).toBeGreaterThan(180_000);
-  expect(await figure(page, '#count')).toBeLessThan(220_000);
-});
+    await page.getByRole('radio', { name: 'JS' }).check();
+    await text(page, '#engine').toContain('JavaScript');
+    await slider.tap();
+    await text(page, '.slider output').toMatch(/^(49|50)\d,000$/);
+    await text(page, '#limit').toContain('200,000 at most');
+    await expect.poll(() => figure(page, '#count'), PATIENCE).toBeGreaterThan(180_000);
+    expect(await figure(page, '#count')).toBeLessThan(220_000);
+  },
+);
 
 test('the slider goes up to a million entities and down again', { tags: 'full' }, async () => {
   const page = await open('particles/');
@@ -68,7 +75,7 @@ test('the slider goes up to a million entities and down again', { tags: 'full' }
 });
 
 test('the mouse and a finger each pull the sparks to their side', async () => {
-  const page = await open('particles/');
+  const page = await open('particles/', { ...COARSE, initScript });
   await slideTo(page, 5000);
   const leftOverRight = async () => {
     const { left, right } = await brightness(page);

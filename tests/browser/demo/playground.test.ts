@@ -1,5 +1,6 @@
 import type { Page } from 'playwright';
 import { expect, test } from 'vitest';
+import { outOfReach } from '../reach.ts';
 import { open, PATIENCE, press, text, type Visit } from '../site.ts';
 import { brightness, expectPicture } from './stage.ts';
 
@@ -30,7 +31,7 @@ const expectDotsOn = (page: Page, side: 'left' | 'right') =>
 async function openProgram(visit?: Visit) {
   // It also runs in the blank page that a tab starts with, which has no storage.
   const initScript = `if (location.host) localStorage['precept-playground:text:Galaxy'] ??= ${JSON.stringify(PROGRAM)}`;
-  const page = await open('playground/', { initScript, ...visit });
+  const page = await open('playground/', { initScript, fps: 8, ...visit });
   await text(page, '#count').toBe('7');
   await expectDotsOn(page, 'left');
   return page;
@@ -64,7 +65,7 @@ test('an edit changes the running world, and a mistake shows in place while it r
   await expectDotsOn(page, 'left');
   expect(await page.locator('.mistake, .mistake-note').count()).toBe(0);
   expect(await page.innerText('#count')).toBe('7');
-  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
+  expect(await outOfReach(page)).toEqual([]);
 });
 
 test(
@@ -134,6 +135,7 @@ test(
 test('where storage is blocked it still runs, and says that edits will be lost', async () => {
   const page = await open('playground/', {
     draws: false,
+    fps: 8,
     initScript: () => {
       Object.defineProperty(window, 'localStorage', {
         get() {

@@ -15,22 +15,23 @@ const DEMOS: [path: string, started: string, tightest: Size][] = [
   ['benchmark/', '#results h2', 'phone'],
 ];
 
-/** Layout needs few frames. */
-function slowFrames(): void {
-  window.requestAnimationFrame = (frame) => window.setTimeout(() => frame(performance.now()), 300);
-}
-
 async function visit(path: string, started: string, options: Visit) {
-  const page = await open(path, { draws: false, initScript: slowFrames, ...options });
+  const page = await open(path, { draws: false, fps: 3, ...options });
   await page.locator(started).first().waitFor();
   return page;
 }
 
-test.each(DEMOS)('%s can be used by finger and by keyboard', async (path, started, size) => {
-  const page = await visit(path, started, { viewport: SIZES[size] });
-  expect(await outOfReach(page)).toEqual([]);
-  expect(await missedByTab(page)).toEqual([]);
-});
+/** The quick suite has a game and a plain demo. */
+const SAMPLED = /^(boids|shooter)/;
+
+for (const [path, started, size] of DEMOS) {
+  const tags = SAMPLED.test(path) ? [] : ['full'];
+  test(`${path} can be used by finger and by keyboard`, { tags }, async () => {
+    const page = await visit(path, started, { viewport: SIZES[size] });
+    expect(await outOfReach(page)).toEqual([]);
+    expect(await missedByTab(page)).toEqual([]);
+  });
+}
 
 test.for(DEMOS)(
   '%s fits every size, with large text, and beside the inspector',

@@ -39,3 +39,12 @@ export const slide = (page: Page, name: string, value: number) =>
     input.valueAsNumber = to;
     for (const type of ['input', 'change']) input.dispatchEvent(new Event(type, { bubbles: true }));
   }, value);
+
+/** For a test that waits on many frames: each then has a ninth of the screen's pixels. */
+export const COARSE = { deviceScaleFactor: 1 / 3 };
+
+/** An `initScript` that lowers the page's count before its first frame, which is slow in software. */
+export const startWith = (count: number) => `document.addEventListener('readystatechange', () => {
+  const slider = document.querySelector('#wanted');
+  if (slider && document.readyState === 'interactive') slider.value = ${String(count)};
+});`;

@@ -58,7 +58,7 @@ async function redness(page: Page): Promise<number> {
 }
 
 test('by keyboard: it plays, rewinds, and plays on from there', async () => {
-  const page = await open(SMALL, { hasTouch: false });
+  const page = await open(SMALL, { hasTouch: false, fps: 12 });
   await phase(page).toBe('title');
   await page.keyboard.down('ArrowRight');
   await playUntil(page, '0:02');
@@ -86,7 +86,7 @@ test('by keyboard: it plays, rewinds, and plays on from there', async () => {
 });
 
 test('by touch: one finger steers while another fires a nova', async () => {
-  const page = await open(SMALL, { draws: false });
+  const page = await open(SMALL, { draws: false, fps: 12 });
   await page.getByRole('button', { name: 'Play', exact: true }).tap();
   await phase(page).toBe('playing');
   const box = await page.locator('#nova').boundingBox();
@@ -114,7 +114,7 @@ test(
   'a save outlasts a reload, and bad ones are refused with nothing lost',
   { tags: 'full' },
   async () => {
-    const page = await open(SMALL, { host: 'plain', draws: false });
+    const page = await open(SMALL, { host: 'plain', draws: false, fps: 12 });
     // Waiting on a disabled button would scroll the stage away, and the game's keys with it.
     await phase(page).toBe('title');
     await press(page, 'Load');
@@ -163,7 +163,7 @@ test('a game ends, and can be rewound or played again', { tags: 'full' }, async 
 });
 
 test('with 20,000 enemies it plays, and the map draws them all', async () => {
-  const page = await open(SMALL);
+  const page = await open(SMALL, { fps: 12 });
   await press(page, '20,000');
   await text(page, '#horde').toBe('20,000');
   await page.getByRole('button', { name: 'Play', exact: true }).click();
@@ -194,7 +194,7 @@ test('it draws again after the WebGL context is lost and restored', { tags: 'ful
 });
 
 test('keys return to the game, and no run or save is lost unasked', async () => {
-  const page = await open(SMALL, { draws: false, hasTouch: false });
+  const page = await open(SMALL, { draws: false, fps: 12, hasTouch: false });
   const focus = () => expect.poll(() => page.evaluate(() => document.activeElement?.tagName));
   const inView = (selector: string) =>
     page.locator(selector).evaluate((it) => {
@@ -251,7 +251,7 @@ test('keys return to the game, and no run or save is lost unasked', async () => 
 });
 
 test('it recovers once the inspector has removed its run', { tags: 'full' }, async () => {
-  const page = await open(SMALL, { draws: false });
+  const page = await open(SMALL, { draws: false, fps: 12 });
   await phase(page).toBe('title');
   await importFile(page, 'doomed.save', saves.doomed);
   await phase(page).toBe('paused');
