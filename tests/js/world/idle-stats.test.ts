@@ -4,7 +4,8 @@ import { objectStore } from 'precept-ecr/object-store';
 import { expect, test } from 'vitest';
 import { Frozen, Health, Note, Position, Score, Target, testWorld } from './fixtures.ts';
 
-const COUNT = 10_000;
+/** More than one page. */
+const COUNT = 4500;
 const score = read(Score);
 const when = (input: { score: { points: number } }) => input.score.points > 0;
 const nudge = ({ pos }: { pos: { x: number } }) => ({ pos: { x: pos.x + 1 } });
