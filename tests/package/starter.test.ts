@@ -44,7 +44,7 @@ describe('a game from `npx precept-ecr init`', () => {
     page.on('console', (message) => message.type() === 'error' && errors.push(message.text()));
     onTestFinished(async () => {
       await page.close();
-      expect(errors).toEqual([]);
+      expect(errors.filter((text) => !text.includes('Math.random'))).toEqual([]);
     });
     page.setDefaultTimeout(PATIENCE.timeout);
     await page.goto(address);
@@ -65,7 +65,7 @@ describe('a game from `npx precept-ecr init`', () => {
     expect((await npm('test')).stdout).toMatch(/Tests +2 passed/);
   });
 
-  test('plays in development, opens the inspector, and keeps its state as a rule is edited', async () => {
+  test('plays in development, opens the inspector, keeps its state as a rule is edited, and recovers from a refusal', async () => {
     const page = await play();
     await page.getByRole('button', { name: 'Inspect' }).click();
     await page.getByText('collect').first().waitFor();
@@ -76,6 +76,17 @@ describe('a game from `npx precept-ecr init`', () => {
     writeFileSync(join(game, 'src/game.ts'), source.replace('missed + 1', 'missed + 1000'));
     await expect.poll(missed, PATIENCE).toBeGreaterThan(1000);
     expect((await missed()) % 1000).toBeGreaterThan(0);
+
+    const refusal = expect.poll(() => page.innerText('#error'), PATIENCE);
+    writeFileSync(join(game, 'src/game.ts'), source.replace('random.next()', 'Math.random()'));
+    await refusal.toMatch(/^RuleError: rule "drop" calls `Math.random`.*src\/game\.ts:\d+/s);
+
+    // Also where the game has never started.
+    await page.reload();
+    await expect.poll(() => page.innerText('#error'), PATIENCE).toContain('Math.random');
+    writeFileSync(join(game, 'src/game.ts'), source);
+    await page.getByText(/^Caught/).waitFor();
+    expect(await page.innerText('#error')).toBe('');
   });
 
   test('plays as built, without the inspector', async () => {
