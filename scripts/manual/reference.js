@@ -27,7 +27,7 @@ const UNNAMED = [
     'TYPES',
   ],
   // Opaque: values that the package makes, and a user only hands back.
-  ...['CoreSource', 'Engine', 'EngineSettings', 'Stored'],
+  ...['CoreSource', 'Stored'],
 ];
 
 /** What every `@example` may use, besides the exports of `precept-ecr`. */
