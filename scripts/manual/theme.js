@@ -9,6 +9,10 @@ import { GIVEN } from './reference.js';
 
 const h = JSX.createElement;
 
+/** Pages that a search lists after the others: most types, and those that are not about TypeScript. */
+const SELDOM_SOUGHT =
+  /^(api\/(types|classes|interfaces)\/(?!.*\.(World|LiveQuery)\.)|cpp-rules|architecture|benchmarks|building)/;
+
 /** `docs/rules.md` is at `rules.html`, and the reference at `api.html` and below `api/`. */
 export class ManualRouter extends KindRouter {
   /**
@@ -213,11 +217,16 @@ export const manualTheme = (groups) =>
       const icon = context.relativeURL('assets/icon.svg');
       const masthead = navigation(folder).replace('/shell/icon.svg', icon);
       const searched = !/^(source\/|api\.html|api\/modules\/)/.test(page.url);
+      const weight = SELDOM_SOUGHT.test(page.url) ? '0.1' : undefined;
       const order = groups.flatMap((group) => group.pages);
       const main = h(
         'main',
         { id: 'main' },
-        h('article', { 'data-pagefind-body': searched }, article(context, template)),
+        h(
+          'article',
+          { 'data-pagefind-body': searched, 'data-pagefind-weight': weight },
+          article(context, template),
+        ),
         neighbours(context, order),
       );
       const body = h(
