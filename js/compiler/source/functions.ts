@@ -37,7 +37,7 @@ function parse(m: Machine, text: FunctionText): FunctionSyntax {
     m.refuse(`has a function of more than ${String(LIMITS.sourceLength)} characters`, SIMPLIFY);
   }
   m.graph.spend(text.code.length / 4);
-  if (BUILT_IN.test(text.code) && /^\w+$/.test(text.name)) {
+  if (BUILT_IN.test(text.code) && /^\w+$/.test(text.name ?? '')) {
     m.refuse(
       `uses the built-in function \`${text.name}\`, which does not compile`,
       `Write it with loops and operators, or ${RUN_AS_JS}.`,
