@@ -89,6 +89,8 @@ TEST_CASE("a call that runs out of memory leaves the world unchanged") {
     fail_each_allocation<Churn>(
         as_is, [](Churn& scene) { scene.world.watch(scene.both, std::array{time_resource}); },
         [](Churn& scene, std::uint64_t) {
+          // Hashes watch it too, for a while.
+          for (int tick = 0; tick <= 64; ++tick) scene.world.tick(1);
           REQUIRE_FALSE(scene.world.store().component(scene.age).set.watched());
         });
   }

@@ -132,6 +132,9 @@ TEST_CASE_METHOD(Book, "a replacement takes over its namesake's flag, counts and
   CHECK(tick() == "a");
   CHECK(world.stats().front().runs == 2);
 
+  // Hashes watch it too, for a while.
+  for (int idle = 0; idle < 64; ++idle) tick();
+  CHECK(world.store().component(value).set.watched());
   world.set_rules({});
   CHECK_FALSE(world.store().component(value).set.watched());
 }

@@ -57,7 +57,9 @@ test('explain names the rules that are fused', async () => {
 });
 
 /** What can be seen after each tick of a history in which `share` of the entities gain parts. */
-function play(world: World, share: number): unknown[] {
+async function play(world: World, share: number): Promise<unknown[]> {
+  // A hash of the world itself would watch every component, and so change how the rules run.
+  const copy = await testWorld({ rules, run: 'js' });
   const random = seededNumbers(3);
   const ids = Array.from(world.spawnMany(9000, Position));
   const some = (chance: number) => ids.filter((id) => random() < chance && world.alive(id));
@@ -65,7 +67,8 @@ function play(world: World, share: number): unknown[] {
   const seen: unknown[] = [];
   const tick = () => {
     world.tick(0.5);
-    seen.push(world.hash(), world.stats().rules[1].matches);
+    copy.load(world.save());
+    seen.push(copy.hash(), world.stats().rules[1].matches);
   };
   const disturbances = [
     () => some(0.1).forEach((id) => world.destroy(id)),
@@ -92,8 +95,8 @@ function play(world: World, share: number): unknown[] {
 }
 
 test.each([0.01, 0.5, 1])('fusion does not show where a share of %d match', async (share) => {
-  const expected = play(await testWorld({ rules, run: 'js' }), share);
+  const expected = await play(await testWorld({ rules, run: 'js' }), share);
   for (const threads of [1, 2]) {
-    expect(play(await testWorld({ rules, threads }), share)).toEqual(expected);
+    expect(await play(await testWorld({ rules, threads }), share)).toEqual(expected);
   }
 });

@@ -40,9 +40,13 @@ class Coverage {
   }
 }
 
-function expectAgreement([plain, ...others]: readonly Player[], moment: string): void {
+function expectAgreement(
+  [plain, ...others]: readonly Player[],
+  moment: string,
+  hashed: boolean,
+): void {
   const observe = (player: Player) => ({
-    ...player.observe(),
+    ...player.observe(hashed),
     looks: player.world.query(Look).columns(Look),
   });
   const wanted = observe(plain);
@@ -65,8 +69,9 @@ async function play(scenario: Scenario, coverage: Coverage): Promise<void> {
       for (const player of players) player.meddle(calls);
       coverage.tick(plain);
       for (const { world } of others) world.tick(0.25);
-      expectAgreement(players, `after tick ${String(index + 1)}`);
-      if (isOvergrown(plain, scenario.population)) return;
+      const isLast = index + 1 === scenario.ticks.length || isOvergrown(plain, scenario.population);
+      expectAgreement(players, `after tick ${String(index + 1)}`, scenario.watched || isLast);
+      if (isLast) return;
     }
   } finally {
     for (const { world } of players) world.dispose();

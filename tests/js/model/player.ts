@@ -93,8 +93,8 @@ export class Player {
     return events.reduce((sum, [, event]) => sum + this.world.events(event).length, 0);
   }
 
-  /** All that the public API shows of the state, the data before the hash. */
-  observe(): Record<string, unknown> {
+  /** All that the public API shows of the state. A hash comes last, and watches every component. */
+  observe(hashed = true): Record<string, unknown> {
     const { world } = this;
     const seen: Record<string, unknown> = {
       results: this.#results,
@@ -112,7 +112,7 @@ export class Player {
       destroyed: batch.destroyed,
       ...Object.fromEntries(DEFINITIONS.map((data) => [data.name, batch.of(data as Component)])),
     };
-    return { ...seen, changes, hash: world.hash() };
+    return { ...seen, changes, hash: hashed && world.hash() };
   }
 
   #makeRule(index: number, source: string): Rule {
