@@ -9,7 +9,7 @@
 namespace precept {
 namespace {
 
-BlockMask marked_blocks(const LaneSet::Masks& marks) {
+[[gnu::noinline]] BlockMask marked_blocks(const LaneSet::Masks& marks) {
   BlockMask blocks = 0;
   for (std::uint32_t place = 0; place < blocks_per_page; ++place) {
     blocks |= static_cast<BlockMask>(marks[place] != 0) << place;

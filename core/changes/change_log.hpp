@@ -34,6 +34,7 @@ class ChangeLog {
     SetReader& operator=(const SetReader&) = delete;
     ~SetReader();
 
+    [[nodiscard]] const BlockSet& set() const { return set_; }
     /// Brings `pending` up to date, for the set's other readers too, at a cost in proportion to
     /// the pages touched. It loses nothing if it throws.
     void collect() {

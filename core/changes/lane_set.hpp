@@ -53,9 +53,10 @@ class LaneSet {
   }
 
   /// `lanes` must be empty outside `blocks`.
-  void merge(PageIndex index, const Masks& lanes, BlockMask blocks) {
+  [[gnu::noinline]] void merge(PageIndex index, const Masks& lanes, BlockMask blocks) {
     if (blocks == 0) return;
-    MaskPage& masks = make_page(index);
+    make_room(block_at(index, 0));
+    MaskPage& masks = *pages_[index];
     for (std::uint32_t place = 0; place < blocks_per_page; ++place) {
       masks.lanes[place] |= lanes[place];
     }
@@ -105,7 +106,7 @@ class LaneSet {
     BlockMask used_blocks = 0;
   };
 
-  MaskPage& make_page(PageIndex index) {
+  [[gnu::noinline]] MaskPage& make_page(PageIndex index) {
     if (index >= pages_.size()) {
       used_pages_.make_room(index);
       pages_.resize(index + 1);

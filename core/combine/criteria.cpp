@@ -21,25 +21,14 @@ bool DistinctTest::passes(Choice choice) const {
 }
 
 void DistinctTest::narrow(std::uint32_t target, Choice choice, MemberRange& range) const {
+  if (first_members->kind != entity_members) return;
   const bool is_second = target == second;
-  if (first_members->kind == entity_members) {
-    const std::uint32_t mapped = (is_second ? first_as_second : second_as_first).in(choice);
-    if (mapped == no_member || !(is_second ? second_as_first : first_as_second).complete) return;
-    if (is_second) {
-      range.first = std::max(range.first, mapped + 1);
-    } else {
-      range.last = std::min(range.last, mapped);
-    }
-  } else if (is_second) {
-    const std::uint32_t* keys = second_members->keys;
-    const std::uint32_t* later =
-        std::upper_bound(keys, keys + second_members->count, first_members->keys[choice[first]]);
-    range.first = std::max(range.first, static_cast<std::uint32_t>(later - keys));
+  const std::uint32_t mapped = (is_second ? first_as_second : second_as_first).in(choice);
+  if (mapped == no_member || !(is_second ? second_as_first : first_as_second).complete) return;
+  if (is_second) {
+    range.first = std::max(range.first, mapped + 1);
   } else {
-    const std::uint32_t* keys = first_members->keys;
-    const std::uint32_t* not_earlier =
-        std::lower_bound(keys, keys + first_members->count, second_members->keys[choice[second]]);
-    range.last = std::min(range.last, static_cast<std::uint32_t>(not_earlier - keys));
+    range.last = std::min(range.last, mapped);
   }
 }
 

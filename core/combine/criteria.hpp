@@ -77,8 +77,7 @@ struct DistinctTest {
 
   /// Whether all that `narrow` leaves pass.
   [[nodiscard]] bool is_range() const {
-    return first_members->kind != entity_members ||
-           (first_as_second.complete && second_as_first.complete);
+    return first_as_second.complete && second_as_first.complete;
   }
   /// Narrows `range` to the members of `target`, one of its two lists, that can pass.
   void narrow(std::uint32_t target, Choice choice, MemberRange& range) const;

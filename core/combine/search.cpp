@@ -109,13 +109,10 @@ void Search::prepare() {
 
 bool Search::has_one_test() const {
   const Criteria& criteria = goal.criteria;
-  const auto is_usable = [](const DistinctTest& test) {
-    return test.is_range() && test.first_members->kind == entity_members;
-  };
   return criteria.sames.size() + criteria.nears.size() == 1 && criteria.aparts.size() <= 1 &&
          goal.afterwards.size() == 0 &&
          (criteria.distincts.empty() || (criteria.distincts.size() == 1 && goal.askers != no_list &&
-                                         is_usable(criteria.distincts.front())));
+                                         criteria.distincts.front().is_range()));
 }
 
 void Search::describe(Indexes& indexes) const {

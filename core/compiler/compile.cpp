@@ -34,8 +34,8 @@ bool can_vectorise(const Program& program, const FrameLayout& layout) {
          });
 }
 
-/// Whether updates to pages are a listing's only effects.
-bool works_in_place(const Steps& steps, const Listing& listing) {
+/// Whether updates are a listing's only effects.
+bool only_updates(const Steps& steps, const Listing& listing) {
   return std::ranges::none_of(listing.steps, [&](StepId id) {
     const Kind kind = steps[id].kind;
     return kind == Kind::command || kind == Kind::record || kind == Kind::fail ||
@@ -203,9 +203,11 @@ class KernelCompiler {
       emit_path(steps, listing, target, module_);
     }
     if (target.phase == Phase::condition) describe_condition(steps, listing, traits_);
-    if (target.phase == Phase::whole && target.path == Path::full && !target.for_lone_members) {
+    const bool is_whole = target.phase == Phase::whole && !target.for_lone_members;
+    if (is_whole) traits_.only_updates = only_updates(steps, listing);
+    if (is_whole && target.path == Path::full) {
       traits_.in_place = layout_.visit == Visit::independent && layout_.columns == 0 &&
-                         works_in_place(steps, listing) &&
+                         traits_.only_updates &&
                          std::ranges::count(layout_.terms, Holding::list, &TermShape::holding) == 0;
     }
     return 1 + (listing.cost * (lanes_per_block / target.width()) / cost_per_nanosecond);

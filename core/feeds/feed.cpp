@@ -10,9 +10,9 @@
 
 namespace precept {
 
-Feed::Feed(ViewCommons& commons, std::span<const ComponentId> components,
-           std::span<const ResourceId> resources, std::span<const EventId> events,
-           const FeedOptions& options)
+[[gnu::cold]] Feed::Feed(ViewCommons& commons, std::span<const ComponentId> components,
+                         std::span<const ResourceId> resources, std::span<const EventId> events,
+                         const FeedOptions& options)
     : store_(commons.state.store), handles_(commons.state.handles) {
   State& state = commons.state;
   Store& store = state.store;

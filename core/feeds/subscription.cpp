@@ -4,8 +4,10 @@
 
 namespace precept {
 
-Subscription::Subscription(Store& store, ChangeLog& log, Filter filter)
+[[gnu::cold]] Subscription::Subscription(Store& store, ChangeLog& log, Filter filter)
     : store_(store), filter_(std::move(filter)), readers_(store, log) {
+  // These marks come first, and tell where an entity has been spawned or destroyed.
+  readers_.follow(store.entities().alive(), Marks::structure);
   readers_.follow(filter_);
   readers_.clear();
   for_each_match(store, filter_, [&](BlockLanes matches) {
@@ -16,7 +18,8 @@ Subscription::Subscription(Store& store, ChangeLog& log, Filter filter)
 }
 
 const MatchChanges& Subscription::take() {
-  const LaneSet& pending = readers_.collect();
+  readers_.collect();
+  const LaneSet& pending = readers_.pending();
   std::uint32_t entered = 0;
   std::uint32_t exited = 0;
   pending.for_each_block([&](BlockLanes unsure) {
@@ -48,7 +51,7 @@ const MatchChanges& Subscription::take() {
 Subscription::Difference Subscription::compare(Block block) const {
   const LaneMask before = reported_.lanes(block);
   const LaneMask now = join_block(store_, filter_, block);
-  const LaneMask marked = before & now & readers_.turnover().lanes(block);
+  const LaneMask marked = before & now & readers_.first_pending().lanes(block);
   const LaneMask gone = marked != 0 ? identities_.gone({block, marked}) : 0;
   const LaneMask kept = before & now & ~gone;
   return {.entered = now & ~kept, .exited = before & ~kept};

@@ -79,8 +79,9 @@ void make_room_to_copy(std::vector<Slot>& copy, std::size_t size) {
 
 }  // namespace
 
-ViewTracker::ViewTracker(ViewCommons& commons, std::span<const ComponentId> components, Where where,
-                         bool forgets, std::optional<Ownership> ownership)
+[[gnu::cold]] ViewTracker::ViewTracker(ViewCommons& commons,
+                                       std::span<const ComponentId> components, Where where,
+                                       bool forgets, std::optional<Ownership> ownership)
     : commons_(commons),
       store_(commons.state.store),
       entities_(store_.entities()),

@@ -5,7 +5,7 @@
 
 namespace precept {
 
-WorldTracker::WorldTracker(State& state, std::span<const ComponentId> components)
+[[gnu::cold]] WorldTracker::WorldTracker(State& state, std::span<const ComponentId> components)
     : entities_(state.store.entities()),
       handles_(state.handles),
       alive_reader_(state.changes, state.store.entities().alive()) {

@@ -43,9 +43,11 @@ struct KernelTraits {
   bool sifts_faster = false;
   /// Whether `Phase::body` takes one match at a time, and so takes no tuples.
   bool scalar_body = false;
-  /// Whether all that it does is to update its matches' fields: it gives no other command and never
-  /// fails, whatever values it meets. It may then be fused with other rules, and be given lanes
-  /// that are no match if their results are never read.
+  /// Whether all that it does is to update fields: it gives no other command and never fails,
+  /// whatever values it meets.
+  bool only_updates = false;
+  /// Whether those are also its matches' own, on pages. It may then be fused with other rules, and
+  /// be given lanes that are no match if their results are never read.
   bool in_place = false;
   /// Whether it has taken up the `scattered` layout of `Kernel::prepare`.
   bool takes_scattered = false;

@@ -53,6 +53,10 @@ inline std::uint32_t count_matched(const PageLanes& lanes, MatchedBlocks blocks)
 /// The matches within one block, which need not exist.
 [[nodiscard]] LaneMask join_block(const Store& store, const Filter& filter, Block block);
 
+[[nodiscard]] inline bool is_match(const Store& store, const Filter& filter, Slot slot) {
+  return (join_block(store, filter, block_of(slot)) & bit(lane_of(slot))) != 0;
+}
+
 /// Calls `visit(BlockLanes)` for each block with a match, in slot order.
 template <class Visit>
 void for_each_match(const Store& store, const Filter& filter, const Visit& visit) {

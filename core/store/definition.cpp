@@ -15,8 +15,8 @@ namespace {
               "field \"" + field.name + "\" of \"" + name + "\" " + problem);
 }
 
-std::vector<Property> gather_properties(const std::string& name,
-                                        std::span<const FieldSpec> fields) {
+[[gnu::cold]] std::vector<Property> gather_properties(const std::string& name,
+                                                      std::span<const FieldSpec> fields) {
   std::vector<Property> properties;
   for (std::uint32_t first = 0; first < fields.size();) {
     const FieldSpec& field = fields[first];
@@ -59,8 +59,8 @@ void check_container(const std::string& name, const FieldSpec& field, std::uint3
 
 }  // namespace
 
-Definition::Definition(std::string definition_name, std::span<const FieldSpec> fields,
-                       std::uint32_t lanes)
+[[gnu::cold]] Definition::Definition(std::string definition_name, std::span<const FieldSpec> fields,
+                                     std::uint32_t lanes)
     : name(std::move(definition_name)) {
   if (fields.size() > max_fields) {
     throw Error(ErrorCode::invalid_argument,

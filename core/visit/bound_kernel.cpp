@@ -6,8 +6,9 @@
 namespace precept {
 
 // The padding keeps the next allocation, perhaps another thread's, off the lines written here.
-BoundFrame::BoundFrame(Store& store, const QueryPlan& plan, const FrameLayout& frame_layout,
-                       const std::uint8_t* tracked_terms)
+[[gnu::cold]] BoundFrame::BoundFrame(Store& store, const QueryPlan& plan,
+                                     const FrameLayout& frame_layout,
+                                     const std::uint8_t* tracked_terms)
     : own_bindings(frame_layout.terms.size() + (cache_line_bytes / sizeof(void*))) {
   for (std::size_t term = 0; term < frame_layout.terms.size(); ++term) {
     const TermShape& shape = frame_layout.terms[term];
@@ -44,9 +45,10 @@ void BoundFrame::hold_tuples(Word* first_tile, std::uint32_t count) {
   tiles = first_tile;
 }
 
-BoundKernel::BoundKernel(RunContext& context, const QueryPlan& plan, std::unique_ptr<Kernel> kernel,
-                         FrameLayout layout, std::optional<FrameLayout> scattered,
-                         std::span<const TermUse> uses)
+[[gnu::cold]] BoundKernel::BoundKernel(RunContext& context, const QueryPlan& plan,
+                                       std::unique_ptr<Kernel> kernel, FrameLayout layout,
+                                       std::optional<FrameLayout> scattered,
+                                       std::span<const TermUse> uses)
     : context_(context),
       plan_(plan),
       layout_(std::move(layout)),

@@ -73,15 +73,12 @@ class BoundKernel {
     const KernelStatus status = kernel_->run(frame, thread);
     if (frame.lists_made != 0) lists_made_.fetch_add(frame.lists_made, std::memory_order_relaxed);
     if (check_status(status) == kernel_done) return true;
-    was_idle_.store(true, std::memory_order_relaxed);
+    is_idle_.store(true, std::memory_order_relaxed);
     return false;
   }
-  /// Whether a call has found the kernel idle since this was last called.
-  [[nodiscard]] bool take_idle() {
-    const bool was_idle = was_idle_.load(std::memory_order_relaxed);
-    was_idle_.store(false, std::memory_order_relaxed);
-    return was_idle;
-  }
+  /// Whether a call in this run has found the kernel idle, so that no other need be made.
+  [[nodiscard]] bool is_idle() const { return is_idle_.load(std::memory_order_relaxed); }
+  void start_run() { is_idle_.store(false, std::memory_order_relaxed); }
   /// Since this was last called.
   [[nodiscard]] std::uint32_t take_lists_made() {
     const std::uint32_t count = lists_made_.load(std::memory_order_relaxed);
@@ -135,7 +132,7 @@ class BoundKernel {
   std::uint64_t edition_ = 0;
   RandomKey random_key_{};
   std::atomic<std::uint32_t> lists_made_ = 0;
-  std::atomic<bool> was_idle_ = false;
+  std::atomic<bool> is_idle_ = false;
 };
 
 }  // namespace precept

@@ -4,8 +4,8 @@
 
 namespace precept {
 
-FollowTable::FollowTable(State& state, const QueryPlan& plan, const FrameLayout& layout,
-                         std::uint32_t threads)
+[[gnu::cold]] FollowTable::FollowTable(State& state, const QueryPlan& plan,
+                                       const FrameLayout& layout, std::uint32_t threads)
     : binder_(state, plan, layout, true),
       columns_(layout.columns),
       scratches_(threads, std::vector<Word>(layout.tile_words() + (2 * lanes_per_block))) {}

@@ -14,8 +14,8 @@ std::uint32_t count_groups(LaneMask lanes) {
 
 }  // namespace
 
-KeptFrames::KeptFrames(RunContext& context, const QueryPlan& plan, const Selection& selection,
-                       BoundKernel& kernel)
+[[gnu::cold]] KeptFrames::KeptFrames(RunContext& context, const QueryPlan& plan,
+                                     const Selection& selection, BoundKernel& kernel)
     : context_(context), selection_(selection), kernel_(kernel) {
   const Store& store = context.state.store;
   if (plan.lists.front().filter.required.empty()) sets_.push_back(&store.entities().alive());
@@ -28,7 +28,6 @@ KeptFrames::KeptFrames(RunContext& context, const QueryPlan& plan, const Selecti
 }
 
 const Bitset& KeptFrames::start() {
-  idle_.store(false, std::memory_order_relaxed);
   pages_ = &selection_.pages();
   pages_->for_each([&](PageIndex page) {
     if (page >= kept_.size()) kept_.resize(page + 1);
@@ -47,14 +46,13 @@ std::uint64_t KeptFrames::edition_of(PageIndex page) const {
 }
 
 std::uint32_t KeptFrames::visit(PageIndex page, std::uint32_t thread) {
-  if (!pages_->contains(page) || idle_.load(std::memory_order_relaxed)) return 0;
+  if (!pages_->contains(page) || kernel_.is_idle()) return 0;
   Kept& kept = *kept_[page];
   if (const std::uint64_t edition = edition_of(page); edition != kept.edition) {
     remake(kept, page, thread);
     kept.edition = edition;
   }
-  if (kept.matches == 0) return 0;
-  if (!kernel_.call(kept.frame, thread)) idle_.store(true, std::memory_order_relaxed);
+  if (kept.matches != 0) kernel_.call(kept.frame, thread);
   return kept.matches;
 }
 

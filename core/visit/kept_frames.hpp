@@ -1,6 +1,5 @@
 #pragma once
 
-#include <atomic>
 #include <cstdint>
 #include <memory>
 #include <vector>
@@ -43,9 +42,8 @@ class KeptFrames {
   std::vector<const BlockSet*> sets_;
   std::vector<std::uint32_t> written_terms_;
   std::vector<std::unique_ptr<Kept>> kept_;
-  /// These two are for the present run.
+  /// For the present run.
   const Bitset* pages_ = nullptr;
-  std::atomic<bool> idle_ = false;
 };
 
 }  // namespace precept

@@ -10,18 +10,8 @@ namespace {
 
 static_assert(cache_line_bytes % lanes_per_block == 0, "a row's address has room for a lane");
 
-bool passes_filter(const Store& store, const Filter& filter, Slot slot) {
-  return (join_block(store, filter, block_of(slot)) & bit(lane_of(slot))) != 0;
-}
-
-bool is_of_earlier_command(const double* one, const double* other) {
-  if (one[record_segment] != other[record_segment])
-    return one[record_segment] < other[record_segment];
-  return one[record_index] < other[record_index];
-}
-
-bool is_applied_before(const double* one, const double* other) {
-  return one < other ? !is_of_earlier_command(other, one) : is_of_earlier_command(one, other);
+bool are_of_one_command(const double* one, const double* other) {
+  return one[record_segment] == other[record_segment] && one[record_index] == other[record_index];
 }
 
 /// A signed conversion is one instruction.
@@ -50,7 +40,7 @@ Word locate(const Frame* frame, std::uint32_t term, double id) {
   const std::uint32_t place = place_of(block_of(slot));
   if (page == nullptr || (page->lanes[place] & bit(lane_of(slot))) == 0 ||
       store->entities().id(slot) != whole ||
-      (filter != nullptr && !passes_filter(*store, *filter, slot))) {
+      (filter != nullptr && !is_match(*store, *filter, slot))) {
     return 0;
   }
   // A tag has no row.
@@ -60,11 +50,11 @@ Word locate(const Frame* frame, std::uint32_t term, double id) {
 std::span<const LookupWriter::Altered> LookupWriter::apply(CommandBuffer& commands) {
   altered_.clear();
   for (const TermGroup& lookup : plan_.lookups) {
-    put_in_order(commands.records(lookup.term));
+    std::span<const double* const> rest = order_.gather(lookup.term, {&commands, 1});
     commands.drop_records(lookup.term);
-    for (std::span<const double* const> rest = records_; !rest.empty();) {
+    while (!rest.empty()) {
       std::size_t count = 1;
-      while (count < rest.size() && !is_of_earlier_command(rest[0], rest[count])) ++count;
+      while (count < rest.size() && are_of_one_command(rest[0], rest[count])) ++count;
       apply_command(lookup.filter, rest.first(count));
       rest = rest.subspan(count);
     }
@@ -72,32 +62,9 @@ std::span<const LookupWriter::Altered> LookupWriter::apply(CommandBuffer& comman
   return altered_;
 }
 
-void LookupWriter::put_in_order(std::span<const double> written) {
-  records_.resize(written.size() / lookup_record_size);
-  bool is_in_order = true;
-  const double* last = written.data();
-  for (std::size_t at = 0; at < records_.size(); ++at) {
-    const double* const record = records_[at] = &written[at * lookup_record_size];
-    is_in_order &= record[record_index] >= 0 && !is_of_earlier_command(record, last);
-    last = record;
-  }
-  if (is_in_order) return;
-  // A heap sort is far less code than `std::sort`.
-  std::ranges::make_heap(records_, is_applied_before);
-  std::ranges::sort_heap(records_, is_applied_before);
-  // A cancellation has a negative index, so it comes first in its segment.
-  double cancelled = -1;
-  std::size_t kept = 0;
-  for (const double* const record : records_) {
-    if (record[record_index] < 0) cancelled = record[record_segment];
-    if (record[record_segment] != cancelled) records_[kept++] = record;
-  }
-  records_.resize(kept);
-}
-
 void LookupWriter::apply_command(const Filter& filter, std::span<const double* const> records) {
   const std::optional<Slot> found = store_.entities().find(id_in_field(records[0][lookup_id]));
-  if (!found || !passes_filter(store_, filter, *found)) return;
+  if (!found || !is_match(store_, filter, *found)) return;
   const Slot slot = *found;
   bool restructured = false;
   bool destroyed = false;

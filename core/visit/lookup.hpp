@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "core/commands/command_buffer.hpp"
+#include "core/commands/record_order.hpp"
 #include "core/visit/query_plan.hpp"
 
 namespace precept {
@@ -41,14 +41,12 @@ class LookupWriter {
   std::span<const Altered> apply(CommandBuffer& commands);
 
  private:
-  /// Fills `records_` in the order of their effects, and leaves out those that are cancelled.
-  void put_in_order(std::span<const double> written);
   /// The records of one command.
   void apply_command(const Filter& filter, std::span<const double* const> records);
 
   Store& store_;
   const QueryPlan& plan_;
-  std::vector<const double*> records_;
+  RecordOrder order_;
   std::vector<Altered> altered_;
 };
 

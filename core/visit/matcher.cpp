@@ -18,8 +18,8 @@ constexpr std::uint32_t spare_members = 4;
 
 }  // namespace
 
-Matcher::Matcher(RuleParts& rule, std::vector<Constraint> constraints,
-                 std::unique_ptr<VisitOrder> order)
+[[gnu::cold]] Matcher::Matcher(RuleParts& rule, std::vector<Constraint> constraints,
+                               std::unique_ptr<VisitOrder> order)
     : rule_(rule),
       plan_(rule.plan),
       constraints_(std::move(constraints)),

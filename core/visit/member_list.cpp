@@ -19,9 +19,9 @@ constexpr std::uint32_t spare_keys = 3;
 
 }  // namespace
 
-MemberList::MemberList(RunContext& context, const QueryPlan& plan, std::uint32_t list,
-                       const Cursors& cursors, const RunHints& hints,
-                       std::unique_ptr<Kernel> condition, RuleTests rule_tests)
+[[gnu::cold]] MemberList::MemberList(RunContext& context, const QueryPlan& plan, std::uint32_t list,
+                                     const Cursors& cursors, const RunHints& hints,
+                                     std::unique_ptr<Kernel> condition, RuleTests rule_tests)
     : store_(context.state.store), plan_(plan), list_(plan.lists[list]), index_(list) {
   const bool has_entities = list_.source == Source::entities;
   const FrameKind tested = has_entities && !list_.has_follow ? FrameKind::page : FrameKind::tuples;
@@ -240,9 +240,7 @@ void MemberList::copy_followed(const TermGroup& follow) {
         (!via_may_lack || presence(own.via.term) != 0) && (!nested || presence(own.parent) != 0);
     const EntityId id = leads ? id_in_field(record[offsets[own.via.term] + own.via.field]) : 0;
     const Slot slot = slot_of_id(id);
-    const bool found =
-        id != 0 && store_.entities().find(id) &&
-        (join_block(store_, follow.filter, block_of(slot)) & bit(lane_of(slot))) != 0;
+    const bool found = store_.entities().find(id) && is_match(store_, follow.filter, slot);
     presence(follow.term) = found ? 1 : 0;
 
     for (const std::uint32_t term : follow.terms) {

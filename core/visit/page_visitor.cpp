@@ -29,7 +29,7 @@ BlockMask blocks_below(PageIndex page, Block limit) {
 
 }  // namespace
 
-PageVisitor::PageVisitor(RuleParts& rule)
+[[gnu::cold]] PageVisitor::PageVisitor(RuleParts& rule)
     : rule_(rule), selection_(rule.own_list().selection()), sifts_(is_worth_sifting(rule)) {
   const BoundKernel& kernel = rule.kernel;
   const std::uint32_t threads = rule.context.executor.threads();
@@ -48,7 +48,6 @@ PageVisitor::PageVisitor(RuleParts& rule)
 }
 
 void PageVisitor::start() {
-  idle_.store(false, std::memory_order_relaxed);
   for (Worker& worker : workers_) worker.has_packed = false;
   rule_.take_snapshots();
   if (follows_) follows_->start(selection_.pages());
@@ -87,32 +86,29 @@ std::uint32_t PageVisitor::cut(std::uint32_t wanted) {
 }
 
 void PageVisitor::visit_all(std::uint32_t thread) {
+  visit_blocks(0, block_of(max_entities), thread);
+}
+
+void PageVisitor::visit_part(std::uint32_t part, std::uint32_t thread) {
+  visit_blocks(part_starts_[part], part_starts_[part + 1], thread);
+}
+
+void PageVisitor::visit_blocks(Block first, Block end, std::uint32_t thread) {
   const Bitset& pages = selection_.pages();
-  for (PageIndex page = pages.next(0); page != Bitset::none; page = pages.next(page + 1)) {
-    if (!visit_page(page, all_lanes, thread)) break;
+  for (PageIndex page = pages.next(page_of(first));
+       page <= page_of(end - 1) && !rule_.kernel.is_idle(); page = pages.next(page + 1)) {
+    visit_page(page, blocks_below(page, end) & ~blocks_below(page, first), thread);
     // A visit may have removed a resource that the rule needs.
     if (rule_.plan.writes_resource && !rule_.plan.resources_allow()) break;
   }
 }
 
-void PageVisitor::visit_part(std::uint32_t part, std::uint32_t thread) {
-  const Bitset& pages = selection_.pages();
-  const Block first = part_starts_[part];
-  const Block end = part_starts_[part + 1];
-  for (PageIndex page = page_of(first); page <= page_of(end - 1); page = pages.next(page + 1)) {
-    if (idle_.load(std::memory_order_relaxed)) break;
-    if (!visit_page(page, blocks_below(page, end) & ~blocks_below(page, first), thread)) {
-      idle_.store(true, std::memory_order_relaxed);
-    }
-  }
-}
-
-bool PageVisitor::visit_page(PageIndex page, BlockMask blocks, std::uint32_t thread) {
+void PageVisitor::visit_page(PageIndex page, BlockMask blocks, std::uint32_t thread) {
   BoundFrame& frame = rule_.kernel.frame(thread);
   PageLanes& lanes = frame.matches;
   const MatchedBlocks whole = selection_.load(page, lanes);
   MatchedBlocks matched{whole.any & blocks, whole.full & blocks};
-  if (matched.any == 0) return true;
+  if (matched.any == 0) return;
   Phase phase = Phase::body;
   if (!selection_.tests_rule()) {
     const std::uint32_t count = count_matched(lanes, matched);
@@ -123,9 +119,9 @@ bool PageVisitor::visit_page(PageIndex page, BlockMask blocks, std::uint32_t thr
       resting -= std::min(resting, 1U);
       phase = Phase::whole;
     } else {
-      if (!rule_.kernel.sift(thread, page, matched)) return false;
+      if (!rule_.kernel.sift(thread, page, matched)) return;
       matched = summarise(lanes, matched.any);
-      if (matched.any == 0) return true;
+      if (matched.any == 0) return;
       if (rule_.kernel.traits().vectorised && count_matched(lanes, matched) > count / 2) {
         resting = rest_after_poor_sift;
       }
@@ -137,7 +133,7 @@ bool PageVisitor::visit_page(PageIndex page, BlockMask blocks, std::uint32_t thr
   }
   rule_.kernel.turn_to(frame, thread, page, matched, phase);
   if (follows_) frame.tiles = follows_->bind(page, lanes, matched.any, thread);
-  return rule_.kernel.call_marking_failure(frame, thread);
+  rule_.kernel.call_marking_failure(frame, thread);
 }
 
 bool PageVisitor::repays_packing(const PageLanes& lanes, MatchedBlocks matched, Phase phase) const {
@@ -154,7 +150,7 @@ bool PageVisitor::repays_packing(const PageLanes& lanes, MatchedBlocks matched, 
   return matches * (visit + binding) < std::min(matches, 16 * count_bits(matched.any)) * visit * 3;
 }
 
-bool PageVisitor::visit_packed(PageIndex page, BlockMask blocks, std::uint32_t thread) {
+void PageVisitor::visit_packed(PageIndex page, BlockMask blocks, std::uint32_t thread) {
   Worker& worker = workers_[thread];
   worker.has_packed = true;
   const PageLanes& lanes = rule_.kernel.frame(thread).matches;
@@ -177,9 +173,8 @@ bool PageVisitor::visit_packed(PageIndex page, BlockMask blocks, std::uint32_t t
     }
     next += count;
     worker.frame.hold_tuples(worker.tiles.data(), count);
-    if (!rule_.kernel.call_marking_failure(worker.frame, thread)) return false;
+    if (!rule_.kernel.call_marking_failure(worker.frame, thread)) return;
   }
-  return true;
 }
 
 }  // namespace precept

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <atomic>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -34,11 +33,12 @@ class PageVisitor final : public Visitor {
   };
 
   [[nodiscard]] std::uint32_t blocks_per_grain() const;
-  /// Visits the matches in some of a page's blocks. Returns false if the kernel is idle.
-  bool visit_page(PageIndex page, BlockMask blocks, std::uint32_t thread);
+  void visit_blocks(Block first, Block end, std::uint32_t thread);
+  /// Visits the matches in some of a page's blocks.
+  void visit_page(PageIndex page, BlockMask blocks, std::uint32_t thread);
   [[nodiscard]] bool repays_packing(const PageLanes& lanes, MatchedBlocks matched,
                                     Phase phase) const;
-  bool visit_packed(PageIndex page, BlockMask blocks, std::uint32_t thread);
+  void visit_packed(PageIndex page, BlockMask blocks, std::uint32_t thread);
 
   RuleParts& rule_;
   const Selection& selection_;
@@ -49,8 +49,6 @@ class PageVisitor final : public Visitor {
   bool sifts_;
   /// Part `i` has the blocks from `part_starts_[i]` up to the next start.
   std::vector<Block> part_starts_;
-  /// While it is divided: a frame has returned `kernel_idle`.
-  std::atomic<bool> idle_ = false;
 };
 
 }  // namespace precept

@@ -16,10 +16,12 @@ constexpr std::uint32_t on_path = ~1U;
 
 }  // namespace
 
-ParentsFirst::ParentsFirst(RunContext& context, const QueryPlan& plan, FieldRef parent)
+ParentsFirst::ParentsFirst(RunContext& context, const QueryPlan& plan, FieldRef parent,
+                           bool by_depth)
     : entities_(context.state.store.entities()),
       component_(context.state.store.component(plan.terms[parent.term].definitions.front())),
       offset_(component_.definition.layout.fields[parent.field].offset),
+      by_depth_(by_depth),
       reader_(context.state.changes,
               context.state.store.component(plan.terms[parent.term].definitions.front()).set,
               Marks::references),
@@ -30,12 +32,14 @@ bool ParentsFirst::update(const MemberList& list, bool has_changed) {
   if (!has_changed && reader_.pending().used_pages().empty()) return false;
   reader_.clear();
   find_parents(list);
+  order_.resize(list.count());
+  const std::uint32_t deepest = find_depths(list.keys());
+  if (!by_depth_) return true;
   std::vector<std::uint32_t>& starts = scratch_.depth_starts;
-  starts.assign(find_depths(list.keys()) + 2, 0);
+  starts.assign(deepest + 2, 0);
   const std::span depths = std::span(scratch_.depths).first(list.count());
   for (const std::uint32_t depth : depths) ++starts[depth + 1];
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
-  order_.resize(depths.size());
   for (std::uint32_t member = 0; member < depths.size(); ++member) {
     order_[starts[depths[member]]++] = member;
   }
@@ -76,7 +80,9 @@ std::uint32_t ParentsFirst::find_depths(std::span<const Slot> slots) {
   depths[slots.size()] = 0;
   path.clear();
   std::uint32_t deepest = 0;
+  std::uint32_t* next = order_.data();
   for (std::uint32_t start = 0; start < slots.size(); ++start) {
+    if (depths[start] != unknown_depth) continue;
     std::uint32_t member = parents[start];
     for (; depths[member] == unknown_depth; member = parents[member]) {
       depths[member] = on_path;
@@ -90,8 +96,8 @@ std::uint32_t ParentsFirst::find_depths(std::span<const Slot> slots) {
                       " is its own ancestor");
     }
     std::uint32_t depth = depths[member];
-    for (; !path.empty(); path.pop_back()) depths[path.back()] = ++depth;
-    depths[start] = ++depth;
+    for (; !path.empty(); path.pop_back()) depths[*next++ = path.back()] = ++depth;
+    depths[*next++ = start] = ++depth;
     deepest = std::max(deepest, depth);
   }
   return deepest;

@@ -22,9 +22,9 @@ constexpr std::uint32_t members_per_difference = 8;
 
 }  // namespace
 
-Pruner::Pruner(RunContext& context, const QueryPlan& plan,
-               std::span<const std::unique_ptr<MemberList>> lists,
-               std::span<const Constraint> constraints)
+[[gnu::cold]] Pruner::Pruner(RunContext& context, const QueryPlan& plan,
+                             std::span<const std::unique_ptr<MemberList>> lists,
+                             std::span<const Constraint> constraints)
     : context_(context), plan_(plan), lists_(lists) {
   for (const Constraint& constraint : constraints) {
     if (const auto* near = std::get_if<Near>(&constraint)) {
@@ -60,7 +60,7 @@ std::uint32_t Pruner::list_of(FieldRef field) const {
   return plan_.terms[field.term].subject == Subject::resource ? no_list : plan_.list_of[field.term];
 }
 
-void Pruner::offer(Cut cut, std::span<const Constraint> constraints) {
+[[gnu::cold]] void Pruner::offer(Cut cut, std::span<const Constraint> constraints) {
   const auto is_stored = [&](FieldRef field) {
     return plan_.terms[field.term].subject == Subject::component;
   };

@@ -49,7 +49,7 @@ class Stopwatch {
 
 }  // namespace
 
-Run::Run(RunContext& context, const QueryPlan& plan, Cursors& cursors, RuleSpec& spec)
+[[gnu::cold]] Run::Run(RunContext& context, const QueryPlan& plan, Cursors& cursors, RuleSpec& spec)
     : rule_(context, plan, cursors, spec), cursors_(cursors) {
   const KernelTraits& traits = rule_.kernel.traits();
   if (traits.main_thread_only || rule_.mode.custom_combine) {
@@ -60,8 +60,8 @@ Run::Run(RunContext& context, const QueryPlan& plan, Cursors& cursors, RuleSpec&
   if (rule_.mode.frames == FrameKind::page) {
     page_visitor_ = std::make_unique<PageVisitor>(rule_);
   } else {
-    tuple_visitor_ = std::make_unique<TupleVisitor>(
-        rule_, std::move(spec.constraints), VisitOrder::of(context, plan, spec), overview_.get());
+    tuple_visitor_ = std::make_unique<TupleVisitor>(rule_, std::move(spec.constraints),
+                                                    VisitOrder::of(rule_, spec), overview_.get());
   }
   visitor_ = page_visitor_ ? page_visitor_.get() : tuple_visitor_.get();
 
@@ -90,6 +90,7 @@ void Run::begin(bool timed, bool fused) {
   timed_ = timed || !ever_timed_ || lists_made_ >= least_contended_lists;
   ever_timed_ = true;
   list_evaluations_ = 0;
+  rule_.kernel.start_run();
   rule_.counts.front() = {};
   const Stopwatch stopwatch(timed_, rule_.counts.front().nanoseconds);
 
@@ -273,7 +274,7 @@ void Run::finish(CommandApplier& applier, std::uint32_t threads) {
     total.nanoseconds += counts.nanoseconds;
   }
   // An idle kernel ends the run early. Counting combinations would cost as much as finding them.
-  if (rule_.kernel.take_idle() && has_matches_ && rule_.plan.each_lists.size() == 1) {
+  if (rule_.kernel.is_idle() && has_matches_ && rule_.plan.each_lists.size() == 1) {
     const MemberList& list = rule_.own_list();
     const bool is_whole = visitor_ == page_visitor_.get() || rule_.pushed_down;
     total.matches = is_whole ? list.selection().count() : list.count();

@@ -32,9 +32,10 @@ std::uint64_t masked_time(std::uint64_t block_time, std::uint64_t lanes, std::ui
 
 }  // namespace
 
-Selection::Selection(RunContext& context, const QueryPlan& plan, const TermGroup& list,
-                     const Cursors& cursors, const RunHints& hints, BoundKernel* list_test,
-                     RuleTests rule_tests)
+[[gnu::cold]] Selection::Selection(RunContext& context, const QueryPlan& plan,
+                                   const TermGroup& list, const Cursors& cursors,
+                                   const RunHints& hints, BoundKernel* list_test,
+                                   RuleTests rule_tests)
     : context_(context),
       store_(context.state.store),
       plan_(plan),
@@ -58,7 +59,7 @@ Selection::Selection(RunContext& context, const QueryPlan& plan, const TermGroup
                    !narrowing_.empty();
 }
 
-bool Selection::take_inputs(const BoundKernel& test) {
+[[gnu::cold]] bool Selection::take_inputs(const BoundKernel& test) {
   const KernelTraits& traits = test.traits();
   if (!traits.pure_condition) return false;
   bool reads_entities = false;
@@ -118,7 +119,8 @@ void Selection::refresh() {
   totals_.evaluations = 0;
   if (tabled_) {
     const bool was_sound = std::exchange(table_is_sound_, false);
-    const bool all_stale = !watch_ || watch_->collect() || !was_sound;
+    if (watch_) watch_->collect();
+    const bool all_stale = !watch_ || watch_->take_resources() || !was_sound;
     find_stale_pages(all_stale);
     sift_stale_pages(all_stale);
     add_up();
@@ -135,29 +137,37 @@ void Selection::follow_policy() {
   const CachePolicy::Stance stance = policy_.stance();
   if ((stance == CachePolicy::Stance::caching) != (watch_ != nullptr)) {
     ++context_.watching_edition;
-    watch_ =
-        watch_ ? nullptr : std::make_unique<InputWatch>(context_.state, plan_, filter_, inputs_);
+    watch_ = watch_ ? nullptr : watch_inputs();
   }
   tests_rule_ = rule_test_ != nullptr && stance != CachePolicy::Stance::resting;
   tabled_ = tests_rule_ || list_test_ != nullptr || pushed_down_ != nullptr || !narrowing_.empty();
 }
 
+[[gnu::cold]] std::unique_ptr<ReaderGroup> Selection::watch_inputs() const {
+  Store& store = context_.state.store;
+  auto watch = std::make_unique<ReaderGroup>(store, context_.state.changes);
+  for (const std::uint32_t input : inputs_) {
+    const Term& term = plan_.terms[input];
+    if (term.subject == Subject::resource) watch->follow(store.resource(term.definitions.front()));
+    if (term.subject != Subject::component) continue;
+    watch->follow(store.component(term.definitions.front()).set, Marks::all);
+  }
+  watch->follow(filter_);
+  return watch;
+}
+
 void Selection::find_stale_pages(bool all_stale) {
-  const Bitset* pages = &stale_page_set_;
   if (all_stale) {
     // A page outside `matched_pages_` has no lane, even after an update that failed.
     matched_pages_.for_each([&](PageIndex page) { *table_[page] = {}; });
     matched_pages_.clear();
     tabled_pages_.clear();
-    pages = narrowing_.empty() ? &driver_->occupied_pages()
-                               : &narrowing_.front()->members->pending().used_pages();
-  } else {
-    stale_page_set_.clear();
-    watch_->find_pages(stale_page_set_);
   }
-
+  const Bitset& pages = !all_stale           ? watch_->pending().used_pages()
+                        : narrowing_.empty() ? driver_->occupied_pages()
+                                             : narrowing_.front()->members->pending().used_pages();
   stale_pages_.clear();
-  pages->for_each([&](PageIndex page) {
+  pages.for_each([&](PageIndex page) {
     if (page >= table_.size()) {
       tabled_pages_.make_room(page);
       matched_pages_.make_room(page);
@@ -203,8 +213,8 @@ BlockMask Selection::restart(PageIndex page, PageLanes& lanes) {
 }
 
 BlockMask Selection::reopen(PageIndex page, PageLanes& lanes) {
-  PageLanes stale;
-  const BlockMask blocks = watch_->find_lanes(page, stale);
+  const PageLanes& stale = *watch_->pending().page(page);
+  const BlockMask blocks = watch_->pending().blocks(page);
   const bool joins_page = count_bits(blocks) >= many_stale_blocks;
   const BlockMask joined = joins_page ? join_page(store_, filter_, page, lanes).any : 0;
   Sifted& sifted = *table_[page];

@@ -5,11 +5,11 @@
 #include <optional>
 #include <vector>
 
+#include "core/changes/reader_group.hpp"
 #include "core/query/join.hpp"
 #include "core/visit/bound_kernel.hpp"
 #include "core/visit/cache_policy.hpp"
 #include "core/visit/cursors.hpp"
-#include "core/visit/input_watch.hpp"
 
 namespace precept {
 
@@ -101,6 +101,7 @@ class Selection {
   bool take_inputs(const BoundKernel& test);
   void refresh();
   void follow_policy();
+  [[nodiscard]] std::unique_ptr<ReaderGroup> watch_inputs() const;
   void find_stale_pages(bool all_stale);
   void sift_stale_pages(bool all_stale);
   /// These two give the lanes of a page that are to be tested, and take them out of its table.
@@ -135,8 +136,8 @@ class Selection {
 
   std::vector<std::uint32_t> inputs_;
   CachePolicy policy_{true};
-  /// Only while caching.
-  std::unique_ptr<InputWatch> watch_;
+  /// Only while caching: the lanes whose inputs have changed, or that may have joined or left.
+  std::unique_ptr<ReaderGroup> watch_;
   /// Whether the table is right in every lane that `watch_` does not report.
   bool table_is_sound_ = false;
 
@@ -149,7 +150,6 @@ class Selection {
   mutable std::uint32_t count_ = 0;
   mutable std::optional<std::uint64_t> counted_edition_;
   /// During `update`.
-  Bitset stale_page_set_;
   std::vector<PageIndex> stale_pages_;
 };
 

@@ -68,10 +68,6 @@ LaneMask lanes_equal(const Word* column, Word word) {
   return lanes;
 }
 
-bool is_match(const Store& store, const Filter& filter, Slot slot) {
-  return (join_block(store, filter, block_of(slot)) & bit(lane_of(slot))) != 0;
-}
-
 bool writes_alike(const QueryPlan& plan, const TermGroup& first, const TermGroup& second) {
   return std::ranges::any_of(first.terms, [&](std::uint32_t one) {
     return std::ranges::any_of(second.terms, [&](std::uint32_t other) {
@@ -85,8 +81,8 @@ bool writes_alike(const QueryPlan& plan, const TermGroup& first, const TermGroup
 
 }  // namespace
 
-TupleBinder::TupleBinder(State& state, const QueryPlan& plan, const FrameLayout& layout,
-                         bool settled)
+[[gnu::cold]] TupleBinder::TupleBinder(State& state, const QueryPlan& plan,
+                                       const FrameLayout& layout, bool settled)
     : state_(state), store_(state.store), plan_(plan), layout_(layout) {
   for (std::uint32_t each = 0; each < plan.each_lists.size(); ++each) {
     const TermGroup& list = plan.lists[plan.each_lists[each]];
@@ -99,7 +95,8 @@ TupleBinder::TupleBinder(State& state, const QueryPlan& plan, const FrameLayout&
   }
 }
 
-TupleBinder::Party& TupleBinder::add_party(const TermGroup& group, std::uint32_t slots) {
+[[gnu::cold]] TupleBinder::Party& TupleBinder::add_party(const TermGroup& group,
+                                                         std::uint32_t slots) {
   Party& party = parties_.emplace_back(Party{&group, slots});
   for (const std::uint32_t index : group.terms) {
     const Term& term = plan_.terms[index];
@@ -119,7 +116,7 @@ const TupleBinder::Party& TupleBinder::party_of(std::uint32_t term) const {
                             [](const Party& party) { return party.group->term; });
 }
 
-void TupleBinder::add_follow(const TermGroup& follow, bool settled) {
+[[gnu::cold]] void TupleBinder::add_follow(const TermGroup& follow, bool settled) {
   const auto [via_term, via_field] = plan_.terms[follow.term].via;
   const Term& source = plan_.terms[via_term];
   const TermShape& shape = layout_.terms[via_term];

@@ -23,8 +23,8 @@ constexpr std::uint32_t first_member = 0;
 
 }  // namespace
 
-TupleVisitor::TupleVisitor(RuleParts& rule, std::vector<Constraint> constraints,
-                           std::unique_ptr<VisitOrder> order, Frame* overview)
+[[gnu::cold]] TupleVisitor::TupleVisitor(RuleParts& rule, std::vector<Constraint> constraints,
+                                         std::unique_ptr<VisitOrder> order, Frame* overview)
     : rule_(rule),
       layout_(rule.kernel.tuple_layout()),
       overview_(overview),

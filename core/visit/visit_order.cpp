@@ -1,5 +1,6 @@
 #include "core/visit/visit_order.hpp"
 
+#include <algorithm>
 #include <numeric>
 
 #include "core/query/sorter.hpp"
@@ -43,16 +44,36 @@ bool is_of_first_list(const QueryPlan& plan, FieldRef field) {
          subject != Subject::resource && subject != Subject::entity;
 }
 
+/// Whether all that a visit can see of others is what its parent's has done.
+bool sees_parent_alone(const RuleParts& rule, FieldRef parent) {
+  const QueryPlan& plan = rule.plan;
+  const KernelTraits& traits = rule.kernel.traits();
+  if (!traits.only_updates || traits.main_thread_only || plan.writes_resource ||
+      !plan.lookups.empty() || rule.mode.binds_singly) {
+    return false;
+  }
+  return std::ranges::all_of(plan.follows, [&](const TermGroup& follow) {
+    const FieldRef via = plan.terms[follow.term].via;
+    const bool is_parent = via.term == parent.term && via.field == parent.field;
+    return plan.is_in_all(follow.term) ||
+           std::ranges::none_of(follow.terms, [&](std::uint32_t term) {
+             return is_parent ? rule.mode.uses[term].updates : plan.writes(plan.terms[term]);
+           });
+  });
+}
+
 }  // namespace
 
-std::unique_ptr<VisitOrder> VisitOrder::of(RunContext& context, const QueryPlan& plan,
-                                           const RuleSpec& spec) {
+[[gnu::cold]] std::unique_ptr<VisitOrder> VisitOrder::of(const RuleParts& rule,
+                                                         const RuleSpec& spec) {
+  const QueryPlan& plan = rule.plan;
   if (const std::optional<FieldRef> parent = spec.parents_first) {
     plan.check_entity_field(*parent);
     if (spec.sorted_by || !plan.has_own_entity() || !is_of_first_list(plan, *parent)) {
       plan.refuse("can put parents first only by a component of its one each list");
     }
-    return std::make_unique<ParentsFirst>(context, plan, *parent);
+    return std::make_unique<ParentsFirst>(rule.context, plan, *parent,
+                                          !sees_parent_alone(rule, *parent));
   }
   if (!spec.sorted_by) return nullptr;
   if (!is_of_first_list(plan, spec.sorted_by->field)) {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/kernel/rule_spec.hpp"
-#include "core/visit/member_list.hpp"
+#include "core/visit/visitor.hpp"
 
 namespace precept {
 
@@ -14,8 +14,7 @@ namespace precept {
 class VisitOrder {
  public:
   /// Null for a rule with none. Throws `invalid_argument` for one that does not fit the query.
-  [[nodiscard]] static std::unique_ptr<VisitOrder> of(RunContext& context, const QueryPlan& plan,
-                                                      const RuleSpec& spec);
+  [[nodiscard]] static std::unique_ptr<VisitOrder> of(const RuleParts& rule, const RuleSpec& spec);
   virtual ~VisitOrder() = default;
 
   /// Sorts the list again if it `has_changed` or what orders it may have. Returns whether it did.

@@ -38,8 +38,8 @@ std::uint64_t write_records(ColumnWriter& out, std::uint32_t position, const Def
   return records.all_values().size() * 2 * sizeof(double);
 }
 
-Encoder::Encoder(const State& state, const Feed& feed, const BatchHeader& header,
-                 EncoderScratch& scratch)
+[[gnu::cold]] Encoder::Encoder(const State& state, const Feed& feed, const BatchHeader& header,
+                               EncoderScratch& scratch)
     : state_(state),
       feed_(feed),
       batch_(feed.last_batch()),

@@ -84,14 +84,14 @@ void describe_fields(ByteWriter& out, const Definition& definition) {
   }
 }
 
-Translation::Translation(ByteReader& in, std::string_view name, const Definition* own)
+[[gnu::cold]] Translation::Translation(ByteReader& in, std::string_view name, const Definition* own)
     : sent_(read_definition(in, name)),
       fields_(sent_.layout.fields.size(), no_field),
       options_(fields_.size()) {
   if (own != nullptr) match(*own);
 }
 
-void Translation::match(const Definition& own) {
+[[gnu::cold]] void Translation::match(const Definition& own) {
   std::vector<const Property*> unsent;
   for (const Property& wanted : own.properties) {
     const auto property = std::ranges::find(sent_.properties, wanted.name, &Property::name);
