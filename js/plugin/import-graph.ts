@@ -1,5 +1,8 @@
-/** Finds out whether a module may import itself, by way of others. */
-import { readFile } from 'node:fs/promises';
+/**
+ * Finds the modules whose functions nothing can call before they have run. A module of an import
+ * cycle runs before some of what it imports, so those are the modules that no cycle leads to.
+ */
+import { existsSync, readFileSync } from 'node:fs';
 import { isBuiltin } from 'node:module';
 import { packageOf, withSlashes } from './modules.ts';
 
@@ -7,40 +10,87 @@ import { packageOf, withSlashes } from './modules.ts';
 export type Resolve = (specifier: string, importer: string) => Promise<string | undefined>;
 
 // A search of the text serves any language, such as Vue's. What it finds too much of does no harm.
-const SPECIFIER = /\b(?:from|import|require\s*\()\s*['"]([^'"\n]+)['"]/g;
-const TYPE_IMPORT = /\b(?:import|export)\s+type\s*\{[^}]*\}\s*from\b/g;
-const IMPORTS_BY_PATTERN = /\b(?:import\.meta\.(?:glob|webpackContext)|require\.context)\b/;
+const AT_ONCE = /\b(?:from|import|require\s*\()\s*['"]([^'"\n]+)['"]/g;
+const LATER = /\b(?:import|URL)\s*\(\s*(?:\/\*.*?\*\/\s*)?['"]([^'"\n]+)['"]/g;
+const SCRIPT_TAG = /<script\b[^<>]*\bsrc=['"]?([^'"\s>]+)/g;
+const NO_IMPORT = /\b(?:import|export)\s+type\s*\{[^}]*\}\s*from\b|^[ \t]*(?:\/\/|\* ).*/gm;
+/** It captures a pattern's extensions, if it names any. */
+const BY_PATTERN =
+  /\b(?:import\.meta\.(?:glob|webpackContext)|require\.context|import(?=\s*\(\s*`))(?:[^(\n]*\(\s*['"`][^'"`]*\.([\w{},]+)['"`])?/g;
+const SCRIPT = /\b([cm]?[jt]s|[jt]sx|vue|svelte|astro|mdx|html)(,[\w,]*)?\}?$/;
 
-/** The imports of one build's modules, each read once. */
-export class ImportGraph {
-  /** `undefined` if they cannot be known. */
-  readonly #imports = new Map<string, Promise<string[] | undefined>>();
-
-  /** Gives the files whose contents show that `file` is on no cycle, or `undefined` if it may be. */
-  async proveAcyclic(file: string, resolve: Resolve): Promise<Set<string> | undefined> {
-    const start = withSlashes(file);
-    const reached = new Set([start]);
-    for (const importer of reached) {
-      if (!this.#imports.has(importer)) this.#imports.set(importer, importsOf(importer, resolve));
-      const imports = await this.#imports.get(importer);
-      if (!imports || imports.includes(start)) return undefined;
-      for (const it of imports) reached.add(it);
-    }
-    reached.delete(start);
-    return reached;
-  }
+interface Imports {
+  /** What must run first. */
+  readonly atOnce: readonly string[];
+  readonly later: readonly string[];
 }
 
-async function importsOf(file: string, resolve: Resolve): Promise<string[] | undefined> {
-  const text = await readFile(file, 'utf8').catch(() => undefined);
-  if (text === undefined || IMPORTS_BY_PATTERN.test(text)) return undefined;
-  const specifiers = Array.from(text.replace(TYPE_IMPORT, '').matchAll(SPECIFIER), ([, it]) => it);
-  const resolved = await Promise.all(
-    [...new Set(specifiers)]
-      .filter((it) => !isBuiltin(it) && !/^precept-ecr($|\/)/.test(it))
-      .map((it) => resolve(it, file).catch(() => undefined)),
-  );
-  const files = resolved.flatMap((id) => (id ? withSlashes(id).replace(/\?.*/, '') : []));
-  // A package does not import what imports it.
-  return files.filter((it) => [undefined, packageOf(file)].includes(packageOf(it)));
+const NONE: Imports = { atOnce: [], later: [] };
+
+const fileOf = (id: string) => withSlashes(id).replace(/\?.*/, '');
+const found = (text: string, pattern: RegExp) => Array.from(text.matchAll(pattern), ([, it]) => it);
+
+/** `undefined` if they cannot be known. */
+async function importsOf(file: string, resolve: Resolve): Promise<Imports | undefined> {
+  const extension = /\.(\w+)$/.exec(file)?.[1];
+  if (extension !== undefined && !SCRIPT.test(extension)) return NONE;
+  if (extension === undefined || !existsSync(file)) return undefined;
+  const text = readFileSync(file, 'utf8').replace(NO_IMPORT, '');
+  // A package does not import what imports it, so what is unknown there is passed over.
+  const isInstalled = packageOf(file) !== undefined;
+  const mayBeScripts = (extensions?: string) => extensions === undefined || SCRIPT.test(extensions);
+  if (!isInstalled && found(text, BY_PATTERN).some(mayBeScripts)) return undefined;
+
+  const filesOf = async (specifiers: string[]) => {
+    const ids = await Promise.all(
+      [...new Set(specifiers)]
+        .filter((it) => !isBuiltin(it) && !/^precept-ecr($|\/)/.test(it))
+        .map((it) => resolve(it, file).catch(() => undefined)),
+    );
+    const files = ids.flatMap((id) => (id ? fileOf(id) : []));
+    return isInstalled ? files.filter((it) => /\.\w+$/.test(it) && existsSync(it)) : files;
+  };
+  const tags = found(text, SCRIPT_TAG).map((it) => (/^[./]/.test(it) ? it : `./${it}`));
+  const [atOnce, later] = await Promise.all([
+    filesOf(found(text, AT_ONCE)),
+    filesOf([...found(text, LATER), ...tags]),
+  ]);
+  return { atOnce, later };
+}
+
+/** `undefined` if the imports of any module cannot be known. */
+async function graphFrom(entries: readonly string[], resolve: Resolve) {
+  const graph = new Map<string, Imports>();
+  for (let files = entries; files.length > 0;) {
+    const read = await Promise.all(files.map((it) => importsOf(it, resolve)));
+    if (!read.every((it) => it !== undefined)) return undefined;
+    for (const [at, imports] of read.entries()) graph.set(files[at], imports);
+    const imported = new Set(read.flatMap(({ atOnce, later }) => [...atOnce, ...later]));
+    files = [...imported].filter((it) => !graph.has(it));
+  }
+  return graph;
+}
+
+/** @param entries Absolute paths. The result has forward slashes. */
+export async function modulesClearOfCycles(
+  entries: readonly string[],
+  resolve: Resolve,
+): Promise<Set<string>> {
+  const ids = await Promise.all(entries.map((it) => resolve(it, it).catch(() => undefined)));
+  const graph = ids.every((it) => it !== undefined) && (await graphFrom(ids.map(fileOf), resolve));
+  if (!graph) return new Set();
+
+  // A topological sort, which comes to no module in or below a cycle.
+  const importers = new Map<string, number>();
+  for (const { atOnce } of graph.values()) {
+    for (const it of atOnce) importers.set(it, (importers.get(it) ?? 0) + 1);
+  }
+  const clear = new Set([...graph.keys()].filter((it) => !importers.has(it)));
+  for (const file of clear) {
+    for (const it of graph.get(file)?.atOnce ?? []) {
+      importers.set(it, (importers.get(it) ?? 0) - 1);
+      if (importers.get(it) === 0) clear.add(it);
+    }
+  }
+  return clear;
 }

@@ -1,6 +1,6 @@
 /** Which modules the plugin reads, and what it calls them. */
 import { existsSync, readFileSync } from 'node:fs';
-import { relative } from 'node:path';
+import { relative, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { prepareModule, type PreparedModule } from './transform/module.ts';
 
@@ -34,6 +34,16 @@ function standsAlone(folder: string): boolean {
   return standalone.get(folder) === true;
 }
 
+/** A comment that names a module within a bundle, by its path from the working folder. */
+const BUNDLED_MODULE = /^\/\/(?:#region)? (\S*node_modules\/\S+)$/gm;
+
+/** The folders of the packages that a module is part of. Vite's development server bundles several into one. */
+function packagesIn(code: string, file: string): string[] {
+  const isBundle = /\/deps\w*\/[^/]+$/.test(withSlashes(file));
+  const parts = isBundle ? Array.from(code.matchAll(BUNDLED_MODULE), ([, it]) => resolve(it)) : [];
+  return [...new Set((parts.length > 0 ? parts : [file]).flatMap((it) => packageOf(it) ?? []))];
+}
+
 /** @param packages Those to read as if they were the project's own code. */
 export function prepareFile(
   code: string,
@@ -43,12 +53,13 @@ export function prepareFile(
 ): PreparedModule | undefined {
   // A bundle has this name, so it must not say where the project lies.
   const name = withSlashes(relative(root, file)).replace(/^.*node_modules\//, '');
-  // Vite's development server names its bundle of a package after that.
-  const isPartOf = (it: string) =>
-    name.startsWith(`${it}/`) || name.includes(`/deps/${it.replace('/', '_')}`);
-  const folder = packageOf(file);
-  if (folder === undefined || packages.some(isPartOf) || IMPORTS_ENGINE.test(code)) {
+  const folders = packagesIn(code, file);
+  const isNamed = (folder: string) =>
+    packages.some((it) => folder.endsWith(`/node_modules/${it}/`));
+  if (folders.length === 0 || folders.some(isNamed) || IMPORTS_ENGINE.test(code)) {
     return prepareModule(code, name, false);
   }
-  return standsAlone(folder) && !CLASS.test(code) ? prepareModule(code, name, true) : undefined;
+  return folders.every(standsAlone) && !CLASS.test(code)
+    ? prepareModule(code, name, true)
+    : undefined;
 }

@@ -10,9 +10,11 @@ import { transformed, type Transformed } from './transform/module.ts';
 const withMap = (code: string, map: object) =>
   `${code}\n//# sourceMappingURL=data:application/json;base64,${Buffer.from(JSON.stringify(map)).toString('base64')}`;
 
+const packages = process.env.PRECEPT_PACKAGES?.split(',');
+
 function describe(code: string, url: string): Transformed | undefined {
   const file = fileURLToPath(url);
-  const prepared = isSource(file) ? prepareFile(code, file, process.cwd()) : undefined;
+  const prepared = isSource(file) ? prepareFile(code, file, process.cwd(), packages) : undefined;
   return prepared && transformed(prepared.edit(false), url);
 }
 
@@ -22,7 +24,8 @@ function loadTypeScript(url: string): LoadFnOutput | undefined {
   const file = fileURLToPath(url);
   const written = readFileSync(file, 'utf8');
   const described = describe(written, url);
-  const options = { sourcemap: true, sourceType: 'module', target: 'es2023' } as const;
+  // With a target, the code would import helpers from a package that is not installed.
+  const options = { sourcemap: true, sourceType: 'module' } as const;
   const { code, map, errors } = transformSync(file, described?.code ?? written, options);
   const error = errors.find(({ severity }) => severity === 'Error');
   if (error) throw new SyntaxError(error.codeframe ?? `${file}: ${error.message}`);

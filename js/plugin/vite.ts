@@ -66,6 +66,8 @@ export function precept(options?: PluginOptions): PreceptPlugin {
     config: (user) => ({
       // Vite 7 loses the URLs of a dependency's files when it bundles that for development.
       optimizeDeps: { exclude: ['precept-ecr'] },
+      // Node would load these itself, on a server and in Vitest.
+      ssr: { noExternal: [...(options?.packages ?? [])] },
       worker: { format: user.worker?.format ?? 'es', plugins: () => [forModules()] },
     }),
     configureServer: { order: 'pre', handler: (server) => isolate(server, 'server') },

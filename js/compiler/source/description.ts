@@ -50,7 +50,9 @@ export interface Description {
 export function descriptionOf(host: object): Description | undefined {
   const attached = Object.getOwnPropertyDescriptor(host, Symbol.for(DESCRIPTION_KEY));
   if (!attached) return undefined;
-  const [siteOf, getters] = attached.value as [SiteOf, Getters];
+  const [siteOf, getters, described] = attached.value as [SiteOf, Getters, object];
+  // A proxy, a spy or another wrapper may show the properties of the function that it wraps.
+  if (described !== host) return undefined;
   siteOf.left = Infinity;
   const site = siteOf();
   const [, , , , , constants = [], variables = []] = site;

@@ -12,8 +12,8 @@ export interface HostFunction {
   readonly hostFeature?: { readonly code: string; readonly place: string };
 }
 
-/** What `toString` gives for one. A bound function has that too, under a name with a space. */
-const BUILT_IN = /^function \w*\(\) \{\s*\[native code\]\s*\}$/;
+/** What `toString` gives for one. For a bound function or a proxy, it gives that without a name. */
+const BUILT_IN = /^function \w+\(\) \{\s*\[native code\]\s*\}$/;
 
 const read = new WeakMap<object, HostFunction>();
 /** By the function, or by the place that has made it. */

@@ -84,6 +84,12 @@ export function refuseOutside(m: Machine, name: string, scope: Scope): never {
 /** Refuses a helper whose text the plugin left out, because of `code`. */
 export function refuseHostFeature(m: Machine, code: string, place: string): never {
   const problem = `calls a helper that uses \`${code}\` at ${place}`;
+  if (/^(import\.meta|process|__\w+__)$/.test(code)) {
+    m.refuse(
+      `${problem}, which only a rule's own function may read`,
+      'Put the setting in a constant outside the helper, and use that.',
+    );
+  }
   return code in globalThis || /^(import|new)\b/.test(code)
     ? m.refuse(`${problem}, which does not compile`, ONLY_SOME_GLOBALS)
     : m.refuse(`${problem}, which is not declared`, 'Check its spelling, or import it.');

@@ -9,17 +9,18 @@ import { capturesOf } from './captures.ts';
 import type { Chosen } from './choice.ts';
 import type { Erasure } from './erasure.ts';
 import { lookUp } from './survey.ts';
-import { endOf, outermost, startOf, staticKey, type Path } from './syntax.ts';
+import { endOf, isInstanceField, outermost, startOf, staticKey, type Path } from './syntax.ts';
 
 const PURE = '/*@__PURE__*/';
 
 /** Like all else that is added, it is hoisted: an import cycle may call a module before it has run. */
 const describer = (name: string) => `function ${name}(value, name, site, scope, key) {
   if (scope === 0) return value;
+  const { Reflect, Symbol } = globalThis;
   const target = key === undefined ? value : value[key];
   if (typeof target !== "function") return value;
   site.left = (site.left === undefined ? ${String(MOST_UNUSED)} : site.left) - 1;
-  Reflect.defineProperty(target, Symbol.for(${JSON.stringify(DESCRIPTION_KEY)}), { value: [site, scope], configurable: true });
+  Reflect.defineProperty(target, Symbol.for(${JSON.stringify(DESCRIPTION_KEY)}), { value: [site, scope, target], configurable: true });
   if (target.name !== name) Reflect.defineProperty(target, "name", { value: name });
   return value;
 }`;
@@ -36,6 +37,15 @@ function nameOf(path: Path): string {
     ? target.name
     : (staticKey(holder) ?? '');
 }
+
+/** Whether the code at `path` may run many times. */
+const repeats = ({ node, key, parent }: Path): boolean =>
+  key !== 'program' &&
+  (isInstanceField(node) || /^(For|While|DoWhile)\w*Statement$/.test(node.type) || repeats(parent));
+
+const isDecorated = (node: Node): boolean =>
+  ('decorators' in node && Boolean(node.decorators?.length)) ||
+  ('params' in node && (node.params as Node[]).some(isDecorated));
 
 /** As a literal that neither ends an HTML script nor gives a tool's search of the text a match. */
 const literal = (value: unknown) =>
@@ -75,11 +85,12 @@ export class Attachment {
     if (node.type === 'FunctionDeclaration') {
       this.#addDeclaration(chosen, rest);
     } else if (node.type === 'ClassMethod') {
-      this.#addStaticMethod(path.parent.parent, `${rest}, ${literal(staticKey(node))}`);
+      this.#addStaticMethod(chosen, `${rest}, ${literal(staticKey(node))}`);
     } else if (node.type === 'ObjectMethod') {
-      this.#text
-        .appendLeft(endOf(node.key), `: ${call}function`)
-        .appendLeft(endOf(node), `${rest})`);
+      const keyEnd = node.computed
+        ? this.#text.original.indexOf(']', endOf(node.key)) + 1
+        : endOf(node.key);
+      this.#text.appendLeft(keyEnd, `: ${call}function`).appendLeft(endOf(node), `${rest})`);
     } else {
       this.#text.prependRight(startOf(node), call).appendLeft(endOf(node), `${rest})`);
       this.#endStatement(path);
@@ -108,7 +119,8 @@ export class Attachment {
     this.#hoisted.push(`function ${siteName}() { return ${literal(site)}; }`);
 
     const getters = hostFeature ? [] : [...constants, ...variables].map((it) => `() => ${it}`);
-    const limit = it.scope.owner && !isRule ? `${siteName}.left === 0 ? 0 : ` : '';
+    const limit =
+      (it.scope.owner ?? repeats(it.path)) && !isRule ? `${siteName}.left === 0 ? 0 : ` : '';
     return `, ${literal(name)}, ${siteName}, ${limit}() => [${getters.join(', ')}]`;
   }
 
@@ -129,7 +141,8 @@ export class Attachment {
     const { id } = path.node as FunctionDeclaration;
     const statement = path.parent.node.type.startsWith('Export') ? path.parent : path;
     const [first] = (statement.parent.node as Node & { body: Node[] }).body;
-    const atTop = (code: string) => this.#text.appendLeft(startOf(first), `;${code};`);
+    // In the order of the source, since the last of two declarations of a name is the one that counts.
+    const atTop = (code: string) => this.#text.prependLeft(startOf(first), `;${code};`);
     const renamed = `${id?.name ?? ''}${this.#prefix}`;
     const isAlone = id && lookUp(scope, id.name)?.declarations === 1;
 
@@ -155,11 +168,24 @@ export class Attachment {
     }
   }
 
-  #addStaticMethod({ node }: Path, rest: string): void {
+  /** The class becomes an expression where it can be one, so that a bundler can drop it. */
+  #addStaticMethod({ function: { path, scope } }: Chosen, rest: string): void {
+    const { parent: statement, node: owner } = path.parent.parent;
+    const node = owner as ClassDeclaration;
+    const name = node.id?.name ?? '';
+    if (
+      node.abstract ||
+      node.body.body.some(isDecorated) ||
+      statement.node.type === 'ExportDefaultDeclaration' ||
+      lookUp(scope, name)?.declarations !== 1
+    ) {
+      this.#text.appendLeft(endOf(node), `;${this.#prefix}(${name}${rest});`);
+      return;
+    }
     this.#text
       .prependRight(startOf(node), `${PURE}${this.#prefix}(`)
       .appendLeft(endOf(node), `${rest})`);
-    this.#wrappedClasses.add(node as ClassDeclaration);
+    this.#wrappedClasses.add(node);
     this.#statementEnds.add(endOf(node));
   }
 }

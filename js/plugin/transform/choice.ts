@@ -5,7 +5,7 @@
 import type { Node } from '@babel/types';
 import { hostFeatureOf, isBuiltInMember, mayCompile } from './captures.ts';
 import { isHookCall, lookUp, type Binding, type Survey, type SurveyedFunction } from './survey.ts';
-import { calleeName, outermost, staticKey, type Path } from './syntax.ts';
+import { calleeName, isInstanceField, outermost, staticKey, type Path } from './syntax.ts';
 
 export interface Chosen {
   readonly function: SurveyedFunction;
@@ -16,6 +16,10 @@ export interface Chosen {
 }
 
 const LISTENS = /^(addEventListener|on|once)$/;
+const KEEPS = /^(push|unshift|splice|fill|set)$/;
+/** What takes a function's text: Playwright, Puppeteer and WebDriver do. */
+const TAKES_TEXT = /^(String|\$*eval\w*|addInitScript|waitForFunction|executeScript)$/;
+const WORKER_GLOBAL = /^(self|postMessage|onmessage|importScripts|registerProcessor)$/;
 
 function isRuleFunction({ path }: SurveyedFunction, importsEngine: boolean): boolean {
   const property = path.node.type === 'ObjectMethod' ? path : outermost(path).parent;
@@ -42,21 +46,55 @@ function escapes(path: Path, { scope }: SurveyedFunction): boolean {
   // Other tools look for a function that is written within such a call.
   if (isHookCall(parent.node) || name.endsWith('$')) return false;
   if (parent.node.callee.type === 'Identifier') return lookUp(scope, name) !== undefined;
-  return !isBuiltInMember(name) && !LISTENS.test(name);
+  return KEEPS.test(name) || (!isBuiltInMember(name) && !LISTENS.test(name));
+}
+
+/** Whether the value at `path` is turned into text. */
+function becomesText(path: Path): boolean {
+  const { key, parent } = outermost(path);
+  if (key === 'arguments') return TAKES_TEXT.test(calleeName(parent.node));
+  if (key === 'object') return staticKey(parent.node) === 'toString';
+  const { node } = parent;
+  return (
+    node.type === 'TemplateLiteral' || (node.type === 'BinaryExpression' && node.operator === '+')
+  );
+}
+
+/** Whether its code seems to be run somewhere else, such as in a worker, where what the plugin adds is not. */
+function runsElsewhere(it: SurveyedFunction): boolean {
+  const { path, captures } = it;
+  const { body } = path.node;
+  const directives = body.type === 'BlockStatement' ? body.directives : [];
+  return (
+    directives.some(({ value }) => !/^use (strict|(no )?memo)$/.test(value.value)) ||
+    [path, ...(bindingOf(it)?.mentions ?? [])].some(becomesText) ||
+    (captures.every(({ binding }) => !binding) &&
+      captures.some((mention) => WORKER_GLOBAL.test(mention.path.node.name)))
+  );
+}
+
+function isExported({ path }: SurveyedFunction): boolean {
+  const declaration =
+    path.node.type === 'FunctionDeclaration' ? path : outermost(path).parent.parent;
+  return declaration.parent.node.type.startsWith('Export');
 }
 
 /** Whether there is a way to attach a description to it. */
 function isAttachable({ path: { node, parent }, scope }: SurveyedFunction): boolean {
   switch (node.type) {
-    case 'ObjectMethod':
-      return node.kind === 'method' && (staticKey(node) ?? '__proto__') !== '__proto__';
+    case 'ObjectMethod': {
+      const { key } = node;
+      const isSymbol =
+        key.type === 'MemberExpression' && 'name' in key.object && key.object.name === 'Symbol';
+      return node.kind === 'method' && staticKey(node) !== '__proto__' && !isSymbol;
+    }
     case 'ClassMethod': {
-      const { node: owner, parent: statement } = parent.parent;
+      const owner = parent.parent.node;
       if (!node.static || node.kind !== 'method' || staticKey(node) === undefined) return false;
       if (scope.owner || owner.type !== 'ClassDeclaration' || !owner.id) return false;
-      const isPlain = !owner.abstract && !owner.decorators?.length && !node.decorators?.length;
-      const isAlone = lookUp(scope, owner.id.name)?.declarations === 1;
-      return isPlain && isAlone && statement.node.type !== 'ExportDefaultDeclaration';
+      // Each of these may have put another function in its place by the time that the class is made.
+      const hasBlock = owner.body.body.some(({ type }) => type === 'StaticBlock');
+      return !hasBlock && !owner.decorators?.length && !node.decorators?.length;
     }
     case 'FunctionDeclaration':
       return /^(Program|BlockStatement|TSModuleBlock|Export\w+)$/.test(parent.node.type);
@@ -66,13 +104,16 @@ function isAttachable({ path: { node, parent }, scope }: SurveyedFunction): bool
 }
 
 /** @param isLibrary whether the module is part of an installed package. */
-export function choose({ functions, importsEngine }: Survey, isLibrary: boolean): Chosen[] {
+export function choose(survey: Survey, isLibrary: boolean): Chosen[] {
+  const { functions, importsEngine, mayHaveHooks, isRoute } = survey;
+  const elsewhere = new Set<SurveyedFunction | undefined>();
   const inRules = new Set<SurveyedFunction | undefined>();
   const byBinding = new Map<Binding | undefined, SurveyedFunction>();
   const chosen = new Map<SurveyedFunction, Chosen>();
 
   const consider = (it: SurveyedFunction, needsPlace: boolean) => {
     if (chosen.has(it) || it.captures.some(({ binding }) => binding?.kind === 'engine')) return;
+    if (mayHaveHooks && it.callsHook) return;
     if (isLibrary && (it.scope.owner || !mayCompile(it))) return;
     const hostFeature = hostFeatureOf(it);
     if (!hostFeature || needsPlace) chosen.set(it, { function: it, isRule: false, hostFeature });
@@ -80,6 +121,7 @@ export function choose({ functions, importsEngine }: Survey, isLibrary: boolean)
 
   for (const it of functions) {
     const { path, scope } = it;
+    if (elsewhere.has(scope.owner) || runsElsewhere(it)) elsewhere.add(it);
     if (inRules.has(scope.owner)) inRules.add(it);
     if (inRules.has(it) || it.isOffLimits || !isAttachable(it)) continue;
     const binding = bindingOf(it);
@@ -87,8 +129,14 @@ export function choose({ functions, importsEngine }: Survey, isLibrary: boolean)
     if (isRuleFunction(it, importsEngine) && (!isLibrary || mayCompile(it))) {
       inRules.add(it);
       chosen.set(it, { function: it, isRule: true, hostFeature: undefined });
-    } else if (binding && !scope.owner) {
-      consider(it, true);
+      continue;
+    }
+    // What is passed over here is described below, if a described function names it.
+    if (isRoute || elsewhere.has(scope.owner)) continue;
+    if (it.hasRefusedSyntax && isInstanceField(outermost(path).parent.node)) continue;
+    if (binding && !scope.owner) {
+      const isOnlyCalled = binding.mentions.every((use) => outermost(use).key === 'callee');
+      if (isExported(it) || !isOnlyCalled) consider(it, true);
     } else if ((binding?.mentions ?? [path]).some((use) => escapes(use, it))) {
       consider(it, !scope.owner && outermost(path).key !== 'arguments');
     }

@@ -13,6 +13,8 @@ const TYPE_STATEMENT = /^TS(TypeAliasDeclaration|InterfaceDeclaration|DeclareFun
 const TYPE_PART =
   /^TS(Type(Annotation|Parameter)|ExpressionWithTypeArguments|DeclareMethod|IndexSignature)/;
 
+const COMMA = /\s*,/y;
+
 const isTypeStatement = (node: Node) =>
   TYPE_STATEMENT.test(node.type) || ('declare' in node && node.declare === true);
 
@@ -24,6 +26,10 @@ export function typeTextOf({ node, key }: Path, code: string): Gap | undefined {
   let [start, end] = [startOf(node), endOf(node)];
   switch (node.type) {
     case 'Identifier':
+      if (node.name === 'this' && key === 'params') {
+        COMMA.lastIndex = end;
+        return { start, end: COMMA.test(code) ? COMMA.lastIndex : end };
+      }
       if (!node.optional && !node.typeAnnotation) return undefined;
       start += node.name.length;
       break;
@@ -43,12 +49,18 @@ export function typeTextOf({ node, key }: Path, code: string): Gap | undefined {
   return { start, end };
 }
 
-/** A new line whose first token would carry on the statement before it. */
-const CARRIES_ON = /(?:[ \t\r]|\/\/.*|\/\*[^]*?\*\/)*\n(?:\s|\/\/.*\n|\/\*[^]*?\*\/)*[([`]/y;
+/** Spaces and comments. */
+const BLANK = /(?:\s|\/\/.*$|\/\*(?:[^*]|\*(?!\/))*\*\/)*/my;
+
+/** Whether a new line follows, whose first token would carry on the statement before it. */
+function carriesOn(code: string, end: number): boolean {
+  BLANK.lastIndex = end;
+  const blank = BLANK.exec(code)?.[0] ?? '';
+  return blank.includes('\n') && /[([`]/.test(code.charAt(end + blank.length));
+}
 
 /** Whether the node is TypeScript that has another meaning, or none, once its types are blanked. */
 export function resistsBlanking({ node, key, parent }: Path, code: string): boolean {
-  if (node.type === 'Identifier') return node.name === 'this';
   if (node.type === 'TSEnumDeclaration') return true;
   const isCast = node.type === 'TSAsExpression' || node.type === 'TSSatisfiesExpression';
   if (!isCast && !isTypeStatement(node)) return false;
@@ -58,8 +70,7 @@ export function resistsBlanking({ node, key, parent }: Path, code: string): bool
     node.expression.type === 'BinaryExpression' &&
     parent.node.type === 'BinaryExpression' &&
     key === 'left';
-  CARRIES_ON.lastIndex = endOf(node);
-  return regroups || CARRIES_ON.test(code);
+  return regroups || carriesOn(code, endOf(node));
 }
 
 const REST_OF_LINE_IS_BLANK = /[ \t\r]*\n/y;

@@ -1,5 +1,5 @@
 /** Lists a module's functions, each with the variables that it takes from around it. */
-import type { File, Function as FunctionNode, Identifier, Node } from '@babel/types';
+import type { File, Function as FunctionNode, Identifier, Node, Program } from '@babel/types';
 import { isType, resistsBlanking, typeTextOf, type Gap } from './erasure.ts';
 import { calleeName, forEachChild, type Path } from './syntax.ts';
 
@@ -38,6 +38,8 @@ export interface SurveyedFunction {
   readonly moduleFeatures: Path[];
   /** Whether it has `this`, a class or other syntax that the compiler refuses. */
   hasRefusedSyntax: boolean;
+  /** Whether it calls something that is named as React's hooks are. */
+  callsHook: boolean;
   /** Whether it must stay as it is: another tool may rewrite it, or no rule could ever use it. */
   isOffLimits: boolean;
 }
@@ -47,6 +49,10 @@ export interface Survey {
   readonly functions: readonly SurveyedFunction[];
   readonly types: readonly Gap[];
   readonly importsEngine: boolean;
+  /** Whether it imports a framework that has hooks. */
+  readonly mayHaveHooks: boolean;
+  /** Whether it is a page of a framework that cuts some of its exports out, for the server. */
+  readonly isRoute: boolean;
 }
 
 const FUNCTION =
@@ -55,6 +61,7 @@ const BLOCK =
   /^(BlockStatement|For(In|Of)?Statement|SwitchStatement|CatchClause|ClassExpression|TSEnumDeclaration)$/;
 const REFUSED =
   /^(ThisExpression|TryStatement|RegExpLiteral|ForInStatement|Class(Declaration|Expression))$/;
+const SERVER_EXPORT = /^(loader|action|headers|middleware|get(ServerSide|Static)(Props|Paths))$/;
 
 export const isHookCall = (node: Node): boolean => /^use($|[A-Z])/.test(calleeName(node));
 
@@ -91,7 +98,22 @@ function isMention({ key, parent: { node } }: Path): boolean {
 
 function belongsToOtherTools(node: Node): boolean {
   if (node.type === 'Directive') return node.value.value !== 'use strict';
-  return /^(JSX|Super$)/.test(node.type) || isHookCall(node);
+  return /^(JSX|Super$)/.test(node.type);
+}
+
+function isRoute({ body }: Program): boolean {
+  const exported = body.flatMap((it) => {
+    if (it.type !== 'ExportNamedDeclaration') return [];
+    const { declaration, specifiers } = it;
+    if (declaration?.type === 'FunctionDeclaration') return boundNames(declaration.id);
+    return declaration?.type === 'VariableDeclaration'
+      ? declaration.declarations.flatMap(({ id }) => boundNames(id))
+      : specifiers.flatMap((specifier) => boundNames(specifier.exported));
+  });
+  return (
+    body.some(({ type }) => type === 'ExportDefaultDeclaration') &&
+    exported.some((it) => SERVER_EXPORT.test(it))
+  );
 }
 
 class Surveyor {
@@ -99,6 +121,7 @@ class Surveyor {
   readonly types: Gap[] = [];
   readonly mentions: { path: Path<Identifier>; scope: Scope }[] = [];
   importsEngine = false;
+  mayHaveHooks = false;
   readonly #code: string;
 
   constructor(code: string) {
@@ -126,9 +149,11 @@ class Surveyor {
     const isRefused = REFUSED.test(node.type);
     const isOffLimits = belongsToOtherTools(node) || resistsBlanking(path, this.#code);
     const isModuleFeature = node.type === 'MetaProperty' || node.type === 'Import';
-    if (!isRefused && !isOffLimits && !isModuleFeature) return;
+    const isHook = isHookCall(node);
+    if (!isRefused && !isOffLimits && !isModuleFeature && !isHook) return;
     for (let it: SurveyedFunction | undefined = owner; it; it = it.scope.owner) {
       it.hasRefusedSyntax ||= isRefused;
+      it.callsHook ||= isHook;
       it.isOffLimits ||= isOffLimits;
       if (isModuleFeature) it.moduleFeatures.push(path);
     }
@@ -156,6 +181,7 @@ class Surveyor {
       case 'ImportDeclaration': {
         const isEngine = /^precept-ecr($|\/)/.test(node.source.value);
         this.importsEngine ||= isEngine;
+        this.mayHaveHooks ||= /\b(p?react|vue|solid|qwik)\b/.test(node.source.value);
         for (const it of node.specifiers)
           this.#declare(scope, it.local, isEngine ? 'engine' : 'import');
         return;
@@ -198,6 +224,7 @@ class Surveyor {
       captures: [],
       moduleFeatures: [],
       hasRefusedSyntax: false,
+      callsHook: false,
       isOffLimits: Boolean(path.node.async || path.node.generator),
     };
     this.functions.push(surveyed);
@@ -219,5 +246,6 @@ export function survey(file: File, code: string): Survey {
       it.captures.push({ path, binding });
     }
   }
-  return surveyor;
+  const { functions, types, importsEngine, mayHaveHooks } = surveyor;
+  return { functions, types, importsEngine, mayHaveHooks, isRoute: isRoute(file.program) };
 }

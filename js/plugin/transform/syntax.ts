@@ -14,7 +14,12 @@ export const isTypeScript = (file: string): boolean => /\.[cm]?tsx?$/.test(file)
 
 /** `undefined` if the code is not valid: the tool that comes next reports that. */
 export function parseModule(code: string, file: string): File | undefined {
-  const plugins: ParserPlugin[] = ['decorators', 'decoratorAutoAccessors'];
+  // Only TypeScript's older decorators may stand on a parameter.
+  return parseWith('decorators', code, file) ?? parseWith('decorators-legacy', code, file);
+}
+
+function parseWith(decorators: ParserPlugin, code: string, file: string): File | undefined {
+  const plugins: ParserPlugin[] = [decorators, 'decoratorAutoAccessors', 'deprecatedImportAssert'];
   if (isTypeScript(file)) plugins.push('typescript');
   if (!/\.[cm]?ts$/.test(file)) plugins.push('jsx');
   try {
@@ -55,6 +60,10 @@ const TRANSPARENT =
 export function outermost(path: Path): Path {
   return TRANSPARENT.test(path.parent.node.type) ? outermost(path.parent) : path;
 }
+
+/** Whether it is a field that each instance of a class gets. */
+export const isInstanceField = (node: Node): boolean =>
+  /^Class\w*Property$/.test(node.type) && 'static' in node && !node.static;
 
 /** The name in `{ name: 1 }`, `{ 'name'() {} }` or `object.name`. */
 export function staticKey(node: Node): string | undefined {

@@ -40,6 +40,47 @@ const CASES: Record<string, [code: string, expression: string, result: number]> 
     'V.a(n)',
     8,
   ],
+  'static methods of classes that cannot be expressions': [
+    `const K = 2; abstract class A { static f(x) { return x * K; } }
+    export default class B { static f(x) { return A.f(x) + K; } static g(x) { return B.f(x) * K; } }`,
+    'B.g(n)',
+    16,
+  ],
+  'methods with computed keys': [
+    'enum E { A } const K = 2; const T = { [E.A](x) { return x * K; }, 1(x) { return x + K; } };',
+    'T[0](n) + T[1](n)',
+    11,
+  ],
+  'closures that are pushed': [
+    'const fs = []; for (const k of [2, 5]) fs.push((x) => x * k);',
+    'fs[1](n)',
+    15,
+  ],
+  'helpers that are named like hooks': [
+    'const COST = 2; const useMana = (x) => x - COST; const useSpell = (x) => useMana(x) * COST;',
+    'useSpell(n)',
+    2,
+  ],
+  'a type for `this`': [
+    'const K = 2; function f(this: void, x: number) { return x * g(); } function g(this: void) { return { this: K }.this; }',
+    'f(n)',
+    6,
+  ],
+  'the last of two declarations': [
+    'function make(k) { function f(x) { return x + k; } function f(x) { return x * k; } return f; }\nconst g = make(2);',
+    'g(n)',
+    6,
+  ],
+  'a cast before a comment and a Windows line': [
+    'const f = (x) => { let y = x as number // why\r\n// so\r\n[y] = [7]\r\nreturn y };',
+    'f(n)',
+    7,
+  ],
+  'a cast before a rule of slashes': [
+    `const K = 2; const f = (x) => { const y = x as number ${'/'.repeat(90)}\n/* a */ return /* b */ (y * K) };`,
+    'f(n)',
+    6,
+  ],
   'a namespace': [
     'namespace V { export const K = 2; export function f(x) { return x * K; } }',
     'V.f(n)',
@@ -61,6 +102,7 @@ const CASES: Record<string, [code: string, expression: string, result: number]> 
     15,
   ],
   'a global that is shadowed': ['const Math = { abs: (x) => x + 1 };', 'Math.abs(-n)', -2],
+  'the names of other globals': ['const Symbol = 2, Reflect = 5;', 'n * Symbol + Reflect', 11],
   'members of Math': ['const { max, PI } = Math;', 'max(n, PI) | 0', 3],
   'a name that is shadowed within': [
     'const x = 100, y = 1; function f(a = y) { const y = 5; { let x = 2; a += x; } return a + x + y; }',
@@ -156,6 +198,18 @@ test.each([
   world.tick(1);
   module.change();
   expect(() => world.tick(1)).toThrow(`was compiled with \`${name}\`, which has changed since`);
+});
+
+test.each([
+  [
+    'a copy of its properties',
+    'Object.defineProperties((x) => -x, Object.getOwnPropertyDescriptors(f))',
+    -3,
+  ],
+  ['a proxy', 'new Proxy(f, { apply: () => -3 })', expect.stringMatching(/^RuleError.*proxy/)],
+])('a wrapper is not taken for the function that it wraps: %s', async (_, wrapper, result) => {
+  const module = evaluate(moduleWith(`const f = (x) => x; const g = ${wrapper};`, 'g(n)'));
+  expect(await resultOf(module).catch(String)).toEqual(result);
 });
 
 test('a place that a rule has used goes on describing its closures', async () => {

@@ -6,7 +6,14 @@ import { prepareModule } from '../../../js/plugin/transform/module.ts';
 export function evaluate(code: string, { mayAlias = true, minify = false, file = 'game.ts' } = {}) {
   const edited = prepareModule(code, file, false)?.edit(mayAlias).toString() ?? code;
   const loader = file.endsWith('x') ? 'tsx' : 'ts';
-  const built = transformSync(edited, { loader, format: 'cjs', minify, target: 'es2022' });
+  const tsconfigRaw = { compilerOptions: { experimentalDecorators: true } };
+  const built = transformSync(edited, {
+    loader,
+    format: 'cjs',
+    minify,
+    target: 'es2022',
+    tsconfigRaw,
+  });
   const module = { exports: {} };
   new Function('module', 'require', `'use strict';${built.code}`)(module, () => precept);
   // eslint-disable-next-line @typescript-eslint/no-explicit-any

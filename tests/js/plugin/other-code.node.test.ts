@@ -17,6 +17,12 @@ test.each([
   ['hooks', "import { useMemo } from 'react'; export const useA = (k) => useMemo(() => k, [k]);"],
   ['async functions', 'const K = 1; export async function load() { return K; }'],
   ['directives', "const K = 1; export function f() { 'use gpu'; return K; }"],
+  ['private helpers', 'const f = (x) => x; function g() {} export class A { b() { f(g()); } }'],
+  ['fields that use `this`', 'export class A { step = () => this.n++; }'],
+  [
+    'routes, which a framework splits',
+    'function key() { return 1; } export function loader() { return [key]; } export default () => <b />;',
+  ],
   ['a syntax error', 'export const f = (x => ;'],
 ])('it leaves %s alone', (_, code) => {
   expect(transform(code, 'other.tsx')).toBeUndefined();
@@ -37,12 +43,47 @@ test('of installed packages, it reads the libraries of helpers, and those that a
   expect(isRead(inFramework, ['pixi.js'])).toBe(true);
 });
 
+test.each(['//#region', '//'])(
+  "Vite's bundles for development follow the same rule: %s",
+  (mark) => {
+    const isRead = (name: string, packages?: string[]) => {
+      const code = `${mark} node_modules/${name}/a.js\nexport const f = (x) => x;`;
+      const file = join(root, 'node_modules/.vite/deps/chunk-A1.js');
+      return prepareFile(code, file, root, packages) !== undefined;
+    };
+    expect([isRead('gl-matrix'), isRead('pixi.js'), isRead('pixi.js', ['pixi.js'])]).toEqual([
+      true,
+      false,
+      true,
+    ]);
+  },
+);
+
 test('it copies no comment, and no code that a build may cut out', () => {
   const code = `export function f() { if (import.meta.env.DEV) return 'secret'; }
     export function g(x) { /* private */ return x; }`;
   const added = transform(code, 'other.ts')?.code.split('\n').slice(2).join();
   expect(added).toContain('return x');
   expect(added).not.toMatch(/secret|private/);
+});
+
+test.each([
+  ['function job() { const o = { f: (x) => x }; return o.f(7); } export const text = `${job}`;'],
+  ['export const text = (() => { const o = { f: (x) => x }; return o.f(7); }).toString();'],
+  [
+    'const page = { evaluate: String }; export const text = page.evaluate(() => ({ f: () => 7 }).f());',
+  ],
+  ['const of = (f) => `${f}`; export const text = of(() => ({ f: () => 7, g: typeof self }).f());'],
+])('a function still runs from its text: %s', (code) => {
+  expect(new Function(`return (${evaluate(code).text})()`)()).toBe(7);
+});
+
+test("a class keeps TypeScript's older decorators", () => {
+  const code = `export const seen = []; const mark = (_, key, at) => void seen.push(key + at);
+    export class A { @mark a = 1; b(@mark c) {} static f(x) { return x; } }`;
+  const { A, seen } = evaluate(code);
+  expect(seen).toEqual(['aundefined', 'b0']);
+  expect(descriptionOf(A.f)?.site[0]).toBe('f');
 });
 
 test('functions keep their names, their lengths, their hoisting and their lines', () => {
@@ -59,8 +100,12 @@ test('functions keep their names, their lengths, their hoisting and their lines'
   expect(transform(code, 'other.ts')?.code.split('\n')[3]).toContain('export default function');
 });
 
-test('a place that keeps making closures stops describing them', () => {
-  const { times } = evaluate('export const times = (k) => (x) => x * k;');
+test.each([
+  'export const times = (k) => (x) => x * k;',
+  `class A { f = (x) => x * ${MOST_UNUSED}; } export const times = () => new A().f;`,
+  `const fs = []; for (let k = 0; k <= ${MOST_UNUSED}; k++) fs[k] = (x) => x * k; export const times = (k) => fs[k];`,
+])('a place that keeps making closures stops describing them: %s', (code) => {
+  const { times } = evaluate(code);
   const made = Array.from({ length: MOST_UNUSED + 1 }, (_, k) => times(k));
   expect(made.filter((it) => Object.getOwnPropertySymbols(it).length > 0)).toHaveLength(
     MOST_UNUSED,

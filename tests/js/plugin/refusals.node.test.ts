@@ -16,6 +16,7 @@ const CASES: Record<string, [code: string, expression: string]> = {
     'const K = 2;\nconst now = () => K * performance.now();',
     'now()',
   ],
+  'a helper that reads a setting of the build': ['const f = (x) => (__DEV__ ? x : 0);', 'f(n)'],
   'a misspelt local': ['function f(speed: number) { return spede * 2; }', 'f(n)'],
   'an assignment to a variable outside': ['let count = 0; const f = () => count++;', 'f()'],
   'a change of a table outside': ['const T = { a: 1 }; const f = () => (T.a = 2);', 'f()'],

@@ -66,7 +66,7 @@ export const textOf = (folder: string, ending: string): string =>
     .map((file) => readFileSync(join(folder, file), 'utf8'))
     .join('\n');
 
-const typeScript: Plugin = {
+export const typeScript: Plugin = {
   name: 'typescript',
   transform: (code, id) =>
     id.endsWith('.ts') ? esbuild.transform(code, { loader: 'ts', sourcemap: true }) : null,

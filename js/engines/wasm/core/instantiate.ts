@@ -13,9 +13,11 @@ const WASM_TYPE = 'application/wasm';
 
 async function download(url: URL): Promise<Response> {
   const response = await fetch(url).catch((cause: unknown) => {
-    throw new Error(`${url.href} could not be fetched; a policy must allow it in connect-src`, {
-      cause,
-    });
+    const remedy =
+      url.protocol === 'file:'
+        ? "build with the plugin's `inlineCore`"
+        : 'a policy must allow it in connect-src';
+    throw new Error(`${url.href} could not be fetched; ${remedy}`, { cause });
   });
   if (!response.ok) throw new Error(`${url.href} gave the status ${String(response.status)}`);
   // Only that type is compiled as it streams, and not every host names it.

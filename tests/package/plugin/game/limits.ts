@@ -1,6 +1,6 @@
-import { bounded } from './tuning.ts';
+import { bounded, half } from './tuning.ts';
 
-export const REACH = bounded(80);
+export const REACH = bounded(half(160));
 
 export function doubled(value: number): number {
   return bounded(2 * value);

@@ -1,5 +1,7 @@
 import { doubled } from './limits.ts';
 
+export { half } from './half.ts';
+
 export enum Stance {
   Hold,
   Charge,
