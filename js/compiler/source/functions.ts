@@ -12,7 +12,7 @@ export interface HostFunction {
   readonly hostFeature?: { readonly code: string; readonly place: string };
 }
 
-/** What `toString` gives for one. For a bound function or a proxy, it gives that without a name. */
+/** What `toString` gives for one. A proxy gives no name there, and the `name` of a bound function has a space. */
 const BUILT_IN = /^function \w+\(\) \{\s*\[native code\]\s*\}$/;
 
 const read = new WeakMap<object, HostFunction>();
