@@ -18,7 +18,7 @@ enum class BatchKind : std::uint8_t {
   records,
 };
 
-/// How an encoded batch begins. docs/batches.md has the whole format.
+/// How an encoded batch begins. docs/batch-format.md has the whole format.
 struct BatchHeader {
   BatchKind kind = BatchKind::delta;
   /// The sending world's.

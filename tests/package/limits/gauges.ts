@@ -32,7 +32,7 @@ export async function heapBytes(): Promise<number> {
  * the memory would not do, since it grows in steps, and that of the threaded core not at all.
  */
 export async function moduleBytes(threads: number): Promise<number> {
-  const loader = new URL('core/load.js', import.meta.resolve('precept-ecr'));
+  const loader = new URL('engines/wasm/core/load.js', import.meta.resolve('precept-ecr'));
   const { loadCore } = (await import(
     loader.href
   )) as typeof import('../../../js/engines/wasm/core/load.ts');
