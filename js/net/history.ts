@@ -4,7 +4,7 @@ import { component, dataPlan, Time, type Component } from '../define/data.ts';
 import { array, bool, f64, sealField } from '../define/fields.ts';
 import type { ArrayField, Field, Fields, Values } from '../define/fields.ts';
 import { rule, type Rule } from '../define/rule.ts';
-import { read, write } from '../define/terms.ts';
+import { maybe, read, write } from '../define/terms.ts';
 import { badArgument } from '../world/options.ts';
 import { refusal } from '../world/where.ts';
 import { tracksOf } from './blending.ts';
@@ -75,10 +75,12 @@ export function history<F extends Fields>(
 
   const past = component(`${plan.name} history`, fields);
   const record = rule(`record ${plan.name} history`, {
-    query: { now: read(source as Component), past: write(past), time: read(Time) },
+    query: { now: maybe(read(source as Component)), past: write(past), time: read(Time) },
     uses: { names, length: ticks + 1 },
     body: ({ now, past, time }, { names, length }) => {
       const firstTick = past.firstTick as number;
+      // Otherwise its last ticks would stay within reach for ever.
+      if (!now) return firstTick > 0 && { past: { firstTick: 0 } };
       const goesOn = firstTick > 0 && past.lastTick === time.tick - 1;
       const update: Record<string, unknown> = {
         firstTick: goesOn ? firstTick : time.tick,

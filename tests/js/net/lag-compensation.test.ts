@@ -108,6 +108,7 @@ describe.each(WAYS)('%s', (_, start) => {
     pose(world, id, 1, 3);
     world.remove(id, Pose);
     world.tick(1);
+    expect(xsAt(world, 0, 2, 4)).toEqual([]);
     pose(world, id, 5, 6);
     expect(xsAt(world, 3, 4.5, 5, 5.5)).toEqual([50, 55]);
   });
