@@ -74,6 +74,7 @@ export class Facade implements World {
       guard: this.#guard,
       registry: this.#registry,
       rules: this.#rules,
+      persistence: this.#persistence,
       feeds: new Set(),
       gate: undefined,
     };

@@ -1,5 +1,6 @@
 import type { WorldFeed } from './feed.ts';
 import type { Guard } from './guard.ts';
+import type { Persistence } from './persistence.ts';
 import type { Registry } from './registry.ts';
 import type { RuleBook } from './rule-book.ts';
 import type { World } from './world.ts';
@@ -20,6 +21,8 @@ export interface Inside {
   readonly guard: Guard;
   readonly registry: Registry;
   readonly rules: RuleBook;
+  /** Its calls tell no subscriber. */
+  readonly persistence: Persistence;
   /** Those that are open. */
   readonly feeds: Set<WorldFeed>;
   gate: TickGate | undefined;

@@ -245,6 +245,26 @@ export class Persistence {
     throw badArgument('restore', "one of this world's own checkpoints", checkpoint);
   }
 
+  /**
+   * Calls `read` with the world at a checkpoint, and comes back to the present as it was, even if
+   * `read` loads a save. No feed or presentation component shows any of it.
+   */
+  visit<Result>(checkpoint: Checkpoint, read: () => Result): Result {
+    const guard = this.#guard;
+    const present = guard.exclusively((engine) => engine.checkpoint());
+    guard.enter().pauseFeeds(true);
+    try {
+      this.restore(checkpoint);
+      return read();
+    } finally {
+      guard.exclusively((engine) => {
+        present.restore(true);
+        engine.pauseFeeds(false);
+        present.release();
+      });
+    }
+  }
+
   /** Its plan, if the world has met it and not a namesake of the user's. */
   #request({ [DATA]: plan }: Definition): DataPlan | undefined {
     return this.#registry.named(plan.name) === plan ? plan : undefined;

@@ -3,7 +3,7 @@ import type { ByteReader } from '../bytes.ts';
 import { concatenate, damaged, randomName, type Frame } from '../messages.ts';
 import type { Link } from './link.ts';
 import { Member } from './member.ts';
-import { begin, frameOf, type Hello, type SeatState, type Terms } from './protocol.ts';
+import { begin, frameOf, TIE, type Hello, type SeatState, type Terms } from './protocol.ts';
 import { Referee } from './referee.ts';
 import type { RelaySettings } from './relay-side.ts';
 import { Transfers } from './transfers.ts';
@@ -55,7 +55,7 @@ export class Match {
     this.terms = terms;
     this.tick = this.#firstTick = tick;
     this.nextTickAt = settings.now();
-    this.referee = new Referee(tick, hash, (member, from) => this.#differs(member, from));
+    this.referee = new Referee(tick, hash, (...found) => this.#differs(...found));
   }
 
   /** Those that hold a seat. */
@@ -249,7 +249,7 @@ export class Match {
     for (const member of [...this.#members].filter(({ follows }) => follows)) member.send(frame);
   }
 
-  #differs(member: Member, tick: number): void {
+  #differs(member: Member, tick: number, tie: boolean): void {
     if (member.differs || !this.#members.has(member)) return;
     const { now, timeoutSeconds, onError } = this.settings;
     member.differs = true;
@@ -257,9 +257,9 @@ export class Match {
     member.leavesAt = Math.min(member.leavesAt, now() + timeoutSeconds * 1000);
     if (member.link)
       this.transfers.request(member, Math.max(tick, member.reported - COMPARABLE_TICKS));
-    member.send(frameOf({ type: 'desync', tick }));
+    member.send(frameOf({ type: 'desync', tick, tie }));
     const message = `a peer's game differs from the others' from tick ${String(tick)}`;
-    onError?.(new DesyncError(message, tick), member.sender);
+    onError?.(new DesyncError(tie ? `${message}. ${TIE}` : message, tick), member.sender);
   }
 
   /** When it has changed, and otherwise now and then, as a sign of life. */

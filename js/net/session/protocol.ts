@@ -107,14 +107,24 @@ export interface Welcome {
 
 export type SeatState = 'free' | 'connected' | 'away';
 
+/** The peer is out. Another's state follows, if it can be had, to compare its own with. */
+export interface Desync {
+  type: 'desync';
+  tick: number;
+  /** Whether as many players gave its hash as gave the one that stands. */
+  tie: boolean;
+}
+
+/** What both ends say of a tie, so that nobody takes the one who is out for a cheat. */
+export const TIE = 'No majority decided this, so either side may be at fault';
+
 export type RelayMessage =
   | Welcome
   | { type: 'roster'; seats: SeatState[]; spectators: number }
   /** Asks for the confirmed state of this tick, or of the nearest later one. By default, the latest. */
   | { type: 'wanted'; transfer: number; tick: number | undefined }
   | { type: 'state'; tick: number; hash: number | undefined }
-  /** The peer is out. Another's state follows, if it can be had, to compare its own with. */
-  | { type: 'desync'; tick: number }
+  | Desync
   | { type: 'bye'; reason: string; cause?: 'mismatch' | 'early' | undefined };
 
 export const frameOf: (message: PeerMessage | RelayMessage) => Frame = jsonFrame;

@@ -1,5 +1,8 @@
 import type { Member } from './member.ts';
 
+/** @param tie whether as many players gave its hash as gave the one that stands. */
+type Differs = (member: Member, tick: number, tie: boolean) => void;
+
 /**
  * Decides which hash each tick has: that of most players, and in a tie that of the one who came
  * first. Spectators are checked, and have no say.
@@ -8,25 +11,25 @@ export class Referee {
   /** Up to this tick, it has decided. */
   settled: number;
   /** A tick for which nobody gave a hash has no entry. */
-  readonly #agreed = new Map<number, number>();
+  readonly #agreed = new Map<number, { readonly hash: number; readonly votes: number }>();
   readonly #votes = new Map<number, Map<Member, number>>();
-  readonly #differs: (member: Member, tick: number) => void;
+  readonly #differs: Differs;
 
-  constructor(tick: number, hash: number, differs: (member: Member, tick: number) => void) {
+  constructor(tick: number, hash: number, differs: Differs) {
     this.settled = tick;
-    this.#agreed.set(tick, hash);
+    this.#agreed.set(tick, { hash, votes: 1 });
     this.#differs = differs;
   }
 
   hashAt(tick: number): number | undefined {
-    return this.#agreed.get(tick);
+    return this.#agreed.get(tick)?.hash;
   }
 
   vote(member: Member, tick: number, hash: number): void {
     if (tick > this.settled) {
       this.#votes.set(tick, (this.#votes.get(tick) ?? new Map<Member, number>()).set(member, hash));
-    } else if (hash !== (this.hashAt(tick) ?? hash)) {
-      this.#differs(member, tick);
+    } else {
+      this.#check(member, tick, hash, 1);
     }
   }
 
@@ -47,8 +50,10 @@ export class Referee {
       this.settled = tick;
       this.#votes.delete(tick);
       if (most === 0) continue;
-      this.#agreed.set(tick, hashes[counts.indexOf(most)]);
-      for (const [member, hash] of votes) this.vote(member, tick, hash);
+      this.#agreed.set(tick, { hash: hashes[counts.indexOf(most)], votes: most });
+      for (const [member, hash] of votes) {
+        this.#check(member, tick, hash, counts[hashes.indexOf(hash)] ?? 0);
+      }
     }
   }
 
@@ -57,5 +62,12 @@ export class Referee {
     this.#agreed.delete(tick);
     this.#votes.delete(tick);
     this.settled = Math.max(this.settled, tick);
+  }
+
+  /** @param votes how many players gave this hash. */
+  #check(member: Member, tick: number, hash: number, votes: number): void {
+    const agreed = this.#agreed.get(tick);
+    if (agreed === undefined || agreed.hash === hash) return;
+    this.#differs(member, tick, member.seat !== undefined && votes >= agreed.votes);
   }
 }

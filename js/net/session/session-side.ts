@@ -11,7 +11,7 @@ import { encodeInput, readEntries, type Entry } from './entries.ts';
 import { Listeners } from './listeners.ts';
 import { OwnInputs } from './own-inputs.ts';
 import { begin, frameOf, KINDS, MOST_HASHES, SESSION_VERSION, shortHash } from './protocol.ts';
-import type { RelayMessage, Welcome } from './protocol.ts';
+import type { Desync, RelayMessage, Welcome } from './protocol.ts';
 import type { Session, SessionOptions, SessionStats } from './session.ts';
 import { sessionSettings, type SessionSettings } from './settings.ts';
 import { Timeline, type Step } from './timeline.ts';
@@ -71,8 +71,8 @@ export class WorldSession implements Session {
   #welcomes = 0;
   #updatedAt: number;
   #advancedAt = -Infinity;
-  /** The tick from which the relay says that this peer differs. */
-  #differsFrom: number | undefined;
+  /** Set once the relay says that this peer differs. */
+  #desync: Desync | undefined;
   /** Set while the world is being moved, when its subscribers may call the session. */
   #busy = false;
   #closed = false;
@@ -91,8 +91,8 @@ export class WorldSession implements Session {
       progressed: () => this.#answer(),
       lost: (error) => {
         [this.#connection, this.error] = [undefined, error];
-        if (this.#differsFrom === undefined) return;
-        this.#fail(bareDesync(this.#differsFrom, 'their state did not arrive'));
+        if (this.#desync === undefined) return;
+        this.#fail(bareDesync(this.#desync, 'their state did not arrive'));
       },
       failed: (error) => this.#fail(error),
     });
@@ -104,7 +104,7 @@ export class WorldSession implements Session {
     if (this.#connection === undefined) return 'connecting';
     const { now, terms } = this.settings;
     const flows = now() - this.#connection.lastTickAt < STALL_MILLISECONDS + 1000 / terms.tickRate;
-    return flows && this.#differsFrom === undefined ? 'playing' : 'waiting';
+    return flows && this.#desync === undefined ? 'playing' : 'waiting';
   }
 
   get tick(): number {
@@ -211,7 +211,7 @@ export class WorldSession implements Session {
 
   #advance(): void {
     const [connection, timeline] = [this.#connection, this.#timeline];
-    if (!connection?.follows || this.#differsFrom !== undefined) return;
+    if (!connection?.follows || this.#desync !== undefined) return;
     const { now, maxRollback } = this.settings;
     const { ticks } = connection;
     const shown = this.tick;
@@ -286,7 +286,7 @@ export class WorldSession implements Session {
       this.#time.updated(now, this.#timeline.confirmed.tick + waiting);
       if (now - this.#updatedAt < UNATTENDED_MILLISECONDS) return;
       this.#move(() => this.#advance());
-      this.#listeners.tell();
+      this.#tellUnattended();
     } else if (connection && kind === KINDS.echo) {
       const sentAt = from.number('f64');
       const roundTrip = connection.roundTrip ?? now - sentAt;
@@ -299,6 +299,15 @@ export class WorldSession implements Session {
       this.#move(() => this.#takeState(connection, state, from.bytes()));
     } else {
       this.#hear(tryJson(bytes) as RelayMessage | undefined);
+    }
+  }
+
+  /** A listener's error is no fault of the connection, so it waits for the next `update`. */
+  #tellUnattended(): void {
+    try {
+      this.#listeners.tell();
+    } catch (error) {
+      this.#unheardError ??= error as Error;
     }
   }
 
@@ -318,7 +327,7 @@ export class WorldSession implements Session {
     } else if (connection && message?.type === 'state') {
       connection.state = message;
     } else if (connection && message?.type === 'desync') {
-      this.#differsFrom = message.tick;
+      this.#desync = message;
     } else {
       throw damaged('a message is unknown, or out of its order: is the other end a relay?');
     }
@@ -351,14 +360,13 @@ export class WorldSession implements Session {
   }
 
   #takeState(connection: ConnectionState, { tick, hash }: Message<'state'>, save: Uint8Array) {
-    const [timeline, differsFrom] = [this.#timeline, this.#differsFrom];
-    if (differsFrom !== undefined) {
-      if (tick < timeline.oldestTick)
-        throw bareDesync(differsFrom, 'that is too long ago to compare');
+    const [timeline, desync] = [this.#timeline, this.#desync];
+    if (desync !== undefined) {
+      if (tick < timeline.oldestTick) throw bareDesync(desync, 'that is too long ago to compare');
       for (const entries of connection.ticks) {
         if (timeline.confirmed.tick < tick) timeline.confirm(entries);
       }
-      throw timeline.visit(tick, (world) => describeDesync(world, save, differsFrom, tick));
+      throw timeline.visit(tick, (world) => describeDesync(world, save, desync, tick));
     }
     try {
       timeline.load(tick, save, (found) => {
@@ -374,7 +382,7 @@ export class WorldSession implements Session {
 
   #dismissed({ reason, cause }: Message<'bye'>): void {
     const code = cause === 'mismatch' ? 'schema-mismatch' : 'disconnected';
-    if (this.#differsFrom !== undefined) this.#fail(bareDesync(this.#differsFrom, reason));
+    if (this.#desync !== undefined) this.#fail(bareDesync(this.#desync, reason));
     else if (cause === 'early') this.#reconnector.drop(new PreceptError(code, reason));
     else this.#fail(new PreceptError(code, reason));
   }

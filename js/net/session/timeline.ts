@@ -1,5 +1,6 @@
 import { Time, type EventDefinition } from '../../define/data.ts';
 import type { Checkpoint } from '../../saves/saved-world.ts';
+import { insideOf } from '../../world/inside.ts';
 import type { World } from '../../world/world.ts';
 import { areSameEntries, type Entry } from './entries.ts';
 
@@ -67,14 +68,10 @@ export class Timeline {
     this.#guessed.push(this.#run(entries));
   }
 
-  /** Calls `read` with the world at a confirmed tick, from `oldestTick` on. It may change the world. */
+  /** Calls `read` with the world at a confirmed tick, from `oldestTick` on. It leaves no trace. */
   visit<Result>(tick: number, read: (world: World) => Result): Result {
-    this.#world.restore(this.#confirmed[tick - this.oldestTick].checkpoint);
-    try {
-      return read(this.#world);
-    } finally {
-      this.#world.restore(this.present.checkpoint);
-    }
+    const { checkpoint } = this.#confirmed[tick - this.oldestTick];
+    return insideOf(this.#world).persistence.visit(checkpoint, () => read(this.#world));
   }
 
   /** Goes on from another peer's state, if it loads and `check` does not throw for its hash. */

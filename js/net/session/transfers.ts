@@ -8,7 +8,7 @@ import { begin, frameOf, KINDS, PART_BYTES } from './protocol.ts';
 const WINDOW = 32;
 /** A donor that sends no part for this long is passed over. */
 const PATIENCE_MILLISECONDS = 10_000;
-/** However often peers join, the players are asked for a save no more often than this. */
+/** However often peers join or differ, a save is asked for no more often than this, for each purpose. */
 const REST_MILLISECONDS = 500;
 const HEAD_BYTES = SIZE_BYTES + 1;
 
@@ -39,7 +39,8 @@ export class Transfers {
   readonly #requests = new Map<Member, Request>();
   #transfer: Transfer | undefined;
   #count = 0;
-  #startedAt = -Infinity;
+  /** Apart, so that neither holds up the other: a state to compare with is soon gone. */
+  readonly #startedAt = { joining: -Infinity, comparing: -Infinity };
 
   constructor(match: Match) {
     this.#match = match;
@@ -118,7 +119,8 @@ export class Transfers {
 
   #start(now: number): Transfer | undefined {
     for (const [member, { tick, tried, problem, servedBy }] of this.#requests) {
-      if (servedBy || (tick === undefined && now < this.#startedAt + REST_MILLISECONDS)) continue;
+      const purpose = tick === undefined ? 'joining' : 'comparing';
+      if (servedBy || now < this.#startedAt[purpose] + REST_MILLISECONDS) continue;
       const donors = this.#match.players.filter(({ isActive }) => isActive);
       const donor = donors
         .filter((player) => !tried.has(player))
@@ -126,7 +128,7 @@ export class Transfers {
         .at(0);
       if (donor) {
         const number = ++this.#count;
-        this.#startedAt = now;
+        this.#startedAt[purpose] = now;
         const deadline = now + PATIENCE_MILLISECONDS;
         this.#transfer = { number, donor, link: donor.link, wanted: tick, deadline };
         donor.send(frameOf({ type: 'wanted', transfer: number, tick }));

@@ -1,6 +1,8 @@
-import { DesyncError, read, rule, Time, write } from 'precept-ecr';
-import { describe, expect, test } from 'vitest';
-import { begin, frameOf } from '../../../../js/net/session/protocol.ts';
+import { DesyncError, entity, event, list, read, rule, Time, write } from 'precept-ecr';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { SIZE_BYTES, tryJson } from '../../../../js/net/messages.ts';
+import { begin, frameOf, type Hello } from '../../../../js/net/session/protocol.ts';
+import { Timeline } from '../../../../js/net/session/timeline.ts';
 import { seededNumbers } from '../../../../scenes/seeded-numbers.ts';
 import { Fire, gameWorld, Log, Note, Rock, RULES, sail, Ship, Steer } from './game.ts';
 import { expectInStep, Table } from './table.ts';
@@ -32,8 +34,10 @@ describe('a desync', () => {
     expect(error.message).toContain('from tick 100: Rock.x of entity 1 is 2 here, and 1 there.');
     expect(peer.session.status).toBe('closed');
     expect(peer.world.get(1, Rock)).toEqual({ x: 2 });
+    const tie = '. No majority decided this, so either side may be at fault';
+    expect(error.message.includes(tie)).toBe(places.length === 2);
     expect(table.problems).toEqual([
-      `${String(odd)}: a peer's game differs from the others' from tick 100`,
+      `${String(odd)}: a peer's game differs from the others' from tick 100${places.length === 2 ? tie : ''}`,
     ]);
     expectInStep(...table.peers);
     expect(table.peers[0].told.at(-1)).toBe(`${String(odd)} leave`);
@@ -207,4 +211,50 @@ test('connections that say nothing are dropped, and only so many are kept', asyn
   table.play(16 * 60);
   expect(open).toBe(0);
   expectInStep(player);
+});
+
+test('spectators with false hashes neither keep a player saving nor a latecomer waiting', async () => {
+  const table = new Table({ players: 1 });
+  const player = await table.join();
+  let hello = {} as Hello;
+  player.connection.cut();
+  const { connect } = table.network;
+  table.network.connect = (delay) => {
+    const connection = connect.call(table.network, delay);
+    connection.up.onSend = (bytes) => {
+      const message = tryJson(bytes.subarray(SIZE_BYTES));
+      if (message?.type === 'hello') hello = message as unknown as Hello;
+    };
+    return connection;
+  };
+  table.play(90);
+  table.network.connect = connect;
+  const save = vi.spyOn(Timeline.prototype, 'visit');
+  onTestFinished(() => save.mockRestore());
+  const lie = (frame: number) => {
+    if (frame % 3 !== 0) return;
+    const { tick } = player.session.confirmed;
+    const connection = table.network.connect();
+    table.relay.accept(connection.serverEnd);
+    const key = String(tick);
+    connection.up.send(frameOf({ ...hello, key, spectator: true, started: true, tick }));
+    connection.up.send(report(tick).number('u32', 1).toFrame());
+  };
+  table.play(60, lie);
+  const latecomer = await table.join({ spectator: true });
+  table.play(120, lie);
+  expectInStep(player, latecomer);
+  expect(save.mock.calls.length).toBeLessThan(10);
+});
+
+test('no id in an input fails for the others', async () => {
+  const Aim = event('Aim', { at: entity, others: list(entity) }, { input: true });
+  const table = new Table({ inputs: [Aim] });
+  const [bad, good] = [await table.join(), await table.join()];
+  table.play(30);
+  for (const id of [1, 99, 2 ** 24, 2 ** 32, 2 ** 48, 2 ** 52, 2 ** 53 - 1]) {
+    bad.connection.up.send(input(0).count(id).count(2).count(id).count(id).toFrame());
+  }
+  table.play(60);
+  expectInStep(good);
 });

@@ -215,3 +215,20 @@ test('bad options and inputs are refused by name', async () => {
   expect(session.stats.waitingInputs).toBe(0);
   session.close();
 });
+
+test('a listener that throws in a hidden tab closes nothing, and the next frame has its error', async () => {
+  const table = new Table({ players: 1 });
+  const peer = await table.join();
+  peer.session.on(Fired, ({ number }) => {
+    if (number === 0) throw new Error('no sound');
+  });
+  peer.hidden = true;
+  table.play(
+    90,
+    (frame) => frame >= 30 && frame < 32 && peer.session.send(Fire, { number: frame - 30 }),
+  );
+  expectInStep(peer);
+  expect(peer.fired).toEqual(['0 0', '0 1']);
+  expect(() => peer.session.update()).toThrow('no sound');
+  peer.session.update();
+});
