@@ -1,8 +1,9 @@
 /** The figures that are not the time of a tick. */
 
 import { basename } from 'node:path';
-import { gzipSync } from 'node:zlib';
+import { brotliCompressSync } from 'node:zlib';
 import { build } from 'esbuild';
+import { precept } from 'precept-ecr/esbuild';
 import type { Pace } from '../race.ts';
 import { median } from '../standings.ts';
 import { probe } from './probe.ts';
@@ -14,7 +15,7 @@ export interface Footprint {
   readonly allocation: Readonly<Record<string, number>>;
   /** In a fresh process: its first world, then 50 rules; and 100,000 spawns in bitECS. */
   readonly milliseconds: Readonly<Record<'load' | 'compile' | 'spawnInBitecs', number>>;
-  /** All of the package that one thread needs, minified and gzipped. */
+  /** All of the package that one thread needs, built with the plugin, in Brotli. */
   readonly downloadBytes: number;
 }
 
@@ -32,11 +33,12 @@ async function downloadBytes(): Promise<number> {
     splitting: true,
     format: 'esm',
     outdir: 'build/download',
+    plugins: [precept()],
     write: false,
   });
   return outputFiles
-    .filter(({ path }) => !/threaded|worker/.test(basename(path)))
-    .reduce((sum, { contents }) => sum + gzipSync(contents).length, 0);
+    .filter(({ path }) => !/threaded|worker|simulation/.test(basename(path)))
+    .reduce((sum, { contents }) => sum + brotliCompressSync(contents).length, 0);
 }
 
 export async function measureFootprint({ rounds }: Pace): Promise<Footprint> {

@@ -60,7 +60,7 @@ export function footprintTable(footprint: Footprint): string {
       ['The first world of a process', duration(milliseconds.load)],
       ['A world with 50 compiled rules', duration(milliseconds.compile)],
       ['100,000 spawns in bitECS', duration(milliseconds.spawnInBitecs)],
-      ['The download for one thread, gzipped', `${figure(downloadBytes / 1000)} KB`],
+      ['The download for one thread, in Brotli', `${figure(downloadBytes / 1000)} KB`],
     ],
   );
 }

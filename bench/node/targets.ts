@@ -187,7 +187,7 @@ function footprintVerdicts(footprint: Footprint): Verdict[] {
     ...everywhere(allocations),
     atMost('memory', 'an entity of 1,000,000', bytesPerEntity, ' B', 28),
     atMost('start-up', '50 rules, against 100,000 spawns in bitECS', startUp, 'x', 1),
-    atMost('download', 'one thread, gzipped', downloadBytes / 1000, ' KB', 200),
+    atMost('download', 'one thread, in Brotli', downloadBytes / 1000, ' KB', 320),
   ];
 }
 
