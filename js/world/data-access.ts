@@ -48,7 +48,8 @@ export class DataAccess {
 
   get(first: unknown, second: unknown): Record<string, FieldValue> | undefined {
     const plan = (second as Definition | null | undefined)?.[DATA];
-    const mayHurry = typeof first === 'number' && plan !== undefined && this.#registry.edition === 0;
+    const mayHurry =
+      typeof first === 'number' && plan !== undefined && this.#registry.edition === 0;
     const tryGet = mayHurry ? this.#known.get(plan)?.tryGet : undefined;
     if (tryGet === undefined) return this.#get(first, second);
     this.#guard.enter();
