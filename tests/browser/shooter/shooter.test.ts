@@ -211,6 +211,8 @@ test('keys return to the game, and no run or save is lost unasked', async () => 
   await phase(page).toBe('playing');
   expect(await inView('canvas')).toBe(true);
 
+  // Until then there may be no moment to rewind to.
+  await text(page, '#clock').not.toBe('0:00');
   await page.locator('#save').press('Space');
   await text(page, '#done').toMatch(/^Saved/);
   await focus().toBe('CANVAS');
