@@ -27,7 +27,7 @@ export function capturedValue(m: Machine, syntax: Syntax, scope: Scope): Value |
     value = capture.get();
   } catch {
     m.refuse(
-      `uses \`${expression}\`, which has no value yet`,
+      `uses \`${expression}\`, which is not declared, or has no value yet`,
       'Declare it before the world gets the rule.',
     );
   }
