@@ -94,7 +94,7 @@ export function history<F extends Fields>(
 }
 
 /**
- * For a rule's `uses`: these fields of a history, as a client drew them at a sample's `tick`. A tick
+ * For a rule to call: these fields of a history, as a client drew them at a sample's `tick`. A tick
  * from before the history's reach counts as its oldest, and 0 or one yet to come as its latest.
  * Gives `undefined` if the entity was not being recorded then.
  */

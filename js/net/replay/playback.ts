@@ -2,8 +2,7 @@ import { DATA } from '../../define/brand.ts';
 import type { EventDefinition } from '../../define/data.ts';
 import { DesyncError, PreceptError } from '../../errors.ts';
 import type { Checkpoint } from '../../saves/saved-world.ts';
-import type { Facade } from '../../world/facade.ts';
-import { INSIDE } from '../../world/inside.ts';
+import { insideOf } from '../../world/inside.ts';
 import { badArgument } from '../../world/options.ts';
 import type { World } from '../../world/world.ts';
 import { ByteReader } from '../bytes.ts';
@@ -169,7 +168,7 @@ class Playback implements Replay {
     const world = this.#world;
     this.#explained('inputs', () => {
       for (const { name, record } of readGiven(from, this.#contents.events)) {
-        const plan = (world as Facade)[INSIDE].registry.named(name);
+        const plan = insideOf(world).registry.named(name);
         if (plan?.kind !== 'event') {
           const problem = `the world has no event ${JSON.stringify(name)}; name it in \`components\``;
           throw new PreceptError('schema-mismatch', problem);

@@ -5,7 +5,8 @@ import { decodeFields, encodeFields } from '../../define/values.ts';
 import { withDefaults } from '../../engines/js-rule/updates.ts';
 import { CHANGES } from '../../world/change-signal.ts';
 import type { Facade } from '../../world/facade.ts';
-import { INSIDE } from '../../world/inside.ts';
+import { insideOf } from '../../world/inside.ts';
+import type { World } from '../../world/world.ts';
 import type { TickObserver, WorldServer } from '../server-side.ts';
 import type { Entry } from '../session/entries.ts';
 import type { StepObserver, WorldSession } from '../session/session-side.ts';
@@ -38,8 +39,8 @@ export function followSession(session: WorldSession, writer: ReplayWriter, guard
 const isPlain = ({ plan }: GivenRecord) => plan.fields.every(({ kind }) => kind !== 'object');
 
 /** All that has been emitted since the last tick, by the server or by its host. */
-function givenTo(world: Facade): GivenRecord[] {
-  const { guard, registry } = world[INSIDE];
+function givenTo(world: World): GivenRecord[] {
+  const { guard, registry } = insideOf(world);
   const engine = guard.enter();
   return registry
     .all()
@@ -56,7 +57,7 @@ export function followServer(server: WorldServer, writer: ReplayWriter, guarded:
   const observer: TickObserver = {
     before: (world, dt) =>
       guarded(() => {
-        next = { dt, given: givenTo(world as Facade) };
+        next = { dt, given: givenTo(world) };
         if (changes === (world as Facade)[CHANGES].count && next.given.every(isPlain)) return;
         writer.state(writer.tick ?? world.get(Time)?.tick ?? 0, world.hash(), world.save());
         // The state has them.
