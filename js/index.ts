@@ -13,7 +13,7 @@ export type {
   EntityColumns,
   Feed,
 } from './world/batch.ts';
-export type { Subscriber } from './world/callbacks.ts';
+export type { Subscriber } from './world/subscriptions.ts';
 export { createWorld } from './world/create-world.ts';
 export type { RuleStats } from './engines/interface/engine.ts';
 export type {

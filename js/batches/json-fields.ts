@@ -1,4 +1,4 @@
-import { spell, unspell } from '../define/json-numbers.ts';
+import { toJsonNumber, fromJsonNumber } from '../define/json-numbers.ts';
 import type { DataPlan, Elements, FieldPlan, Stored } from '../define/plan.ts';
 import { decodeFields, encodeFields, tryEncodeHostField } from '../define/values.ts';
 import type { Update } from '../engines/interface/engine.ts';
@@ -10,7 +10,7 @@ export function toJsonFields(plan: DataPlan, row: readonly Stored[]): CommandFie
   const fields: Record<string, unknown> = {};
   for (const { name, first } of plan.properties) {
     if (plan.fields[first].kind === 'object') continue;
-    const value = spell(values[name]);
+    const value = toJsonNumber(values[name]);
     const { indices } = row[first] as Elements;
     fields[name] = indices
       ? Object.fromEntries(Array.from(indices, (index, at) => [index, (value as unknown[])[at]]))
@@ -19,8 +19,8 @@ export function toJsonFields(plan: DataPlan, row: readonly Stored[]): CommandFie
   return fields as CommandFields;
 }
 
-const encodeSpelled = (field: FieldPlan, value: unknown) =>
-  tryEncodeHostField(field, field.kind === 'number' ? unspell(value) : value);
+const encodeFromJson = (field: FieldPlan, value: unknown) =>
+  tryEncodeHostField(field, field.kind === 'number' ? fromJsonNumber(value) : value);
 
 export const fromJsonFields = (plan: DataPlan, fields: unknown): Update =>
-  encodeFields(plan, fields, encodeSpelled);
+  encodeFields(plan, fields, encodeFromJson);

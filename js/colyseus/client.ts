@@ -1,9 +1,9 @@
 import { registerSerializer, type Room } from '@colyseus/sdk';
 import type { Transport } from '../net/transport.ts';
-import { badArgument } from '../world/options.ts';
+import { badArgument } from '../world/arguments.ts';
 import { SERIALIZER } from './channel.ts';
 import { asRefusal } from './join-errors.ts';
-import { ByteSerializer, Seat } from './seat.ts';
+import { ByteSerializer, SdkTransport } from './sdk-transport.ts';
 
 /**
  * A transport through the room that `join` joins, which must host a world or a relay. Use it as a client's
@@ -20,7 +20,7 @@ export async function joinRoom(join: () => PromiseLike<Room>): Promise<Transport
     throw asRefusal(error) ?? error;
   }
   const serializer: unknown = room.serializer;
-  if (serializer instanceof ByteSerializer) return new Seat(room, serializer);
+  if (serializer instanceof ByteSerializer) return new SdkTransport(room, serializer);
   void room.leave();
   throw badArgument('joinRoom', 'a room that has called hostWorld() or hostRelay()', room.name);
 }

@@ -2,7 +2,7 @@ import { CloseCode, Room } from '@colyseus/core';
 import { isAnswerFrame, MOST_TICK_RATE } from '../net/session/protocol.ts';
 import { SessionRelay } from '../net/session/relay-side.ts';
 import type { Relay, RelayOptions } from '../net/session/relay.ts';
-import { badArgument } from '../world/options.ts';
+import { badArgument } from '../world/arguments.ts';
 import { closeReason } from './channel.ts';
 import { openTransports } from './room-transports.ts';
 

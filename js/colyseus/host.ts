@@ -1,9 +1,9 @@
 import { CloseCode, logger, Room, type Client } from '@colyseus/core';
 import { checkWorld } from '../net/options.ts';
-import type { AcceptOptions, CloseOptions, Server, ServerOptions } from '../net/server.ts';
-import { WorldServer } from '../net/server-side.ts';
+import type { AcceptOptions, CloseOptions, Server, ServerOptions } from '../net/server/server.ts';
+import { WorldServer } from '../net/server/server-side.ts';
 import { isAckFrame } from '../net/updates.ts';
-import { badArgument } from '../world/options.ts';
+import { badArgument } from '../world/arguments.ts';
 import type { World } from '../world/world.ts';
 import { comesBackAfter, closeReason } from './channel.ts';
 import { giveErrorsAStatus } from './error-status.ts';

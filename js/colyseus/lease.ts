@@ -1,5 +1,5 @@
 import { ErrorCode, matchMaker, ServerError, type Room } from '@colyseus/core';
-import { randomName } from '../net/messages.ts';
+import { randomName } from '../net/random-name.ts';
 import { TRY_AGAIN } from './channel.ts';
 
 /** A lease that is not renewed for this long is taken to be that of a dead process. */

@@ -1,8 +1,8 @@
 import type { Room } from '@colyseus/core';
 import { OptionReader } from '../net/options.ts';
-import type { Server } from '../net/server.ts';
+import type { Server } from '../net/server/server.ts';
 import type { LoadOptions } from '../saves/saved-world.ts';
-import { badArgument } from '../world/options.ts';
+import { badArgument } from '../world/arguments.ts';
 import { Lease, RENEW_MILLISECONDS, written } from './lease.ts';
 
 /** How a room keeps its world in Colyseus's presence, to go on in another process. */

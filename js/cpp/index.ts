@@ -9,7 +9,7 @@ import { rulePlan, sealRule, type Rule } from '../define/rule.ts';
 import { sealRuleSet, type RuleSet } from '../define/rule-set.ts';
 import { PreceptError } from '../errors.ts';
 import { VERSION } from '../generated/version.ts';
-import { badArgument } from '../world/options.ts';
+import { badArgument } from '../world/arguments.ts';
 import { describeClash } from '../world/registry.ts';
 import type { CppRunnable } from './manifest.ts';
 import { planCppRule } from './plan.ts';

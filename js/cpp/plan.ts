@@ -1,6 +1,12 @@
 /** Makes of a C++ rule the plan that a world takes, so that only its kernels differ. */
 
-import type { DataPlan, FieldRef, RulePlan, TermPlan } from '../define/plan.ts';
+import {
+  defaultsOf,
+  type DataPlan,
+  type FieldRef,
+  type RulePlan,
+  type TermPlan,
+} from '../define/plan.ts';
 import { checkPresentationTerms } from '../define/presentation.ts';
 import { RuleError } from '../errors.ts';
 import { ACCESSES, SINCES, SUBJECTS } from '../generated/enums.ts';
@@ -33,7 +39,7 @@ function planTerm(
       const parts = components.map((component) => ({
         key: component.name,
         component,
-        initial: component.fields.map((field) => field.initial),
+        initial: defaultsOf(component),
       }));
       const name = components.map((component) => component.name).join(', ');
       return { ...place, subject, archetype: { name, parts } };

@@ -51,7 +51,7 @@ type KeepLiterals = '' | false | readonly KeepLiterals[] | { readonly [key: stri
 
 type NoResult = NoCommand | null | void;
 
-/** Admits every result, since `Mistakes` is the judge. */
+/** Admits every result. `Mistakes` does the checking. */
 export type AnyResult = KeepLiterals | NoResult | object;
 
 type IsAny<T> = 0 extends 1 & T ? true : false;

@@ -22,7 +22,7 @@ export function checkCondition(test: unknown, option: string, refuse: Refuse): R
   return test as RuleFunction;
 }
 
-/** A list's own `uses` over those of its rule, as both are whenever it is read. */
+/** A live view of a rule's `uses` with a list's own laid over them. */
 export function joinUses(ofRule: Uses, own: Uses): Uses {
   if (own === NO_USES) return ofRule;
   if (ofRule === NO_USES) return own;

@@ -3,8 +3,8 @@
 import { MAX_BUFFER_LENGTH } from '../generated/constants.ts';
 import { branded, FIELD, type TYPES } from './brand.ts';
 import { describe } from './describe.ts';
-import { refusal, sealField, type Field } from './fields.ts';
-import { figure } from './limits.ts';
+import { definitionRefusal, sealField, type Field } from './fields.ts';
+import { withCommas } from './limits.ts';
 import type { FieldPlan } from './plan.ts';
 import { tryEncodeProperty } from './values.ts';
 
@@ -51,7 +51,7 @@ export interface BufferChanges<Typed = unknown> {
 
 function containerPlan(kind: 'list' | 'buffer', type: unknown, kinds: string[], wanted: string) {
   const element = branded<Field, typeof FIELD>(type, FIELD);
-  const refuse = refusal(`${kind}()`);
+  const refuse = definitionRefusal(`${kind}()`);
   if (element === undefined || Array.isArray(element) || !kinds.includes(element.kind)) {
     throw refuse(`takes ${wanted} for its elements, but got ${describe(type)}`);
   }
@@ -97,7 +97,7 @@ export function list<Element extends number | boolean | string | null>(
       value,
       (_, stored) => (initial = stored),
     );
-    if (problem !== undefined) throw refusal('the default of')(problem);
+    if (problem !== undefined) throw definitionRefusal('the default of')(problem);
     return sealField('list', { ...plan, initial });
   });
 }
@@ -117,7 +117,7 @@ export function buffer<Typed extends ArrayBufferView>(
 ): BufferField<Typed> {
   const { plan, refuse } = containerPlan('buffer', element, ['number'], 'a number type');
   if (!Number.isInteger(length) || length < 1 || length > MAX_BUFFER_LENGTH) {
-    const most = figure(MAX_BUFFER_LENGTH);
+    const most = withCommas(MAX_BUFFER_LENGTH);
     throw refuse(`takes a length from 1 to ${most}, but got ${describe(length)}`);
   }
   return sealField('buffer', { ...plan, length });

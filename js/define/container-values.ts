@@ -3,7 +3,7 @@
 import { MAX_LIST_LENGTH } from '../generated/constants.ts';
 import { listText } from './containers.ts';
 import { describe } from './describe.ts';
-import { figure } from './limits.ts';
+import { withCommas } from './limits.ts';
 import type { BufferPlan, ContainerPlan, Stored } from './plan.ts';
 import { COLUMN_TYPES } from './typed-arrays.ts';
 
@@ -34,7 +34,7 @@ export function encodeList(
   encode: EncodeElement,
 ): Encoded {
   if (given.length > MAX_LIST_LENGTH) {
-    const [most, found] = [MAX_LIST_LENGTH, given.length].map(figure);
+    const [most, found] = [MAX_LIST_LENGTH, given.length].map(withCommas);
     return { problem: ` takes at most ${most} elements, but got ${found}` };
   }
   const numbers: number[] = [];
@@ -47,7 +47,7 @@ export function encodeWholeBuffer(
   encode: EncodeElement,
 ): Encoded {
   if (given.length !== length) {
-    return { problem: ` has ${figure(length)} elements, but got ${figure(given.length)}` };
+    return { problem: ` has ${withCommas(length)} elements, but got ${withCommas(given.length)}` };
   }
   const Type = COLUMN_TYPES[element.storage];
   if (ArrayBuffer.isView(given) && typeof given[0] === 'number') {
@@ -65,7 +65,7 @@ export function encodeSomeElements(
   const keys = Object.keys(given);
   const stray = keys.find((key) => String(Number(key) >>> 0) !== key || Number(key) >= length);
   if (stray !== undefined) {
-    return { problem: ` has no index ${describe(stray)}; it has 0 to ${figure(length - 1)}` };
+    return { problem: ` has no index ${describe(stray)}; it has 0 to ${withCommas(length - 1)}` };
   }
   const indices = new Uint32Array(
     keys.filter((key) => given[key] !== undefined).map(Number),

@@ -8,7 +8,7 @@ import { isBuffer, type BufferPlan, type ContainerPlan, type DataPlan } from './
 import type { Elements, Storage, Stored } from './plan.ts';
 import { codeUnits, COLUMN_TYPES, textOf, type Column } from './typed-arrays.ts';
 
-/** How a list keeps such elements: each takes at least one code unit. */
+/** The storage of a list's elements, each of which takes at least one code unit. */
 export const listStorage = (storage: Storage): Storage =>
   storage === 'i8' ? 'i16' : storage === 'u8' ? 'u16' : storage;
 

@@ -19,7 +19,7 @@ import {
 } from './initial.ts';
 import type { InitialUpdate, OrFresh } from './fresh.ts';
 import { checkName, checkOptions, isPlainObject, type Refuse } from './names.ts';
-import { isPresentation, TIME_PLAN, type DataPlan, type Purpose } from './plan.ts';
+import { defaultsOf, isPresentation, TIME_PLAN, type DataPlan, type Purpose } from './plan.ts';
 import { checkPresentationFields } from './presentation-fields.ts';
 
 /** A component, a resource or an event. */
@@ -108,7 +108,7 @@ function define<D>(target: { name: string }, plan: DataPlan, members = {}): D {
 }
 
 /** Checks a definition's name, and gives the maker of its other errors. */
-function refusal(kind: DataPlan['kind'], name: string): Refuse {
+function namedRefusal(kind: DataPlan['kind'], name: string): Refuse {
   checkName(kind, name);
   return (problem) =>
     new PreceptError('invalid-definition', `${kind} ${JSON.stringify(name)} ${problem}`);
@@ -150,10 +150,10 @@ export function component<F extends Fields = Record<never, never>>(
   options?: ComponentOptions,
 ): Component<F>;
 export function component(name: string, fields: unknown = {}, options?: unknown): Component {
-  const refuse = refusal('component', name);
+  const refuse = namedRefusal('component', name);
   const plan = planData('component', name, fields, componentPurpose(options, refuse), refuse);
   if (isPresentation(plan)) checkPresentationFields(plan, refuse);
-  const defaults = plan.fields.map((field) => field.initial);
+  const defaults = defaultsOf(plan);
   const label = `${name}(...)`;
   // The key names the function. Renaming it afterwards would slow every read of its members.
   const { [name]: call } = {
@@ -194,7 +194,7 @@ export function resource<F extends Fields>(
   fields: F,
   options?: NoInfer<ResourceOptions<F>>,
 ): Resource<F> {
-  const refuse = refusal('resource', name);
+  const refuse = namedRefusal('resource', name);
   return define(
     { name },
     planData('resource', name, fields, resourcePurpose(options, refuse), refuse),
@@ -226,7 +226,7 @@ export function event<F extends Fields = Record<never, never>>(
   options?: EventOptions,
 ): EventDefinition<F>;
 export function event(name: string, fields: unknown = {}, options?: unknown): EventDefinition {
-  const refuse = refusal('event', name);
+  const refuse = namedRefusal('event', name);
   const { scope = 'two-ticks', input = false } = checkOptions(options, ['scope', 'input'], refuse);
   if (scope !== 'tick' && scope !== 'two-ticks') {
     throw refuse(`needs "tick" or "two-ticks" as \`scope\`, but got ${describe(scope)}`);

@@ -16,7 +16,7 @@ export function describe(value: unknown): string {
   if (typeof value === 'function') return 'a function';
   if (Array.isArray(value)) return 'an array';
   const type = Object.prototype.toString.call(value).slice('[object '.length, -1);
-  // A tag that is inherited, as from `{ __proto__: f32 }`, does not describe the heir.
+  // A tag that is inherited, as from `{ __proto__: f32 }`, describes the prototype and not this object.
   if (type === 'Object' || !/^[A-Z]\w*$/.test(type)) return 'an object';
   return `${/^[AEIO]/.test(type) ? 'an' : 'a'} ${type}`;
 }

@@ -2,7 +2,7 @@ import { PreceptError } from '../errors.ts';
 import { branded, FIELD, seal, type TYPES } from './brand.ts';
 import type { BufferField, ListField, ReadonlyBuffer } from './container-fields.ts';
 import { describe } from './describe.ts';
-import { figure, LIMITS } from './limits.ts';
+import { withCommas, LIMITS } from './limits.ts';
 import { checkOptions, isPlainObject, namedEntries, type Refuse } from './names.ts';
 import type {
   DataPlan,
@@ -108,7 +108,7 @@ export type ColumnUpdate<F extends Fields> = [keyof F] extends [never]
   ? Readonly<Record<string, never>>
   : { readonly [K in keyof F]?: ColumnSource<F[K]> | undefined };
 
-export const refusal =
+export const definitionRefusal =
   (owner: string): Refuse =>
   (problem) =>
     new PreceptError('invalid-definition', `${owner} ${problem}`);
@@ -131,7 +131,8 @@ function fieldType<Value, Column>(
   const plan = { ...planField(name, kind, storage), ...details };
   const withDefault = (value: unknown) => {
     const initial = tryEncodeField(plan, value);
-    if (initial === undefined) throw refusal(`the default of ${name}`)(fieldProblem(plan, value));
+    if (initial === undefined)
+      throw definitionRefusal(`the default of ${name}`)(fieldProblem(plan, value));
     return sealField(name, { ...plan, initial });
   };
   return sealField(name, plan, Object.assign(withDefault, members));
@@ -167,7 +168,7 @@ const floatType = <Column>(storage: Storage) =>
     {
       quantised: (range: unknown) =>
         fieldType(storage, 'number', storage, {
-          quantising: checkQuantising(range, refusal('quantised()')),
+          quantising: checkQuantising(range, definitionRefusal('quantised()')),
         }),
     },
   ) as FloatType<Column>;
@@ -208,7 +209,7 @@ const ENTITY = planField('entity', 'entity', 'f64');
  * world.alive(turret); // false
  */
 export const entity: EntityFieldType = sealField('entity', ENTITY, (options: unknown) => {
-  const refuse = refusal('entity()');
+  const refuse = definitionRefusal('entity()');
   const { cascade = false } = checkOptions(options, ['cascade'], refuse);
   if (typeof cascade === 'boolean') return sealField('entity', { ...ENTITY, cascade });
   throw refuse(`needs a boolean as \`cascade\`, but got ${describe(cascade)}`);
@@ -230,7 +231,7 @@ export type ObjectOptions<T = unknown> =
  */
 export function object<T = unknown>(options?: ObjectOptions<T>): ObjectField<T>;
 export function object(options: unknown = {}): ObjectField {
-  const refuse = refusal('object()');
+  const refuse = definitionRefusal('object()');
   const known = ['transient', 'save', 'load'];
   if (!isPlainObject(options) || !Object.keys(options).every((key) => known.includes(key))) {
     throw refuse(
@@ -259,7 +260,7 @@ const MOST_ELEMENTS = 1024;
 export function oneOf<const Options extends readonly string[]>(
   ...options: Options
 ): FieldType<Options[number], Uint8Array> {
-  const refuse = refusal('oneOf');
+  const refuse = definitionRefusal('oneOf');
   if (options.length === 0 || options.length > MOST_OPTIONS) {
     throw refuse(`takes 1 to ${String(MOST_OPTIONS)} strings, but got ${String(options.length)}`);
   }
@@ -283,7 +284,7 @@ export function array<Element extends number | boolean | string | null, Column>(
   element: Field<Element, Column>,
   length: number,
 ): ArrayFieldType<Element, Column> {
-  const refuse = refusal('array()');
+  const refuse = definitionRefusal('array()');
   const plan = branded<Field, typeof FIELD>(element, FIELD);
   if (plan === undefined || Array.isArray(plan) || plan.kind === 'object' || plan.element) {
     throw refuse(
@@ -306,7 +307,7 @@ export function array<Element extends number | boolean | string | null, Column>(
       value,
       (index, initial) => (defaults[index] = { ...plan, initial }),
     );
-    if (problem !== undefined) throw refusal('the default of')(problem);
+    if (problem !== undefined) throw definitionRefusal('the default of')(problem);
     return sealField('array', defaults);
   });
 }
@@ -330,7 +331,9 @@ export function planFields(
     const first = fields.length;
     const length = Array.isArray(plan) ? plan.length : undefined;
     if (first + (length ?? 1) > LIMITS.fields) {
-      throw refuse(`can have at most ${figure(LIMITS.fields)} fields, counting arrays' elements`);
+      throw refuse(
+        `can have at most ${withCommas(LIMITS.fields)} fields, counting arrays' elements`,
+      );
     }
     if (Array.isArray(plan)) {
       fields.push(...plan.map((element, i) => ({ ...element, name: `${name}[${String(i)}]` })));

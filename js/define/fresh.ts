@@ -40,6 +40,6 @@ export type InitialUpdate<F extends Fields> = OrFresh<Update<F>, F>;
 export const isFresh = (value: unknown): value is Boxed & { readonly object: Fresh } =>
   typeof value === 'object' && (value as Boxed).object instanceof Fresh;
 
-/** The value for one new entity. */
-export const made = <Value>(value: Value): Value | Boxed =>
+/** The value for one new entity: the same, or for a `fresh` one what its function gives. */
+export const resolveFresh = <Value>(value: Value): Value | Boxed =>
   isFresh(value) ? { ...value, object: value.object.make() } : value;

@@ -40,13 +40,13 @@ export function checkBudget(bytes: number, maxBytes: number, subject: string): v
   );
 }
 
-/** With commas, and without the cost of starting `Intl`. */
-export const figure = (count: number) => String(count).replace(/\B(?=(\d{3})+$)/g, ',');
+/** Such as `65,536`, without the cost of starting `Intl`. */
+export const withCommas = (count: number) => String(count).replace(/\B(?=(\d{3})+$)/g, ',');
 
 /** Throws `too-large` if `count` is past the limit: "`subject` can have at most 10 `what`". */
 export function checkLimit(count: number, most: number, subject: string, what: string): void {
   if (count <= most) return;
-  throw new PreceptError('too-large', `${subject} can have at most ${figure(most)} ${what}`);
+  throw new PreceptError('too-large', `${subject} can have at most ${withCommas(most)} ${what}`);
 }
 
 /** Counts what a world has open of one kind. Reaching the limit is the sign of a leak. */

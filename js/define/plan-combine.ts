@@ -82,7 +82,7 @@ const hasDepth = (path: Path) =>
 function planNear(terms: Terms, near: UncheckedConstraint, refuse: Refuse): ConstraintPlan {
   const find = (path: unknown) => new Path(terms, path, 'near', refuse);
   const { nearest, axes } = checkOptions(near.options, ['nearest', 'axes'], refuse, ' in near()');
-  if (nearest !== undefined && !isCount(nearest, MOST_NEAREST)) {
+  if (nearest !== undefined && !isPositiveInteger(nearest, MOST_NEAREST)) {
     throw refuse(`needs a positive integer as \`nearest\` in near(), but got ${describe(nearest)}`);
   }
   const [from, to] = [find(near.first), find(near.second)];
@@ -108,7 +108,7 @@ function planNear(terms: Terms, near: UncheckedConstraint, refuse: Refuse): Cons
   throw reach.refuse('but the radius must be on one of the two sides, or in a resource');
 }
 
-export function isCount(value: unknown, most: number): value is number {
+export function isPositiveInteger(value: unknown, most: number): value is number {
   return Number.isInteger(value) && (value as number) >= 1 && (value as number) <= most;
 }
 

@@ -5,7 +5,7 @@ import { branded, REMOVED } from './brand.ts';
 import { checkCondition, joinUses, NO_USES } from './conditions.ts';
 import { planData, tryDataPlan } from './data.ts';
 import { describe } from './describe.ts';
-import { figure, LIMITS } from './limits.ts';
+import { withCommas, LIMITS } from './limits.ts';
 import { checkOptions, isPlainObject, namedEntries, type Refuse } from './names.ts';
 import type { Removed } from './nesting.ts';
 import { ancestorsOf, isPerEntity, keyPath, Path } from './paths.ts';
@@ -153,7 +153,7 @@ class QueryPlanner {
   private add(term: TermPlan): number {
     const position = this.terms.push(term) - 1;
     if (position === LIMITS.terms) {
-      throw this.refuse(`can have at most ${figure(LIMITS.terms)} terms; split the rule`);
+      throw this.refuse(`can have at most ${withCommas(LIMITS.terms)} terms; split the rule`);
     }
     const show = (at: number) => `${keyPath(this.terms, at)}: ${describeTerm(this.terms[at])}`;
     for (let earlier = 0; earlier < position; earlier++) {

@@ -5,7 +5,7 @@ import { checkCondition, NO_USES } from './conditions.ts';
 import { describe } from './describe.ts';
 import { checkName, checkOptions, isPlainObject, type Refuse } from './names.ts';
 import { isBuffer, type RuleFunction, type RulePlan, type TermPlan } from './plan.ts';
-import { isCount, planCombine, planOrder } from './plan-combine.ts';
+import { isPositiveInteger, planCombine, planOrder } from './plan-combine.ts';
 import { planQuery } from './plan-query.ts';
 import { checkPresentationTerms } from './presentation.ts';
 
@@ -30,7 +30,7 @@ function planParallel(parallel: unknown, refuse: Refuse): RulePlan['parallel'] {
     throw refuse(`needs false or { grain } as \`parallel\`, but got ${describe(parallel)}`);
   }
   const { grain } = checkOptions(parallel, ['grain'], refuse, ' in `parallel`');
-  if (isCount(grain, LARGEST_GRAIN)) return { grain };
+  if (isPositiveInteger(grain, LARGEST_GRAIN)) return { grain };
   throw refuse(`needs a positive integer as \`grain\`, but got ${describe(grain)}`);
 }
 

@@ -92,9 +92,9 @@ export interface PropertyPlan {
   readonly length: number | undefined;
 }
 
-/** What the simulation does with a definition beyond what rules command. */
+/** What a world does with a definition by itself, such as resetting it each tick. */
 export type Purpose =
-  /** An `awaited` local keeps a saved value for a rule that is yet to come, or else is absent. */
+  /** An `awaited` local holds a saved value for a rule that the world does not have yet. */
   | { readonly scope: 'world' | 'shared' | 'local'; readonly awaited?: true }
   | { readonly scope: 'presentation' }
   | { readonly scope: 'managed'; readonly provide: () => unknown }
@@ -110,9 +110,12 @@ export interface DataPlan {
   readonly fields: readonly FieldPlan[];
   readonly properties: readonly PropertyPlan[];
   readonly purpose: Purpose;
-  /** A small number that no other plan has, for `PlanTable`. It never shows. */
+  /** A small number that no other plan has, for `PlanTable`. No result depends on it. */
   readonly serial: number;
 }
+
+/** The default of each field, as it is stored. */
+export const defaultsOf = ({ fields }: DataPlan): Stored[] => fields.map(({ initial }) => initial);
 
 export const isLocal = ({ purpose }: DataPlan) => purpose.scope === 'local';
 export const isPresentation = ({ purpose }: DataPlan) => purpose.scope === 'presentation';
@@ -251,7 +254,6 @@ export const TIME_PLAN: DataPlan = {
     name,
     first,
     length: undefined,
-    place: undefined,
   })),
   purpose: { scope: 'world' },
   serial: 0,

@@ -5,13 +5,13 @@ import type { Refuse } from './names.ts';
 import { keyPath } from './paths.ts';
 import { isPresentation, type DataPlan, type TermPlan } from './plan.ts';
 
-/** One that the term shows to its rule, or matches by. A spawn only gives it. */
+/** A presentation component that the term reads, writes or filters by. Spawning one does not count. */
 function presentationSeenBy(term: TermPlan): DataPlan | undefined {
   if (term.subject === 'anyOf') return term.components.find(isPresentation);
   return 'data' in term && isPresentation(term.data) ? term.data : undefined;
 }
 
-/** What a rule has yet to see of these is part of the state. */
+/** The term's name if it has a cursor, since a cursor's position is part of the state. */
 function historyReadBy(term: TermPlan): string | undefined {
   if (term.subject === 'removed') return 'removed';
   return term.subject === 'data' ? term.since : undefined;

@@ -2,7 +2,7 @@
 
 import { RuleError } from '../errors.ts';
 import type { ConstraintPlan, DataPlan, FieldRef, RulePlan, TermPlan } from './plan.ts';
-import { areTwins, convertInitial, lostProperty, sourcesOf } from './versions.ts';
+import { haveSameFields, convertInitial, lostProperty, sourcesOf } from './versions.ts';
 
 /** The version of a definition that a rule must use. */
 export type Versions = (plan: DataPlan) => DataPlan;
@@ -24,7 +24,7 @@ export function rebaseRule(rule: RulePlan, versions: Versions): RulePlan {
   const update: Versions = (old) => {
     const now = versions(old);
     const lost = lostProperty(old, now);
-    if (lost === undefined && (rule.cpp === undefined || areTwins(old, now))) return now;
+    if (lost === undefined && (rule.cpp === undefined || haveSameFields(old, now))) return now;
     throw new RuleError(
       'duplicate-name',
       rule.name,

@@ -3,7 +3,7 @@ import { branded, RULE, seal } from './brand.ts';
 import { checkCondition } from './conditions.ts';
 import { describe } from './describe.ts';
 import type { WhenInput } from './input-types.ts';
-import { figure, LIMITS } from './limits.ts';
+import { withCommas, LIMITS } from './limits.ts';
 import { checkName, checkOptions, type Refuse } from './names.ts';
 import type { RulePlan, RuleSetPlan, RunMode } from './plan.ts';
 import { planRule } from './plan-rule.ts';
@@ -90,7 +90,7 @@ export function ruleSet<Q extends Query, Uses extends object = Record<never, nev
   }
   const taken = 1 + countPlaces(members);
   if (taken > LIMITS.listPlaces) {
-    throw refuse(`can unfold to at most ${figure(LIMITS.listPlaces)} rules and sets`);
+    throw refuse(`can unfold to at most ${withCommas(LIMITS.listPlaces)} rules and sets`);
   }
   const { when } = checkOptions(options, ['when'], refuse);
   const plan: RuleSetPlan = { kind: 'set', name, members, gate: planGate(name, when, refuse) };

@@ -3,7 +3,7 @@
 import { PreceptError } from '../errors.ts';
 import { PARTS } from './brand.ts';
 import { describe } from './describe.ts';
-import { isFresh, made } from './fresh.ts';
+import { isFresh, resolveFresh } from './fresh.ts';
 import { fixedPart, singleValues, type BulkSpawnable, type InitialPart } from './initial.ts';
 import type { Boxed, DataPlan, Stored } from './plan.ts';
 import { encodeColumns, type Column, type HandleColumn, type PossibleColumn } from './values.ts';
@@ -18,7 +18,7 @@ export interface SpawnPart<Value = Stored> {
   readonly values: readonly Value[];
 }
 
-/** Knows the version of each definition that a world has now. */
+/** Gives a world's present version of a definition, which a hot reload may have replaced. */
 export interface Versioned {
   current(plan: DataPlan): DataPlan;
 }
@@ -67,7 +67,7 @@ function collectParts(
 export function spawnParts(spawnables: readonly unknown[], world?: Versioned): SpawnPart[] {
   const parts = collectParts('spawn', spawnables, world);
   return parts.some((part) => part.columns || part.values.some(isFresh))
-    ? parts.map((part) => fixedPart(part.component, singleValues(part).map(made)))
+    ? parts.map((part) => fixedPart(part.component, singleValues(part).map(resolveFresh)))
     : parts;
 }
 
@@ -101,7 +101,7 @@ export function spawnManyParts(
   return collectParts('spawnMany', spawnables, world).map(({ component, values, columns }) => {
     const bulk: BulkValue[] = [...values];
     putColumns(component, count, columns ?? [], bulk);
-    const column = (value: Boxed) => Array.from({ length: count }, () => made(value));
+    const column = (value: Boxed) => Array.from({ length: count }, () => resolveFresh(value));
     return { component, values: bulk.map((value) => (isFresh(value) ? column(value) : value)) };
   });
 }

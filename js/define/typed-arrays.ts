@@ -38,3 +38,12 @@ export function codeUnits(text: string): Uint16Array<ArrayBuffer> {
   for (let at = 0; at < units.length; at++) units[at] = text.charCodeAt(at);
   return units;
 }
+
+/** A view of the bytes of any view or `ArrayBuffer`, from any realm; `undefined` for other values. */
+export function asBytes(value: unknown): Uint8Array | undefined {
+  if (ArrayBuffer.isView(value)) {
+    return new Uint8Array(value.buffer, value.byteOffset, value.byteLength);
+  }
+  const isArrayBuffer = Object.prototype.toString.call(value) === '[object ArrayBuffer]';
+  return isArrayBuffer ? new Uint8Array(value as ArrayBuffer) : undefined;
+}

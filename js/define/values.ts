@@ -4,7 +4,7 @@ import { PreceptError } from '../errors.ts';
 import type { MEANINGS } from '../generated/enums.ts';
 import { describe, describeChoices } from './describe.ts';
 import { Fresh } from './fresh.ts';
-import { figure, LIMITS } from './limits.ts';
+import { withCommas, LIMITS } from './limits.ts';
 import { encodeList, encodeSomeElements, encodeWholeBuffer } from './container-values.ts';
 import type { Encoded } from './container-values.ts';
 import { elementsOf } from './containers.ts';
@@ -82,7 +82,9 @@ export function tryEncodeField(field: FieldPlan, value: unknown): Stored | undef
   }
 }
 
-const isId = (value: unknown) => Number.isSafeInteger(value) && (value as number) > 0;
+/** Whether it has the form of an entity id. */
+export const isId = (value: unknown): value is number =>
+  Number.isSafeInteger(value) && (value as number) > 0;
 
 /** The same for a value from outside a rule, where an entity must at least look like an id. */
 export function tryEncodeHostField(field: FieldPlan, value: unknown): Stored | undefined {
@@ -103,7 +105,7 @@ const WANTED = {
 /** Why `tryEncodeField` refused, such as `takes a number, but got "1"`. */
 export function fieldProblem(field: FieldPlan, value: unknown): string {
   if (field.kind === 'string' && typeof value === 'string') {
-    return `takes at most ${figure(LIMITS.stringUnits)} code units, but got ${figure(value.length)}`;
+    return `takes at most ${withCommas(LIMITS.stringUnits)} code units, but got ${withCommas(value.length)}`;
   }
   const wanted =
     field.kind === 'oneOf' ? `one of ${describeChoices(field.options)}` : WANTED[field.kind];
@@ -225,7 +227,7 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
 /** A named field's value that `spawnMany` would take for a column. */
 export type PossibleColumn = readonly [PropertyPlan, ArrayLike<unknown>];
 
-/** Stands in for `tryEncodeHostField`, but for a number given to a number field. */
+/** Used in place of `tryEncodeHostField`, except for a number that is given to a number field. */
 type Encode = typeof tryEncodeHostField;
 
 function mayBeColumn(

@@ -1,7 +1,7 @@
 /** Versions of one definition: each reload of a module makes another. Their fields match by name. */
 
 import { elementsOf, listText } from './containers.ts';
-import { isList } from './plan.ts';
+import { defaultsOf, isList } from './plan.ts';
 import { PreceptError } from '../errors.ts';
 import { describe } from './describe.ts';
 import type { DataPlan, FieldPlan, PropertyPlan, Stored } from './plan.ts';
@@ -22,7 +22,7 @@ export function propertyType({ fields }: Shape, { first, length }: PropertyPlan)
 export const findProperty = ({ properties }: Shape, name: string) =>
   properties.find((property) => property.name === name);
 
-/** The first that the new version lacks. */
+/** The first property that the new version lacks. */
 export const lostProperty = (old: Shape, now: Shape) =>
   old === now ? undefined : old.properties.find(({ name }) => !findProperty(now, name));
 
@@ -40,7 +40,7 @@ function isSameField(a: FieldPlan, b: FieldPlan): boolean {
 }
 
 /** Whether two versions have the same fields and defaults, so that either can serve for both. */
-export const areTwins = (a: Shape, b: Shape) =>
+export const haveSameFields = (a: Shape, b: Shape) =>
   a === b ||
   (a.fields.length === b.fields.length &&
     a.fields.every((field, index) => isSameField(field, b.fields[index])));
@@ -65,8 +65,8 @@ export function conversionProblem(from: Shape, to: DataPlan): string | undefined
     if (now && !isSameType(from, old, to, now)) {
       return `${subject} as ${propertyType(from, old)}, but it is now ${propertyType(to, now)}`;
     }
-    const heir = now ? undefined : gained.find((each) => isSameType(from, old, to, each));
-    if (heir) return `${subject}, which may have been renamed to ${to.name}.${heir.name}`;
+    const renamed = now ? undefined : gained.find((each) => isSameType(from, old, to, each));
+    if (renamed) return `${subject}, which may have been renamed to ${to.name}.${renamed.name}`;
   }
   return undefined;
 }
@@ -103,7 +103,7 @@ export function convertInitial(
   to: DataPlan,
   given: unknown = {},
 ): Stored[] {
-  const converted = to.fields.map(({ initial }) => initial);
+  const converted = defaultsOf(to);
   const sources = sourcesOf(from, to);
   for (const { name, first, length = 1 } of from.properties) {
     const isGiven = (given as Record<string, unknown>)[name] !== undefined;

@@ -1,12 +1,11 @@
 /** A field's value as the text in its editor, and back. */
 
-import { figure } from '../define/limits.ts';
+import { withCommas } from '../define/limits.ts';
 import { describe } from '../define/describe.ts';
 import { isPlainObject } from '../define/names.ts';
 import type { ContainerPlan, FieldPlan, Storage } from '../define/plan.ts';
-import { tryEncodeField } from '../define/values.ts';
+import { isId, tryEncodeField } from '../define/values.ts';
 import { PreceptError } from '../errors.ts';
-import { isId } from '../world/references.ts';
 
 const MOST_F32_DIGITS = 9;
 /** An object with more values than this, or more text, is not shown as JSON. */
@@ -42,7 +41,7 @@ export function summarise({ element }: ContainerPlan, elements: ArrayLike<unknow
   const first = Array.prototype.slice.call(elements, 0, SUMMARY_ELEMENTS);
   const more = elements.length > first.length ? ', …' : '';
   const texts = first.map((value) => toText(element, value));
-  return `${figure(elements.length)} elements: ${texts.join(', ')}${more}`;
+  return `${withCommas(elements.length)} elements: ${texts.join(', ')}${more}`;
 }
 
 /** `undefined` for what is not edited as text, such as a mesh, a buffer or a long list. */

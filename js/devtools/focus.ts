@@ -1,10 +1,10 @@
-/** Keeps the focus where a user of the keyboard can go on from. A pointer leaves it to the game. */
+/** Moves the focus for users of the keyboard. After a click, it stays with the game. */
 
 /** The inspectors whose last input was a key. */
 const byKeyboard = new WeakSet<Node>();
 
 /** Focuses it if the keyboard is in use, even if Tab would pass it by. */
-export function leadTo(element: HTMLElement | null | undefined): void {
+export function moveFocus(element: HTMLElement | null | undefined): void {
   if (!element || !byKeyboard.has(element.getRootNode())) return;
   if (element.tabIndex < 0) element.tabIndex = -1;
   element.focus();
@@ -23,9 +23,9 @@ export function keepFocus(root: ShadowRoot): () => void {
   root.addEventListener('focusin', (event) => (path = event.composedPath() as HTMLElement[]));
   const observer = new MutationObserver(() => {
     if (path.at(0)?.isConnected !== false) return;
-    const heir = path.find((element) => element.isConnected);
+    const ancestor = path.find((element) => element.isConnected);
     path = [];
-    if (page.activeElement === page.body) leadTo(heir);
+    if (page.activeElement === page.body) moveFocus(ancestor);
   });
   observer.observe(root, { childList: true, subtree: true });
   return () => {

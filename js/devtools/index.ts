@@ -3,10 +3,10 @@
 import { describe } from '../define/describe.ts';
 import { isPlainObject } from '../define/names.ts';
 import { PreceptError } from '../errors.ts';
+import { badArgument } from '../world/arguments.ts';
 import type { Explanation } from '../world/explain.ts';
-import { INSIDE, type Inside } from '../world/inside.ts';
+import { INTERNALS, type Internals } from '../world/internals.ts';
 import { DISPOSE } from '../world/disposal.ts';
-import { badArgument } from '../world/options.ts';
 import type { World } from '../world/world.ts';
 import { LiveWorld } from './live-world.ts';
 import { mount } from './mount.ts';
@@ -36,7 +36,7 @@ export interface Inspector {
   [Symbol.dispose](): void;
 }
 
-function checkOptions(options: unknown): InspectorOptions {
+function inspectorSettings(options: unknown): InspectorOptions {
   if (!isPlainObject(options)) throw badArgument('inspect', 'options third, or nothing', options);
   const { cannotPause, ...rest } = options as Record<string, unknown>;
   const unknown = Object.keys(rest).at(0);
@@ -64,13 +64,13 @@ export function inspect(
   element?: Element,
   options: InspectorOptions = {},
 ): Inspector {
-  const inside = (source as { [INSIDE]?: Inside } | null | undefined)?.[INSIDE];
-  if (!inside && source !== undefined && !isPlainObject(source)) {
+  const internals = (source as { [INTERNALS]?: Internals } | null | undefined)?.[INTERNALS];
+  if (!internals && source !== undefined && !isPlainObject(source)) {
     const wanted = 'a world that this copy of precept-ecr made, or an explain() result';
     throw badArgument('inspect', wanted, source);
   }
-  const saved = inside ? undefined : source && checkExplanation(source, "inspect()'s argument");
-  const { cannotPause } = checkOptions(options);
+  const saved = internals ? undefined : source && checkExplanation(source, "inspect()'s argument");
+  const { cannotPause } = inspectorSettings(options);
   if (typeof document === 'undefined') {
     throw new PreceptError(
       'invalid-argument',
@@ -82,7 +82,7 @@ export function inspect(
     throw badArgument('inspect', 'an element second, or nothing', element);
   }
 
-  let live = inside && new LiveWorld(source as World, inside);
+  let live = internals && new LiveWorld(source as World, internals);
   let resolveClosed: () => void;
   const closed = new Promise<void>((resolve) => (resolveClosed = resolve));
   const close = () => {

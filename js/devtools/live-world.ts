@@ -4,7 +4,7 @@ import type { DataPlan, RulePlan } from '../define/plan.ts';
 import type { Rule } from '../define/rule.ts';
 import { NO_ENTITY, type Runnable, type Timeline } from '../engines/interface/engine.ts';
 import type { Explanation } from '../world/explain.ts';
-import type { Inside } from '../world/inside.ts';
+import type { Internals } from '../world/internals.ts';
 import { definitionsOf } from '../engines/js-rule/term-tree.ts';
 import type { Stats, World } from '../world/world.ts';
 import { listingsOf, type Listing } from './listing.ts';
@@ -35,29 +35,29 @@ export class LiveWorld {
   readonly world: World;
   readonly pause: Pause;
   readonly costs = new RuleCosts();
-  readonly #inside: Inside;
+  readonly #internals: Internals;
   #explained: { of: object; explanation: Explanation; expires: number } | undefined;
   #definitions: readonly DataPlan[] = [];
   #edition = 0;
 
-  constructor(world: World, inside: Inside) {
-    inside.guard.enter().timeline(true);
+  constructor(world: World, internals: Internals) {
+    internals.guard.enter().timeline(true);
     this.world = world;
-    this.#inside = inside;
-    this.pause = Pause.join(inside);
+    this.#internals = internals;
+    this.pause = Pause.join(internals);
   }
 
   close(): void {
-    const { guard } = this.#inside;
+    const { guard } = this.#internals;
     this.pause.leave();
     // A rule may have closed the inspector, and the world takes no calls until that has ended.
     queueMicrotask(() => {
-      if (!guard.disposed && !this.#inside.gate) guard.enter().timeline(false);
+      if (!guard.disposed && !this.#internals.tickControl) guard.enter().timeline(false);
     });
   }
 
   get disposed(): boolean {
-    return this.#inside.guard.disposed;
+    return this.#internals.guard.disposed;
   }
 
   /** The same object until the rules change, or with `current` until fusion may have. */
@@ -74,12 +74,12 @@ export class LiveWorld {
 
   /** Every rule and set, listed or not. */
   get runnables(): ReadonlyMap<string, Runnable> {
-    return this.#inside.rules.byName;
+    return this.#internals.rules.byName;
   }
 
   /** All but the locals, by name. It is the same array until the world meets another or reloads one. */
   get definitions(): readonly DataPlan[] {
-    const { registry } = this.#inside;
+    const { registry } = this.#internals;
     const [all, edition] = [registry.all(), registry.edition];
     if (all.length !== this.#definitions.length || edition !== this.#edition) {
       this.#edition = edition;
@@ -104,16 +104,16 @@ export class LiveWorld {
 
   /** Compiling reads `uses`, whose getters must not call the world. */
   listings(plan: RulePlan): Listing[] {
-    return this.#inside.guard.exclusively(() => listingsOf(plan));
+    return this.#internals.guard.exclusively(() => listingsOf(plan));
   }
 
   timeline(): Timeline {
-    return this.#inside.guard.enter().timeline(true);
+    return this.#internals.guard.enter().timeline(true);
   }
 
   /** The names of the rules and sets whose own switch is off. */
   switchedOff(): string[] {
-    const engine = this.#inside.guard.enter();
+    const engine = this.#internals.guard.enter();
     return [...this.runnables.values()].flatMap((plan) =>
       engine.isEnabled(plan) ? [] : plan.name,
     );
@@ -125,11 +125,11 @@ export class LiveWorld {
 
   /** The entities that have all of these components. */
   matches(required: readonly DataPlan[]) {
-    return this.#inside.guard.enter().query({ required, excluded: [], anyOf: [] });
+    return this.#internals.guard.enter().query({ required, excluded: [], anyOf: [] });
   }
 
   /** Gives, for any id, those of `components` that the entity has. */
-  sorter(components: readonly DataPlan[]): (id: number) => DataPlan[] {
+  componentFinder(components: readonly DataPlan[]): (id: number) => DataPlan[] {
     const handles = components.map(asComponent);
     return (id) => components.filter((_, at) => this.world.has(id, handles[at]));
   }

@@ -14,7 +14,7 @@ export interface Selection {
 export const keyOf = ({ kind, name }: Selection) => `${kind} ${name}`;
 
 /** All of one rule's borrows of one thing. */
-export interface Loan {
+export interface Usage {
   readonly rule: Selection;
   readonly data: Data;
   readonly mode: Mode;
@@ -29,7 +29,7 @@ export interface Outline {
   /** By name. */
   readonly data: readonly Data[];
   /** By the key of either side. */
-  readonly loans: ReadonlyMap<string, readonly Loan[]>;
+  readonly usages: ReadonlyMap<string, readonly Usage[]>;
   /** By rule: a number from 1 that the rules which are fused together share. */
   readonly fusions: ReadonlyMap<string, number>;
 }
@@ -48,7 +48,7 @@ export function groupBy<Item, Key>(
   return groups;
 }
 
-function loansOf(name: string, places: readonly RuleExplanation[]): Loan[] {
+function usagesOf(name: string, places: readonly RuleExplanation[]): Usage[] {
   const borrows = places.flatMap((place) => place.borrows);
   return [...groupBy(borrows, (borrow) => [keyOf(borrow)]).values()].map((uses) => ({
     rule: { kind: 'rule', name },
@@ -74,13 +74,13 @@ const byName = new Intl.Collator('en', { numeric: true });
 /** @param known definitions to list even if no rule borrows them. */
 export function outlineOf({ rules: places }: Explanation, known: readonly Data[]): Outline {
   const listings = [...groupBy(places, ({ name }) => [name])];
-  const loans = listings.flatMap(([name, own]) => loansOf(name, own));
-  const data = new Map([...known, ...loans.map((loan) => loan.data)].map((d) => [keyOf(d), d]));
+  const usages = listings.flatMap(([name, own]) => usagesOf(name, own));
+  const data = new Map([...known, ...usages.map((usage) => usage.data)].map((d) => [keyOf(d), d]));
   return {
     places,
     rules: new Map(listings.map(([name, [first]]) => [name, first])),
     data: [...data.values()].sort((a, b) => byName.compare(a.name, b.name)),
-    loans: groupBy(loans, (loan) => [keyOf(loan.rule), keyOf(loan.data)]),
+    usages: groupBy(usages, (usage) => [keyOf(usage.rule), keyOf(usage.data)]),
     fusions: fusionsOf(places),
   };
 }

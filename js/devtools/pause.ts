@@ -1,27 +1,28 @@
-import type { Inside, TickGate } from '../world/inside.ts';
+import type { Internals, TickControl } from '../world/internals.ts';
 import type { World } from '../world/world.ts';
 
 /** The step of a world that its game has not yet ticked. */
 const USUAL_DT = 1 / 60;
 
 /** Holds back the calls that a game makes to `world.tick`. A world's inspectors share one. */
-export class Pause implements TickGate {
+export class Pause implements TickControl {
   skipped = false;
-  readonly #inside: Inside;
+  readonly #internals: Internals;
   #paused = false;
   #users = 0;
   /** Steps that were asked for and have not run. */
   #owed = 0;
   #dt = USUAL_DT;
 
-  private constructor(inside: Inside) {
-    this.#inside = inside;
+  private constructor(internals: Internals) {
+    this.#internals = internals;
   }
 
   /** Call `leave` once for each of these. */
-  static join(inside: Inside): Pause {
-    const pause = inside.gate instanceof Pause ? inside.gate : new Pause(inside);
-    inside.gate = pause;
+  static join(internals: Internals): Pause {
+    const pause =
+      internals.tickControl instanceof Pause ? internals.tickControl : new Pause(internals);
+    internals.tickControl = pause;
     pause.#users++;
     return pause;
   }
@@ -30,7 +31,7 @@ export class Pause implements TickGate {
   leave(): void {
     if (--this.#users > 0) return;
     this.paused = false;
-    this.#inside.gate = undefined;
+    this.#internals.tickControl = undefined;
   }
 
   get paused(): boolean {

@@ -2,7 +2,7 @@
 
 import type { Storage } from '../define/plan.ts';
 import { COLUMN_TYPES, type Column } from '../define/typed-arrays.ts';
-import { damaged, putSize, SIZE_BYTES, type Frame } from './messages.ts';
+import { damaged, putSize, SIZE_BYTES, type Frame } from './frames.ts';
 
 /** Numbers pass through here, as making a `DataView` for each message costs more than filling it. */
 const scratch = /* @__PURE__ */ new Uint8Array(8);

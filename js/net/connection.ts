@@ -1,6 +1,6 @@
 import { PreceptError } from '../errors.ts';
-import { badArgument } from '../world/options.ts';
-import { SIZE_BYTES, sizeAt, type Frame } from './messages.ts';
+import { badArgument } from '../world/arguments.ts';
+import { SIZE_BYTES, sizeAt, type Frame } from './frames.ts';
 import type { Transport } from './transport.ts';
 
 export interface ConnectionListener {

@@ -5,10 +5,9 @@ import { array, bool, f64, sealField } from '../define/fields.ts';
 import type { ArrayField, Field, Fields, Values } from '../define/fields.ts';
 import { rule, type Rule } from '../define/rule.ts';
 import { maybe, read, write } from '../define/terms.ts';
-import { badArgument } from '../world/options.ts';
-import { refusal } from '../world/where.ts';
-import { tracksOf } from './blending.ts';
-import type { Angles } from './client.ts';
+import { badArgument, refusal } from '../world/arguments.ts';
+import { tracksOf } from './client/blending.ts';
+import type { Angles } from './client/client.ts';
 import { OptionReader } from './options.ts';
 
 const CALL = 'history';

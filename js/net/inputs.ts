@@ -1,12 +1,24 @@
 /** What a client may send. Both ends check it: the client to explain, and the server to be safe. */
 
-import { dataPlan } from '../define/data.ts';
+import { dataPlan, type EventDefinition } from '../define/data.ts';
 import { describe } from '../define/describe.ts';
-import type { DataPlan, FieldPlan, Stored } from '../define/plan.ts';
+import { defaultsOf, type DataPlan, type FieldPlan, type Stored } from '../define/plan.ts';
 import { checkFieldNames, decodeFields, tryEncodeHostField } from '../define/values.ts';
 import { tryEncodeProperty } from '../define/values.ts';
 import { typeName } from '../define/versions.ts';
 import { PreceptError } from '../errors.ts';
+import type { World } from '../world/world.ts';
+import { fnv1a } from './fnv1a.ts';
+
+export interface Input {
+  readonly event: EventDefinition;
+  readonly fields: Record<string, unknown>;
+  /** The earliest step in which it may take effect. */
+  step: number;
+}
+
+export const emitInput = (world: World, { event, fields }: Input, sender: string) =>
+  world.emit(event, { ...fields, sender });
 
 export function inputPlan(call: string, event: unknown): DataPlan {
   const plan = dataPlan(event, call, 'event');
@@ -22,18 +34,16 @@ export function inputPlan(call: string, event: unknown): DataPlan {
 
 const hashes = /* @__PURE__ */ new WeakMap<DataPlan, number>();
 
-/** Equal for definitions that take the same records. It is FNV-1a. */
+/** Equal for definitions that take the same records. */
 export function schemaHash(plan: DataPlan): number {
   let hash = hashes.get(plan);
   if (hash !== undefined) return hash;
-  hash = 0x811c9dc5;
-  for (const field of plan.fields) {
+  const fields = plan.fields.map((field) => {
     const { name, storage, options, quantising } = field;
     const kind = field.element ? typeName(field) : field.kind;
-    const text = JSON.stringify([name, kind, storage, options, quantising?.min, quantising?.max]);
-    for (let i = 0; i < text.length; i++) hash = Math.imul(hash ^ text.charCodeAt(i), 0x01000193);
-  }
-  hashes.set(plan, (hash >>>= 0));
+    return JSON.stringify([name, kind, storage, options, quantising?.min, quantising?.max]);
+  });
+  hashes.set(plan, (hash = fnv1a(fields.join(''))));
   return hash;
 }
 
@@ -54,7 +64,7 @@ export function checkInput(plan: DataPlan, record: unknown): Record<string, unkn
   const given = checkFieldNames(plan, record);
   if (given.sender !== undefined) throw refuse('sender is set by the server');
 
-  const values = plan.fields.map((field) => field.initial);
+  const values = defaultsOf(plan);
   const put = (field: number, stored: Stored) => (values[field] = stored);
   const encode = (field: FieldPlan, value: unknown) => {
     const stored = tryEncodeHostField(field, value);

@@ -1,6 +1,6 @@
 /**
- * What the two ends say. A frame is a little-endian 32-bit size and a body. The bodies here are
- * JSON; updates.ts has the binary ones, which flow all the time.
+ * The JSON messages between a server and its clients, each in a frame of frames.ts. updates.ts has
+ * the binary ones, which flow all the time.
  *
  * A **step** counts one server's ticks. Unlike `Time.tick`, it does not jump when a save is loaded.
  *
@@ -8,14 +8,15 @@
  * the number of a hello, so that its bytes hold nothing random and nothing about other clients.
  */
 
-import { isRecord } from '../define/values.ts';
 import { PreceptError } from '../errors.ts';
+import { damaged, isCount, isSmallCount, tryJson } from './frames.ts';
 
 export const PROTOCOL_VERSION = 2;
-export const SIZE_BYTES = 4;
 /** With Colyseus's own header, this still fits the 4 KiB that its sockets take. */
 export const MOST_CLIENT_BYTES = 4000;
 export const MOST_SERVER_BYTES = 2 ** 29;
+/** An error's message is cut to this, so that it fits in a client's message. */
+export const LONGEST_REASON = 500;
 /** The inputs of one client that may be waiting for their tick. */
 export const MOST_WAITING_INPUTS = 1024;
 
@@ -26,7 +27,7 @@ export interface Hello {
   key: string;
   /** Counts this client's hellos, from 1. */
   number: number;
-  /** That of the last welcome, or 0. */
+  /** The epoch of the last welcome, or 0. */
   epoch: number;
   /** The number of the batch of records that it needs next. */
   records: number;
@@ -45,7 +46,7 @@ export type ClientMessage =
 
 /** What has become of one client's inputs. It is saved with the world that they changed. */
 export interface Ledger {
-  /** The hello that opened it. One that a client does not know says nothing of earlier inputs. */
+  /** The number of the hello that opened it. A client that finds a new id cannot tell what became of its earlier inputs. */
   readonly id: number;
   /** The inputs that have had their turn. The client numbers the next from here. */
   count: number;
@@ -96,58 +97,10 @@ export type ServerMessage =
   | { type: 'missed'; records: number }
   | Bye;
 
-export type Frame = Uint8Array<ArrayBuffer>;
-
 const LONGEST_KEY = 64;
-
-export const damaged = (problem: string) => new PreceptError('damaged-bytes', problem);
 
 export const outdated = (problem: string, cause?: unknown) =>
   new PreceptError('schema-mismatch', `the client is outdated: ${problem}`, { cause });
-
-const encoder = /* @__PURE__ */ new TextEncoder();
-const decoder = /* @__PURE__ */ new TextDecoder();
-
-export const sizeAt = (bytes: Uint8Array, at = 0) =>
-  (bytes[at] | (bytes[at + 1] << 8) | (bytes[at + 2] << 16) | (bytes[at + 3] << 24)) >>> 0;
-
-export function putSize(bytes: Uint8Array, at: number, size: number): void {
-  for (let i = 0; i < SIZE_BYTES; i++) bytes[at + i] = size >>> (8 * i);
-}
-
-export function concatenate(parts: readonly Uint8Array[]): Frame {
-  const whole = new Uint8Array(parts.reduce((bytes, { length }) => bytes + length, 0));
-  let at = 0;
-  for (const part of parts) {
-    whole.set(part, at);
-    at += part.length;
-  }
-  return whole;
-}
-
-export function jsonFrame(value: object): Frame {
-  const body = encoder.encode(JSON.stringify(value));
-  const frame = new Uint8Array(SIZE_BYTES + body.length);
-  putSize(frame, 0, body.length);
-  frame.set(body, SIZE_BYTES);
-  return frame;
-}
-
-/** The object in a body, if it holds one. */
-export function tryJson(body: Uint8Array): Record<string, unknown> | undefined {
-  try {
-    const value: unknown = JSON.parse(decoder.decode(body));
-    return isRecord(value) ? value : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
-export const isCount = (value: unknown): value is number =>
-  Number.isSafeInteger(value) && (value as number) >= 0;
-
-/** Leaves room to count on from a number that a client has chosen. */
-const isModest = (value: unknown) => isCount(value) && value < 2 ** 48;
 
 function isWellFormed(message: Record<string, unknown>): boolean {
   const { type, key, number, epoch, records, event, step, reason } = message;
@@ -156,7 +109,7 @@ function isWellFormed(message: Record<string, unknown>): boolean {
       return (
         typeof key === 'string' &&
         key.length <= LONGEST_KEY &&
-        [number, epoch, records].every(isModest)
+        [number, epoch, records].every(isSmallCount)
       );
     case 'input':
       return typeof event === 'string' && isCount(step);
@@ -175,10 +128,4 @@ export function readClientMessage(body: Uint8Array): ClientMessage {
   }
   if (message === undefined || !isWellFormed(message)) throw damaged('a message is malformed');
   return message as ClientMessage;
-}
-
-/** Random hexadecimal digits, two for each byte. */
-export function randomName(bytes: number): string {
-  const random = crypto.getRandomValues(new Uint8Array(bytes));
-  return Array.from(random, (byte) => byte.toString(16).padStart(2, '0')).join('');
 }

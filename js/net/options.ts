@@ -1,6 +1,5 @@
-import { refusal } from '../world/where.ts';
+import { badArgument, refusal } from '../world/arguments.ts';
 import { checkOptions } from '../define/names.ts';
-import { badArgument } from '../world/options.ts';
 import type { World } from '../world/world.ts';
 
 export function checkWorld(call: string, world: unknown): World {

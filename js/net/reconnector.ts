@@ -1,7 +1,8 @@
 import { PreceptError } from '../errors.ts';
-import type { ClientOptions } from './client.ts';
+import type { ClientOptions } from './client/client.ts';
 import { checkTransport, Connection, Traffic, type ConnectionListener } from './connection.ts';
-import { MOST_SERVER_BYTES, type Frame } from './messages.ts';
+import type { Frame } from './frames.ts';
+import { MOST_SERVER_BYTES } from './messages.ts';
 import type { Transport } from './transport.ts';
 
 const FIRST_WAIT_MILLISECONDS = 250;

@@ -3,10 +3,10 @@
 import type { DataPlan, FieldPlan, Storage } from '../define/plan.ts';
 import { isRecord } from '../define/values.ts';
 import { isStorage, type ByteReader, type ByteWriter } from './bytes.ts';
-import { damaged, isCount } from './messages.ts';
+import { damaged, isCount } from './frames.ts';
 
 /** How one named field is written. A `oneOf` is the index of its option. */
-export interface Shape {
+export interface FieldShape {
   readonly type: Storage | 'bool' | 'entity' | 'string';
   /** That of an array. A list's own length comes before its elements. */
   readonly length?: number | 'list' | undefined;
@@ -14,12 +14,12 @@ export interface Shape {
   readonly range?: readonly [number, number] | undefined;
 }
 
-export interface FieldLayout extends Shape {
+export interface FieldLayout extends FieldShape {
   readonly name: string;
   readonly options?: readonly string[] | undefined;
 }
 
-function rangeOf({ kind, options, quantising, storage }: FieldPlan): Shape['range'] {
+function rangeOf({ kind, options, quantising, storage }: FieldPlan): FieldShape['range'] {
   if (kind === 'oneOf') return [0, options.length - 1];
   if (quantising === undefined) return undefined;
   const { min, max } = quantising;
@@ -42,7 +42,7 @@ export function layoutOf({ fields, properties }: DataPlan): FieldLayout[] {
   });
 }
 
-export function isShape(value: unknown): value is Shape {
+export function isFieldShape(value: unknown): value is FieldShape {
   if (!isRecord(value)) return false;
   const { type, length, range } = value;
   return (
@@ -54,7 +54,7 @@ export function isShape(value: unknown): value is Shape {
 }
 
 export function isFieldLayout(value: unknown): value is FieldLayout {
-  if (!isShape(value)) return false;
+  if (!isFieldShape(value)) return false;
   const { name, options = [] } = value as { name?: unknown; options?: unknown };
   return (
     typeof name === 'string' &&
@@ -84,7 +84,7 @@ export function writeRecord(
   }
 }
 
-type Readable = Shape & Pick<FieldLayout, 'options'>;
+type Readable = FieldShape & Pick<FieldLayout, 'options'>;
 
 function readValue(from: ByteReader, field: Readable, isInput: boolean): unknown {
   const { type, length, range, options } = field;

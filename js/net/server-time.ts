@@ -3,14 +3,15 @@ import { StepClock } from './step-clock.ts';
 
 /** Inputs are aimed this many steps after their likely arrival. */
 const MARGIN_STEPS = 1;
-/** Three in four of the recent messages would have been in time even without that. */
+/** An input's arrival is estimated by this quantile of recent messages' arrivals. */
 const ARRIVAL_QUANTILE = 0.75;
-/** Drawing stays far enough behind for all but this share of the updates of so many seconds, */
+/** Drawing stays far enough behind that only this share of recent updates would have been late. */
 const LATE_SHARE = 0.01;
+/** How far back updates count as recent. */
 const JITTER_SECONDS = 3;
-/** with this much to spare, */
+/** Drawing stays this much further behind, as a margin. */
 const SPARE_SECONDS = 0.02;
-/** but waits no longer than this for one that is late. */
+/** The most delay that late updates can add. */
 const MOST_JITTER_SECONDS = 0.4;
 
 /** One time here, in the server's steps with their fractions. */
@@ -29,7 +30,7 @@ export interface Moment {
 export class ServerTime {
   readonly tickRate: number;
   readonly sendRate: number;
-  /** That of the latest update. */
+  /** The step of the latest update. */
   confirmed = 0;
   readonly #updates: StepClock;
   readonly #arrivals: StepClock;

@@ -1,7 +1,7 @@
 const SAMPLES = 15;
-/** The clock runs this much fast or slow to reach a new estimate, */
+/** The clock runs this share fast or slow to reach a new estimate. */
 const SLEW = 0.1;
-/** unless it is further off than this. */
+/** A clock that is further off than this jumps to the estimate. */
 const JUMP_MILLISECONDS = 500;
 
 /** Estimates which of the server's steps goes with a time here, from pairs of the two. */

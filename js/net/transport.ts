@@ -1,4 +1,4 @@
-import { badArgument } from '../world/options.ts';
+import { badArgument } from '../world/arguments.ts';
 
 /** What a transport tells its user. */
 export interface Receiver {

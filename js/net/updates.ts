@@ -9,8 +9,8 @@
  * | Ack     | Client | The fields of an `Ack`                                   |
  */
 
-import { damaged, putSize, SIZE_BYTES, sizeAt, tryJson } from './messages.ts';
-import type { Frame, ServerMessage } from './messages.ts';
+import { damaged, putSize, SIZE_BYTES, sizeAt, tryJson, type Frame } from './frames.ts';
+import type { ServerMessage } from './messages.ts';
 
 export interface Update {
   type: 'update';

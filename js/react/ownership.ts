@@ -1,5 +1,5 @@
 import { useEffect, useMemo, useState } from 'react';
-import { badArgument } from '../world/options.ts';
+import { badArgument } from '../world/arguments.ts';
 import type { World } from '../world/world.ts';
 
 /**

@@ -1,8 +1,8 @@
 import { useCallback, useEffect, useRef, useSyncExternalStore } from 'react';
 import { branded } from '../define/brand.ts';
 import { PreceptError } from '../errors.ts';
+import { badArgument } from '../world/arguments.ts';
 import { CHANGES, type ChangeSignal } from '../world/change-signal.ts';
-import { badArgument } from '../world/options.ts';
 import type { World } from '../world/world.ts';
 
 export interface Reading<Value> {

@@ -3,7 +3,7 @@
  * a digest of each value that a rule follows in that way, and of each resource at its defaults.
  */
 
-import { spell } from '../define/json-numbers.ts';
+import { toJsonNumber } from '../define/json-numbers.ts';
 import { NO_ENTITY } from '../engines/interface/engine.ts';
 import type { JsonValue } from './json-value.ts';
 
@@ -21,7 +21,7 @@ function addText(seed: number, text: string): number {
 /** The order of keys and the spelling of numbers do not count. */
 export function checksumOf(value: unknown, depth = 0): number {
   if (typeof value !== 'object' || value === null)
-    return addText(1, JSON.stringify(spell(value) ?? null));
+    return addText(1, JSON.stringify(toJsonNumber(value) ?? null));
   let sum = Array.isArray(value) ? 2 : 3;
   for (const [key, item] of depth < DEEPEST_NESTING ? Object.entries(value) : []) {
     if (item !== undefined) sum = (sum + addText(checksumOf(item, depth + 1), key)) >>> 0;

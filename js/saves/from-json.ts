@@ -1,12 +1,12 @@
 import { describe } from '../define/describe.ts';
-import { unspell } from '../define/json-numbers.ts';
+import { fromJsonNumber } from '../define/json-numbers.ts';
 import { checkBudget } from '../define/limits.ts';
 import { isContainer, TIME_PLAN, type ContainerPlan, type DataPlan } from '../define/plan.ts';
 import type { FieldPlan, Stored } from '../define/plan.ts';
 import { encodeContainer, fieldProblem, tryEncodeField } from '../define/values.ts';
 import { propertyType } from '../define/versions.ts';
 import { PreceptError } from '../errors.ts';
-import { canBeId, GENERATION_UNIT, slotOf } from '../engines/interface/ids.ts';
+import { bySlot, canBeId, GENERATION_UNIT, slotOf } from '../engines/interface/ids.ts';
 import { NO_ENTITY } from '../engines/interface/engine.ts';
 import { tagPlainData } from '../engines/interface/plain-data.ts';
 import { checksumOf, type Checksums } from './checksums.ts';
@@ -47,7 +47,6 @@ const ADVICE = '; correct it, or load it with a `migrate` that converts it';
 
 const mismatch = (message: string) => new PreceptError('schema-mismatch', message);
 const idOf = (json: JsonValue, least = 1) => json.whole(least, Number.MAX_SAFE_INTEGER);
-const bySlot = (a: number, b: number) => slotOf(a) - slotOf(b);
 const wholes = (list: JsonValue) => list.items().map((item) => item.whole());
 
 /** See js/engines/interface/objects.ts. */
@@ -75,12 +74,13 @@ function checkTypes(plan: DataPlan, types: JsonValue, records: Records): void {
   const names = new Set(plan.properties.map(({ name }) => name));
   const gained = savedProperties(plan).filter(({ name }) => types.at(name).value === undefined);
   for (const [lost, type] of types.entries()) {
-    const heir = !names.has(lost) && gained.find((each) => propertyType(plan, each) === type.value);
+    const renamed =
+      !names.has(lost) && gained.find((each) => propertyType(plan, each) === type.value);
     // An edit may have moved the values already.
-    if (!heir || records.every(([, fields]) => fields.at(lost).value === undefined)) continue;
+    if (!renamed || records.every(([, fields]) => fields.at(lost).value === undefined)) continue;
     throw mismatch(
       `the save has ${plan.name}.${lost}, which may have been renamed to ` +
-        `${plan.name}.${heir.name}${MIGRATE}`,
+        `${plan.name}.${renamed.name}${MIGRATE}`,
     );
   }
 }
@@ -99,7 +99,7 @@ function storedOf(field: FieldPlan, json: JsonValue): Stored {
   if (isContainer(field)) return storedContainer(field, json);
   if (field.kind === 'object') return objectText(field, json);
   const isNumeric = field.kind === 'number' || field.kind === 'entity';
-  const value = isNumeric ? unspell(json.value) : json.value;
+  const value = isNumeric ? fromJsonNumber(json.value) : json.value;
   const stored = tryEncodeField(field, value);
   if (stored === undefined) {
     throw new PreceptError('invalid-value', `${json.path} ${fieldProblem(field, value)}${ADVICE}`);
@@ -257,7 +257,7 @@ class JsonImport {
       for (const [key, json] of fields.entries()) {
         const property = properties.get(key);
         if (property === undefined) {
-          // One that the save knew has been removed since. Any other is a slip of the hand.
+          // One that the save knew has been removed since. Any other is a typing mistake.
           if (types.at(key).value === undefined)
             throw fields.refuseKey(key, [...properties.keys()]);
         } else if (json.value !== undefined) {

@@ -1,5 +1,5 @@
 import { elementsOf } from '../define/containers.ts';
-import { spell } from '../define/json-numbers.ts';
+import { toJsonNumber } from '../define/json-numbers.ts';
 import { checkBudget, checkLimit, LIMITS } from '../define/limits.ts';
 import { isContainer } from '../define/plan.ts';
 import { decodeFields } from '../define/values.ts';
@@ -36,7 +36,7 @@ function fieldsOf({ name: owner, shape, rows }: SavedTable): SavedFields[] {
     const fields = decodeFields({ fields: shape.fields, properties }, row);
     for (const { name, first } of properties) {
       const text = row[first] as string;
-      if (shape.fields[first].kind !== 'object') fields[name] = spell(fields[name]);
+      if (shape.fields[first].kind !== 'object') fields[name] = toJsonNumber(fields[name]);
       else if (text === '') Reflect.deleteProperty(fields, name);
       else fields[name] = readText(`${owner}.${name}`, (): unknown => JSON.parse(text));
     }

@@ -1,37 +1,30 @@
 import type { Command } from '../batches/command.ts';
 import { budgetFor } from '../define/limits.ts';
 import { checkOptions } from '../define/names.ts';
+import { asBytes } from '../define/typed-arrays.ts';
+import { ALL_ENTITIES } from '../engines/interface/engine.ts';
 import { PreceptError } from '../errors.ts';
 import { originOf } from '../engines/interface/ids.ts';
 import type { Applied } from '../engines/interface/results.ts';
+import { badArgument, checkMaxBytes, refusal } from './arguments.ts';
 import type { Batch } from './batch.ts';
 import { CommandBudget } from './command-budget.ts';
 import { sourceOf, type BatchSource } from './feed.ts';
 import type { Guard } from './guard.ts';
-import { badArgument, checkMaxBytes } from './options.ts';
 import type { Registry } from './registry.ts';
 import { checkCommands, toPatch } from './from-commands.ts';
-import { refusal } from './where.ts';
 
 type Sender = BatchSource['sender'];
 
 const DEFAULT_MAX_BYTES = 512 * 2 ** 20;
 
-function asBytes(value: unknown): Uint8Array | undefined {
-  if (ArrayBuffer.isView(value)) {
-    return new Uint8Array(value.buffer, value.byteOffset, value.byteLength);
-  }
-  const isBuffer = Object.prototype.toString.call(value) === '[object ArrayBuffer]';
-  return isBuffer ? new Uint8Array(value as ArrayBuffer) : undefined;
-}
-
 /** `world.apply`, apart from telling the subscribers. */
 export class Applier {
   readonly #guard: Guard;
   readonly #registry: Registry;
-  /** For the feeds whose batches come as commands: the number of the last. */
+  /** For each feed whose batches are applied as commands: the number of its last batch. */
   readonly #numbers = new WeakMap<BatchSource, number>();
-  /** The worlds that those have come from, with the names of the definitions. */
+  /** The worlds that own those feeds, each with the names of the definitions that it has sent. */
   readonly #senders = new Map<Sender, Set<string>>();
 
   constructor(guard: Guard, registry: Registry) {
@@ -72,7 +65,7 @@ export class Applier {
 
   #destroyAllOf({ origin }: Sender): Command[] {
     const engine = this.#guard.enter();
-    const living = engine.query({ required: [], excluded: [], anyOf: [] }).entities();
+    const living = engine.query(ALL_ENTITIES).entities();
     return [...living]
       .filter((id) => originOf(id) === origin)
       .filter((id) => engine.occupant(id)?.isOwn === false)
@@ -97,7 +90,9 @@ export class Applier {
   #applyBatch(batch: Batch, source: BatchSource, maxBytes: number | undefined): Applied {
     const registry = this.#registry;
     const encodes = source.encodes && this.#guard.enter().apply !== undefined;
-    registry.meetAll(source.definitions.filter(({ name }) => registry.named(name) === undefined));
+    registry.registerAll(
+      source.definitions.filter(({ name }) => registry.named(name) === undefined),
+    );
     if (encodes) return this.#applyBytes(batch.encode(), maxBytes);
 
     const { tick, number } = batch;

@@ -2,13 +2,13 @@
 export const CHANGES = Symbol('changes');
 
 export interface ChangeListener {
-  /** Called as the first call of a run begins, so it must not read the world. */
+  /** Called during the first call that changes the world, so it must not read the world. */
   before(): void;
   after(): void;
 }
 
 /**
- * Tells listeners that a world may have changed. They hear of a run of calls once, in a microtask,
+ * Tells listeners that a world may have changed. They hear of a series of calls once, in a microtask,
  * so that they are free to read the world and a loop of calls pays for one reading.
  */
 export class ChangeSignal {

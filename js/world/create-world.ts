@@ -1,11 +1,11 @@
 import type { Engine } from '../engines/interface/engine.ts';
 import { loadCore } from '../engines/wasm/core/load.ts';
 import { Facade } from './facade.ts';
-import { checkOptions, type WorldOptions } from './options.ts';
+import { worldSettings, type Settings, type WorldOptions } from './options.ts';
 import type { World } from './world.ts';
 
 /** A program downloads only the engine that it uses. */
-async function createEngine(settings: ReturnType<typeof checkOptions>): Promise<Engine> {
+async function createEngine(settings: Settings): Promise<Engine> {
   const { store, threads, core } = settings;
   if (store) return (await import('../engines/simulation/simulation.ts')).simulate(store, settings);
   const [{ WasmEngine }, loaded] = await Promise.all([
@@ -34,7 +34,7 @@ async function createEngine(settings: ReturnType<typeof checkOptions>): Promise<
  * world.dispose();
  */
 export async function createWorld(options: WorldOptions = {}): Promise<World> {
-  const settings = checkOptions(options);
+  const settings = worldSettings(options);
   const engine = await createEngine(settings);
   try {
     return new Facade(engine, settings);

@@ -4,15 +4,21 @@ import { DATA } from '../define/brand.ts';
 import { copyBuffers } from '../define/containers.ts';
 import { dataPlan, tryDataPlan, type Definition } from '../define/data.ts';
 import { describe, describeChoices } from '../define/describe.ts';
-import { figure } from '../define/limits.ts';
+import { withCommas } from '../define/limits.ts';
 import { isBuffer, TIME_PLAN, type DataPlan } from '../define/plan.ts';
 import { PlanTable } from '../define/plan-table.ts';
-import { COLUMN_TYPES, encodeFields, type Column, type FieldValue } from '../define/values.ts';
+import {
+  COLUMN_TYPES,
+  encodeFields,
+  isId,
+  type Column,
+  type FieldValue,
+} from '../define/values.ts';
 import { PreceptError } from '../errors.ts';
 import { NO_ENTITY, type Access, type Engine } from '../engines/interface/engine.ts';
+import { badArgument } from './arguments.ts';
 import type { Guard } from './guard.ts';
-import { badArgument } from './options.ts';
-import { checkTargets, isId } from './references.ts';
+import { checkTargets, deadEntity } from './references.ts';
 import type { Registry } from './registry.ts';
 
 /** The definition that a call's first two arguments name. */
@@ -33,9 +39,6 @@ function checkWritable(plan: DataPlan): void {
   if (plan === TIME_PLAN) throw new PreceptError('invalid-argument', 'only tick() changes Time');
 }
 
-const deadEntity = ({ name }: DataPlan, id: number) =>
-  new PreceptError('dead-entity', `cannot set ${name}: entity ${String(id)} is dead`);
-
 export class DataAccess {
   readonly #guard: Guard;
   readonly #registry: Registry;
@@ -48,9 +51,9 @@ export class DataAccess {
 
   get(first: unknown, second: unknown): Record<string, FieldValue> | undefined {
     const plan = (second as Definition | null | undefined)?.[DATA];
-    const mayHurry =
+    const mayUseFastPath =
       typeof first === 'number' && plan !== undefined && this.#registry.edition === 0;
-    const tryGet = mayHurry ? this.#known.get(plan)?.tryGet : undefined;
+    const tryGet = mayUseFastPath ? this.#known.get(plan)?.tryGet : undefined;
     if (tryGet === undefined) return this.#get(first, second);
     this.#guard.enter();
     return tryGet(first as number) ?? this.#get(first, second);
@@ -76,7 +79,7 @@ export class DataAccess {
       if (Number.isInteger(index) && index >= least && index <= field.length) return index;
       throw badArgument(
         'getRange',
-        `${label} from ${figure(least)} to ${figure(field.length)}`,
+        `${label} from ${withCommas(least)} to ${withCommas(field.length)}`,
         given,
       );
     };
@@ -102,7 +105,8 @@ export class DataAccess {
     const known = this.#known.get(plan);
     // A refused call must not claim the definition's name.
     const refused = !known && id !== NO_ENTITY && !engine.alive(id);
-    if (refused || !(known ?? this.#meet(engine, plan)).set(id, update)) throw deadEntity(plan, id);
+    if (refused || !(known ?? this.#register(engine, plan)).set(id, update))
+      throw deadEntity(plan, id);
   }
 
   remove(first: unknown, second: unknown): boolean {
@@ -113,11 +117,11 @@ export class DataAccess {
 
   #enter(plan: DataPlan): Access {
     const engine = this.#guard.enter();
-    return this.#known.get(plan) ?? this.#meet(engine, plan);
+    return this.#known.get(plan) ?? this.#register(engine, plan);
   }
 
-  #meet(engine: Engine, plan: DataPlan): Access {
-    this.#registry.meet(plan);
+  #register(engine: Engine, plan: DataPlan): Access {
+    this.#registry.register(plan);
     const access = engine.access(plan);
     this.#known.set(plan, access);
     return access;

@@ -122,13 +122,13 @@ function explainConflict({ rule, cause, definition }: Conflict): RuleConflict {
 }
 
 /** An event stands for its list, whose path it has. */
-function spell({ terms }: RulePlan, term: TermPlan, index: number): string {
+function termText({ terms }: RulePlan, term: TermPlan, index: number): string {
   if (term.subject !== 'event') return describeTerm(term);
   return `${terms[index - 1].subject}(${term.data.name})`;
 }
 
 const describeAccess = (plan: RulePlan): Record<string, string> =>
-  Object.fromEntries(plan.terms.map((term, at) => [pathOf(plan, at), spell(plan, term, at)]));
+  Object.fromEntries(plan.terms.map((term, at) => [pathOf(plan, at), termText(plan, term, at)]));
 
 function borrowsOf(plan: RulePlan): Borrow[] {
   return plan.terms.flatMap((term, index) => {
@@ -143,7 +143,7 @@ function borrowsOf(plan: RulePlan): Borrow[] {
       kind,
       name,
       exclusive,
-      term: spell(plan, term, index),
+      term: termText(plan, term, index),
     }));
   });
 }

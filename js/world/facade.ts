@@ -5,26 +5,28 @@ import { LIMITS, Quota } from '../define/limits.ts';
 import { rulePlan } from '../define/rule.ts';
 import { decodeFields, encodeFields } from '../define/values.ts';
 import { PreceptError } from '../errors.ts';
+import { badArgument } from './arguments.ts';
 import { Persistence } from './persistence.ts';
 import type { Checkpoint, SavedWorld } from '../saves/saved-world.ts';
 import type { Feed } from './batch.ts';
-import { refill, Subscriptions } from './callbacks.ts';
+import { Subscriptions } from './subscriptions.ts';
 import { CHANGES, ChangeSignal } from './change-signal.ts';
 import { clone, componentsHeld } from './cloning.ts';
 import { DataAccess } from './data-access.ts';
 import { DISPOSE } from './disposal.ts';
-import type { Engine } from '../engines/interface/engine.ts';
+import { ALL_ENTITIES, type Engine } from '../engines/interface/engine.ts';
 import { explain, type Explanation } from './explain.ts';
 import { WorldFeed } from './feed.ts';
 import { Guard } from './guard.ts';
-import { INSIDE, type Inside } from './inside.ts';
+import { INTERNALS, type Internals } from './internals.ts';
 import { withDefaults } from '../engines/js-rule/updates.ts';
 import { getMany, setMany } from './many.ts';
-import { badArgument, type Settings } from './options.ts';
+import type { Settings } from './options.ts';
+import { refill } from './providers.ts';
 import { planFilter, type LiveQuery } from './query.ts';
-import { checkId, entityFields } from './references.ts';
+import { checkId, namedEntityFields } from './references.ts';
 import { Registry } from './registry.ts';
-import { RuleBook } from './rule-book.ts';
+import { RuleRegistry } from './rule-registry.ts';
 import { spawn, spawnMany } from './spawning.ts';
 import type { WorldInfo } from '../engines/interface/results.ts';
 import type { Stats, World } from './world.ts';
@@ -49,10 +51,10 @@ function checkNoMore(call: string, takes: string, extra: unknown): void {
 export class Facade implements World {
   readonly info: WorldInfo;
   readonly [CHANGES] = new ChangeSignal();
-  readonly [INSIDE]: Inside;
+  readonly [INTERNALS]: Internals;
   readonly #guard: Guard;
   readonly #registry: Registry;
-  readonly #rules: RuleBook;
+  readonly #rules: RuleRegistry;
   readonly #data: DataAccess;
   readonly #subscriptions: Subscriptions;
   readonly #persistence: Persistence;
@@ -65,20 +67,20 @@ export class Facade implements World {
     this.info = Object.freeze({ ...engine.info });
     this.#guard = new Guard(engine);
     this.#registry = new Registry(engine);
-    this.#rules = new RuleBook(this.#guard, this.#registry, settings.core);
+    this.#rules = new RuleRegistry(this.#guard, this.#registry, settings.core);
     this.#data = new DataAccess(this.#guard, this.#registry);
     this.#subscriptions = new Subscriptions(this.#guard);
     this.#applier = new Applier(this.#guard, this.#registry);
     this.#persistence = new Persistence(this.#guard, this.#registry, this.#rules);
-    this[INSIDE] = {
+    this[INTERNALS] = {
       guard: this.#guard,
       registry: this.#registry,
       rules: this.#rules,
       persistence: this.#persistence,
       feeds: new Set(),
-      gate: undefined,
+      tickControl: undefined,
     };
-    this.#registry.meetAll(settings.definitions);
+    this.#registry.registerAll(settings.definitions);
     this.#rules.list(settings.rules, false);
     for (const rule of settings.unlisted) this.#rules.add(rule);
   }
@@ -99,7 +101,7 @@ export class Facade implements World {
     const guard = this.#guard;
     const engine = this.#begin('start another tick');
     try {
-      if (this[INSIDE].gate?.admits(dt) === false) return;
+      if (this[INTERNALS].tickControl?.admits(dt) === false) return;
       const { managed } = this.#registry;
       if (managed.size > 0) refill(guard, [...managed.values()]);
       const carryOut = this.#persistence.awaitRequests(engine);
@@ -210,7 +212,7 @@ export class Facade implements World {
     const plan = this.#registry.current(dataPlan(event, 'emit', 'event'));
     const values = withDefaults(plan, encodeFields(plan, record));
     const engine = this.#guard.enter();
-    this.#registry.meet(plan);
+    this.#registry.register(plan);
     engine.emit(plan, values);
   }
 
@@ -218,17 +220,17 @@ export class Facade implements World {
     checkNoMore('events', 'one event', extra);
     const plan = this.#registry.current(dataPlan(event, 'events', 'event'));
     const engine = this.#guard.enter();
-    this.#registry.meet(plan);
-    if (this[INSIDE].gate?.skipped) return [] as never;
+    this.#registry.register(plan);
+    if (this[INTERNALS].tickControl?.skipped) return [] as never;
     return engine.events(plan).map((record) => decodeFields(plan, record)) as never;
   }
 
   referrers(id: unknown, component: unknown, field: unknown): Float64Array {
     const target = checkId('referrers', id);
     const plan = this.#registry.current(dataPlan(component, 'referrers', 'component'));
-    const fields = entityFields(plan, field);
+    const fields = namedEntityFields(plan, field);
     const engine = this.#guard.enter();
-    this.#registry.meet(plan);
+    this.#registry.register(plan);
     return engine.referrers(target, plan, fields);
   }
 
@@ -242,7 +244,7 @@ export class Facade implements World {
   }
 
   watch(definitions: unknown, options?: unknown): Feed {
-    return new WorldFeed(this[INSIDE], this.#feeds, definitions, options);
+    return new WorldFeed(this[INTERNALS], this.#feeds, definitions, options);
   }
 
   apply(changes: unknown, options?: unknown): never {
@@ -283,7 +285,7 @@ export class Facade implements World {
   stats(): Stats {
     const engine = this.#guard.enter();
     const { rules, bytes } = engine.stats();
-    const entities = engine.query({ required: [], excluded: [], anyOf: [] }).count();
+    const entities = engine.query(ALL_ENTITIES).count();
     return { entities, ...(bytes !== undefined && { bytes }), rules };
   }
 

@@ -1,5 +1,6 @@
 import { toCommands } from '../batches/to-commands.ts';
-import { planBounds, planWhere, refusal } from './where.ts';
+import { badArgument, refusal } from './arguments.ts';
+import { planBounds, planWhere } from './where.ts';
 import { dataPlan } from '../define/data.ts';
 import type { Quota } from '../define/limits.ts';
 import { checkOptions } from '../define/names.ts';
@@ -17,9 +18,8 @@ import type {
   Watched,
 } from '../engines/interface/engine.ts';
 import type { Guard } from './guard.ts';
-import type { Inside } from './inside.ts';
-import { badArgument } from './options.ts';
-import { componentsOf } from './query.ts';
+import type { Internals } from './internals.ts';
+import { componentsInFilter } from './query.ts';
 import type { Registry } from './registry.ts';
 
 const anyPlan = (value: unknown, call: string) =>
@@ -77,12 +77,12 @@ export class WorldFeed implements Feed {
   readonly #guard: Guard;
   readonly #registry: Registry;
   readonly #quota: Quota;
-  /** Their current versions, as of the registry's edition. */
+  /** The current versions of its definitions, as of `#edition`. */
   #watched: Watched;
   #edition: number;
   /** By name: each one's place among those of its kind. */
   readonly #places = new Map<string, number>();
-  /** That of the region, if there is one. */
+  /** The component that its region goes by, if it has one. */
   readonly #placed: DataPlan | undefined;
   readonly #identity: BatchSource;
   #source: StoredFeed | undefined;
@@ -93,8 +93,8 @@ export class WorldFeed implements Feed {
   /** By event: the records for the next take, while they do not come from the engine. */
   #diverted: Map<string, (readonly Stored[])[]> | undefined;
 
-  constructor(inside: Inside, quota: Quota, definitions: unknown, options: unknown) {
-    const { guard, registry, feeds } = inside;
+  constructor(internals: Internals, quota: Quota, definitions: unknown, options: unknown) {
+    const { guard, registry, feeds } = internals;
     if (!Array.isArray(definitions)) {
       throw badArgument('watch', 'an array of components, resources and events', definitions);
     }
@@ -107,10 +107,10 @@ export class WorldFeed implements Feed {
     const where = given.where === undefined ? undefined : planWhere(given.where, registry);
     this.#placed = where?.region?.component;
     const selecting = [where?.filter, where?.region?.always].flatMap((filter) =>
-      filter ? componentsOf(filter) : [],
+      filter ? componentsInFilter(filter) : [],
     );
     const engine = guard.enter();
-    registry.meetAll([...plans, ...selecting, ...(this.#placed ? [this.#placed] : [])]);
+    registry.registerAll([...plans, ...selecting, ...(this.#placed ? [this.#placed] : [])]);
     const watched: Record<DataPlan['kind'], DataPlan[]> = {
       component: [],
       resource: [],

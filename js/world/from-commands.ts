@@ -8,7 +8,7 @@ import { NO_ENTITY, type Engine, type Patch, type PatchStep } from '../engines/i
 import { canBeId, slotOf } from '../engines/interface/ids.ts';
 import { withDefaults } from '../engines/js-rule/updates.ts';
 import type { CommandBudget } from './command-budget.ts';
-import { checkTargets } from './references.ts';
+import { checkTargets, deadEntity } from './references.ts';
 import type { Registry } from './registry.ts';
 import { fromJsonFields } from '../batches/json-fields.ts';
 
@@ -125,10 +125,7 @@ class DryRun {
     const { type, entity, data, update } = command;
     if (entity !== NO_ENTITY && !this.alive(entity)) {
       if (type === 'remove') return;
-      throw new PreceptError(
-        'dead-entity',
-        `cannot set ${data.name}: entity ${String(entity)} is dead`,
-      );
+      throw deadEntity(data, entity);
     }
     if (type === 'set') checkTargets(this, data, update);
     this.#steps.push(command);

@@ -2,7 +2,7 @@
 
 import { elementsOf } from '../define/containers.ts';
 import { describe } from '../define/describe.ts';
-import { isAwaited, isBuffer, type DataPlan } from '../define/plan.ts';
+import { defaultsOf, isAwaited, isBuffer, type DataPlan } from '../define/plan.ts';
 import { conversionProblem, findProperty, propertyType } from '../define/versions.ts';
 import { encodeFields } from '../define/values.ts';
 import { NO_ENTITY, type Engine, type Update } from '../engines/interface/engine.ts';
@@ -12,8 +12,6 @@ import { RuleError } from '../errors.ts';
 /** A local is named for its rule and its key. */
 export const ruleOf = (local: string) => local.slice(0, local.lastIndexOf('/'));
 
-export const defaultsOf = ({ fields }: DataPlan) => fields.map(({ initial }) => initial);
-
 export const refuseSaved = (local: DataPlan, problem: string) =>
   new RuleError(
     'schema-mismatch',
@@ -22,7 +20,10 @@ export const refuseSaved = (local: DataPlan, problem: string) =>
       "name the rule in createWorld's `components`, and load with a `migrate` that converts it",
   );
 
-/** Makes the objects whose bytes have been waiting for their codecs. Refuses what a load would. */
+/**
+ * Checks a saved local against its rule's own, as a load would. Objects that were kept as bytes are
+ * made now, with the rule's codecs.
+ */
 function adopt(awaited: DataPlan, saved: Record<string, unknown>, local: DataPlan): Update {
   const problem = conversionProblem(awaited, local);
   if (problem !== undefined) throw refuseSaved(local, problem);

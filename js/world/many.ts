@@ -6,11 +6,10 @@ import { putColumns, type BulkValue } from '../define/spawn.ts';
 import { COLUMN_TYPES, encodeInto, hasHandle, isColumnLike } from '../define/values.ts';
 import type { PossibleColumn } from '../define/values.ts';
 import type { Engine, StoredColumn } from '../engines/interface/engine.ts';
-import { PreceptError } from '../errors.ts';
+import { badArgument } from './arguments.ts';
 import { decodeColumns } from './columns.ts';
 import type { Guard } from './guard.ts';
-import { badArgument } from './options.ts';
-import { checkId, checkTargets } from './references.ts';
+import { checkId, checkTargets, deadEntity } from './references.ts';
 import type { Registry } from './registry.ts';
 
 /** The engine checks the numbers of a `Float64Array`, as it finds their entities. */
@@ -38,21 +37,21 @@ export function getMany(
   const ids = toIds('getMany', given);
   const plan = registry.current(dataPlan(component, 'getMany', 'component'));
   const engine = guard.enter();
-  registry.meet(plan);
+  registry.register(plan);
   return decodeColumns(plan, engine.getMany(ids, plan));
 }
 
 /** A refused call must not claim the definition's name. */
-function meetIfAlive(engine: Engine, registry: Registry, plan: DataPlan, ids: Float64Array): void {
+function registerIfAlive(
+  engine: Engine,
+  registry: Registry,
+  plan: DataPlan,
+  ids: Float64Array,
+): void {
   if (registry.knows(plan)) return;
   const dead = ids.find((id) => !engine.alive(checkId('setMany', id)));
-  if (dead !== undefined) {
-    throw new PreceptError(
-      'dead-entity',
-      `cannot set ${plan.name}: entity ${String(dead)} is dead`,
-    );
-  }
-  registry.meet(plan);
+  if (dead !== undefined) throw deadEntity(plan, dead);
+  registry.register(plan);
 }
 
 export function setMany(
@@ -73,6 +72,6 @@ export function setMany(
   );
   const engine = guard.enter();
   checkTargets(engine, plan, columns);
-  meetIfAlive(engine, registry, plan, ids);
+  registerIfAlive(engine, registry, plan, ids);
   engine.setMany(ids, plan, columns);
 }

@@ -9,6 +9,7 @@ import { PreceptError } from '../errors.ts';
 import type { EngineSettings, Runnable } from '../engines/interface/engine.ts';
 import type { Store } from '../engines/interface/store.ts';
 import { MAX_THREADS, ORIGIN_COUNT } from '../generated/constants.ts';
+import { badArgument } from './arguments.ts';
 
 /** The options of `createWorld`. Any other is refused. */
 export interface WorldOptions {
@@ -68,19 +69,6 @@ const OPTIONS = [
   'core',
 ];
 
-/** The error for an argument that is not what `call` takes. */
-export function badArgument(call: string, wanted: string, found: unknown): PreceptError {
-  return new PreceptError(
-    'invalid-argument',
-    `${call}() takes ${wanted}, but got ${describe(found)}`,
-  );
-}
-
-export function checkMaxBytes(call: string, maxBytes: unknown): number | undefined {
-  if (maxBytes === undefined || (typeof maxBytes === 'number' && maxBytes >= 1)) return maxBytes;
-  throw badArgument(call, 'a positive number of bytes as `maxBytes`', maxBytes);
-}
-
 const refuse = (wanted: string, found: unknown) => badArgument('createWorld', wanted, found);
 
 const isRule = (value: unknown) => tryRulePlan(value) !== undefined;
@@ -88,7 +76,7 @@ const isRule = (value: unknown) => tryRulePlan(value) !== undefined;
 const isThreadCount = (value: unknown): value is number =>
   typeof value === 'number' && Number.isInteger(value) && value >= 1 && value <= MAX_THREADS;
 
-export function checkOptions(options: unknown): Settings {
+export function worldSettings(options: unknown): Settings {
   if (!isRecord(options)) throw refuse('an object of options', options);
   const unknown = Object.keys(options).find((key) => !OPTIONS.includes(key));
   if (unknown !== undefined) {

@@ -3,16 +3,17 @@ import { LoadGame, SaveGame, type Definition } from '../define/data.ts';
 import { describe, describeChoices } from '../define/describe.ts';
 import { budgetFor, checkLimit, jsonSize, LIMITS, Quota } from '../define/limits.ts';
 import { isAwaited, type DataPlan } from '../define/plan.ts';
+import { asBytes } from '../define/typed-arrays.ts';
 import { isRecord } from '../define/values.ts';
+import { callbackFailure } from '../engines/interface/visit-error.ts';
 import { PreceptError } from '../errors.ts';
-import { callbackFailure } from './callbacks.ts';
-import type { Engine, Rewind } from '../engines/interface/engine.ts';
+import { badArgument, checkMaxBytes } from './arguments.ts';
+import type { Engine, EngineCheckpoint } from '../engines/interface/engine.ts';
 import { DISPOSE } from './disposal.ts';
 import type { Guard } from './guard.ts';
 import { ruleOf } from './locals.ts';
-import { badArgument, checkMaxBytes } from './options.ts';
 import type { Registry } from './registry.ts';
-import type { RuleBook } from './rule-book.ts';
+import type { RuleRegistry } from './rule-registry.ts';
 import { planAwaitedLocal } from '../saves/awaited-locals.ts';
 import { findChecksums, readChecksums } from '../saves/checksums.ts';
 import { fromJson, type FindPlan } from '../saves/from-json.ts';
@@ -22,13 +23,6 @@ import { toJson } from '../saves/to-json.ts';
 
 /** The first byte of the binary form, with which no UTF-8 text begins. */
 const BINARY_MARK = 0x89;
-
-function bytesOf(source: unknown): Uint8Array | undefined {
-  if (ArrayBuffer.isView(source)) {
-    return new Uint8Array(source.buffer, source.byteOffset, source.byteLength);
-  }
-  return describe(source) === 'an ArrayBuffer' ? new Uint8Array(source as ArrayBuffer) : undefined;
-}
 
 function checkSize<Save extends Uint8Array | string>(save: Save): Save {
   if (save[0] === BINARY_MARK) checkLimit(save.length, LIMITS.saveBytes, 'a save', 'bytes');
@@ -82,15 +76,15 @@ export class Persistence {
   readonly slots = new Map<string, Uint8Array>();
   readonly #guard: Guard;
   readonly #registry: Registry;
-  readonly #rules: RuleBook;
+  readonly #rules: RuleRegistry;
   /** `undefined` once it has been released. */
-  readonly #checkpoints = new WeakMap<object, Rewind | undefined>();
+  readonly #checkpoints = new WeakMap<object, EngineCheckpoint | undefined>();
   readonly #quota = new Quota(
     LIMITS.checkpoints,
     'live checkpoints; release() those that are no longer needed',
   );
 
-  constructor(guard: Guard, registry: Registry, rules: RuleBook) {
+  constructor(guard: Guard, registry: Registry, rules: RuleRegistry) {
     this.#guard = guard;
     this.#registry = registry;
     this.#rules = rules;
@@ -110,7 +104,7 @@ export class Persistence {
 
   load(source: unknown, options?: unknown): void {
     const { migrate, maxBytes } = checkLoadOptions(options);
-    const bytes = bytesOf(source);
+    const bytes = asBytes(source);
     const text = bytes ?? (typeof source === 'string' ? source : undefined);
     let saved: unknown;
     if (bytes?.[0] === BINARY_MARK) {
@@ -219,23 +213,23 @@ export class Persistence {
   checkpoint(): Checkpoint {
     const guard = this.#guard;
     const release = () => {
-      const rewind = this.#checkpoints.get(checkpoint);
-      if (rewind === undefined || guard.disposed) return;
+      const held = this.#checkpoints.get(checkpoint);
+      if (held === undefined || guard.disposed) return;
       guard.enter();
-      rewind.release();
+      held.release();
       this.#quota.giveBack();
       this.#checkpoints.set(checkpoint, undefined);
     };
     const checkpoint: Checkpoint = { release, [DISPOSE]: release };
-    const rewind = guard.exclusively((engine) => this.#quota.take(() => engine.checkpoint()));
-    this.#checkpoints.set(checkpoint, rewind);
+    const held = guard.exclusively((engine) => this.#quota.take(() => engine.checkpoint()));
+    this.#checkpoints.set(checkpoint, held);
     return checkpoint;
   }
 
   restore(checkpoint: unknown): void {
     this.#guard.enter();
-    const rewind = this.#checkpoints.get(checkpoint as object);
-    if (rewind) return this.#guard.exclusively(() => rewind.restore());
+    const held = this.#checkpoints.get(checkpoint as object);
+    if (held) return this.#guard.exclusively(() => held.restore());
     if (this.#checkpoints.has(checkpoint as object)) {
       throw new PreceptError(
         'invalid-argument',
@@ -249,7 +243,7 @@ export class Persistence {
    * Calls `read` with the world at a checkpoint, and comes back to the present as it was, even if
    * `read` loads a save. No feed or presentation component shows any of it.
    */
-  visit<Result>(checkpoint: Checkpoint, read: () => Result): Result {
+  readAt<Result>(checkpoint: Checkpoint, read: () => Result): Result {
     const guard = this.#guard;
     const present = guard.exclusively((engine) => engine.checkpoint());
     guard.enter().pauseFeeds(true);
@@ -265,7 +259,7 @@ export class Persistence {
     }
   }
 
-  /** Its plan, if the world has met it and not a namesake of the user's. */
+  /** The plan of `SaveGame` or `LoadGame`, if the world has it and not a user's event of that name. */
   #request({ [DATA]: plan }: Definition): DataPlan | undefined {
     return this.#registry.named(plan.name) === plan ? plan : undefined;
   }

@@ -3,9 +3,9 @@ import { tryDataPlan, type Component } from '../define/data.ts';
 import type { Columns, Fields, Values } from '../define/fields.ts';
 import type { DataPlan } from '../define/plan.ts';
 import { tryTermPlan, type Term } from '../define/terms.ts';
-import type { Subscriber } from './callbacks.ts';
+import { badArgument } from './arguments.ts';
+import type { Subscriber } from './subscriptions.ts';
 import type { Filter } from '../engines/interface/engine.ts';
-import { badArgument } from './options.ts';
 
 /** A component that entities must have, or a filter such as `not(Frozen)` or `anyOf(A, B)`. */
 export type QueryTerm = Component | Term<string, Component, false>;
@@ -80,13 +80,13 @@ export interface LiveQuery extends Iterable<number> {
   [Symbol.iterator](): Iterator<number>;
 }
 
-/** Of every live query. */
+/** The filter of each live query. */
 export const filters = new WeakMap<object, Filter>();
 
 /** `undefined` for anything but a live query. */
 export const filterOf = (query: unknown) => filters.get(query as object);
 
-export const componentsOf = ({ required, excluded, anyOf }: Filter) => [
+export const componentsInFilter = ({ required, excluded, anyOf }: Filter) => [
   ...required,
   ...excluded,
   ...anyOf.flat(),

@@ -3,17 +3,18 @@
 import { describe, describeChoices } from '../define/describe.ts';
 import { elementsOf } from '../define/containers.ts';
 import { isEntityList, type DataPlan, type Stored } from '../define/plan.ts';
+import { isId } from '../define/values.ts';
 import { PreceptError } from '../errors.ts';
 import type { Engine, StoredColumn } from '../engines/interface/engine.ts';
-import { badArgument } from './options.ts';
-
-export const isId = (value: unknown): value is number =>
-  Number.isSafeInteger(value) && (value as number) > 0;
+import { badArgument } from './arguments.ts';
 
 export function checkId(call: string, id: unknown): number {
   if (isId(id)) return id;
   throw badArgument(call, 'an entity id, which is a positive whole number', id);
 }
+
+export const deadEntity = ({ name }: DataPlan, id: number) =>
+  new PreceptError('dead-entity', `cannot set ${name}: entity ${String(id)} is dead`);
 
 /** Refuses values, or columns of them, in which an entity field names the dead. */
 export function checkTargets(
@@ -52,7 +53,7 @@ function checkTarget(
 }
 
 /** The positions of the entity field with this name: one, or an array's elements. */
-export function entityFields(component: DataPlan, name: unknown): number[] {
+export function namedEntityFields(component: DataPlan, name: unknown): number[] {
   const candidates = component.properties.filter(
     ({ first }) => (component.fields[first].element ?? component.fields[first]).kind === 'entity',
   );

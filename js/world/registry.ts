@@ -2,7 +2,7 @@ import { describe } from '../define/describe.ts';
 import { checkLimit, LIMITS } from '../define/limits.ts';
 import { isAwaited, isLocal, isPresentation, TIME_PLAN, type DataPlan } from '../define/plan.ts';
 import { PlanTable } from '../define/plan-table.ts';
-import { areTwins, conversionProblem } from '../define/versions.ts';
+import { haveSameFields, conversionProblem } from '../define/versions.ts';
 import { PreceptError } from '../errors.ts';
 import type { Engine, Redefinition } from '../engines/interface/engine.ts';
 
@@ -30,7 +30,7 @@ function reloadProblem(old: DataPlan, plan: DataPlan): string | undefined {
   );
 }
 
-/** The definitions that a world has met. Its callers have entered the engine. */
+/** The definitions that a world has registered. Its callers have entered the engine. */
 export class Registry {
   /** By name: the latest version of each managed resource. */
   readonly managed = new Map<string, DataPlan>();
@@ -65,7 +65,7 @@ export class Registry {
     return this.#locals.get(name)?.current;
   }
 
-  /** Every definition but the locals, in the order met. */
+  /** Every definition but the locals, in the order of registration. */
   all(): DataPlan[] {
     return Array.from(this.#definitions.values(), ({ current }) => current);
   }
@@ -75,12 +75,12 @@ export class Registry {
   }
 
   /** Defines it if this is its first use. */
-  meet(plan: DataPlan): void {
-    if (!this.knows(plan)) this.meetAll([plan]);
+  register(plan: DataPlan): void {
+    if (!this.knows(plan)) this.registerAll([plan]);
   }
 
   /** The same for several: if a name clashes, none of them is defined. */
-  meetAll(plans: readonly DataPlan[]): void {
+  registerAll(plans: readonly DataPlan[]): void {
     const clash = this.findClash(
       plans.filter((plan) => !this.knows(plan)),
       false,
@@ -98,7 +98,7 @@ export class Registry {
     for (const plan of new Set(plans)) {
       if (isLocal(plan)) continue;
       const [old, rival] = [this.named(plan.name), earlier.get(plan.name)];
-      const clashes = old ? !reloading || (rival && !areTwins(rival, plan)) : rival;
+      const clashes = old ? !reloading || (rival && !haveSameFields(rival, plan)) : rival;
       const problem = clashes ? describeClash(plan) : old && reloadProblem(old, plan);
       if (problem !== undefined) return { plan, problem };
       earlier.set(plan.name, plan);
@@ -107,7 +107,7 @@ export class Registry {
   }
 
   /**
-   * Meets plans that do not clash, and calls `work`, as `Engine.redefine` does. Unless that throws,
+   * Registers plans that do not clash, and calls `work`, as `Engine.redefine` does. Unless that throws,
    * each is the current version of its definition from then on.
    */
   update(plans: readonly DataPlan[], work: () => void): void {
@@ -117,7 +117,7 @@ export class Registry {
     for (const to of versions) {
       const entry = this.#entryOf(to) as Entry;
       const from = entry.current;
-      if (!changes.has(entry) && (!areTwins(from, to) || isAwaited(from) !== isAwaited(to))) {
+      if (!changes.has(entry) && (!haveSameFields(from, to) || isAwaited(from) !== isAwaited(to))) {
         changes.set(entry, { from, to });
       } else {
         this.#engine.define(to, from);
@@ -133,7 +133,7 @@ export class Registry {
     return (isLocal(plan) ? this.#locals : this.#definitions).get(plan.name);
   }
 
-  /** Those whose names are free. */
+  /** Defines those of the plans whose names are free. */
   #defineNew(plans: readonly DataPlan[]): void {
     const fresh = [...new Set(plans)].filter((plan) => this.#entryOf(plan) === undefined);
     // `Time` does not count.

@@ -1,8 +1,8 @@
 import type { Stored } from '../define/plan.ts';
 import { spawnManyParts, spawnParts } from '../define/spawn.ts';
 import type { Engine, Part, StoredColumn } from '../engines/interface/engine.ts';
+import { badArgument } from './arguments.ts';
 import type { Guard } from './guard.ts';
-import { badArgument } from './options.ts';
 import { checkTargets } from './references.ts';
 import type { Registry } from './registry.ts';
 
@@ -20,7 +20,7 @@ function admit(
     checkTargets(engine, component, values);
     known &&= registry.knows(component);
   }
-  if (!known) registry.meetAll(parts.map((part) => part.component));
+  if (!known) registry.registerAll(parts.map((part) => part.component));
   return engine;
 }
 

@@ -2,11 +2,11 @@ import { isRecord } from '../define/values.ts';
 import { DesyncError } from '../errors.ts';
 import { slotOf } from '../engines/interface/ids.ts';
 import { toJson } from '../saves/to-json.ts';
-import type { Rewind } from '../engines/interface/engine.ts';
-import { refill } from './callbacks.ts';
+import type { EngineCheckpoint } from '../engines/interface/engine.ts';
+import { badArgument } from './arguments.ts';
 import { Facade, TICK } from './facade.ts';
-import { INSIDE } from './inside.ts';
-import { badArgument } from './options.ts';
+import { INTERNALS } from './internals.ts';
+import { refill } from './providers.ts';
 import type { World } from './world.ts';
 import type { SavedWorld } from '../saves/saved-world.ts';
 
@@ -70,8 +70,8 @@ const DEPTH = 8;
 /** A tick as it first ran. `before` has what the host and the providers gave it. */
 interface PastTick {
   readonly dt: number;
-  readonly before: Rewind;
-  readonly after: Rewind;
+  readonly before: EngineCheckpoint;
+  readonly after: EngineCheckpoint;
   readonly hash: string;
 }
 
@@ -87,7 +87,7 @@ function forget(ticks: PastTick[], count: number): void {
 
 /** With other rules a tick has no reason to repeat, so those ticks are forgotten. */
 function historyOf(world: Facade): PastTick[] {
-  const rules = world[INSIDE].rules.byName;
+  const rules = world[INTERNALS].rules.byName;
   const { ticks = [], rules: former } = histories.get(world) ?? {};
   forget(ticks, former === rules ? ticks.length - (DEPTH - 1) : ticks.length);
   histories.set(world, { rules, ticks });
@@ -95,7 +95,7 @@ function historyOf(world: Facade): PastTick[] {
 }
 
 function testRules(world: Facade, dt: number): void {
-  const { guard, registry } = world[INSIDE];
+  const { guard, registry } = world[INTERNALS];
   const engine = guard.enter();
   const run = (step: number) => guard.exclusively(() => engine.tick(step));
   const ticks = historyOf(world);

@@ -8,7 +8,7 @@ import type { Versioned } from '../define/spawn.ts';
 import { isRecord } from '../define/values.ts';
 import { PreceptError } from '../errors.ts';
 import type { BoundsPlan, Filter, WherePlan } from '../engines/interface/engine.ts';
-import { badArgument } from './options.ts';
+import { badArgument, refusal } from './arguments.ts';
 import { filterOf, planFilter, type LiveQuery, type QueryTerm } from './query.ts';
 
 /** Coordinates by field name, such as `{ x: 0, y: 0 }`. */
@@ -32,9 +32,6 @@ export type Region = Bounds & {
 };
 
 const BOUNDS_KEYS = ['min', 'max', 'center', 'radius'];
-
-export const refusal = (call: string) => (problem: string) =>
-  new PreceptError('invalid-argument', `${call}() ${problem}`);
 
 function planSelection(selection: unknown): Filter {
   const filter = Array.isArray(selection) ? planFilter(selection, 'watch') : filterOf(selection);

@@ -3,13 +3,13 @@ import type { Columns, Fields } from '../define/fields.ts';
 import { checkOptions } from '../define/names.ts';
 import type { DataPlan } from '../define/plan.ts';
 import type { Filter, Matches, SortKey } from '../engines/interface/engine.ts';
-import type { Subscriptions } from './callbacks.ts';
+import { badArgument, refusal } from './arguments.ts';
+import type { Subscriptions } from './subscriptions.ts';
 import { decodeColumns } from './columns.ts';
 import type { Guard } from './guard.ts';
-import { badArgument } from './options.ts';
-import { componentsOf, filters, type LiveQuery } from './query.ts';
+import { componentsInFilter, filters, type LiveQuery } from './query.ts';
 import type { Registry } from './registry.ts';
-import { numberField, planBounds, refusal } from './where.ts';
+import { numberField, planBounds } from './where.ts';
 
 /** What one call of `sortedBy` was given. The field goes by name, since a reload may move it. */
 interface Sorting {
@@ -35,7 +35,7 @@ export class WorldQuery implements LiveQuery {
   ) {
     const { required, excluded, anyOf } = filter;
     const engine = guard.enter();
-    registry.meetAll(componentsOf(filter));
+    registry.registerAll(componentsInFilter(filter));
     filters.set(this, filter);
     const originals = (plans: readonly DataPlan[]) => [
       ...new Set(plans.map((plan) => registry.current(plan))),
@@ -136,7 +136,7 @@ export class WorldQuery implements LiveQuery {
     const plan = this.#registry.current(dataPlan(component, call, 'component'));
     const planned = planBounds(call, plan, bounds);
     const matches = this.#enter();
-    this.#registry.meet(plan);
+    this.#registry.register(plan);
     return matches.search(plan, planned, call === 'near');
   }
 }

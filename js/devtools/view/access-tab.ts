@@ -34,8 +34,8 @@ function revealMarks(list: HTMLElement): void {
 function Column({ side, groups, outline, off, selection, select }: ColumnProps) {
   const { box, finds } = useSearch(side === 'rule' ? 'Find a rule' : 'Find data');
   const selected = selection && keyOf(selection);
-  const loans = outline.loans.get(selected ?? '') ?? [];
-  const modes = new Map(loans.map((loan) => [keyOf(loan[side]), loan.mode]));
+  const usages = outline.usages.get(selected ?? '') ?? [];
+  const modes = new Map(usages.map((usage) => [keyOf(usage[side]), usage.mode]));
   const marks = selection !== undefined && (selection.kind === 'rule') !== (side === 'rule');
   const list = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => revealMarks(list.current as HTMLElement), [selected]);
@@ -92,8 +92,8 @@ export function AccessTab(props: RulesProps) {
   ]);
   const hint = [
     note('Pick a rule to see what it borrows, or some data to see which rules borrow it.'),
-    h('p', { class: 'loan' }, modeBadge('exclusive'), 'It writes, spawns, destroys or emits.'),
-    h('p', { class: 'loan' }, modeBadge('shared'), 'It reads or filters, as others can at once.'),
+    h('p', { class: 'usage' }, modeBadge('exclusive'), 'It writes, spawns, destroys or emits.'),
+    h('p', { class: 'usage' }, modeBadge('shared'), 'It reads or filters, as others can at once.'),
   ];
   return h(
     'div',

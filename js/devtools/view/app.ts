@@ -10,7 +10,7 @@ import { count, counted, messageOf, size } from './format.ts';
 import { Tabs } from './tabs.ts';
 
 /** How long a step waits for the game's loop before the inspector ticks the world itself. */
-const STEP_PATIENCE_MILLISECONDS = 100;
+const STEP_WAIT_MILLISECONDS = 100;
 
 export interface Subject {
   readonly live: LiveWorld | undefined;
@@ -36,7 +36,7 @@ function vitalsOf(live: LiveWorld) {
   );
 }
 
-function transport(
+function pauseButtons(
   live: LiveWorld,
   refresh: () => void,
   report: (problem?: string) => void,
@@ -59,13 +59,13 @@ function transport(
     report(undefined);
     pause.step();
     refresh();
-    setTimeout(settle, STEP_PATIENCE_MILLISECONDS);
+    setTimeout(settle, STEP_WAIT_MILLISECONDS);
   };
   return [
     h(
       'button',
       {
-        class: pause.paused ? 'plain transport paused' : 'plain transport',
+        class: pause.paused ? 'plain pause paused' : 'plain pause',
         onClick: toggle,
         disabled,
       },
@@ -150,7 +150,7 @@ export function App({ live, saved, close, cannotPause, docked, refresh }: AppPro
       'header',
       null,
       h('h1', null, 'Precept', h('span', { class: 'quiet' }, ' inspector')),
-      running && transport(running, refresh, report, cannotPause !== undefined),
+      running && pauseButtons(running, refresh, report, cannotPause !== undefined),
       !collapsed && iconButton('open', 'Open a saved explain() result', pick),
       docked &&
         iconButton(collapsed ? 'expand' : 'collapse', collapsed ? 'Expand' : 'Collapse', () =>

@@ -2,14 +2,14 @@
 
 import { h, type ComponentChildren } from 'preact';
 import type { RuleExplanation } from '../../world/explain.ts';
-import { groupBy, keyOf, type Loan, type Selection } from '../outline.ts';
+import { groupBy, keyOf, type Usage, type Selection } from '../outline.ts';
 import { iconButton, link, modeBadge, note, some, type RulesProps } from './controls.ts';
 import { counted } from './format.ts';
 
 type Wait = RuleExplanation['waits'][number];
 type Select = RulesProps['select'];
 
-const MOST_LOANS = 100;
+const MOST_USAGES = 100;
 
 /** For the causes that are not one definition. */
 const CAUSES = new Map([
@@ -62,15 +62,15 @@ export const fact = (term: string, ...children: ComponentChildren[]) => [
 
 const answer = (yes: boolean, why: string | undefined) => (yes ? 'Yes' : `No: ${why ?? 'unknown'}`);
 
-function loanLines(loans: readonly Loan[], side: 'rule' | 'data', select: Select) {
-  const ordered = loans.toSorted((a, b) => a.mode.localeCompare(b.mode));
-  return some(ordered, MOST_LOANS, (loan) =>
+function usageLines(usages: readonly Usage[], side: 'rule' | 'data', select: Select) {
+  const ordered = usages.toSorted((a, b) => a.mode.localeCompare(b.mode));
+  return some(ordered, MOST_USAGES, (usage) =>
     h(
       'p',
-      { class: 'loan' },
-      modeBadge(loan.mode),
-      link(loan[side], select),
-      h('code', null, [...loan.terms].join(', ')),
+      { class: 'usage' },
+      modeBadge(usage.mode),
+      link(usage[side], select),
+      h('code', null, [...usage.terms].join(', ')),
     ),
   );
 }
@@ -119,7 +119,7 @@ export function Details(props: DetailsProps) {
     );
   if (!selection) return pane(h('div', { class: 'hint' }, hint));
 
-  const loans = outline.loans.get(keyOf(selection)) ?? [];
+  const usages = outline.usages.get(keyOf(selection)) ?? [];
   const heading = (aside: string) =>
     h(
       'header',
@@ -129,10 +129,10 @@ export function Details(props: DetailsProps) {
       iconButton('close', 'Clear the selection', () => select(undefined)),
     );
   if (selection.kind !== 'rule') {
-    const borrowers = loans.length === 0 ? 'no listed rule' : counted(loans.length, 'rule');
+    const borrowers = usages.length === 0 ? 'no listed rule' : counted(usages.length, 'rule');
     return pane(
       heading(`${selection.kind}, borrowed by ${borrowers}`),
-      h('div', { class: 'loans' }, loanLines(loans, 'rule', select)),
+      h('div', { class: 'usages' }, usageLines(usages, 'rule', select)),
     );
   }
   const rule = outline.rules.get(selection.name);
@@ -141,7 +141,7 @@ export function Details(props: DetailsProps) {
     return pane(heading(''), note(isSet ? 'This is a set of rules.' : 'This rule is not listed.'));
   }
   const halves = [
-    loans.length > 0 && h('div', { class: 'loans' }, loanLines(loans, 'data', select)),
+    usages.length > 0 && h('div', { class: 'usages' }, usageLines(usages, 'data', select)),
     scheduleFacts(rule, props),
   ];
   return pane(

@@ -4,7 +4,7 @@ import { h } from 'preact';
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import type { DataPlan } from '../../define/plan.ts';
 import { parseId } from '../field-text.ts';
-import { leadTo } from '../focus.ts';
+import { moveFocus } from '../focus.ts';
 import { icon, iconButton, note, problemNote, roveRows, useAttempt, valueOf } from './controls.ts';
 import { count } from './format.ts';
 import { ValueCard, type EditProps } from './value-card.ts';
@@ -64,7 +64,7 @@ function Entity({ id, components, close, ...edit }: EntityProps) {
   const destroy = () => attempt(() => live.world.destroy(id));
   const pick = (plan: DataPlan) => attempt(() => live.set(id, plan, {}));
   const cards = live
-    .sorter(components)(id)
+    .componentFinder(components)(id)
     .map((plan) => h(ValueCard, { ...edit, key: plan.name, id, plan }));
   return [
     h(
@@ -114,12 +114,12 @@ export function useBrowsing() {
     turnTo(0);
   };
   /** Whether the focus has yet to follow a `show`. */
-  const leads = useRef(false);
+  const movesFocus = useRef(false);
   const show = (id: number | undefined) => {
-    leads.current = true;
+    movesFocus.current = true;
     setShown({ id });
   };
-  return { filter, filterBy, page, turnTo, shown: shown.id, show, leads };
+  return { filter, filterBy, page, turnTo, shown: shown.id, show, movesFocus };
 }
 
 export function EntitiesTab(props: EditProps & { browsing: ReturnType<typeof useBrowsing> }) {
@@ -135,15 +135,17 @@ export function EntitiesTab(props: EditProps & { browsing: ReturnType<typeof use
 
   const split = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {
-    if (!browsing.leads.current) return;
-    browsing.leads.current = false;
-    leadTo(split.current?.querySelector<HTMLElement>(shown === undefined ? '[type=search]' : 'h2'));
+    if (!browsing.movesFocus.current) return;
+    browsing.movesFocus.current = false;
+    moveFocus(
+      split.current?.querySelector<HTMLElement>(shown === undefined ? '[type=search]' : 'h2'),
+    );
   });
 
   const matches = live.matches(filter);
   const total = matches.count();
   const page = Math.min(browsing.page, Math.max(Math.ceil(total / PAGE_SIZE) - 1, 0));
-  const componentsOf = live.sorter(components);
+  const componentsOf = live.componentFinder(components);
   const ids = [...matches.someEntities(page * PAGE_SIZE, PAGE_SIZE)];
   const tabStop = ids.find((id) => id === shown) ?? ids.at(0);
   const row = (id: number) => {

@@ -63,7 +63,7 @@ h1 span { font-weight: 400; }
 .details > header > :nth-child(2) { flex: 1; overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }
 .details > header > select { max-width: 170px; margin-left: auto; }
 .hint { font-size: 12px; }
-.hint .loan { padding: 2px 14px; color: var(--quiet); }
+.hint .usage { padding: 2px 14px; color: var(--quiet); }
 @container (max-width: 400px) {
   [role=tab] { flex: auto; padding-inline: 4px; text-align: center; }
 }
@@ -100,7 +100,7 @@ button:disabled { opacity: .35; cursor: default; }
 .plain { padding: 0 10px; background: var(--raised); }
 .icon:enabled:hover, .plain:enabled:hover { background: var(--line); color: var(--text); }
 .plain[aria-pressed=true], .chip { background: #a99bff2e; color: var(--accent); }
-.transport { width: 96px; padding: 0 4px 0 0; }
+.pause { width: 96px; padding: 0 4px 0 0; }
 .plain.paused { background: var(--warm); color: #1c1400; font-weight: 600; }
 .link { overflow-wrap: anywhere; }
 .link:hover { text-decoration: underline; }
@@ -136,13 +136,13 @@ select { padding: 0 4px; text-overflow: ellipsis; }
 `;
 
 const RULES = `
-.loans { padding: 2px 14px 6px; }
-.loan { display: flex; gap: 8px; align-items: center; padding: 2px 0; }
-.loan .badge { justify-content: center; width: 78px; }
-.loan code { flex: 1; text-align: right; }
+.usages { padding: 2px 14px 6px; }
+.usage { display: flex; gap: 8px; align-items: center; padding: 2px 0; }
+.usage .badge { justify-content: center; width: 78px; }
+.usage code { flex: 1; text-align: right; }
 dl { display: grid; grid-template-columns: 78px 1fr; gap: 3px 8px; padding: 2px 14px 6px; }
 dt { color: var(--quiet); white-space: nowrap; font-size: 12px; line-height: 19px; }
-dl + .loans, .loans + dl { padding-top: 8px; border-top: 1px solid var(--line); }
+dl + .usages, .usages + dl { padding-top: 8px; border-top: 1px solid var(--line); }
 dd code { color: var(--text); }
 pre { margin: 0 8px; padding: 6px 8px; overflow-x: auto; border-radius: 6px; background: var(--well); font: 11.5px/1.5 var(--mono); }
 .cause { display: flex; flex-wrap: wrap; gap: 0 5px; }

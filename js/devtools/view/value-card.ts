@@ -30,7 +30,7 @@ const SCOPE_NOTES = new Map([
 export interface EditProps {
   readonly live: LiveWorld;
   readonly refresh: () => void;
-  /** Opens an entity in the browser. */
+  /** Opens an entity in the Entities tab. */
   readonly show: (id: number) => void;
   /** Removes a component or a resource, with an offer to put it back. */
   readonly remove: (id: number, plan: DataPlan) => void;

@@ -63,6 +63,8 @@ export interface Filter {
   readonly anyOf: readonly (readonly DataPlan[])[];
 }
 
+export const ALL_ENTITIES: Filter = { required: [], excluded: [], anyOf: [] };
+
 /** A number field of a component that a filter requires. See core/query/sorter.hpp for the order. */
 export interface SortKey {
   readonly component: DataPlan;
@@ -139,7 +141,7 @@ export interface StoredFeed {
 /** A feed's definitions, each once. */
 export type Watched = Readonly<Record<DataPlan['kind'], readonly DataPlan[]>>;
 
-/** See core/feeds/where.hpp for these two. */
+/** A box, grown by `radius`. It and `WherePlan` mirror core/feeds/where.hpp. */
 export interface BoundsPlan {
   readonly axes: readonly { readonly field: number; readonly min: number; readonly max: number }[];
   readonly radius: number;
@@ -161,7 +163,7 @@ export interface FeedSettings {
   readonly encodes: boolean;
 }
 
-/** See core/feeds/where.hpp for these two. */
+/** Which entities a client owns. It and `Addressing` mirror core/feeds/where.hpp. */
 export interface Ownership {
   readonly component: DataPlan;
   /** The position of the string among the component's properties. */
@@ -277,18 +279,18 @@ export interface Timeline {
   readonly tracks: readonly { readonly dropped: number; readonly spans: readonly Span[] }[];
 }
 
-/** A checkpoint. Neither call comes after `release`. */
-export interface Rewind {
+/** Neither call comes after `release`. */
+export interface EngineCheckpoint {
   /**
    * @param whole whether the entities that live on both sides get their presentation components
-   * back too. That suits coming back from a visit to the past, which must leave no trace.
+   * back too. That suits coming back from a look at the past, which must leave no trace.
    */
   restore(whole?: boolean): void;
   release(): void;
 }
 
-/** It throws unless the world can take a call now. */
-export interface Gate {
+/** The world's guard, whose `enter` throws unless the world can take a call now. */
+export interface CallGuard {
   enter(): unknown;
 }
 
@@ -305,7 +307,7 @@ export interface Access {
    * A quicker `set`, for a caller's own fields. It returns `false` and does nothing if in doubt.
    * It enters the guard itself, after any getter among them has run.
    */
-  trySet?(id: number, fields: unknown, guard: Gate): boolean;
+  trySet?(id: number, fields: unknown, guard: CallGuard): boolean;
   remove(id: number): boolean;
 }
 
@@ -315,10 +317,10 @@ export interface Engine {
   readonly sender: { readonly origin: number };
 
   /**
-   * Meets a definition; a resource becomes present with its defaults. `TIME_PLAN` is known from the
-   * start. With a `twin`, which has the same name and shape, `plan` is another way to name that.
+   * Registers a definition; a resource becomes present with its defaults. `TIME_PLAN` is known from
+   * the start. If `sameAs` is given, it has the same name and fields, and `plan` becomes an alias of it.
    */
-  define(plan: DataPlan, twin: DataPlan | undefined): void;
+  define(plan: DataPlan, sameAs: DataPlan | undefined): void;
   /**
    * Gives definitions other fields or defaults, converts their values as core/rollback/conversion.hpp
    * says, and calls `work`, which replaces or adds rules, or loads. If anything throws, the old
@@ -336,7 +338,7 @@ export interface Engine {
    * over the enabled flag, counts and cursors of the forgotten one with its name.
    */
   setRules(listed: readonly Runnable[]): void;
-  /** Meets a rule or set that is not listed, and those of its members that are new. */
+  /** Registers a rule or set that is not listed, and those of its members that are new. */
   add(runnable: Runnable): void;
   enable(runnable: Runnable, enabled: boolean): void;
   /** Its own flag, whatever those of its sets are. */
@@ -355,7 +357,7 @@ export interface Engine {
   destroy(id: number): boolean;
   alive(id: number): boolean;
 
-  /** The way to a component or a resource, valid for the engine's life. */
+  /** Reads and writes one component or resource. It is valid for the engine's life. */
   access(data: DataPlan): Access;
   /** One column for each field. These two throw for an id that is dead, or is no id. */
   getMany(ids: Float64Array, component: DataPlan): StoredColumn[];
@@ -400,7 +402,7 @@ export interface Engine {
   readTables(bytes: Uint8Array, onlyLocals: boolean): SavedTable[];
   /** They come from `fromJson`, which leaves dead ids and the engine's limits to be dealt with. */
   loadTables(tables: readonly SavedTable[], maxBytes: number): void;
-  checkpoint(): Rewind;
+  checkpoint(): EngineCheckpoint;
   /** Paused feeds neither gain nor lose records. Resume them in the state that they were paused in. */
   pauseFeeds(paused: boolean): void;
 

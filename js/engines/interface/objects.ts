@@ -3,11 +3,11 @@
  * is a **text**: the JSON of its plain data or of its bytes in base64, or empty for `undefined`.
  */
 
-import { textOf } from '../../define/typed-arrays.ts';
+import { asBytes, textOf } from '../../define/typed-arrays.ts';
 import { describe } from '../../define/describe.ts';
 import type { Boxed, DataPlan, FieldPlan, ObjectCodec } from '../../define/plan.ts';
 import { PreceptError } from '../../errors.ts';
-import { describeThrown } from './visit-error.ts';
+import { callbackFailure } from './visit-error.ts';
 import { tagPlainData, untagPlainData } from './plain-data.ts';
 
 /** An object field, with its definition. */
@@ -28,17 +28,14 @@ function callCodec(place: ObjectPlace, name: keyof ObjectCodec, argument: unknow
   try {
     return (place.field.codec as ObjectCodec)[name](argument as never);
   } catch (cause) {
-    const message = `the \`${name}\` of ${nameOf(place)} threw ${describeThrown(cause)}`;
-    throw new PreceptError('callback-failed', message, { cause });
+    throw callbackFailure(`the \`${name}\` of ${nameOf(place)}`, cause);
   }
 }
 
-/** They may be a view that the codec uses again. */
+/** What the field's `save` gives, which may be a view that it overwrites in its next call. */
 function bytesOf(place: ObjectPlace, value: unknown): Uint8Array {
   const bytes = callCodec(place, 'save', value);
-  if (ArrayBuffer.isView(bytes)) {
-    return new Uint8Array(bytes.buffer, bytes.byteOffset, bytes.byteLength);
-  }
+  if (ArrayBuffer.isView(bytes)) return asBytes(bytes) as Uint8Array;
   throw new PreceptError(
     'invalid-value',
     `the \`save\` of ${nameOf(place)} must return a Uint8Array, but returned ${describe(bytes)}`,

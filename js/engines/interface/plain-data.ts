@@ -4,7 +4,7 @@
  */
 
 import { describe } from '../../define/describe.ts';
-import { figure, LIMITS } from '../../define/limits.ts';
+import { withCommas, LIMITS } from '../../define/limits.ts';
 import { isPlainObject } from '../../define/names.ts';
 import type { Refuse } from '../../define/names.ts';
 
@@ -51,14 +51,14 @@ export function tagPlainData(root: unknown, refuse: Refuse, tagged = false): unk
   }
 
   function visit(value: unknown): unknown {
-    if (++count > LIMITS.jsonValues) throw refuse(`over ${figure(LIMITS.jsonValues)} values`);
+    if (++count > LIMITS.jsonValues) throw refuse(`over ${withCommas(LIMITS.jsonValues)} values`);
     if (value === null || typeof value === 'string' || typeof value === 'boolean') return value;
     if (Object.is(value, -0)) return { $: '-0' };
     if (typeof value === 'number') return Number.isFinite(value) ? value : { $: String(value) };
     if (value === undefined) return { $: 'undefined' };
     if (!isContainer(value)) throw fail(describeObject(value));
     if (open.has(value)) throw fail('a cycle');
-    if (open.size === DEEPEST_NESTING) throw fail(`over ${figure(DEEPEST_NESTING)} levels`);
+    if (open.size === DEEPEST_NESTING) throw fail(`over ${withCommas(DEEPEST_NESTING)} levels`);
     open.add(value);
     const result = Array.isArray(value)
       ? Array.from(value, (item, index) => within(`[${String(index)}]`, item))

@@ -1,7 +1,7 @@
 import { describe, describeChoices } from '../../define/describe.ts';
-import { RuleError, type ErrorCode } from '../../errors.ts';
+import { PreceptError, RuleError, type ErrorCode } from '../../errors.ts';
 
-/** The engine ends a visit, as opposed to the rule's own code. The message reads on from the rule. */
+/** Thrown by the engine during a visit, and not by the rule's own code. Its message reads on from the rule's name. */
 export class VisitError extends Error {
   readonly #code: ErrorCode;
 
@@ -36,6 +36,10 @@ export function describeThrown(thrown: unknown): string {
     return 'a value that cannot be read';
   }
 }
+
+/** The error for a function of the user's that threw, other than a rule's. */
+export const callbackFailure = (culprit: string, cause: unknown) =>
+  new PreceptError('callback-failed', `${culprit} threw ${describeThrown(cause)}`, { cause });
 
 /** The error for whatever a `JsRule` threw. */
 export function ruleFailure(rule: string, cause: unknown): RuleError {

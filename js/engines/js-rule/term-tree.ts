@@ -1,5 +1,6 @@
 /** Questions about how a rule's terms nest. Terms are named by their positions. */
 
+import { keyPath } from '../../define/paths.ts';
 import type { DataPlan, RulePlan, TermPlan } from '../../define/plan.ts';
 
 export const termAt = (plan: RulePlan, term: number) => plan.terms[term] as TermPlan;
@@ -16,11 +17,7 @@ export function isWithin(plan: RulePlan, term: number, group: number): boolean {
 }
 
 /** The keys that lead to the term, such as `enemy.health`. */
-export function pathOf(plan: RulePlan, term: number): string {
-  const { key, parent, subject } = termAt(plan, term);
-  if (parent === undefined) return key;
-  return subject === 'event' ? pathOf(plan, parent) : `${pathOf(plan, parent)}.${key}`;
-}
+export const pathOf = (plan: RulePlan, term: number) => keyPath(plan.terms, term);
 
 /** Whether a constraint may give the list other members from one visit to the next. */
 export function isNarrowed(plan: RulePlan, list: number): boolean {

@@ -9,7 +9,7 @@ import type {
   PropertyPlan,
   Stored,
 } from '../../define/plan.ts';
-import { isFresh, made } from '../../define/fresh.ts';
+import { isFresh, resolveFresh } from '../../define/fresh.ts';
 import { isRecord, tryEncodeField, tryEncodeProperty } from '../../define/values.ts';
 import type { Update } from '../interface/engine.ts';
 import { badCommand, unknownName, VisitError } from '../interface/visit-error.ts';
@@ -94,8 +94,8 @@ export function encodeSpawn(
   return parts.map(({ key, component, initial }) => {
     const fields = overrides[key];
     if (fields === null) return null;
-    if (isNoCommand(fields)) return initial.some(isFresh) ? initial.map(made) : initial;
+    if (isNoCommand(fields)) return initial.some(isFresh) ? initial.map(resolveFresh) : initial;
     const update = encodeUpdate(component, fields, `${path}.${key}`);
-    return initial.map((value, index) => update[index] ?? made(value));
+    return initial.map((value, index) => update[index] ?? resolveFresh(value));
   });
 }

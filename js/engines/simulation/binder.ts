@@ -20,7 +20,7 @@ export interface List {
   readonly members: 'entities' | 'event' | 'removed';
 }
 
-/** One member: an entity, a record, or for a removal both. */
+/** One member of a list: an entity, a record, or for a removal both. */
 export interface Item {
   readonly id: number;
   readonly row?: Row;

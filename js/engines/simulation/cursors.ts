@@ -9,7 +9,7 @@ import { Digest } from './digest.ts';
 import { bySlot } from '../interface/ids.ts';
 import type { EventLog } from './event-log.ts';
 import type { Removal } from './references.ts';
-import { isAtDefaults, limitBacklog, type RowKeeper, type Table } from './rows.ts';
+import { isAtDefaults, limitBacklog, type RowRewriter, type Table } from './rows.ts';
 import { addBlocks, addRow, fingerprint } from './state-hash.ts';
 import type { State } from './state.ts';
 
@@ -61,10 +61,10 @@ class RemovalCursor {
 
   constructor(state: State, table: Table) {
     this.#table = table;
-    const keeper: RowKeeper = (replace) => {
+    const rewriter: RowRewriter = (replace) => {
       this.pending = this.pending.map(({ id, row }) => ({ id, row: replace(row) }));
     };
-    table.keepers.add(keeper);
+    table.rewriters.add(rewriter);
     const stop = state.store.observe(table.number, (id, before, after) => {
       if (after !== undefined) return;
       const removal = { id, row: before as Row };
@@ -73,7 +73,7 @@ class RemovalCursor {
     });
     this.close = () => {
       stop();
-      table.keepers.delete(keeper);
+      table.rewriters.delete(rewriter);
     };
   }
 
@@ -312,7 +312,7 @@ export class Cursors {
       return new Digest()
         .add(rule)
         .add(KINDS.indexOf(kind))
-        .add(fingerprint(this.#state.home(data).plan))
+        .add(fingerprint(this.#state.storage(data).plan))
         .add(pending).value;
     });
   }

@@ -1,3 +1,5 @@
+import { codeUnits } from '../../define/typed-arrays.ts';
+
 const word = (value: bigint) => BigInt.asUintN(64, value);
 
 /** The 64-bit hash of core/store/digest.hpp. */
@@ -29,8 +31,7 @@ export class Digest {
 
 /** Of a string, or of a list. */
 export function textDigest(text: string): bigint {
-  const units = Uint16Array.from({ length: text.length }, (_, at) => text.charCodeAt(at));
-  return new Digest().addBytes(units).value;
+  return new Digest().addBytes(codeUnits(text)).value;
 }
 
 /** Where order must not matter, digests are summed. */

@@ -12,8 +12,8 @@ const MOST_ENTITIES = 16_000_000;
 /** Spawning skips no block, so only an edited save has any. */
 const MOST_SKIPPED_BLOCKS = 2 ** 20 / LANES_PER_BLOCK;
 
-const laneOf = (id: number) => slotOf(id) % LANES_PER_BLOCK;
-const blockOf = (id: number) => Math.floor(slotOf(id) / LANES_PER_BLOCK);
+export const laneOf = (id: number) => slotOf(id) % LANES_PER_BLOCK;
+export const blockOf = (id: number) => Math.floor(slotOf(id) / LANES_PER_BLOCK);
 
 /** The family of a block whose first entity was adopted. No spawn has it. */
 const NO_FAMILY: readonly number[] = [];

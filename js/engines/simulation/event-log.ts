@@ -1,13 +1,13 @@
 import type { DataPlan } from '../../define/plan.ts';
 import type { Row } from '../interface/store.ts';
 import { MAX_WAITING_RECORDS } from '../../generated/constants.ts';
-import type { RowKeeper } from './rows.ts';
+import type { RowRewriter } from './rows.ts';
 
 /** One event's records, and when they expire. Records are numbered from 0 as they are emitted. */
 export class EventLog {
   /** The version that its records have. */
   plan: DataPlan;
-  readonly keepers = new Set<RowKeeper>().add((replace) => {
+  readonly rewriters = new Set<RowRewriter>().add((replace) => {
     this.unexpired = this.unexpired.map(replace);
     this.lastTick = this.lastTick.map(replace);
   });

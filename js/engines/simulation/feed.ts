@@ -10,7 +10,7 @@ import {
 } from '../interface/engine.ts';
 import type { Row } from '../interface/store.ts';
 import { bySlot } from '../interface/ids.ts';
-import { outline } from './redefinition.ts';
+import { versionKey } from './redefinition.ts';
 import type { EventLog } from './event-log.ts';
 import { columnsOf } from './matches.ts';
 import {
@@ -18,7 +18,7 @@ import {
   entityFields,
   namedBy,
   limitBacklog,
-  type RowKeeper,
+  type RowRewriter,
   type Table,
 } from './rows.ts';
 import type { State } from './state.ts';
@@ -82,7 +82,7 @@ class EventChanges {
   readonly #log: EventLog;
   #unreported: Row[];
   #overflowed = false;
-  readonly #keeper: RowKeeper = (replace) => (this.#unreported = this.#unreported.map(replace));
+  readonly #rewriter: RowRewriter = (replace) => (this.#unreported = this.#unreported.map(replace));
   readonly #note = (record: Row) => {
     const records = this.#unreported;
     // Trimming moves every record, so it waits for a good many.
@@ -96,7 +96,7 @@ class EventChanges {
   constructor(log: EventLog) {
     this.#log = log;
     this.#unreported = [...log.unexpired];
-    log.keepers.add(this.#keeper);
+    log.rewriters.add(this.#rewriter);
     log.observers.add(this.#note);
     log.rewindObservers.add(this.#rewind);
   }
@@ -118,7 +118,7 @@ class EventChanges {
   close(): void {
     this.#log.observers.delete(this.#note);
     this.#log.rewindObservers.delete(this.#rewind);
-    this.#log.keepers.delete(this.#keeper);
+    this.#log.rewriters.delete(this.#rewriter);
   }
 
   #limit(): void {
@@ -241,7 +241,7 @@ export class Feed implements StoredFeed {
     if (!touched) return undefined;
     const { table } = changes;
     const [row, last] = [this.#state.read(NO_ENTITY, table), this.#reported.get(table)];
-    const version = outline(table.plan);
+    const version = versionKey(table.plan);
     this.#reported.set(table, row && { row, version });
     if (!row || last?.version !== version) return row ?? null;
     return table.plan.fields.map((field, at) =>

@@ -3,7 +3,7 @@
 import { Digest } from './digest.ts';
 
 /** What a visit's call number `call` of `Random.next()` gives. */
-export type RandomSource = (match: number, call: number) => number;
+export type RandomFunction = (match: number, call: number) => number;
 
 function mix(value: number): number {
   let bits = Math.imul(value ^ (value >>> 16), 0x85ebca6b);
@@ -12,7 +12,12 @@ function mix(value: number): number {
 }
 
 /** @param run how often the rule has already run in this tick. */
-export function randomSource(seed: number, tick: number, rule: string, run: number): RandomSource {
+export function randomSource(
+  seed: number,
+  tick: number,
+  rule: string,
+  run: number,
+): RandomFunction {
   const name = new Digest().addName(rule).value;
   const key = new Digest().add(seed).add(tick).add(name).add(run).value;
   const low = Number(key & 0xffffffffn);

@@ -1,11 +1,11 @@
 /** Gives definitions other fields or defaults, as core/rollback/redefinition.hpp does. */
 
-import { isAwaited, isLocal, type DataPlan } from '../../define/plan.ts';
+import { defaultsOf, isAwaited, isLocal, type DataPlan } from '../../define/plan.ts';
 import { convertValue, sourcesOf } from '../../define/versions.ts';
 import { NO_ENTITY, type Redefinition } from '../interface/engine.ts';
 import type { Row } from '../interface/store.ts';
 import { PreceptError } from '../../errors.ts';
-import { defaultRow, type Table } from './rows.ts';
+import type { Table } from './rows.ts';
 import { fingerprint } from './state-hash.ts';
 import { shapeOf, type State } from './state.ts';
 
@@ -27,8 +27,8 @@ function conversion(from: DataPlan, to: DataPlan): Replace {
     });
 }
 
-/** What a replica could tell of a version. */
-export const outline = (plan: DataPlan) =>
+/** Equal for two versions of a definition that a replica could not tell apart. */
+export const versionKey = (plan: DataPlan) =>
   JSON.stringify([
     String(fingerprint(plan)),
     plan.fields.map(({ options, quantising }) => [options, quantising]),
@@ -36,7 +36,7 @@ export const outline = (plan: DataPlan) =>
 
 function replaceRows(state: State, table: Table, plan: DataPlan, replace: Replace): void {
   const { store, references } = state;
-  const changesFields = outline(table.plan) !== outline(plan);
+  const changesFields = versionKey(table.plan) !== versionKey(plan);
   const starts = isAwaited(table.plan) && !isAwaited(plan) && !state.read(NO_ENTITY, table);
   references.dropTable(table);
   table.plan = plan;
@@ -46,28 +46,29 @@ function replaceRows(state: State, table: Table, plan: DataPlan, replace: Replac
     const row = replace(state.read(entity, table) as Row);
     store.apply({ type: 'put', entity, table: table.number, row });
   }
-  if (starts) state.set(NO_ENTITY, table, defaultRow(plan));
+  if (starts) state.set(NO_ENTITY, table, defaultsOf(plan));
   state.isConverting = false;
   references.addTable(table);
 }
 
 function swapVersions(state: State, plan: DataPlan, replace: Replace): void {
-  const home = state.home(plan);
-  for (const keeper of home.keepers) keeper(replace);
-  if ('number' in home) replaceRows(state, home, plan, replace);
-  else home.plan = plan;
+  const storage = state.storage(plan);
+  for (const rewriter of storage.rewriters) rewriter(replace);
+  if ('number' in storage) replaceRows(state, storage, plan, replace);
+  else storage.plan = plan;
 }
 
 /** See `Engine.redefine`. */
 export function redefine(state: State, changes: readonly Redefinition[], work: () => void): void {
   // Whatever can be refused comes first.
   const staged = changes.map(({ from, to }) => {
-    const home = state.home(from);
+    const storage = state.storage(from);
     const convert = conversion(from, to);
     const converted = new Map<Row, Row>();
     const note = (row: Row) => (converted.set(row, convert(row)), row);
-    for (const keeper of home.keepers) keeper(note);
-    if ('number' in home) for (const id of state.members(home)) note(state.read(id, home) as Row);
+    for (const rewriter of storage.rewriters) rewriter(note);
+    if ('number' in storage)
+      for (const id of state.members(storage)) note(state.read(id, storage) as Row);
     return { from, to, converted };
   });
   for (const { from, to, converted } of staged) {

@@ -1,5 +1,6 @@
 import { mapList } from '../../define/containers.ts';
 import { isEntityList, type DataPlan, type Stored } from '../../define/plan.ts';
+import { isId } from '../../define/values.ts';
 import type { Row, RowObserver } from '../interface/store.ts';
 import { bySlot } from '../interface/ids.ts';
 import { entityFields, namedBy, type Table } from './rows.ts';
@@ -28,7 +29,7 @@ const resolveId = (value: number, spawned: Spawned) =>
 export function resolveRow({ fields }: DataPlan, row: Row, spawned: Spawned): Row {
   const listed = (value: number) => {
     const id = resolveId(value, spawned);
-    return Number.isSafeInteger(id) && id > 0 ? id : undefined;
+    return isId(id) ? id : undefined;
   };
   return row.map((value, at) => {
     const field = fields[at];
@@ -93,7 +94,7 @@ export class References {
   /** Destroys the cascading holders that have a dead id, then nulls what names nobody. */
   settle(): void {
     for (const value of this.#doubtful) {
-      if (Number.isSafeInteger(value) && value > 0) this.#died.add(value);
+      if (isId(value)) this.#died.add(value);
     }
     // The loop also reaches those who die in it.
     for (const target of this.#died) {

@@ -16,13 +16,11 @@ export interface Table {
   readonly number: number;
   /** The version that its rows have. */
   plan: DataPlan;
-  readonly keepers: Set<RowKeeper>;
+  readonly rewriters: Set<RowRewriter>;
 }
 
-/** Replaces each of a definition's rows that something keeps outside the store. */
-export type RowKeeper = (replace: (row: Row) => Row) => void;
-
-export const defaultRow = (plan: DataPlan): Row => plan.fields.map((field) => field.initial);
+/** Lets a reload convert the rows that a cursor, feed or checkpoint holds outside the store. */
+export type RowRewriter = (replace: (row: Row) => Row) => void;
 
 /** Whether storing one over the other is no change. */
 export function isSameValue(field: FieldPlan, a: Stored, b: Stored): boolean {

@@ -9,7 +9,7 @@ import type { Effects } from './effects.ts';
 import { slotOf } from '../interface/ids.ts';
 import { Join, type Choice } from './join.ts';
 import { parentsFirst } from './parents-first.ts';
-import type { RandomSource } from './random.ts';
+import type { RandomFunction } from './random.ts';
 import { sortedBy } from './sorting.ts';
 
 /** What lasts from one run of a rule to the next. */
@@ -27,7 +27,7 @@ export class RuleRun {
   /** Whether a `changed` resource is unchanged, so that nothing matches. */
   readonly idle: boolean;
   readonly #rule: RuleParts;
-  readonly #random: RandomSource;
+  readonly #random: RandomFunction;
   readonly #resources: Side;
   /** By position in the binder's lists. */
   readonly #sides: readonly Side[];
@@ -35,7 +35,7 @@ export class RuleRun {
   readonly #eaches: readonly { readonly list: List; readonly side: Side }[];
   readonly #join: Join;
 
-  constructor(rule: RuleParts, random: RandomSource) {
+  constructor(rule: RuleParts, random: RandomFunction) {
     const { binder, plan } = rule;
     this.#rule = rule;
     this.#random = random;

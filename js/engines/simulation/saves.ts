@@ -1,11 +1,11 @@
 /** A simulation's saves and checkpoints, which are its tables with their objects dealt with. */
 
 import type { Boxed, DataPlan, Stored } from '../../define/plan.ts';
-import type { Rewind } from '../interface/engine.ts';
+import type { EngineCheckpoint } from '../interface/engine.ts';
 import { FrozenObjects, objectOfText, textOfObject } from '../interface/objects.ts';
 import type { HeldObject, ObjectPlace } from '../interface/objects.ts';
 import type { SavedTable } from '../interface/tables.ts';
-import type { RowKeeper } from './rows.ts';
+import type { RowRewriter } from './rows.ts';
 import type { Schedule } from './schedule.ts';
 import { exportTables, importTables } from './state-tables.ts';
 import type { State } from './state.ts';
@@ -46,8 +46,8 @@ function objectsWithCodecs(tables: readonly SavedTable[]): HeldObject[] {
 }
 
 export function hashedObjects(state: State, schedule: Schedule): HeldObject[] {
-  const homes = [...state.tables, ...state.logs];
-  const hasCodecs = homes.some(({ plan }) => plan.fields.some(({ codec }) => codec));
+  const storages = [...state.tables, ...state.logs];
+  const hasCodecs = storages.some(({ plan }) => plan.fields.some(({ codec }) => codec));
   return hasCodecs ? objectsWithCodecs(exportTables(state, schedule, false)) : [];
 }
 
@@ -61,21 +61,21 @@ export function load(state: State, schedule: Schedule, tables: readonly SavedTab
   importTables(state, schedule, made, undefined, true);
 }
 
-export function checkpoint(state: State, schedule: Schedule): Rewind {
+export function checkpoint(state: State, schedule: Schedule): EngineCheckpoint {
   let tables = exportTables(state, schedule, true);
   let frozen = new FrozenObjects<unknown>();
   for (const held of objectsWithCodecs(tables)) frozen.add(held.boxed.object, held);
   const lineage = { era: state.era, births: new Map(state.births) };
-  const current = (plan: DataPlan) => state.home(plan).plan;
+  const current = (plan: DataPlan) => state.storage(plan).plan;
 
-  const keepers = tables.flatMap(({ shape }, index) => {
+  const rewriters = tables.flatMap(({ shape }, index) => {
     if (!('kind' in shape)) return [];
-    const home = state.home(shape as DataPlan);
-    const keeper: RowKeeper = (replace) => {
+    const storage = state.storage(shape as DataPlan);
+    const rewriter: RowRewriter = (replace) => {
       tables[index] = { ...tables[index], rows: tables[index].rows.map(replace) };
     };
-    home.keepers.add(keeper);
-    return { home, keeper };
+    storage.rewriters.add(rewriter);
+    return { storage, rewriter };
   });
   return {
     restore(whole = false) {
@@ -90,7 +90,7 @@ export function checkpoint(state: State, schedule: Schedule): Rewind {
       importTables(state, schedule, remade, lineage, whole);
     },
     release() {
-      for (const { home, keeper } of keepers) home.keepers.delete(keeper);
+      for (const { storage, rewriter } of rewriters) storage.rewriters.delete(rewriter);
       [tables, frozen] = [[], new FrozenObjects()];
       lineage.births.clear();
     },

@@ -92,7 +92,7 @@ export function simulate(store: Store, settings: EngineSettings): Engine {
 
     sender,
 
-    define: (plan, twin) => state.define(plan, twin),
+    define: (plan, sameAs) => state.define(plan, sameAs),
     redefine: (changes, work) => redefine(state, changes, work),
     // Any rule can run as JavaScript.
     admit: () => undefined,

@@ -11,11 +11,10 @@ import {
 import { meaningOf } from '../../define/values.ts';
 import { NO_ENTITY } from '../interface/engine.ts';
 import type { Row } from '../interface/store.ts';
-import { ELEMENTS_PER_CHUNK, LANES_PER_BLOCK } from '../../generated/constants.ts';
+import { ELEMENTS_PER_CHUNK } from '../../generated/constants.ts';
 import { MEANINGS, STORAGES } from '../../generated/enums.ts';
 import { Digest, sumOf, textDigest } from './digest.ts';
-import { slotOf } from '../interface/ids.ts';
-import { ANY_MIX } from './entities.ts';
+import { ANY_MIX, blockOf, laneOf } from './entities.ts';
 import type { EventLog } from './event-log.ts';
 import { rowDigest } from './row-digest.ts';
 import { isAtDefaults, type Table } from './rows.ts';
@@ -64,13 +63,11 @@ function laneMask(lanes: readonly number[]): bigint {
   return (BigInt(halves[1] >>> 0) << 32n) | BigInt(halves[0] >>> 0);
 }
 
-const laneOf = (id: number) => slotOf(id) % LANES_PER_BLOCK;
-
 /** The ids, which are in slot order, by the number of their block. */
 function byBlock(ids: readonly number[]): Map<number, number[]> {
   const blocks = new Map<number, number[]>();
   for (const id of ids) {
-    const block = Math.floor(slotOf(id) / LANES_PER_BLOCK);
+    const block = blockOf(id);
     if (!blocks.get(block)?.push(id)) blocks.set(block, [id]);
   }
   return blocks;

@@ -1,22 +1,25 @@
 /** A simulation's state as tables, for saves and checkpoints. Rows are shared, not copied. */
 
-import { isAwaited, isPresentation, type Boxed, type DataPlan } from '../../define/plan.ts';
+import {
+  defaultsOf,
+  isAwaited,
+  isPresentation,
+  type Boxed,
+  type DataPlan,
+} from '../../define/plan.ts';
+import { isId } from '../../define/values.ts';
 import { joinSeed, savedTable, splitSeed, type SavedTable } from '../interface/tables.ts';
-import { NO_ENTITY } from '../interface/engine.ts';
+import { ALL_ENTITIES, NO_ENTITY } from '../interface/engine.ts';
 import type { Row } from '../interface/store.ts';
 import { ANY_MIX, Entities } from './entities.ts';
-import { defaultRow, entityFields, isAtDefaults, type Table } from './rows.ts';
+import { entityFields, isAtDefaults, type Table } from './rows.ts';
 import type { Schedule } from './schedule.ts';
 import type { State } from './state.ts';
-
-const EVERYTHING = { required: [], excluded: [], anyOf: [] };
-
-const isId = (value: unknown) => Number.isSafeInteger(value) && (value as number) > 0;
 
 const byName = <Item extends { readonly plan: DataPlan }>(items: readonly Item[]) =>
   [...items].sort((a, b) => (a.plan.name < b.plan.name ? -1 : 1));
 
-/** Whether it has one that a save holds. */
+/** Whether the row has an object that a save would hold. */
 const holdsObject = ({ fields }: DataPlan, row: Row = []) =>
   row.some(
     (value, at) =>
@@ -83,7 +86,7 @@ export function exportTables(state: State, schedule: Schedule, checkpoint: boole
   ];
 }
 
-/** Which entities a checkpoint's are. A save's are all new. */
+/** Tells which of a checkpoint's entities are those alive now. A save has none, so its entities are all new. */
 export interface Lineage {
   readonly era: number;
   readonly births: State['births'];
@@ -91,7 +94,7 @@ export interface Lineage {
 
 /**
  * Gives the store only the commands that make the difference. If it throws, it has given none.
- * For `whole`, see `Rewind`.
+ * For `whole`, see `EngineCheckpoint`.
  */
 export function importTables(
   state: State,
@@ -112,7 +115,7 @@ export function importTables(
     (name) => named(name).number,
   );
 
-  for (const id of state.query(EVERYTHING).entities()) {
+  for (const id of state.query(ALL_ENTITIES).entities()) {
     if (state.births.get(id) !== lineage?.births.get(id)) state.destroy(id);
   }
   const survivors = new Set(state.births.keys());
@@ -131,7 +134,7 @@ export function importTables(
   );
   for (const table of state.tables) {
     const absent = table.plan.kind === 'resource' && !isAwaited(table.plan) ? [NO_ENTITY] : [];
-    const { ids, rows } = saved.get(table) ?? { ids: absent, rows: [defaultRow(table.plan)] };
+    const { ids, rows } = saved.get(table) ?? { ids: absent, rows: [defaultsOf(table.plan)] };
     const kept = new Set(ids);
     const isSpared = (id: number) => !whole && isPresentation(table.plan) && survivors.has(id);
     for (const id of state.members(table))

@@ -1,5 +1,6 @@
 import { updatedBuffer } from '../../define/containers.ts';
 import {
+  defaultsOf,
   isAwaited,
   isBuffer,
   isPresentation,
@@ -12,7 +13,7 @@ import type { ObservedQuery, Row, Store } from '../interface/store.ts';
 import { Entities } from './entities.ts';
 import { EventLog } from './event-log.ts';
 import { References } from './references.ts';
-import { defaultRow, isSameValue, type RowKeeper, type Table } from './rows.ts';
+import { isSameValue, type RowRewriter, type Table } from './rows.ts';
 
 const typeOf = ({ kind, storage }: FieldPlan) =>
   kind === 'list'
@@ -36,13 +37,13 @@ export class State {
   readonly deathObservers = new Set<(id: number) => void>();
   /** By living id. After a load or a restore, these tell apart the entities that have had one id. */
   readonly births = new Map<number, number>();
-  /** Each load begins another. */
+  /** Changes with each load. */
   era = 0;
   /** Set while rows are given other fields, which is no change to a rule. */
   isConverting = false;
   #lastBirth = 0;
-  /** Twins lead to the same one. */
-  readonly #homes = new Map<DataPlan, Table | EventLog>();
+  /** The aliases of a definition lead to the same one. */
+  readonly #storages = new Map<DataPlan, Table | EventLog>();
 
   constructor(store: Store, origin: number) {
     this.store = store;
@@ -50,22 +51,22 @@ export class State {
     this.define(TIME_PLAN, undefined);
   }
 
-  define(plan: DataPlan, twin: DataPlan | undefined): void {
-    const known = twin && this.#homes.get(twin);
-    const home = known ?? (plan.kind === 'event' ? this.#addLog(plan) : this.#addTable(plan));
-    this.#homes.set(plan, home);
+  define(plan: DataPlan, sameAs: DataPlan | undefined): void {
+    const known = sameAs && this.#storages.get(sameAs);
+    const storage = known ?? (plan.kind === 'event' ? this.#addLog(plan) : this.#addTable(plan));
+    this.#storages.set(plan, storage);
   }
 
   table(plan: DataPlan): Table {
-    return this.#homes.get(plan) as Table;
+    return this.#storages.get(plan) as Table;
   }
 
   log(plan: DataPlan): EventLog {
-    return this.#homes.get(plan) as EventLog;
+    return this.#storages.get(plan) as EventLog;
   }
 
-  home(plan: DataPlan): Table | EventLog {
-    return this.#homes.get(plan) as Table | EventLog;
+  storage(plan: DataPlan): Table | EventLog {
+    return this.#storages.get(plan) as Table | EventLog;
   }
 
   /** The component, resource or event of this name. */
@@ -98,7 +99,7 @@ export class State {
   set(entity: number, table: Table, update: Update): void {
     const before = this.read(entity, table);
     const { fields } = table.plan;
-    const row = (before ?? defaultRow(table.plan)).map((value, at) => {
+    const row = (before ?? defaultsOf(table.plan)).map((value, at) => {
       const [field, given] = [fields[at], update[at]];
       if (given === undefined) return value;
       return isBuffer(field) ? updatedBuffer(field, value, given) : given;
@@ -108,7 +109,7 @@ export class State {
   }
 
   reset(resource: Table): void {
-    this.set(NO_ENTITY, resource, defaultRow(resource.plan));
+    this.set(NO_ENTITY, resource, defaultsOf(resource.plan));
   }
 
   remove(entity: number, table: Table): boolean {
@@ -202,9 +203,13 @@ export class State {
   }
 
   #addTable(plan: DataPlan): Table {
-    const table = { number: this.store.define(shapeOf(plan)), plan, keepers: new Set<RowKeeper>() };
+    const table = {
+      number: this.store.define(shapeOf(plan)),
+      plan,
+      rewriters: new Set<RowRewriter>(),
+    };
     this.tables.push(table);
-    this.#homes.set(plan, table);
+    this.#storages.set(plan, table);
     this.references.addTable(table);
     if (plan.kind === 'resource' && !isAwaited(plan)) this.reset(table);
     return table;

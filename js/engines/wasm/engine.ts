@@ -11,7 +11,7 @@ import type {
   Part,
   Patch,
   Redefinition,
-  Rewind,
+  EngineCheckpoint,
   RuleReport,
   Runnable,
   StoredColumn,
@@ -247,7 +247,7 @@ export class WasmEngine implements Engine, Bridge {
     loadTables(this, tables, maxBytes);
   }
 
-  checkpoint(): Rewind {
+  checkpoint(): EngineCheckpoint {
     return checkpoint(this);
   }
 

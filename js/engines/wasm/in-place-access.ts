@@ -2,7 +2,7 @@ import type { Address } from './core/bindings.ts';
 import type { Heap } from './core/heap.ts';
 import type { DataPlan } from '../../define/plan.ts';
 import type { FieldValue } from '../../define/values.ts';
-import type { Access, Gate, Update } from '../interface/engine.ts';
+import type { Access, CallGuard, Update } from '../interface/engine.ts';
 import { GENERATION_UNIT, slotOf } from '../interface/ids.ts';
 import { LANES_PER_BLOCK, SLOTS_PER_PAGE } from '../../generated/constants.ts';
 import type { Channel } from './channel.ts';
@@ -73,7 +73,7 @@ export class InPlaceAccess implements Access, WriteTarget {
     return true;
   }
 
-  trySet(id: number, fields: unknown, guard: Gate): boolean {
+  trySet(id: number, fields: unknown, guard: CallGuard): boolean {
     guard.enter();
     if (!this.#writer || this.#isWatched()) return false;
     return this.#writer(this, id, slotOf(id) & LAST_LANE, fields, guard);
@@ -83,7 +83,7 @@ export class InPlaceAccess implements Access, WriteTarget {
     return this.#heap.data;
   }
 
-  rowToWrite(id: number, guard: Gate): Address {
+  rowToWrite(id: number, guard: CallGuard): Address {
     guard.enter();
     const row = this.#isWatched() ? -1 : this.#rowOf(id);
     if (row > 0) this.#heap.upTo(row + this.#rowBytes);

@@ -7,7 +7,7 @@ import { isContainer, type ContainerPlan } from '../../define/plan.ts';
 import type { Boxed, FieldPlan, PropertyPlan, Stored } from '../../define/plan.ts';
 import { codeUnits, COLUMN_TYPES, textOf } from '../../define/typed-arrays.ts';
 import { typeName } from '../../define/versions.ts';
-import type { Rewind } from '../interface/engine.ts';
+import type { EngineCheckpoint } from '../interface/engine.ts';
 import {
   FrozenObjects,
   objectOfText,
@@ -112,7 +112,7 @@ export function load(bridge: Bridge, bytes: Uint8Array, maxBytes: number): void 
   withScratch(bridge.channel, bytes, () => loadScratch(bridge, maxBytes));
 }
 
-export function checkpoint(bridge: Bridge): Rewind {
+export function checkpoint(bridge: Bridge): EngineCheckpoint {
   const { channel, definitions, handles, loops } = bridge;
   const { core } = channel;
   let frozen = new FrozenObjects<number>();

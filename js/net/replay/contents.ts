@@ -1,5 +1,5 @@
 import { ByteReader } from '../bytes.ts';
-import { damaged, tryJson } from '../messages.ts';
+import { damaged, tryJson } from '../frames.ts';
 import { isFieldLayout, readRecord, type FieldLayout } from '../record-codec.ts';
 import { checkHeader, CHUNKS, readChunks, readHash } from './format.ts';
 
@@ -8,7 +8,7 @@ export interface RecordedEvent {
   readonly fields: readonly FieldLayout[];
 }
 
-/** Something to do to a world, after which it is at `tick`. A keyframe needs no doing in passing. */
+/** A state to load or a tick to run, after which the world is at `tick`. Only a seek loads a keyframe. */
 export type Item = { readonly tick: number; readonly body: Uint8Array } & (
   { readonly kind: 'state' | 'keyframe' } | { readonly kind: 'tick'; readonly dt: number }
 );

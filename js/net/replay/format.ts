@@ -2,7 +2,7 @@
 
 import { ByteReader, ByteWriter } from '../bytes.ts';
 import { crc32 } from '../crc32.ts';
-import { damaged, sizeAt } from '../messages.ts';
+import { damaged, sizeAt } from '../frames.ts';
 
 /** As in PNG, these show a file that was taken for text. */
 const MAGIC = [0x89, 0x50, 0x52, 0x50, 0x0d, 0x0a, 0x1a, 0x0a];

@@ -1,9 +1,10 @@
 import { DATA } from '../../define/brand.ts';
 import type { EventDefinition } from '../../define/data.ts';
+import { asBytes } from '../../define/typed-arrays.ts';
 import { DesyncError, PreceptError } from '../../errors.ts';
 import type { Checkpoint } from '../../saves/saved-world.ts';
-import { insideOf } from '../../world/inside.ts';
-import { badArgument } from '../../world/options.ts';
+import { badArgument } from '../../world/arguments.ts';
+import { internalsOf } from '../../world/internals.ts';
 import type { World } from '../../world/world.ts';
 import { ByteReader } from '../bytes.ts';
 import { checkWorld } from '../options.ts';
@@ -49,7 +50,7 @@ class Playback implements Replay {
   readonly #contents: Contents;
   /** By the index of the item that led to it. */
   readonly #checkpoints = new Map<number, Checkpoint>();
-  /** The index of the last item that was done, or tried. */
+  /** The index of the last item that was played, or tried. */
   #at = 0;
   /** Why that item failed. The world then has no state of the recording. */
   #failure: unknown;
@@ -65,7 +66,7 @@ class Playback implements Replay {
     this.complete = contents.complete;
     const before = world.checkpoint();
     try {
-      this.#do(0);
+      this.#play(0);
     } catch (error) {
       world.restore(before);
       throw error;
@@ -98,7 +99,7 @@ class Playback implements Replay {
     while (items[start].kind === 'tick' && !isHere(start) && !this.#checkpoints.has(start)) start--;
     const checkpoint = this.#checkpoints.get(start);
     if (checkpoint && !isHere(start)) this.#world.restore(checkpoint);
-    else if (!isHere(start)) this.#do(start);
+    else if (!isHere(start)) this.#play(start);
     [this.#at, this.#failure] = [start, undefined];
     const last = this.tick + maxTicks;
     while (this.#at < target && this.tick < last) this.#next();
@@ -132,7 +133,7 @@ class Playback implements Replay {
   #next(): void {
     const index = this.#at + 1;
     if (this.#contents.items[index].kind === 'keyframe') this.#at = index;
-    else this.#do(index);
+    else this.#play(index);
     const checkpoints = this.#checkpoints;
     if (index % CHECKPOINT_ITEMS !== 0 || checkpoints.has(index)) return;
     if (checkpoints.set(index, this.#world.checkpoint()).size <= MOST_CHECKPOINTS) return;
@@ -141,7 +142,7 @@ class Playback implements Replay {
     checkpoints.delete(oldest);
   }
 
-  #do(index: number): void {
+  #play(index: number): void {
     const item = this.#contents.items[(this.#at = index)];
     const from = new ByteReader(item.body);
     try {
@@ -168,7 +169,7 @@ class Playback implements Replay {
     const world = this.#world;
     this.#explained('inputs', () => {
       for (const { name, record } of readGiven(from, this.#contents.events)) {
-        const plan = insideOf(world).registry.named(name);
+        const plan = internalsOf(world).registry.named(name);
         if (plan?.kind !== 'event') {
           const problem = `the world has no event ${JSON.stringify(name)}; name it in \`components\``;
           throw new PreceptError('schema-mismatch', problem);
@@ -199,9 +200,7 @@ class Playback implements Replay {
  */
 export function openReplay(world: World, file: ArrayBufferView | ArrayBuffer): Replay {
   checkWorld('openReplay', world);
-  const bytes = ArrayBuffer.isView(file)
-    ? new Uint8Array(file.buffer, file.byteOffset, file.byteLength)
-    : file instanceof ArrayBuffer && new Uint8Array(file);
+  const bytes = asBytes(file);
   if (!bytes) throw badArgument('openReplay', 'the bytes of a replay second', file);
   return new Playback(world, readContents(bytes));
 }

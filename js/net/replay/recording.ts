@@ -1,9 +1,9 @@
 import { PreceptError } from '../../errors.ts';
-import { badArgument } from '../../world/options.ts';
-import { concatenate } from '../messages.ts';
+import { badArgument } from '../../world/arguments.ts';
+import { concatenate } from '../frames.ts';
 import { OptionReader } from '../options.ts';
-import type { WorldServer } from '../server-side.ts';
-import type { Server } from '../server.ts';
+import type { WorldServer } from '../server/server-side.ts';
+import type { Server } from '../server/server.ts';
 import type { WorldSession } from '../session/session-side.ts';
 import type { Session } from '../session/session.ts';
 import { followServer, followSession, type Guarded } from './sources.ts';
@@ -31,9 +31,10 @@ export interface Recording {
 const PIECES_PER_BLOCK = 256;
 
 function followerOf(source: unknown) {
-  const inside = source as Partial<WorldServer & WorldSession> | null | undefined;
+  const internals = source as Partial<WorldServer & WorldSession> | null | undefined;
   // Not by `instanceof`, which would put the server in every page that records.
-  if (inside?.observers instanceof Set) return inside.saveConfirmed ? followSession : followServer;
+  if (internals?.observers instanceof Set)
+    return internals.saveConfirmed ? followSession : followServer;
   throw badArgument('recordReplay', 'a session or a server', source);
 }
 

@@ -5,11 +5,11 @@ import { decodeFields, encodeFields } from '../../define/values.ts';
 import { withDefaults } from '../../engines/js-rule/updates.ts';
 import { CHANGES } from '../../world/change-signal.ts';
 import type { Facade } from '../../world/facade.ts';
-import { insideOf } from '../../world/inside.ts';
+import { internalsOf } from '../../world/internals.ts';
 import type { World } from '../../world/world.ts';
-import type { TickObserver, WorldServer } from '../server-side.ts';
+import type { TickObserver, WorldServer } from '../server/server-side.ts';
 import type { Entry } from '../session/entries.ts';
-import type { StepObserver, WorldSession } from '../session/session-side.ts';
+import type { ConfirmationObserver, WorldSession } from '../session/session-side.ts';
 import type { GivenRecord, ReplayWriter } from './writer.ts';
 
 /** Runs a step of the recording, so that its failure ends the recording and not the game. */
@@ -25,7 +25,7 @@ function givenBy({ event, record }: Entry): GivenRecord {
 export function followSession(session: WorldSession, writer: ReplayWriter, guarded: Guarded) {
   const save = () => session.saveConfirmed();
   const dt = 1 / session.settings.terms.tickRate;
-  const observer: StepObserver = ({ tick, hash, entries }, loaded) =>
+  const observer: ConfirmationObserver = ({ tick, hash, entries }, loaded) =>
     guarded(() => {
       const given = entries.map(givenBy);
       if (loaded || !given.every(isPlain)) writer.state(tick, hash, save());
@@ -40,7 +40,7 @@ const isPlain = ({ plan }: GivenRecord) => plan.fields.every(({ kind }) => kind 
 
 /** All that has been emitted since the last tick, by the server or by its host. */
 function givenTo(world: World): GivenRecord[] {
-  const { guard, registry } = insideOf(world);
+  const { guard, registry } = internalsOf(world);
   const engine = guard.enter();
   return registry
     .all()

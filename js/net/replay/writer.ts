@@ -11,7 +11,7 @@ export interface GivenRecord {
 
 /** Turns states and ticks into the bytes of a file, in order. */
 export class ReplayWriter {
-  /** That of the last state or tick. */
+  /** The number of the last state or tick that was written. */
   tick: number | undefined;
   readonly #write: (bytes: Uint8Array<ArrayBuffer>) => void;
   readonly #keyframeSeconds: number;
@@ -31,7 +31,7 @@ export class ReplayWriter {
     return writeChunk(CHUNKS.end, new Uint8Array(), this.#check).bytes;
   }
 
-  /** One that does not follow from the ticks before it. */
+  /** Writes a state that does not follow from the ticks before it, or a keyframe. */
   state(tick: number, hash: string, save: Uint8Array, kind: number = CHUNKS.state): void {
     this.#chunk(kind, writeHash(new ByteWriter().count(tick), hash).bytes(save));
     [this.tick, this.#secondsSinceState] = [tick, 0];

@@ -1,6 +1,6 @@
 import { DesyncError } from '../../errors.ts';
 import { toJson } from '../../saves/to-json.ts';
-import { insideOf } from '../../world/inside.ts';
+import { internalsOf } from '../../world/internals.ts';
 import { compareStates } from '../../world/sync-test.ts';
 import type { World } from '../../world/world.ts';
 import { TIE, type Desync } from './protocol.ts';
@@ -19,14 +19,15 @@ export const bareDesync = ({ tick, tie }: Desync, why: string) =>
   new DesyncError(`${opening(tick)}, and ${why}. ${closing(tie)}`, tick);
 
 /** As a hash sees it. */
-const stateOf = (world: World) => toJson(insideOf(world).guard.enter().tables({ objects: false }));
+const stateOf = (world: World) =>
+  toJson(internalsOf(world).guard.enter().tables({ objects: false }));
 
 /** Compares the world with the others' save of the tick `at`, which it loads, unseen by subscribers. */
 export function describeDesync(world: World, theirs: Uint8Array, desync: Desync, at: number) {
   const from = desync.tick;
   const own = stateOf(world);
   try {
-    insideOf(world).persistence.load(theirs);
+    internalsOf(world).persistence.load(theirs);
   } catch (error) {
     return bareDesync(desync, `their state does not load here: ${(error as Error).message}`);
   }

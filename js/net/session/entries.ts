@@ -3,8 +3,8 @@
 import { dataPlan, type EventDefinition } from '../../define/data.ts';
 import { PreceptError } from '../../errors.ts';
 import { ByteReader, ByteWriter } from '../bytes.ts';
+import { damaged } from '../frames.ts';
 import { checkInput } from '../inputs.ts';
-import { damaged } from '../messages.ts';
 import { readRecord, writeRecord } from '../record-codec.ts';
 import { ENTRY_KINDS, MOST_INPUT_BYTES, MOST_PLAYERS, type EntryKind } from './protocol.ts';
 import type { SessionSettings } from './settings.ts';

@@ -1,13 +1,13 @@
 import { dataPlan, type EventDefinition } from '../../define/data.ts';
-import { badArgument } from '../../world/options.ts';
-import type { Step } from './timeline.ts';
+import { badArgument } from '../../world/arguments.ts';
+import type { TickResult } from './tick-history.ts';
 
 type Listener = (record: never, tick: number) => void;
 /** Each call of `on` has its own, even with the same function. */
 type Listening = { readonly listener: Listener };
 
 /** Those who listen to a session's confirmed records, and the calls that they are owed. */
-export class Listeners {
+export class SessionListeners {
   readonly #byEvent = new Map<EventDefinition, Set<Listening>>();
   #owed: (() => void)[] = [];
   #told = 0;
@@ -26,7 +26,7 @@ export class Listeners {
     };
   }
 
-  confirm({ tick, records }: Step): void {
+  confirm({ tick, records }: TickResult): void {
     for (const [event, emitted] of records) {
       const entries = this.#byEvent.get(event) ?? new Set();
       for (const record of emitted) {

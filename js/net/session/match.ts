@@ -1,7 +1,8 @@
 import { DesyncError, PreceptError } from '../../errors.ts';
 import type { ByteReader } from '../bytes.ts';
-import { concatenate, damaged, randomName, type Frame } from '../messages.ts';
-import type { Link } from './link.ts';
+import { concatenate, damaged, type Frame } from '../frames.ts';
+import { randomName } from '../random-name.ts';
+import type { RemotePeer } from './remote-peer.ts';
 import { Member } from './member.ts';
 import { begin, frameOf, TIE, type Hello, type SeatState, type Terms } from './protocol.ts';
 import { Referee } from './referee.ts';
@@ -82,7 +83,7 @@ export class Match {
     return sizes.reduce((sum, size) => sum + size, this.transfers.heldBytes);
   }
 
-  /** Ends the game if no player has its state any more. One that starts afresh has lost its own. */
+  /** Ends the game if no player has its state any more. A player whose page has reloaded has none. */
   endIfLost(hello?: Hello): void {
     const now = this.settings.now();
     const isFresh = ({ hello: last }: Member) =>
@@ -110,11 +111,11 @@ export class Match {
     );
     if (known?.hello.instance === hello.instance) {
       if (hello.number < known.hello.number) return undefined;
-      known.link?.ended();
+      known.remote?.ended();
     } else if (hello.match !== undefined && (known || !hello.spectator)) {
       throw refusal(`this player's seat has been ${known ? 'taken over' : 'given up'}`);
     } else if (known) {
-      known.link?.dismiss('another connection with the same key has taken its place');
+      known.remote?.dismiss('another connection with the same key has taken its place');
       known.hasState = false;
     }
     if (known && !hello.spectator) return known;
@@ -129,7 +130,7 @@ export class Match {
     return member;
   }
 
-  welcome(member: Member, link: Link, hello: Hello): void {
+  welcome(member: Member, remote: RemotePeer, hello: Hello): void {
     const { tick, hash } = hello;
     // A newcomer would otherwise hear the records of all the ticks since the start.
     const isRecent = this.tick - tick <= LEAD_SECONDS * this.terms.tickRate;
@@ -137,7 +138,7 @@ export class Match {
     const isKept = tick >= this.oldestTick && tick <= this.tick;
     const follows = isKept && (hello.started || (agrees && isRecent));
 
-    Object.assign(member, { hello, link, leavesAt: Infinity });
+    Object.assign(member, { hello, remote, leavesAt: Infinity });
     // The peer sends again those that were not sealed.
     member.discardInputs();
     if (follows) member.hasState = true;
@@ -159,7 +160,7 @@ export class Match {
     }
     if (!member.follows) {
       if (!this.transfers.isServed(member)) throw damaged('it reports a state that it lacks');
-      if (first < this.oldestTick) return member.link?.ended();
+      if (first < this.oldestTick) return member.remote?.ended();
       this.transfers.cancel(member);
       member.hasState = true;
       member.send(this.#follow(member, first));
@@ -172,10 +173,10 @@ export class Match {
     }
   }
 
-  /** Its link has closed. A player may come back. */
+  /** Its connection has closed. A player may come back. */
   disconnected(member: Member): void {
     const { now, reconnectSeconds } = this.settings;
-    [member.link, member.follows] = [undefined, false];
+    [member.remote, member.follows] = [undefined, false];
     this.transfers.cancel(member);
     if (member.seat === undefined) this.#members.delete(member);
     const waits = member.hasState && !member.differs;
@@ -186,12 +187,12 @@ export class Match {
   /** Its waiting inputs still take effect first. */
   leave(member: Member): void {
     member.leavesAt = -Infinity;
-    member.link?.close();
+    member.remote?.close();
   }
 
   expel(member: Member, reason: string): void {
     member.discardInputs();
-    member.link?.dismiss(reason);
+    member.remote?.dismiss(reason);
     this.leave(member);
   }
 
@@ -219,10 +220,10 @@ export class Match {
     }
 
     for (const member of this.#members) {
-      if (now >= member.leavesAt && member.link) this.expel(member, 'their state did not arrive');
+      if (now >= member.leavesAt && member.remote) this.expel(member, 'their state did not arrive');
       if (now >= member.leavesAt && member.isUnannounced) this.#members.delete(member);
       // It comes back, and gets a state.
-      else if (member.follows && member.reported < this.oldestTick - 1) member.link?.ended();
+      else if (member.follows && member.reported < this.oldestTick - 1) member.remote?.ended();
     }
     this.transfers.update(now);
     this.endIfLost();
@@ -255,7 +256,7 @@ export class Match {
     member.differs = true;
     member.discardInputs();
     member.leavesAt = Math.min(member.leavesAt, now() + timeoutSeconds * 1000);
-    if (member.link)
+    if (member.remote)
       this.transfers.request(member, Math.max(tick, member.reported - COMPARABLE_TICKS));
     member.send(frameOf({ type: 'desync', tick, tie }));
     const message = `a peer's game differs from the others' from tick ${String(tick)}`;
@@ -265,8 +266,8 @@ export class Match {
   /** When it has changed, and otherwise now and then, as a sign of life. */
   #sendRoster(now: number): void {
     const seats = this.terms.players.map((): SeatState => 'free');
-    for (const { seat, link, differs, leavesAt } of this.players) {
-      if (!differs && now < leavesAt) seats[seat as number] = link ? 'connected' : 'away';
+    for (const { seat, remote, differs, leavesAt } of this.players) {
+      if (!differs && now < leavesAt) seats[seat as number] = remote ? 'connected' : 'away';
     }
     const { spectators } = this;
     const text = String([seats, spectators]);

@@ -1,13 +1,14 @@
 import { PreceptError } from '../../errors.ts';
 import type { ByteReader, ByteWriter } from '../bytes.ts';
-import { StepQueue, TokenBucket } from '../input-queue.ts';
-import { damaged, MOST_WAITING_INPUTS, type Frame } from '../messages.ts';
+import { damaged, type Frame } from '../frames.ts';
+import { MOST_WAITING_INPUTS } from '../messages.ts';
 import { readValues } from '../record-codec.ts';
-import type { Link } from './link.ts';
+import { StepQueue, TokenBucket } from '../step-queue.ts';
+import type { RemotePeer } from './remote-peer.ts';
 import { entryByte, MOST_WAITING_BYTES, type EntryKind } from './protocol.ts';
 import type { Hello, Terms } from './protocol.ts';
 
-/** Of one player's inputs. More are delayed. With the history's length, it bounds a relay's memory. */
+/** The rate of one player's inputs. More are delayed. With the history's length, it bounds a relay's memory. */
 const BYTES_PER_SECOND = 2 ** 15;
 
 /** A player or a spectator, as the relay sees it. A player outlasts its connections. */
@@ -15,7 +16,7 @@ export class Member {
   readonly seat: number | undefined;
   readonly sender: string | undefined;
   hello: Hello;
-  link: Link | undefined;
+  remote: RemotePeer | undefined;
   /** Whether its present connection is sent the ticks. */
   follows = false;
   /** Whether it has shown that it has a state of this game. */
@@ -31,7 +32,7 @@ export class Member {
   waitingBytes = 0;
   readonly #inputs: StepQueue<{ readonly step: number; readonly bytes: Uint8Array }>;
   readonly #byteRate: TokenBucket;
-  /** The last that the rules have heard of it. */
+  /** The last of `join`, `leave`, `drop` and `resume` that the rules have had for it. */
   #announced: Exclude<EntryKind, 'input'> | undefined;
 
   constructor(hello: Hello, seat: number | undefined, inputsPerSecond: number) {
@@ -48,13 +49,13 @@ export class Member {
     return this.seat !== undefined && this.follows && this.hasState && !this.differs;
   }
 
-  /** Whether the rules have no more to hear of it, should it go. */
+  /** Whether the rules have yet to get its `join`, or have had its `leave`. */
   get isUnannounced(): boolean {
     return this.#announced === undefined || this.#announced === 'leave';
   }
 
   send(frame: Frame): void {
-    this.link?.connection.send(frame);
+    this.remote?.connection.send(frame);
   }
 
   /** Checks an input by the terms alone, so that no other peer ever sees a malformed one. */
@@ -86,9 +87,9 @@ export class Member {
   seal(out: ByteWriter, tick: number, now: number): void {
     const { seat } = this;
     if (seat === undefined) return;
-    const news = this.#news(now);
-    if (news) out.number('u8', entryByte((this.#announced = news), seat));
-    if (news || this.isUnannounced) return;
+    const change = this.#presenceChange(now);
+    if (change) out.number('u8', entryByte((this.#announced = change), seat));
+    if (change || this.isUnannounced) return;
     const inputs = this.#inputs;
     for (let input; (input = inputs.due(tick)); inputs.waiting.shift()) {
       if (!this.#byteRate.take(tick, input.bytes.length)) break;
@@ -98,7 +99,7 @@ export class Member {
     }
   }
 
-  #news(now: number): Exclude<EntryKind, 'input'> | undefined {
+  #presenceChange(now: number): Exclude<EntryKind, 'input'> | undefined {
     const announced = this.#announced;
     if (announced === 'leave') return undefined;
     if (announced === undefined) return this.isActive ? 'join' : undefined;

@@ -1,5 +1,6 @@
 import { ByteReader } from '../bytes.ts';
-import { MOST_WAITING_INPUTS, type Frame } from '../messages.ts';
+import type { Frame } from '../frames.ts';
+import { MOST_WAITING_INPUTS } from '../messages.ts';
 import { readInput, type Entry } from './entries.ts';
 import { begin, MOST_WAITING_BYTES, type Welcome } from './protocol.ts';
 import type { SessionSettings } from './settings.ts';

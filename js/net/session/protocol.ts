@@ -1,5 +1,5 @@
 /**
- * What a session's peers and their relay say, in the frames of messages.ts. What flows all the time
+ * What a session's peers and their relay say, in the frames of frames.ts. What flows all the time
  * is binary, and starts with one of `KINDS`. The rest is JSON.
  *
  * The relay keeps the clock. On each tick it **seals** the inputs that are due, and sends them to
@@ -9,8 +9,16 @@
 import { isRecord } from '../../define/values.ts';
 import { PreceptError } from '../../errors.ts';
 import { ByteWriter } from '../bytes.ts';
-import { damaged, isCount, jsonFrame, SIZE_BYTES, tryJson, type Frame } from '../messages.ts';
-import { isShape, type Shape } from '../record-codec.ts';
+import {
+  damaged,
+  isCount,
+  isSmallCount,
+  jsonFrame,
+  SIZE_BYTES,
+  tryJson,
+  type Frame,
+} from '../frames.ts';
+import { isFieldShape, type FieldShape } from '../record-codec.ts';
 
 export const SESSION_VERSION = 1;
 
@@ -56,14 +64,14 @@ export const entryByte = (kind: EntryKind, seat: number) =>
 /** The part of a world's hash that peers compare. */
 export const shortHash = (hash: string) => parseInt(hash.slice(-8), 16);
 
-/** What all peers of a session agree on. The first player's stand. */
+/** The options that all peers of a session must agree on. The first player sets them. */
 export interface Terms {
   /** The sender of each seat. */
   readonly players: readonly string[];
   readonly minPlayers: number;
   readonly tickRate: number;
   /** By event. */
-  readonly inputs: readonly (readonly Shape[])[];
+  readonly inputs: readonly (readonly FieldShape[])[];
   /** A digest of the names and fields of its events. */
   readonly events: number;
 }
@@ -77,7 +85,7 @@ export interface Hello {
   instance: string;
   /** Counts the instance's hellos. */
   number: number;
-  /** That of the last welcome. */
+  /** The id of the match in the last welcome. */
   match: string | undefined;
   spectator: boolean;
   /** Whether it has had a state of that match. */
@@ -111,7 +119,7 @@ export type SeatState = 'free' | 'connected' | 'away';
 export interface Desync {
   type: 'desync';
   tick: number;
-  /** Whether as many players gave its hash as gave the one that stands. */
+  /** Whether as many players gave its hash as gave the accepted one. */
   tie: boolean;
 }
 
@@ -142,7 +150,7 @@ function areTerms(terms: unknown): boolean {
     isListOf(players, MOST_PLAYERS, isName) &&
     isWithin(minPlayers, 1, (players as string[]).length) &&
     isWithin(tickRate, 1, MOST_TICK_RATE) &&
-    isListOf(inputs, MOST_EVENTS, (shapes) => isListOf(shapes, Infinity, isShape)) &&
+    isListOf(inputs, MOST_EVENTS, (shapes) => isListOf(shapes, Infinity, isFieldShape)) &&
     isCount(events)
   );
 }
@@ -153,8 +161,7 @@ function isWellFormed(message: Record<string, unknown>): boolean {
   if (type !== 'hello') return type === 'bye';
   return (
     [key, instance, match].every(isName) &&
-    // That leaves room to count on from the tick.
-    [number, tick, hash].every((count) => isCount(count) && count < 2 ** 48) &&
+    [number, tick, hash].every(isSmallCount) &&
     [spectator, message.started].every((flag) => typeof flag === 'boolean') &&
     areTerms(terms)
   );

@@ -1,6 +1,6 @@
 import type { Member } from './member.ts';
 
-/** @param tie whether as many players gave its hash as gave the one that stands. */
+/** @param tie whether as many players gave its hash as gave the accepted one. */
 type Differs = (member: Member, tick: number, tie: boolean) => void;
 
 /**

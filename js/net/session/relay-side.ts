@@ -1,13 +1,13 @@
-import { badArgument } from '../../world/options.ts';
+import { badArgument } from '../../world/arguments.ts';
 import { checkTransport, Traffic } from '../connection.ts';
 import { OptionReader, realTime, TIMEOUT_SECONDS } from '../options.ts';
 import type { Transport } from '../transport.ts';
-import { Link, type RelayContext } from './link.ts';
+import { RemotePeer, type RelayContext } from './remote-peer.ts';
 import { MOST_PLAYERS } from './protocol.ts';
 import type { Relay, RelayOptions, RelayStats } from './relay.ts';
 
 /** Connections beyond those of the players and spectators, which have yet to say hello. */
-const MOST_STRANGERS = 256;
+const MOST_BEFORE_HELLO = 256;
 const IDLE_MILLISECONDS = 50;
 
 function relaySettings(options: RelayOptions | undefined) {
@@ -40,7 +40,7 @@ export class SessionRelay implements Relay {
 
   constructor(options: RelayOptions | undefined) {
     const settings = (this.settings = relaySettings(options));
-    this.#context = { settings, links: new Set(), traffic: new Traffic(), match: undefined };
+    this.#context = { settings, remotes: new Set(), traffic: new Traffic(), match: undefined };
   }
 
   get senders(): string[] {
@@ -48,11 +48,11 @@ export class SessionRelay implements Relay {
   }
 
   accept(transport: Transport): void {
-    const link = new Link(this.#context, checkTransport('accept', transport));
-    link.connection.listen();
-    const most = MOST_PLAYERS + this.settings.maxSpectators + MOST_STRANGERS;
-    if (this.#closedFor !== undefined) link.dismiss(this.#closedFor);
-    else if (this.#context.links.size > most) link.ended();
+    const remote = new RemotePeer(this.#context, checkTransport('accept', transport));
+    remote.connection.listen();
+    const most = MOST_PLAYERS + this.settings.maxSpectators + MOST_BEFORE_HELLO;
+    if (this.#closedFor !== undefined) remote.dismiss(this.#closedFor);
+    else if (this.#context.remotes.size > most) remote.ended();
   }
 
   async run(): Promise<void> {
@@ -65,9 +65,9 @@ export class SessionRelay implements Relay {
   }
 
   update(): void {
-    const { links, settings, match } = this.#context;
+    const { remotes, settings, match } = this.#context;
     const now = settings.now();
-    for (const link of links) if (link.isStuck(now)) link.ended();
+    for (const remote of remotes) if (remote.isStuck(now)) remote.ended();
     match?.update(now);
     if (match?.isOver) this.#context.match = undefined;
   }
@@ -81,19 +81,19 @@ export class SessionRelay implements Relay {
   }
 
   stats(): RelayStats {
-    const { match, links, traffic } = this.#context;
+    const { match, remotes, traffic } = this.#context;
     return {
       tick: match?.tick ?? 0,
       spectators: match?.spectators ?? 0,
       heldBytes: match?.heldBytes ?? 0,
-      ...traffic.total(Array.from(links, ({ connection }) => connection)),
+      ...traffic.total(Array.from(remotes, ({ connection }) => connection)),
     };
   }
 
   close(reason = 'the relay has closed'): void {
     if (typeof reason !== 'string') throw badArgument('close', 'a string as the reason', reason);
     this.#closedFor ??= reason;
-    for (const link of this.#context.links) link.dismiss(reason);
+    for (const remote of this.#context.remotes) remote.dismiss(reason);
     this.#context.match = undefined;
   }
 }

@@ -2,19 +2,21 @@ import type { EventDefinition } from '../../define/data.ts';
 import { PreceptError } from '../../errors.ts';
 import type { World } from '../../world/world.ts';
 import { ByteReader } from '../bytes.ts';
-import { damaged, randomName, tryJson, type Frame } from '../messages.ts';
+import { damaged, tryJson, type Frame } from '../frames.ts';
+import { LONGEST_REASON } from '../messages.ts';
 import { checkWorld } from '../options.ts';
+import { randomName } from '../random-name.ts';
 import { Reconnector } from '../reconnector.ts';
 import { ServerTime } from '../server-time.ts';
 import { bareDesync, describeDesync } from './desync.ts';
 import { encodeInput, readEntries, type Entry } from './entries.ts';
-import { Listeners } from './listeners.ts';
+import { SessionListeners } from './listeners.ts';
 import { OwnInputs } from './own-inputs.ts';
 import { begin, frameOf, KINDS, MOST_HASHES, SESSION_VERSION, shortHash } from './protocol.ts';
 import type { Desync, RelayMessage, Welcome } from './protocol.ts';
 import type { Session, SessionOptions, SessionStats } from './session.ts';
 import { sessionSettings, type SessionSettings } from './settings.ts';
-import { Timeline, type Step } from './timeline.ts';
+import { TickHistory, type TickResult } from './tick-history.ts';
 import { Upload } from './upload.ts';
 
 const REPORT_MILLISECONDS = 100;
@@ -26,12 +28,11 @@ const UNATTENDED_MILLISECONDS = 250;
 const [LEAST_CATCH_UP_MILLISECONDS, MOST_CATCH_UP_MILLISECONDS] = [20, 200];
 /** The weight of each new sample in the round trip. */
 const SMOOTHING = 1 / 4;
-const LONGEST_REASON = 500;
 
 type Message<Type> = Extract<RelayMessage, { type: Type }>;
 
 /** Hears of each confirmed state. One that is `loaded` does not follow from the one before. */
-export type StepObserver = (step: Step, loaded: boolean) => void;
+export type ConfirmationObserver = (result: TickResult, loaded: boolean) => void;
 
 /** What a peer knows of its present connection, from the welcome on. */
 interface ConnectionState {
@@ -40,11 +41,11 @@ interface ConnectionState {
   /** The sealed entries of the ticks after the confirmed one. */
   readonly ticks: Entry[][];
   lastTickAt: number;
-  /** Those of the confirmed ticks that the relay has yet to hear of. */
+  /** The hashes of the confirmed ticks that have yet to be reported. */
   hashes: number[];
   reportedAt: number;
   roundTrip?: number;
-  /** Of the save that comes next. */
+  /** The tick and hash of the save that comes next. */
   state?: Message<'state'>;
   readonly upload: Upload;
 }
@@ -55,12 +56,12 @@ export class WorldSession implements Session {
   players: Session['players'] = [];
   spectators = 0;
   /** For `recordReplay`, as are `settings`, `started` and `saveConfirmed`. */
-  readonly observers = new Set<StepObserver>();
+  readonly observers = new Set<ConfirmationObserver>();
   readonly settings: SessionSettings;
   /** Whether the world has had the session's state. Until then it has the caller's. */
   started = false;
-  readonly #timeline: Timeline;
-  readonly #listeners = new Listeners();
+  readonly #history: TickHistory;
+  readonly #listeners = new SessionListeners();
   readonly #inputs: OwnInputs;
   readonly #reconnector: Reconnector;
   readonly #instance = randomName(8);
@@ -81,7 +82,7 @@ export class WorldSession implements Session {
   constructor(world: World, options: SessionOptions) {
     const settings = (this.settings = sessionSettings(options));
     const { connect, now, timeoutSeconds, terms } = settings;
-    this.#timeline = new Timeline(world, 1 / terms.tickRate, () => this.#listeners.events);
+    this.#history = new TickHistory(world, 1 / terms.tickRate, () => this.#listeners.events);
     this.#inputs = new OwnInputs(settings);
     this.#time = this.#newClock();
     this.#updatedAt = now();
@@ -108,11 +109,11 @@ export class WorldSession implements Session {
   }
 
   get tick(): number {
-    return this.#timeline.present.tick;
+    return this.#history.present.tick;
   }
 
   get confirmed(): Session['confirmed'] {
-    const { tick, hash } = this.#timeline.confirmed;
+    const { tick, hash } = this.#history.confirmed;
     return { tick, hash };
   }
 
@@ -120,8 +121,8 @@ export class WorldSession implements Session {
     return {
       roundTripMilliseconds: this.#connection?.roundTrip,
       ...this.#reconnector.traffic,
-      rollbacks: this.#timeline.rollbacks,
-      ticksRolledBack: this.#timeline.ticksRolledBack,
+      rollbacks: this.#history.rollbacks,
+      ticksRolledBack: this.#history.ticksRolledBack,
       ticksBehind: this.#connection?.ticks.length ?? 0,
       waitingInputs: this.#inputs.count,
       reconnections: Math.max(this.#welcomes - 1, 0),
@@ -164,12 +165,12 @@ export class WorldSession implements Session {
   }
 
   saveConfirmed(): Uint8Array {
-    return this.#timeline.visit(this.#timeline.confirmed.tick, (world) => world.save());
+    return this.#history.readAt(this.#history.confirmed.tick, (world) => world.save());
   }
 
   #release(): void {
     try {
-      this.#timeline.close();
+      this.#history.close();
     } catch (error) {
       if (!(error instanceof PreceptError && error.code === 'disposed')) throw error;
     }
@@ -210,27 +211,27 @@ export class WorldSession implements Session {
   }
 
   #advance(): void {
-    const [connection, timeline] = [this.#connection, this.#timeline];
+    const [connection, history] = [this.#connection, this.#history];
     if (!connection?.follows || this.#desync !== undefined) return;
     const { now, maxRollback } = this.settings;
     const { ticks } = connection;
     const shown = this.tick;
-    const target = this.#target(timeline.confirmed.tick + ticks.length);
+    const target = this.#target(history.confirmed.tick + ticks.length);
     const pause = Math.max(now() - this.#advancedAt, LEAST_CATCH_UP_MILLISECONDS);
     const deadline = now() + Math.min(pause, MOST_CATCH_UP_MILLISECONDS);
-    while (ticks.length > 0 && timeline.confirmed.tick < target && !this.#closed) {
-      if (timeline.confirmed.tick > shown && now() > deadline) break;
-      const step = timeline.confirm(ticks.shift() as Entry[]);
-      this.#inputs.confirm(step.tick, step.entries);
-      this.#listeners.confirm(step);
-      connection.hashes.push(shortHash(step.hash));
-      for (const observer of this.observers) observer(step, false);
+    while (ticks.length > 0 && history.confirmed.tick < target && !this.#closed) {
+      if (history.confirmed.tick > shown && now() > deadline) break;
+      const result = history.confirm(ticks.shift() as Entry[]);
+      this.#inputs.confirm(result.tick, result.entries);
+      this.#listeners.confirm(result);
+      connection.hashes.push(shortHash(result.hash));
+      for (const observer of this.observers) observer(result, false);
     }
     // Nothing is guessed before the game starts, or that is known already.
     const guesses = connection.lastTickAt > -Infinity && ticks.length === 0;
-    const last = Math.min(target, timeline.confirmed.tick + (guesses ? maxRollback : 0));
+    const last = Math.min(target, history.confirmed.tick + (guesses ? maxRollback : 0));
     while (this.tick < last && !this.#closed) {
-      timeline.guess(this.#inputs.guess(this.tick + 1, timeline.lastGuessedEntry));
+      history.guess(this.#inputs.guess(this.tick + 1, history.lastGuessedEntry));
     }
     this.#advancedAt = now();
   }
@@ -242,13 +243,13 @@ export class WorldSession implements Session {
     const now = this.settings.now();
     if (now >= connection.reportedAt + REPORT_MILLISECONDS) {
       connection.reportedAt = now;
-      const first = this.#timeline.confirmed.tick + 1 - connection.hashes.length;
+      const first = this.#history.confirmed.tick + 1 - connection.hashes.length;
       const report = begin('report').number('f64', now).count(first);
       for (const hash of connection.hashes.splice(0, MOST_HASHES)) report.number('u32', hash);
       this.#reconnector.send(report.toFrame());
     }
     this.#move(() => {
-      for (const frame of connection.upload.take(this.#timeline)) this.#reconnector.send(frame);
+      for (const frame of connection.upload.take(this.#history)) this.#reconnector.send(frame);
     });
   }
 
@@ -259,7 +260,7 @@ export class WorldSession implements Session {
 
   #hello(): Frame {
     const { key, spectator, terms } = this.settings;
-    const { tick, hash } = this.#timeline.confirmed;
+    const { tick, hash } = this.#history.confirmed;
     return frameOf({
       type: 'hello',
       session: SESSION_VERSION,
@@ -283,7 +284,7 @@ export class WorldSession implements Session {
     if (connection?.follows && kind === KINDS.tick) {
       const waiting = connection.ticks.push(readEntries(this.settings, from));
       connection.lastTickAt = now;
-      this.#time.updated(now, this.#timeline.confirmed.tick + waiting);
+      this.#time.updated(now, this.#history.confirmed.tick + waiting);
       if (now - this.#updatedAt < UNATTENDED_MILLISECONDS) return;
       this.#move(() => this.#advance());
       this.#tellUnattended();
@@ -353,23 +354,23 @@ export class WorldSession implements Session {
   }
 
   #follow(connection: ConnectionState, loaded: boolean): void {
-    const step = this.#timeline.confirmed;
+    const result = this.#history.confirmed;
     this.started = connection.follows = true;
-    connection.hashes = [shortHash(step.hash)];
-    if (loaded) for (const observer of this.observers) observer(step, true);
+    connection.hashes = [shortHash(result.hash)];
+    if (loaded) for (const observer of this.observers) observer(result, true);
   }
 
   #takeState(connection: ConnectionState, { tick, hash }: Message<'state'>, save: Uint8Array) {
-    const [timeline, desync] = [this.#timeline, this.#desync];
+    const [history, desync] = [this.#history, this.#desync];
     if (desync !== undefined) {
-      if (tick < timeline.oldestTick) throw bareDesync(desync, 'that is too long ago to compare');
+      if (tick < history.oldestTick) throw bareDesync(desync, 'that is too long ago to compare');
       for (const entries of connection.ticks) {
-        if (timeline.confirmed.tick < tick) timeline.confirm(entries);
+        if (history.confirmed.tick < tick) history.confirm(entries);
       }
-      throw timeline.visit(tick, (world) => describeDesync(world, save, desync, tick));
+      throw history.readAt(tick, (world) => describeDesync(world, save, desync, tick));
     }
     try {
-      timeline.load(tick, save, (found) => {
+      history.load(tick, save, (found) => {
         if (hash === undefined || hash === shortHash(found)) return;
         throw new Error("it has another hash here, so this peer's rules or definitions differ");
       });

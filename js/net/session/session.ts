@@ -1,6 +1,6 @@
 import type { EventDefinition } from '../../define/data.ts';
 import type { Fields, Update, Values } from '../../define/fields.ts';
-import type { SenderEvent } from '../server.ts';
+import type { SenderEvent } from '../server/server.ts';
 import type { Transport } from '../transport.ts';
 
 /**

@@ -1,18 +1,18 @@
 import { dataPlan, type EventDefinition } from '../../define/data.ts';
 import { PreceptError } from '../../errors.ts';
-import { badArgument } from '../../world/options.ts';
+import { badArgument } from '../../world/arguments.ts';
 import { crc32 } from '../crc32.ts';
 import { inputPlan } from '../inputs.ts';
-import { MOST_CLIENT_BYTES, randomName } from '../messages.ts';
+import { MOST_CLIENT_BYTES } from '../messages.ts';
 import { OptionReader, realTime, TIMEOUT_SECONDS } from '../options.ts';
+import { KEY_BYTES, randomName } from '../random-name.ts';
 import { layoutOf } from '../record-codec.ts';
-import { senderEvent } from '../server-settings.ts';
+import { senderEvent } from '../server/settings.ts';
 import { LONGEST_NAME, MOST_EVENTS, MOST_PLAYERS, MOST_TICK_RATE } from './protocol.ts';
 import { PRESENCE_EVENTS, type Terms } from './protocol.ts';
 import type { SessionOptions } from './session.ts';
 
 const CALL = 'createSession';
-const KEY_BYTES = 16;
 const MOST_ROLLBACK = 120;
 /** What a hello needs beside its terms. */
 const HELLO_BYTES = 600;

@@ -1,5 +1,5 @@
 import type { ByteReader } from '../bytes.ts';
-import { damaged, putSize, SIZE_BYTES, type Frame } from '../messages.ts';
+import { damaged, putSize, SIZE_BYTES, type Frame } from '../frames.ts';
 import type { Match } from './match.ts';
 import type { Member } from './member.ts';
 import { begin, frameOf, KINDS, PART_BYTES } from './protocol.ts';
@@ -7,7 +7,7 @@ import { begin, frameOf, KINDS, PART_BYTES } from './protocol.ts';
 /** The parts of a state that may be on their way. */
 const WINDOW = 32;
 /** A donor that sends no part for this long is passed over. */
-const PATIENCE_MILLISECONDS = 10_000;
+const PART_TIMEOUT_MILLISECONDS = 10_000;
 /** However often peers join or differ, a save is asked for no more often than this, for each purpose. */
 const REST_MILLISECONDS = 500;
 const HEAD_BYTES = SIZE_BYTES + 1;
@@ -26,7 +26,7 @@ interface Transfer {
   readonly number: number;
   readonly donor: Member;
   /** The donor's connection, without which the transfer is void. */
-  readonly link: unknown;
+  readonly remote: unknown;
   readonly wanted: number | undefined;
   deadline: number;
   /** From the first part on. The frame is filled in place, and shared by all who get it. */
@@ -39,7 +39,7 @@ export class Transfers {
   readonly #requests = new Map<Member, Request>();
   #transfer: Transfer | undefined;
   #count = 0;
-  /** Apart, so that neither holds up the other: a state to compare with is soon gone. */
+  /** One time for each purpose, so that joins do not delay a comparison, whose state is soon dropped. */
   readonly #startedAt = { joining: -Infinity, comparing: -Infinity };
 
   constructor(match: Match) {
@@ -59,7 +59,7 @@ export class Transfers {
     this.#requests.delete(member);
   }
 
-  /** Only one of the two can be at fault, so the donor stays, and another is tried. */
+  /** The member could not use a state. Either side may be at fault, so the donor stays and another is tried. */
   refused(member: Member, reason: string): void {
     const request = this.#requests.get(member);
     if (request?.servedBy === undefined) throw damaged('it refuses a state that it was not sent');
@@ -88,21 +88,21 @@ export class Transfers {
     }
     state.frame.set(from.bytes(), state.filled);
     state.filled += length;
-    transfer.deadline = now() + PATIENCE_MILLISECONDS;
+    transfer.deadline = now() + PART_TIMEOUT_MILLISECONDS;
   }
 
   update(now: number): void {
     const transfer = (this.#transfer ??= this.#start(now));
     if (transfer === undefined) return;
     const { donor, state } = transfer;
-    const { link } = donor;
-    if (link === undefined || link !== transfer.link || !donor.isActive) {
+    const { remote } = donor;
+    if (remote === undefined || remote !== transfer.remote || !donor.isActive) {
       this.#transfer = undefined;
     } else if (now > transfer.deadline || (state && state.tick < this.#match.oldestTick)) {
       this.#giveUp('it did not arrive in time');
     } else if (state === undefined || state.filled < state.frame.length) {
-      for (let more = WINDOW - link.credit; more > 0; more--) {
-        link.credit++;
+      for (let more = WINDOW - remote.credit; more > 0; more--) {
+        remote.credit++;
         donor.send(begin('credit').toFrame());
       }
     } else if (state.tick <= this.#match.referee.settled) {
@@ -129,8 +129,8 @@ export class Transfers {
       if (donor) {
         const number = ++this.#count;
         this.#startedAt[purpose] = now;
-        const deadline = now + PATIENCE_MILLISECONDS;
-        this.#transfer = { number, donor, link: donor.link, wanted: tick, deadline };
+        const deadline = now + PART_TIMEOUT_MILLISECONDS;
+        this.#transfer = { number, donor, remote: donor.remote, wanted: tick, deadline };
         donor.send(frameOf({ type: 'wanted', transfer: number, tick }));
         return this.#transfer;
       }

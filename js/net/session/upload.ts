@@ -1,6 +1,6 @@
-import type { Frame } from '../messages.ts';
+import type { Frame } from '../frames.ts';
 import { begin, PART_BYTES } from './protocol.ts';
-import type { Timeline } from './timeline.ts';
+import type { TickHistory } from './tick-history.ts';
 
 /**
  * Sends a confirmed state to the relay for another peer. It goes a few parts at a time, so that this
@@ -13,12 +13,12 @@ export class Upload {
   #state: { transfer: number; tick: number; save: Uint8Array; sent: number } | undefined;
 
   /** The frames that may go now. */
-  take(timeline: Timeline): Frame[] {
+  take(history: TickHistory): Frame[] {
     const { wanted } = this;
-    const latest = timeline.confirmed.tick;
+    const latest = history.confirmed.tick;
     if (wanted && (wanted.tick ?? latest) <= latest) {
-      const tick = Math.max(wanted.tick ?? latest, timeline.oldestTick);
-      const save = timeline.visit(tick, (world) => world.save());
+      const tick = Math.max(wanted.tick ?? latest, history.oldestTick);
+      const save = history.readAt(tick, (world) => world.save());
       this.#state = { transfer: wanted.transfer, tick, save, sent: 0 };
       this.wanted = undefined;
     }

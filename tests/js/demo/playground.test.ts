@@ -1,7 +1,7 @@
 import { Time } from 'precept-ecr';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { Pause } from '../../../js/devtools/pause.ts';
-import { INSIDE, type Inside } from '../../../js/world/inside.ts';
+import { INTERNALS, type Internals } from '../../../js/world/internals.ts';
 import type { SceneOptions } from '../../../scenes/scene.ts';
 import { EXAMPLES } from '../../../web-demo/playground/examples.ts';
 import { LiveWorld } from '../../../web-demo/playground/live-world.ts';
@@ -191,7 +191,7 @@ test('a new setup is tried, and leaves the world alone', async () => {
 
 test('while paused, an edit is still tried, and a later failure keeps what was changed by hand', async () => {
   const { live, x, pace } = await open();
-  const pause = Pause.join((live.world as unknown as { [INSIDE]: Inside })[INSIDE]);
+  const pause = Pause.join((live.world as unknown as { [INTERNALS]: Internals })[INTERNALS]);
   pause.paused = true;
   const endless = (condition: string) =>
     PROGRAM.replace(STEP, `let step = 5; while (${condition}) step++;`);

@@ -2,9 +2,9 @@
 import { added, component, each, entity, event, f32, i32, not, oneOf } from 'precept-ecr';
 import { read, removed, resource, rule, string, write, type World } from 'precept-ecr';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { Broadcast, type BroadcastOptions } from '../../../js/net/broadcast.ts';
-import { Replica } from '../../../js/net/replica.ts';
-import { addressed, ownerOnly } from '../../../js/net/watch-list.ts';
+import { Broadcast, type BroadcastOptions } from '../../../js/net/server/broadcast.ts';
+import { Replica } from '../../../js/net/client/replica.ts';
+import { addressed, ownerOnly } from '../../../js/net/server/watch-list.ts';
 import { seededNumbers } from '../../../scenes/seeded-numbers.ts';
 import { testWorld } from '../world/fixtures.ts';
 

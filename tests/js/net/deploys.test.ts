@@ -2,7 +2,7 @@ import { component, createWorld, event, f32, i32, oneOf, string } from 'precept-
 import type { EventDefinition } from 'precept-ecr';
 import type { SenderEvent } from 'precept-ecr/net';
 import { describe, expect, test } from 'vitest';
-import { jsonFrame, sizeAt, tryJson } from '../../../js/net/messages.ts';
+import { jsonFrame, sizeAt, tryJson } from '../../../js/net/frames.ts';
 import { played } from '../scenes/playing.ts';
 import { contents, createGame, names, openTable, upTo } from './game.ts';
 import { Table } from './table.ts';

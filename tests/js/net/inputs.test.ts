@@ -1,7 +1,7 @@
 import { event, object, type EventDefinition } from 'precept-ecr';
 import { createClient, createServer, limited, webSocket } from 'precept-ecr/net';
 import { describe, expect, test } from 'vitest';
-import { jsonFrame } from '../../../js/net/messages.ts';
+import { jsonFrame } from '../../../js/net/frames.ts';
 import { ackFrame } from '../../../js/net/updates.ts';
 import { Position } from '../../../scenes/motion.ts';
 import { Aim, createGame, GAME, Join, listen, names, openTable, Push, Said } from './game.ts';

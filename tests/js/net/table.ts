@@ -3,7 +3,7 @@ import { createClient, createServer } from 'precept-ecr/net';
 import type { AcceptOptions, Client, ClientOptions, Server, ServerOptions } from 'precept-ecr/net';
 import type { LostInputs } from 'precept-ecr/net';
 import { onTestFinished } from 'vitest';
-import { sizeAt } from '../../../js/net/messages.ts';
+import { sizeAt } from '../../../js/net/frames.ts';
 import { readServerMessage, type Update } from '../../../js/net/updates.ts';
 import { played } from '../scenes/playing.ts';
 import { Network, STEP, type Connection, type Pipe } from './network.ts';

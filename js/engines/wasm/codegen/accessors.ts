@@ -3,7 +3,7 @@
 import type { Address } from '../core/bindings.ts';
 import type { DataPlan } from '../../../define/plan.ts';
 import type { FieldValue } from '../../../define/values.ts';
-import type { Access, Gate } from '../../interface/engine.ts';
+import type { Access, CallGuard } from '../../interface/engine.ts';
 import { GENERATION_UNIT, SLOT_MASK } from '../../interface/ids.ts';
 import { LANES_PER_BLOCK, SLOTS_PER_PAGE } from '../../../generated/constants.ts';
 import type { Bridge } from '../bridge.ts';
@@ -26,7 +26,7 @@ export type ValueReader = (
 /** Where a `ValueWriter` stores. It is asked only once the fields have been read. */
 export interface WriteTarget {
   /** The entity's row, which `view` then covers; or 0 or less to give up. */
-  rowToWrite(id: number, guard: Gate): Address;
+  rowToWrite(id: number, guard: CallGuard): Address;
   readonly view: DataView;
 }
 
@@ -36,7 +36,7 @@ export type ValueWriter = (
   id: number,
   lane: number,
   fields: unknown,
-  guard: Gate,
+  guard: CallGuard,
 ) => boolean;
 
 /** Where a page's three arrays start in `Heap.words`, and an address past all of them. */

@@ -2,7 +2,7 @@ import { afterAll, expect, test } from 'vitest';
 import { openReplay } from 'precept-ecr/net';
 import { ByteWriter } from '../../../../js/net/bytes.ts';
 import { crc32 } from '../../../../js/net/crc32.ts';
-import { concatenate } from '../../../../js/net/messages.ts';
+import { concatenate } from '../../../../js/net/frames.ts';
 import { CHUNKS, header, readChunks, writeChunk } from '../../../../js/net/replay/format.ts';
 import { Ledger, ledgerWorld } from './ledger.ts';
 import { VERSION_1_REPLAY as FILE } from './version-1.ts';

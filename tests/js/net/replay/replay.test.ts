@@ -3,7 +3,7 @@ import { f32, f64, list, object, oneOf, rule, spawns, archetype, string, u8 } fr
 import { createClient, createServer, openReplay, recordReplay } from 'precept-ecr/net';
 import type { RecordingOptions } from 'precept-ecr/net';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { concatenate } from '../../../../js/net/messages.ts';
+import { concatenate } from '../../../../js/net/frames.ts';
 import { Network, STEP } from '../network.ts';
 import { Fire, gameWorld, Join, Log, Rock, RULES, sail, Ship, Steer } from '../session/game.ts';
 import { Table } from '../session/table.ts';

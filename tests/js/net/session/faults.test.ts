@@ -1,8 +1,8 @@
 import { DesyncError, entity, event, list, read, rule, Time, write } from 'precept-ecr';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { SIZE_BYTES, tryJson } from '../../../../js/net/messages.ts';
+import { SIZE_BYTES, tryJson } from '../../../../js/net/frames.ts';
 import { begin, frameOf, type Hello } from '../../../../js/net/session/protocol.ts';
-import { Timeline } from '../../../../js/net/session/timeline.ts';
+import { TickHistory } from '../../../../js/net/session/tick-history.ts';
 import { seededNumbers } from '../../../../scenes/seeded-numbers.ts';
 import { Fire, gameWorld, Log, Note, Rock, RULES, sail, Ship, Steer } from './game.ts';
 import { expectInStep, Table } from './table.ts';
@@ -229,7 +229,7 @@ test('spectators with false hashes neither keep a player saving nor a latecomer 
   };
   table.play(90);
   table.network.connect = connect;
-  const save = vi.spyOn(Timeline.prototype, 'visit');
+  const save = vi.spyOn(TickHistory.prototype, 'readAt');
   onTestFinished(() => save.mockRestore());
   const lie = (frame: number) => {
     if (frame % 3 !== 0) return;
