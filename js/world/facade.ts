@@ -132,6 +132,7 @@ export class Facade implements World {
   enable(rule: unknown, enabled: unknown = true): void {
     const plan = rulePlan(rule, 'enable');
     if (typeof enabled !== 'boolean') throw badArgument('enable', 'true or false second', enabled);
+    this[CHANGES].raise();
     this.#rules.enable(plan, enabled);
   }
 
@@ -139,6 +140,7 @@ export class Facade implements World {
     if (!Array.isArray(rules)) throw badArgument('setRules', 'an array of rules and sets', rules);
     checkNoMore('setRules', 'one array', extra);
     const plans = Array.from(rules, (rule) => rulePlan(rule, 'setRules'));
+    this[CHANGES].raise();
     this.#rules.list(plans, true);
   }
 

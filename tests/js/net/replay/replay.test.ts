@@ -207,6 +207,22 @@ describe("a server's replay", () => {
     expect(recording.bytes().length).toBeLessThan(200 * 50 + 6 * world.save().length);
   });
 
+  test('has a rule that the host switches off and on', async () => {
+    const world = await gameWorld();
+    const { server, play } = serve(world);
+    world.emit(Join, { sender: 'a bot' });
+    play(1);
+    const recording = recordReplay(server);
+    play(30, (frame) => {
+      if (frame === 10 || frame === 20) world.enable(RULES[0], frame === 20);
+    });
+
+    const copy = await gameWorld();
+    const replay = openReplay(copy, recording.bytes());
+    while (replay.step());
+    expect([replay.tick, copy.hash()]).toEqual([30, world.hash()]);
+  });
+
   test('keeps every kind of value', async () => {
     const fields = {
       text: string,
