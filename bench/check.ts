@@ -1,4 +1,4 @@
-import { roundsDifferently } from './roster.ts';
+import { roundsDifferently } from './contestant-names.ts';
 
 type Result = readonly ArrayLike<number>[];
 

@@ -8,8 +8,8 @@ import { FIGURES } from './node/figures.ts';
 import { measureFootprint } from './node/footprint.ts';
 import { type Options, parseOptions, USAGE, UsageError } from './node/options.ts';
 import { probe } from './node/probe.ts';
-import { forkLane } from './node/processes.ts';
-import { programme } from './node/programme.ts';
+import { forkSandbox } from './node/processes.ts';
+import { planRaces } from './node/plan-races.ts';
 import { footprintTable, markdownOf, raceTable, type Run, targetTable } from './node/tables.ts';
 import { race } from './race.ts';
 
@@ -25,14 +25,14 @@ async function measure(options: Options): Promise<Run> {
   const keep = () => save(options.json, () => JSON.stringify(run));
   keep();
   console.log(machine);
-  for (const { heat, pace, satOut } of programme(options, cores, run.races)) {
+  for (const { lineup, pace, satOut } of planRaces(options, cores, run.races)) {
     try {
-      const result = await race(heat, { ...pace, cores, openLane: forkLane });
+      const result = await race(lineup, { ...pace, cores, openSandbox: forkSandbox });
       run.races.push({ ...result, satOut: { ...satOut, ...result.satOut } });
       console.log(`\n${raceTable(run.races[run.races.length - 1])}`);
       keep();
     } catch (error) {
-      console.error(`\n${heat.scene} failed with ${heat.entities} entities. ${String(error)}`);
+      console.error(`\n${lineup.scene} failed with ${lineup.entities} entities. ${String(error)}`);
       process.exitCode = 1;
     }
   }

@@ -1,12 +1,13 @@
 /** One scene at one size: sets the contestants up, checks them, and times them in turns. */
 
 import { CHECKED_TICKS, checkResult } from './check.ts';
-import type { Lane, Request, Turn } from './lane.ts';
-import { roundsDifferently } from './roster.ts';
+import type { Sandbox, Request, Turn } from './sandbox.ts';
+import { roundsDifferently } from './contestant-names.ts';
 import { SCENES } from './scenes/index.ts';
 import { type Race, summarise } from './standings.ts';
 
-export interface Heat {
+/** What one race is: a scene, a size and the names of the contestants. */
+export interface Lineup {
   readonly scene: string;
   readonly entities: number;
   readonly names: readonly string[];
@@ -19,9 +20,9 @@ export interface Pace {
 
 export const USUAL_PACE: Pace = { rounds: 15, turnMilliseconds: 10 };
 
-export interface Track extends Pace {
-  readonly openLane: () => Lane;
-  /** How many lanes may be set up at once. */
+export interface RaceOptions extends Pace {
+  readonly openSandbox: () => Sandbox;
+  /** How many sandboxes may be set up at once. */
   readonly cores: number;
   /** Told what happens next, and the share of the race that is done. */
   readonly onProgress?: (doing: string, done: number) => void;
@@ -36,14 +37,14 @@ const SLOW = 5;
 
 interface Runner {
   readonly name: string;
-  readonly lane: Lane;
+  readonly sandbox: Sandbox;
   readonly samples: number[][];
   bytes?: number;
   slow?: boolean;
 }
 
-async function ask({ name, lane }: Runner, request: Request) {
-  const reply = await lane.ask(request);
+async function ask({ name, sandbox }: Runner, request: Request) {
+  const reply = await sandbox.ask(request);
   if (reply.error !== undefined) throw new Error(`${name} failed: ${reply.error}`);
   return reply;
 }
@@ -58,26 +59,26 @@ async function check(runners: readonly Runner[]): Promise<void> {
 }
 
 /** The turn that keeps a contestant in step. Rules run as JS are too slow for that. */
-function turnInStep({ scene, entities }: Heat, name: string, pace: Pace): Turn | undefined {
+function turnInStep({ scene, entities }: Lineup, name: string, pace: Pace): Turn | undefined {
   const { workPerRound } = SCENES[scene];
   if (workPerRound === undefined || name === 'js') return undefined;
   const stretch = pace.turnMilliseconds / USUAL_PACE.turnMilliseconds;
   return { ticks: Math.ceil(Math.min(workPerRound / entities, MOST_TICKS_IN_STEP) * stretch) };
 }
 
-export async function race(heat: Heat, track: Track): Promise<Race> {
-  const { scene, entities, names } = heat;
+export async function race(lineup: Lineup, options: RaceOptions): Promise<Race> {
+  const { scene, entities, names } = lineup;
   const opened: Runner[] = [];
   const satOut: Record<string, string> = {};
   const waiting = [...names];
   let steps = 0;
   const report = (doing: string) =>
-    track.onProgress?.(doing, steps++ / (names.length + WARM_UP_ROUNDS + track.rounds));
+    options.onProgress?.(doing, steps++ / (names.length + WARM_UP_ROUNDS + options.rounds));
 
   async function setUpWaiting(): Promise<void> {
     for (let name; (name = waiting.shift()) !== undefined;) {
       report('setting up');
-      const runner: Runner = { name, lane: track.openLane(), samples: [] };
+      const runner: Runner = { name, sandbox: options.openSandbox(), samples: [] };
       opened.push(runner);
       const { sitsOut } = await ask(runner, { setUp: { scene, entities, name } });
       if (sitsOut !== undefined) {
@@ -85,29 +86,29 @@ export async function race(heat: Heat, track: Track): Promise<Race> {
         continue;
       }
       const { samples = [] } = await ask(runner, { turn: { ticks: CHECKED_TICKS } });
-      runner.slow = name === 'js' && Math.min(...samples) > SLOW * track.turnMilliseconds;
+      runner.slow = name === 'js' && Math.min(...samples) > SLOW * options.turnMilliseconds;
     }
   }
 
   try {
-    await Promise.all(Array.from({ length: track.cores }, setUpWaiting));
+    await Promise.all(Array.from({ length: options.cores }, setUpWaiting));
     const runners = opened.filter(({ name }) => !(name in satOut));
     await check(runners);
 
-    for (let round = -WARM_UP_ROUNDS; round < track.rounds; round++) {
-      report(round < 0 ? 'warming up' : `round ${round + 1} of ${track.rounds}`);
-      const milliseconds = track.turnMilliseconds * (round < 0 ? WARM_UP_STRETCH : 1);
+    for (let round = -WARM_UP_ROUNDS; round < options.rounds; round++) {
+      report(round < 0 ? 'warming up' : `round ${round + 1} of ${options.rounds}`);
+      const milliseconds = options.turnMilliseconds * (round < 0 ? WARM_UP_STRETCH : 1);
       for (let place = 0; place < runners.length; place++) {
         const runner = runners[(WARM_UP_ROUNDS + round + place) % runners.length];
         if (runner.slow && round % SLOW !== 0) continue;
-        const turn = turnInStep(heat, runner.name, track) ?? { milliseconds };
+        const turn = turnInStep(lineup, runner.name, options) ?? { milliseconds };
         const { samples = [] } = await ask(runner, { turn });
         if (round >= 0) runner.samples.push(samples);
       }
     }
 
     await check(
-      runners.filter(({ name }) => turnInStep(heat, name, track) && !roundsDifferently(name)),
+      runners.filter(({ name }) => turnInStep(lineup, name, options) && !roundsDifferently(name)),
     );
     const standings = runners.map(({ name, samples, bytes }) => ({
       ...summarise(name, samples),
@@ -116,6 +117,6 @@ export async function race(heat: Heat, track: Track): Promise<Race> {
     return { scene, entities, standings, satOut };
   } finally {
     waiting.length = 0;
-    for (const { lane } of opened) lane.stop();
+    for (const { sandbox } of opened) sandbox.stop();
   }
 }

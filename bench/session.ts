@@ -5,7 +5,7 @@ import { bool, createWorld, each, event, i8, read, rule, same, string } from 'pr
 import { component, write } from 'precept-ecr';
 import { createRelay, createSession, type Receiver, type Transport } from 'precept-ecr/net';
 import { move, Position, Velocity } from '../scenes/motion.ts';
-import type { Figure, Scale } from './arena/index.ts';
+import type { Measurement, Scale } from './measurement.ts';
 
 const PLAYERS = ['0', '1', '2', '3'];
 /** One way, in ticks: a round trip of 100 ms. */
@@ -67,7 +67,7 @@ async function traffic(entities: number) {
   };
 }
 
-const kilobytes = (way: 'sent' | 'received'): Figure => ({
+const kilobytes = (way: 'sent' | 'received'): Measurement => ({
   unit: ' KB/s',
   bound: 'at most',
   target: 2,
@@ -79,7 +79,7 @@ async function growth(scale: Scale): Promise<number> {
   return (large.sent + large.received) / (small.sent + small.received);
 }
 
-export const SESSION: Readonly<Record<string, Figure>> = {
+export const SESSION: Readonly<Record<string, Measurement>> = {
   "a session's bytes for each player: sent": kilobytes('sent'),
   "a session's bytes for each player: received": kilobytes('received'),
   "a session's bytes for each player: 100,000 entities, against 100": {

@@ -1,6 +1,6 @@
 /** What a race leaves: plain data, with times in milliseconds a tick. */
 
-import { BY_HAND, isPeer } from './roster.ts';
+import { BY_HAND, isPeer } from './contestant-names.ts';
 
 export interface Standing {
   readonly name: string;

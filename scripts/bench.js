@@ -37,7 +37,7 @@ async function buildEntt() {
  */
 export async function bench(args) {
   const { build } = await import('esbuild');
-  const entries = ['main', 'node/lane-process', 'node/probe-process'];
+  const entries = ['main', 'node/sandbox-process', 'node/probe-process'];
   await build({
     entryPoints: entries.map((entry) => join(root, `bench/${entry}.ts`)),
     entryNames: '[name]',

@@ -3,6 +3,7 @@
 import { setTimeout } from 'node:timers/promises';
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
+import type { Measurement, Scale } from '../measurement.ts';
 import { median } from '../standings.ts';
 import type { ArenaServer, Load } from './layout.ts';
 import { record, replay } from './precept.ts';
@@ -14,9 +15,6 @@ const TICKS_PER_ROUND = 18;
 const WARM_UP_ROUNDS = 8;
 const ROUNDS = 16;
 const CHECKED_TICKS = 30;
-
-/** Makes a count of entities or clients smaller, for a test. */
-export type Scale = (count: number) => number;
 
 const loadOf = (scale: Scale, clients: number, entities = ENTITIES): Load => ({
   entities: scale(entities),
@@ -86,21 +84,14 @@ async function kilobytesPerClient(load: Load): Promise<number> {
   return bytes / load.clients / 1000;
 }
 
-export interface Figure {
-  readonly unit: string;
-  readonly bound: 'at least' | 'at most';
-  readonly target: number;
-  measure(scale: Scale): Promise<number>;
-}
-
-const againstStateView = (clients: number): Figure => ({
+const againstStateView = (clients: number): Measurement => ({
   unit: 'x',
   bound: 'at least',
   target: 6,
   measure: (scale) => speedUp(loadOf(scale, clients)),
 });
 
-export const ARENA: Readonly<Record<string, Figure>> = {
+export const ARENA: Readonly<Record<string, Measurement>> = {
   '100 clients, against StateView': againstStateView(100),
   '300 clients, against StateView': againstStateView(300),
   '300 clients: the 90th percentile tick over the mean': {

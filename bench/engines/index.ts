@@ -1,7 +1,7 @@
-/** A lane loads only the library that it runs. */
+/** A sandbox loads only the library that it runs. */
 
 import { inModes, MODES, type Scene } from '../contest.ts';
-import { BY_HAND, type Peer, PEERS } from '../roster.ts';
+import { BY_HAND, type Peer, PEERS } from '../contestant-names.ts';
 import * as byHand from './by-hand.ts';
 import { drive, type Open } from './drive.ts';
 import { openIn } from './precept.ts';

@@ -1,6 +1,6 @@
 /** The README's chart: Precept against the best rival in the main races. It suits light and dark pages. */
 
-import { BY_HAND } from '../roster.ts';
+import { BY_HAND } from '../contestant-names.ts';
 import { count, type Race, rivalIn, speedUp, standingOf } from '../standings.ts';
 import { UsageError } from './options.ts';
 import type { Run } from './tables.ts';

@@ -4,7 +4,7 @@ import { createRequire } from 'node:module';
 import { type Scene, SitsOut } from '../contest.ts';
 import { drive, type Open } from '../engines/drive.ts';
 import { fieldsOf, mapParts } from '../engines/workload.ts';
-import { ENTT } from '../roster.ts';
+import { ENTT } from '../contestant-names.ts';
 
 interface Addon {
   /** Chooses the systems by the names of the rules, joined with spaces. */

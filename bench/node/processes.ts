@@ -1,9 +1,9 @@
 import { fork } from 'node:child_process';
-import type { Lane, Reply } from '../lane.ts';
+import type { Sandbox, Reply } from '../sandbox.ts';
 
-/** A lane in a child process. */
-export function forkLane(): Lane {
-  const child = fork(new URL('lane-process.js', import.meta.url), { serialization: 'advanced' });
+/** A sandbox in a child process. */
+export function forkSandbox(): Sandbox {
+  const child = fork(new URL('sandbox-process.js', import.meta.url), { serialization: 'advanced' });
   let answer: (reply: Reply) => void;
   child.on('message', (reply: Reply) => answer(reply));
   child.on('error', (error) => answer({ error: error.message }));

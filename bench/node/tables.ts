@@ -1,7 +1,7 @@
 /** A run as text. The tables are Markdown, padded so that they read well in a terminal. */
 
 import type { Pace } from '../race.ts';
-import { BY_HAND, ENTT, labelOf, PEERS } from '../roster.ts';
+import { BY_HAND, ENTT, labelOf, PEERS } from '../contestant-names.ts';
 import { count, duration, figure, type Race, rivalIn, speedUp, standingOf } from '../standings.ts';
 import type { Measured } from './figures.ts';
 import type { Footprint } from './footprint.ts';

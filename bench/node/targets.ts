@@ -1,13 +1,13 @@
 /** The project's targets, as ratios within one run. "Peer" is the quickest peer in that race. */
 
-import { BY_HAND, ENTT, isPeer, KOOTA_UPDATE_EACH } from '../roster.ts';
+import { BY_HAND, ENTT, isPeer, KOOTA_UPDATE_EACH } from '../contestant-names.ts';
 import { ROLLBACK_FRAME } from '../scenes/rollback.ts';
 import { CHURNING_SHAPES, SHAPE_TARGET_SIZE, STEADY_SHAPES } from '../shapes/index.ts';
 import { count, type Race, rivalIn, speedUp, type Standing, standingOf } from '../standings.ts';
 import { CLIFFS } from './cliffs.ts';
 import { FIGURES, GROUPS, type Measured } from './figures.ts';
 import type { Footprint } from './footprint.ts';
-import { GROWERS, GROWTH_SIZES } from './programme.ts';
+import { GROWTH_CONTESTANTS, GROWTH_SIZES } from './plan-races.ts';
 
 export interface Verdict {
   readonly subject: string;
@@ -100,7 +100,7 @@ const WIRE_SIZES = [
 ] as const;
 
 /** Races whose ticks are timed one by one, and are many enough for a 99th percentile. */
-const STEADY = ['move', 'particles', 'pipeline'].map((scene) => ({ scene, entities: 100_000 }));
+const TAIL_RACES = ['move', 'particles', 'pipeline'].map((scene) => ({ scene, entities: 100_000 }));
 
 const title = ({ scene, entities }: Race) => `${scene}, ${count(entities)}`;
 
@@ -153,7 +153,7 @@ const threadsNeverSlower = (race: Race) =>
   ['exact', 'fast'].flatMap((name) => speed(race, [`${name}, 2 threads`, name, 0.95]));
 
 function growth(races: readonly Race[], scene: string): Verdict[] {
-  return GROWERS.flatMap((name) => {
+  return GROWTH_CONTESTANTS.flatMap((name) => {
     const [small, large] = GROWTH_SIZES.map((entities) => {
       const race = raceOf(races, scene, entities);
       return ((race && standingOf(race, name))?.median ?? NaN) / entities;
@@ -163,7 +163,7 @@ function growth(races: readonly Race[], scene: string): Verdict[] {
   });
 }
 
-function steadiness(race: Race | undefined): Verdict[] {
+function tailLatency(race: Race | undefined): Verdict[] {
   const pair = race && pairIn(race, 'exact', PEER);
   if (!pair) return [];
   const [ours, theirs] = pair.map(({ percentiles }) => percentiles[99] / percentiles[50]);
@@ -213,7 +213,7 @@ export function judge(
     }),
     ...everywhere(races.flatMap(threadsNeverSlower)),
     ...everywhere(scenes.flatMap((scene) => growth(races, scene))),
-    ...STEADY.flatMap(({ scene, entities }) => steadiness(raceOf(races, scene, entities))),
+    ...TAIL_RACES.flatMap(({ scene, entities }) => tailLatency(raceOf(races, scene, entities))),
     ...(footprint ? footprintVerdicts(footprint) : []),
     ...Object.entries(CLIFFS).flatMap(([name, { measure, limit }]) =>
       name in cliffs ? [atMost(name, measure, cliffs[name], 'x', limit)] : [],

@@ -3,7 +3,7 @@ import { Position, Velocity } from '../../scenes/motion.ts';
 import { DT } from '../../scenes/scene.ts';
 import { checkThreads, EXACT_MODES, inModes } from '../contest.ts';
 import type { Contestant, Mode, Scene } from '../contest.ts';
-import { BY_HAND } from '../roster.ts';
+import { BY_HAND } from '../contestant-names.ts';
 import { boidsByHand } from './boids-by-hand.ts';
 
 async function boidsInRules(count: number, mode: Mode): Promise<Contestant> {

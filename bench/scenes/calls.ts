@@ -6,7 +6,7 @@ import * as precept from '../engines/precept.ts';
 import type { Calls } from '../engines/workload.ts';
 import { inRuns } from '../runs.ts';
 
-function session<Handle>(calls: Calls<Handle>, count: number) {
+function callLoops<Handle>(calls: Calls<Handle>, count: number) {
   const entities: Handle[] = [];
   const sums = new Float64Array(count);
   let turn = 0;
@@ -43,7 +43,7 @@ function session<Handle>(calls: Calls<Handle>, count: number) {
 type Call = 'spawn' | 'get' | 'set' | 'destroy';
 
 function contestant(call: Call, calls: Calls<unknown>, count: number): Contestant {
-  const all = session(calls, count);
+  const all = callLoops(calls, count);
   if (call !== 'destroy') all.spawn();
   const prepare = { spawn: all.destroy, destroy: all.spawn, get: undefined, set: undefined }[call];
   return { prepare, tick: all[call], result: all.result };

@@ -8,7 +8,7 @@ import { startingLayout } from '../../scenes/colony/layout.ts';
 import { Position } from '../../scenes/motion.ts';
 import { DT } from '../../scenes/scene.ts';
 import { checkThreads, inModes, type Contestant, type Mode, type Scene } from '../contest.ts';
-import { BY_HAND } from '../roster.ts';
+import { BY_HAND } from '../contestant-names.ts';
 import { colonyByHand } from './colony-by-hand.ts';
 import * as byHand from './search-by-hand.ts';
 

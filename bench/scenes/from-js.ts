@@ -4,7 +4,7 @@ import { component, createWorld, f32 } from 'precept-ecr';
 import { move, Position, Velocity } from '../../scenes/motion.ts';
 import { DT } from '../../scenes/scene.ts';
 import type { Contestant, Scene } from '../contest.ts';
-import { BY_HAND, KOOTA_UPDATE_EACH } from '../roster.ts';
+import { BY_HAND, KOOTA_UPDATE_EACH } from '../contestant-names.ts';
 import { inRuns } from '../runs.ts';
 
 /** Small multiples of a half, which every engine stores exactly. */

@@ -10,7 +10,7 @@ import { startingLayout } from '../../scenes/shooter/layout.ts';
 import type { Contestant } from '../contest.ts';
 import { inRuns, inRunsBackwards } from '../runs.ts';
 import { createGrid } from './grid.ts';
-import { headingOf, postOf } from './squad.ts';
+import { headingOf, postOf } from './shooter-players.ts';
 
 const CELL = 16;
 /** Room for all that a gun can have in flight, and for the shards of one place in the horde. */

@@ -5,9 +5,9 @@ import { Arena, Hero, Score, Slowed, Walk } from '../../scenes/shooter/data.ts';
 import { createShooter, playOneTick } from '../../scenes/shooter/index.ts';
 import { checkThreads, EXACT_MODES, inModes } from '../contest.ts';
 import type { Contestant, Mode, Scene } from '../contest.ts';
-import { BY_HAND } from '../roster.ts';
+import { BY_HAND } from '../contestant-names.ts';
 import { shooterByHand } from './shooter-by-hand.ts';
-import { headingOf, postOf } from './squad.ts';
+import { headingOf, postOf } from './shooter-players.ts';
 
 const nameOf = (player: number) => `player ${player}`;
 

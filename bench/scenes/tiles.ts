@@ -18,6 +18,7 @@ import { Position } from '../../scenes/motion.ts';
 import { DT } from '../../scenes/scene.ts';
 import { seededNumbers } from '../../scenes/seeded-numbers.ts';
 import { inModes, type Contestant, type Mode, type Scene } from '../contest.ts';
+import { BY_HAND } from '../contestant-names.ts';
 import { inRuns } from '../runs.ts';
 
 const SIDE = 256;
@@ -145,18 +146,18 @@ export const tiles: Readonly<Record<string, Scene>> = {
   'flow-field': {
     ...common,
     about: 'Each unit moves as the flow field says at its tile.',
-    contestants: { 'by hand': driftByHand, ...inModes(['exact'], driftByRule) },
+    contestants: { [BY_HAND]: driftByHand, ...inModes(['exact'], driftByRule) },
   },
   fog: {
     ...common,
     about: 'Each unit writes the tick into the 100 tiles that it sees.',
-    contestants: { 'by hand': revealByHand, ...inModes(['exact'], revealByRule) },
+    contestants: { [BY_HAND]: revealByHand, ...inModes(['exact'], revealByRule) },
   },
   paths: {
     ...common,
     about: 'Each unit replaces its list of 24 tiles with another.',
     contestants: {
-      'by hand': replanByHand,
+      [BY_HAND]: replanByHand,
       ...inModes(['exact', 'exact, 2 threads'], replanByRule),
     },
   },

@@ -5,7 +5,7 @@ import { DT, type SceneOptions } from '../../scenes/scene.ts';
 import { seededNumbers } from '../../scenes/seeded-numbers.ts';
 import { checkThreads, EXACT_MODES, inModes } from '../contest.ts';
 import type { Contestant, Mode, Scene } from '../contest.ts';
-import { BY_HAND, isCompiled } from '../roster.ts';
+import { BY_HAND, isCompiled } from '../contestant-names.ts';
 import { churnByHand, drawTurns, replacing } from './churn.ts';
 import { events } from './events.ts';
 import { followRead } from './follow-read.ts';

@@ -10,12 +10,12 @@ const world = await createWorld({ components: SHARED });
 const client = createClient(world, { connect: () => webSocket(new WebSocket(process.argv[2])) });
 const balls = client.interpolate(Position, { where: [Ball], snap: 20 });
 const paddles = world.query(Paddle, Position);
-const news = world.watch([Score, Bounced]);
+const feed = world.watch([Score, Bounced]);
 let heading = 'stop';
 
 function frame(): void {
   client.update();
-  const batch = news.take();
+  const batch = feed.take();
   const score = batch.of(Score);
   if (score) console.log(`score ${score.left}:${score.right}`);
   for (const { off } of batch.of(Bounced)) console.log(`bounced off a ${off}`);

@@ -1,4 +1,4 @@
-/** Algorithms on the map. Each is closed, and takes the constants and helpers that it needs last. */
+/** Algorithms on the map. Each takes its constants and helpers as its last argument, so it compiles without the plugin. */
 
 import { MAP } from './data.ts';
 

@@ -13,7 +13,7 @@ import { command, designate, release, treat } from './orders.ts';
 import { aim, look, patrol, revive, wound } from './war.ts';
 
 export const colonyRules = [
-  // The dearest rules only read the map and the units' places, so they run side by side.
+  // The costliest rules only read the map and the units' places, so they run side by side.
   ruleSet('thought', [chart, plan, look, aim]),
   ruleSet('outcomes', [abandon, wound, revive]),
   ruleSet('orders', [command, designate, treat, release, patrol, hire]),

@@ -88,3 +88,7 @@ export const figure = async (page: Page, selector: string) =>
   Number((await page.innerText(selector)).replaceAll(',', ''));
 
 export const press = (page: Page, name: string) => page.getByRole('button', { name }).click();
+
+/** Whether the browser would ask before it left the page. */
+export const asksBeforeLeaving = (page: Page) =>
+  page.evaluate(() => !dispatchEvent(new Event('beforeunload', { cancelable: true })));

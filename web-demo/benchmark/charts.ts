@@ -5,7 +5,7 @@ import { LineController, LineElement, LogarithmicScale, PointElement, Tooltip } 
 import type { ChartConfiguration, ChartType, Plugin, Scale } from 'chart.js';
 import { toFont } from 'chart.js/helpers';
 import { MODES } from '../../bench/contest.ts';
-import { isPeer, isThreaded, labelOf } from '../../bench/roster.ts';
+import { isPeer, isThreaded, labelOf } from '../../bench/contestant-names.ts';
 import { count, duration, figure, type Race, type Standing } from '../../bench/standings.ts';
 import { standingOf } from '../../bench/standings.ts';
 

@@ -1,8 +1,8 @@
 /** The form: what to race. */
 
 import { MODES } from '../../bench/contest.ts';
-import type { Heat } from '../../bench/race.ts';
-import { BY_HAND, isThreaded, labelOf, PEERS, suitsMachine } from '../../bench/roster.ts';
+import type { Lineup } from '../../bench/race.ts';
+import { BY_HAND, isThreaded, labelOf, PEERS, suitsMachine } from '../../bench/contestant-names.ts';
 import { SCENES } from '../../bench/scenes/index.ts';
 import { churningScene, SHAPE_SCENES, SHAPE_TARGET_SIZE } from '../../bench/shapes/index.ts';
 import { STEADY_SHAPES } from '../../bench/shapes/index.ts';
@@ -91,7 +91,7 @@ export function remarksOn(scene: string): string {
     .join('\n');
 }
 
-export function chosenHeats(): Heat[] {
+export function chosenRaces(): Lineup[] {
   return chosenScenes().flatMap((scene) => {
     const names = entrantsOf(scene);
     if (names.length === 0) return [];

@@ -1,11 +1,11 @@
 /// <reference types="vite/client" />
 
-import { type Heat, type Pace, race, USUAL_PACE } from '../../bench/race.ts';
+import { type Lineup, type Pace, race, USUAL_PACE } from '../../bench/race.ts';
 import { count, type Race } from '../../bench/standings.ts';
-import { chosenHeats, chosenScenes, cores, form, offerChoices, remarksOn } from './choices.ts';
+import { chosenRaces, chosenScenes, cores, form, offerChoices, remarksOn } from './choices.ts';
 import { element, find } from '../shell/elements.ts';
 import { SceneCard } from './scene-card.ts';
-import { openWorkerLane } from './worker-lane.ts';
+import { openWorkerSandbox } from './worker-sandbox.ts';
 
 const pace: Pace = { ...USUAL_PACE, rounds: 10 };
 /** Setting up takes the most memory, so only a few do it at once. */
@@ -52,22 +52,22 @@ function setRunning(running: boolean): void {
   document.body.classList.toggle('running', running);
 }
 
-async function runHeats(heats: readonly Heat[], signal: AbortSignal): Promise<void> {
-  for (const [index, heat] of heats.entries()) {
-    const title = `${heat.scene}, ${count(heat.entities)} entities`;
+async function runRaces(lineups: readonly Lineup[], signal: AbortSignal): Promise<void> {
+  for (const [index, lineup] of lineups.entries()) {
+    const title = `${lineup.scene}, ${count(lineup.entities)} entities`;
     wasHidden = document.hidden;
     try {
-      const result = await race(heat, {
+      const result = await race(lineup, {
         ...pace,
         cores: SET_UP_AT_ONCE,
-        openLane: () => openWorkerLane(signal),
+        openSandbox: () => openWorkerSandbox(signal),
         onProgress(doing, done) {
           status.textContent = `${title}: ${doing}`;
-          progress.value = (index + done) / heats.length;
+          progress.value = (index + done) / lineups.length;
         },
       });
       races.push(result);
-      cards.get(heat.scene)?.add(result);
+      cards.get(lineup.scene)?.add(result);
       exportButton.disabled = false;
       if (wasHidden) problems.append(`${title}: this tab was hidden, which distorts the times.\n`);
     } catch (error) {
@@ -79,13 +79,13 @@ async function runHeats(heats: readonly Heat[], signal: AbortSignal): Promise<vo
 }
 
 async function run(): Promise<void> {
-  const heats = chosenHeats();
-  if (heats.length === 0) {
+  const lineups = chosenRaces();
+  if (lineups.length === 0) {
     status.textContent = 'Choose a scene, a size, and a contestant that the scene has.';
     return;
   }
   // The results of other scenes stay.
-  const scenes = new Set(heats.map(({ scene }) => scene));
+  const scenes = new Set(lineups.map(({ scene }) => scene));
   races = races.filter(({ scene }) => !scenes.has(scene));
   const kept = races.length;
   for (const scene of scenes) {
@@ -100,10 +100,10 @@ async function run(): Promise<void> {
   stopButton.onclick = () => stopper.abort();
   setRunning(true);
   reveal(find('main'));
-  await runHeats(heats, stopper.signal);
+  await runRaces(lineups, stopper.signal);
   setRunning(false);
   const outcome = stopper.signal.aborted ? 'Stopped' : 'Finished';
-  status.textContent = `${outcome}: ${races.length - kept} of ${heats.length} races.`;
+  status.textContent = `${outcome}: ${races.length - kept} of ${lineups.length} races.`;
   if (problems.hasChildNodes()) reveal(problems);
 }
 

@@ -1,11 +1,11 @@
 /** One scene on the page: what it does, its source, and its results so far. */
 
-import { isCompiled, isPeer, labelOf } from '../../bench/roster.ts';
+import { isCompiled, isPeer, labelOf } from '../../bench/contestant-names.ts';
 import { SCENES } from '../../bench/scenes/index.ts';
 import { count, duration, figure, type Race, rivalIn, speedUp } from '../../bench/standings.ts';
+import { highlighted } from '../shell/highlight.ts';
 import { clearCharts, drawDistributions, drawGrowth, drawThroughput } from './charts.ts';
 import { chip, element, find } from '../shell/elements.ts';
-import { highlighted } from '../shell/highlight.ts';
 
 const ROOT = '../../';
 const SOURCES = import.meta.glob<string>(

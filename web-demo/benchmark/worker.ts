@@ -1,7 +1,7 @@
-import { type Request, serveLane } from '../../bench/lane.ts';
+import { type Request, serveSandbox } from '../../bench/sandbox.ts';
 import { SCENES } from '../../bench/scenes/index.ts';
 
-const answer = serveLane(({ scene, name }) => SCENES[scene].contestants[name]);
+const answer = serveSandbox(({ scene, name }) => SCENES[scene].contestants[name]);
 addEventListener('message', async ({ data }: MessageEvent<Request>) =>
   postMessage(await answer(data)),
 );

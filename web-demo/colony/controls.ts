@@ -34,7 +34,7 @@ const radios = (name: string) => [...document.querySelectorAll<HTMLInputElement>
 
 /** @returns What to call every frame, to follow the keys that are held and keep the controls in step. */
 export function connectControls(game: Game, view: View, canvas: HTMLElement, saves: Saves) {
-  const { camera, tools, sight } = view;
+  const { camera, tools, fog } = view;
   const commands: Partial<Record<string, () => void>> = {
     pause: () => (game.paused = !game.paused),
     home: () => camera.closeInOn(game.own ? centreOf(game.own.depot) : camera),
@@ -48,7 +48,7 @@ export function connectControls(game: Game, view: View, canvas: HTMLElement, sav
   const toolRadios = radios('tool');
   for (const radio of toolRadios) radio.onclick = () => tools.choose(radio.value as Tool);
   for (const radio of radios('speed')) radio.onclick = () => (game.speed = Number(radio.value));
-  for (const radio of radios('fog')) radio.onclick = () => (sight.foggy = radio.value === 'on');
+  for (const radio of radios('fog')) radio.onclick = () => (fog.enabled = radio.value === 'on');
   for (const fieldset of document.querySelectorAll('fieldset')) fieldset.disabled = false;
 
   watchPointers(canvas, camera, tools);

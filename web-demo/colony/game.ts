@@ -17,7 +17,7 @@ const LONGEST_FRAME_SECONDS = 0.1;
 
 /** The rules that show what an input will do, with no time passing. */
 const takeInputs = ruleSet('take inputs', [mark, dig, urge, command, designate, treat]);
-/** While the game is paused, each frame searches as many ways as so many ticks would. */
+/** While the game is paused, each frame finds as many paths as so many ticks would. */
 const PAUSED_ROUNDS = 4;
 
 /** What moves the world in place of the page's own clock: a shared game, or a replay. */
@@ -45,9 +45,11 @@ export class Game {
   selection: readonly number[] = [];
   /** Whether the last input was turned down, as too many are waiting. */
   overloaded = false;
+  /** Whether the page's own game has had an input. Until then it has only run by itself. */
+  isPlayed = false;
   readonly #empty: Checkpoint;
   /** While the page is in another game, its own is kept. */
-  #visit: { readonly driver: Driver; readonly home: Checkpoint } | undefined;
+  #handedOver: { readonly driver: Driver; readonly home: Checkpoint } | undefined;
   #paused = false;
   /** The runs of `plan` that the orders so far may still need. */
   #rounds = 0;
@@ -66,7 +68,7 @@ export class Game {
   }
 
   get driver(): Driver | undefined {
-    return this.#visit?.driver;
+    return this.#handedOver?.driver;
   }
 
   /** The name of the page's team. A spectator has none. */
@@ -113,7 +115,7 @@ export class Game {
   }
 
   /** Hands the world to what `open` gives. If that throws, or is no colony, nothing changes. */
-  visit(open: () => Driver): void {
+  handOver(open: () => Driver): void {
     const before = this.world.checkpoint();
     let driver: Driver | undefined;
     try {
@@ -127,17 +129,17 @@ export class Game {
     }
     // Only a replay is ever left for another, and closing one does not touch the world.
     this.driver?.close();
-    if (this.#visit) before.release();
-    this.#visit = { driver, home: this.#visit?.home ?? before };
+    if (this.#handedOver) before.release();
+    this.#handedOver = { driver, home: this.#handedOver?.home ?? before };
     this.paused = false;
     this.#jumped();
   }
 
-  /** Pauses in the page's own game, where that was left. */
-  goHome(): void {
-    if (!this.#visit) return;
-    const { driver, home } = this.#visit;
-    this.#visit = undefined;
+  /** Ends the driver, and pauses in the page's own game where that was left. */
+  takeBack(): void {
+    if (!this.#handedOver) return;
+    const { driver, home } = this.#handedOver;
+    this.#handedOver = undefined;
     driver.close();
     this.world.restore(home);
     home.release();
@@ -150,7 +152,7 @@ export class Game {
     this.world.restore(this.#empty);
     populate(this.world, UNITS, seed);
     for (let tick = 0; tick < TUNING.SWEEP_TICKS; tick++) this.world.tick(DT);
-    this.paused = false;
+    this.paused = this.isPlayed = false;
     this.#jumped();
   }
 
@@ -161,6 +163,7 @@ export class Game {
   /** Pauses in a saved game. If it throws, the present one is as it was. */
   load(save: Uint8Array): void {
     loadOwnSave(this.world, save, () => this.own !== undefined);
+    this.isPlayed = false;
     this.pause();
     this.#jumped();
   }
@@ -232,6 +235,7 @@ export class Game {
   readonly #send: Session['send'] = (event, record) => {
     if (this.driver) this.overloaded = !this.driver.send(event, record);
     else this.world.emit<Fields>(event, { ...record, sender: PLAYER });
+    this.isPlayed ||= !this.driver;
     return !this.overloaded;
   };
 

@@ -15,7 +15,7 @@ import { Game } from './game.ts';
 import { Hud } from './hud.ts';
 import rules from './rules.ts?raw';
 import sharedGame from './shared-game.ts?raw';
-import { Together } from './together.ts';
+import { SharingPanel } from './sharing-panel.ts';
 import { View } from './view.ts';
 
 async function start(): Promise<void> {
@@ -27,7 +27,7 @@ async function start(): Promise<void> {
   const hud = new Hud(game, view);
   const followControls = connectControls(game, view, canvas, connectSaves('colony', game));
   inspect(game.world);
-  const together = new Together(game, () => {
+  const sharing = new SharingPanel(game, () => {
     inspecting.cannotPause = game.driver && 'A shared game or a replay runs this world.';
     inspect(game.world);
   });
@@ -39,7 +39,7 @@ async function start(): Promise<void> {
     const milliseconds = performance.now() - began;
     view.draw();
     hud.show(milliseconds);
-    together.show();
+    sharing.show();
   });
 }
 

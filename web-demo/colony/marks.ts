@@ -6,7 +6,7 @@ import { Step, TUNING } from '../../scenes/colony/data.ts';
 import { columnOf, rowOf } from '../../scenes/colony/layout.ts';
 import { Position } from '../../scenes/motion.ts';
 import { centreOf, sidesOf } from './cells.ts';
-import { figureOf } from './crowd.ts';
+import { drawnAt } from './unit-layer.ts';
 import type { Game } from './game.ts';
 import { circle, COLOURS, diamond, fill, stroke, TEAM_COLOURS, type Pen } from './paint.ts';
 
@@ -92,7 +92,7 @@ export function drawSelection(pen: Pen, { world, selection }: Game, scale: numbe
   for (const id of selection) {
     const pos = world.get(id, Position);
     if (!pos) continue;
-    const { x, y } = figureOf(id, pos.x, pos.y);
+    const { x, y } = drawnAt(id, pos.x, pos.y);
     pen.beginPath();
     circle(pen, x, y, Math.max(0.58, 2 / scale));
     stroke(pen, COLOURS.chosen, Math.max(0.08, 1 / scale), 0.9);

@@ -25,7 +25,7 @@ export function penOf(canvas: HTMLCanvasElement): Pen {
 }
 
 /** A square canvas that is not on the page. */
-export const sheet = (pixels: number) =>
+export const offscreenPen = (pixels: number) =>
   penOf(element('canvas', { width: pixels, height: pixels }));
 
 export function circle(pen: Pen, x: number, y: number, radius: number): void {

@@ -1,6 +1,6 @@
 import type { Transport } from 'precept-ecr/net';
 
-/** What a tab and the relay post each other: bytes, `null` for the end, or the round trip to feign. */
+/** What a tab and the relay post each other: bytes, `null` for the end, or the round trip to simulate. */
 export type Posted = Uint8Array | null | number;
 
 /** A transport over a port between a tab and the worker that has the relay. */
@@ -23,7 +23,7 @@ export function portTransport(port: MessagePort): Transport {
 
 /** Holds back all that passes each way by so many milliseconds, and keeps its order. */
 export function delayed(transport: Transport, milliseconds: () => number): Transport {
-  function lane() {
+  function delayLine() {
     let last: Promise<unknown> = Promise.resolve();
     return (pass: () => void) => {
       const wait = milliseconds();
@@ -31,7 +31,7 @@ export function delayed(transport: Transport, milliseconds: () => number): Trans
       last = Promise.all([last, due]).then(pass);
     };
   }
-  const [inwards, outwards] = [lane(), lane()];
+  const [inwards, outwards] = [delayLine(), delayLine()];
   return {
     listen: (receiver) =>
       transport.listen({

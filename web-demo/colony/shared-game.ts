@@ -8,7 +8,7 @@ import { Mark } from './rules.ts';
 
 /** Further behind than this many ticks, the page says so. */
 const BEHIND_TICKS = 60;
-/** Each takes 2 MB. */
+/** Each keyframe takes 2 MB. */
 const KEYFRAME_SECONDS = 120;
 
 export interface Joining {

@@ -2,7 +2,7 @@ import type { Feed, World } from 'precept-ecr';
 import { Level, MAP } from '../../scenes/colony/data.ts';
 import { columnOf, rowOf } from '../../scenes/colony/layout.ts';
 import { sidesOf } from './cells.ts';
-import { sheet } from './paint.ts';
+import { offscreenPen } from './paint.ts';
 import { paintTile, TILE_PIXELS } from './tile-art.ts';
 
 const { SIDE, CELLS } = MAP;
@@ -18,7 +18,7 @@ export class Terrain {
   /** The kinds of tile in the picture. */
   readonly tiles = new Uint8Array(CELLS).fill(UNPAINTED);
   readonly #feed: Feed;
-  readonly #pen = sheet(PIXELS);
+  readonly #pen = offscreenPen(PIXELS);
   readonly #image = new ImageData(PIXELS, PIXELS);
   /** The kind of each tile that has changed out of sight, by its cell. */
   readonly #unseen = new Map<number, number>();

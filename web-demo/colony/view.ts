@@ -1,11 +1,11 @@
 import { JOB_KINDS, MAP } from '../../scenes/colony/data.ts';
 import { Camera } from './camera.ts';
 import { boxOf } from './cells.ts';
-import { Crowd } from './crowd.ts';
+import { UnitLayer } from './unit-layer.ts';
 import type { Game } from './game.ts';
 import { drawDepots, drawJobs, drawPaths, drawSelection, jobsOf } from './marks.ts';
 import { circle, COLOURS, fill, penOf, stroke, type Pen } from './paint.ts';
-import { Sight } from './sight.ts';
+import { FogOfWar } from './fog-of-war.ts';
 import { Terrain } from './terrain.ts';
 import { TILE_PIXELS } from './tile-art.ts';
 import { Tools } from './tools.ts';
@@ -18,21 +18,21 @@ const IDLE_MILLISECONDS = 250;
 /** Draws a game on a 2D canvas, layer by layer. */
 export class View {
   readonly camera = new Camera();
-  readonly sight: Sight;
+  readonly fog: FogOfWar;
   readonly tools: Tools;
   readonly #game: Game;
   readonly #pen: Pen;
   readonly #terrain: Terrain;
-  readonly #crowd: Crowd;
+  readonly #unitLayer: UnitLayer;
   #last = { jumps: -1, state: [] as unknown[], at: 0 };
 
   constructor(game: Game, canvas: HTMLCanvasElement) {
     this.#game = game;
     this.#pen = penOf(canvas);
-    this.sight = new Sight(game);
+    this.fog = new FogOfWar(game);
     this.tools = new Tools(game, this.camera);
     this.#terrain = new Terrain(game.world);
-    this.#crowd = new Crowd(game, this.sight);
+    this.#unitLayer = new UnitLayer(game, this.fog);
 
     const resize = () => {
       const density = Math.min(devicePixelRatio, 2);
@@ -50,12 +50,12 @@ export class View {
 
   /** How many units the last frame had. */
   get units(): number {
-    return this.#crowd.drawn;
+    return this.#unitLayer.drawn;
   }
 
   /** Draws a frame, unless it would be the same as the last. */
   draw(): void {
-    const { camera, sight, tools } = this;
+    const { camera, fog, tools } = this;
     const { ticks, jumps, selection } = this.#game;
     const now = performance.now();
     const ping = tools.ping ? Math.min((now - tools.ping.at) / PING_MILLISECONDS, 1) : 1;
@@ -67,8 +67,8 @@ export class View {
     // A save does not hold what the map looked like when it was last seen.
     const jumped = jumps !== this.#last.jumps;
     this.#last = { jumps, state, at: now };
-    if (sight.update()) this.#terrain.update((cell) => jumped || sight.sees(cell));
-    this.#crowd.update(jumped);
+    if (fog.update()) this.#terrain.update((cell) => jumped || fog.sees(cell));
+    this.#unitLayer.update(jumped);
     this.#drawMap();
     this.#drawTools(ping);
   }
@@ -89,21 +89,21 @@ export class View {
     for (const { kind, routine } of jobs)
       drawJobs(pen, kind, routine, kind === 'build' ? 0.35 : 0.18);
     [pen.imageSmoothingEnabled, pen.globalAlpha] = [true, 1];
-    if (!this.sight.revealed) pen.drawImage(this.sight.canvas, 0, 0, SIDE, SIDE);
+    if (!this.fog.revealed) pen.drawImage(this.fog.canvas, 0, 0, SIDE, SIDE);
     pen.beginPath();
     pen.rect(0, 0, SIDE, SIDE);
     stroke(pen, COLOURS.edge, 2 / scale);
 
     for (const { kind, asked } of jobs) drawJobs(pen, kind, asked, 1);
     drawPaths(pen, game, scale);
-    this.#crowd.draw(pen, bounds, scale);
+    this.#unitLayer.draw(pen, bounds, scale);
     drawSelection(pen, game, scale);
   }
 
   /** @param ping How far the ring of the last order has got, from 0 to 1. */
   #drawTools(ping: number): void {
     const pen = this.#pen;
-    const { camera, sight, tools } = this;
+    const { camera, fog, tools } = this;
     const { tool, drag } = tools;
     const pixel = 1 / camera.scale;
     if (drag && tool === 'select') {
@@ -115,7 +115,7 @@ export class View {
     } else if (tool === 'build' || tool === 'mine') {
       const { cells } = tools;
       const suits = (cell: number) =>
-        !sight.explored(cell) || (this.#terrain.tiles[cell] === FLOOR) === (tool === 'build');
+        !fog.explored(cell) || (this.#terrain.tiles[cell] === FLOOR) === (tool === 'build');
       drawJobs(pen, tool, cells, 0.2);
       drawJobs(pen, tool, cells.filter(suits), 1);
     }

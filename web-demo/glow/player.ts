@@ -18,7 +18,7 @@ export interface Scene {
 /** Ticks and draws a scene on the page's canvas, and shows in `#problem` whatever stops that. */
 export class Player {
   readonly #canvas = find<HTMLCanvasElement>('canvas');
-  readonly #isBlind = watchContext(this.#canvas, () => this.#startRenderer());
+  readonly #isContextLost = watchContext(this.#canvas, () => this.#startRenderer());
   readonly #pointing = watchPointer(this.#canvas);
   readonly #look: Look;
   #renderer: Renderer | undefined;
@@ -43,7 +43,7 @@ export class Player {
   play(scene?: Scene): void {
     this.#scene = scene;
     this.#meter = new Meter();
-    if (this.#renderer && !this.#isBlind()) clearProblem();
+    if (this.#renderer && !this.#isContextLost()) clearProblem();
   }
 
   readonly fail = (error: unknown): void => {
@@ -66,7 +66,7 @@ export class Player {
     const dt = Math.min(LONGEST_STEP, Math.max(SHORTEST_STEP, (now - this.#lastFrame) / 1000));
     this.#lastFrame = now;
     const scene = this.#scene;
-    if (!scene || !this.#renderer || this.#isBlind()) return;
+    if (!scene || !this.#renderer || this.#isContextLost()) return;
     const pointing = this.#pointing();
     try {
       const began = performance.now();

@@ -30,7 +30,7 @@ export function censusOf(points: Points, view: { right: number; top: number }): 
   return { dots: x.length, inView, ...worst };
 }
 
-/** Such a state is past mending by later edits, since NaN stays NaN. */
+/** Whether most dots have a NaN or infinite field, which no later edit would mend. */
 export const isRuined = ({ dots, broken }: Census) => broken > dots / 2;
 
 /** What is amiss on the stage, or nothing. */

@@ -1,4 +1,5 @@
 import { Player } from '../glow/player.ts';
+import { askBeforeLeaving } from '../shell/ask.ts';
 import { element, find } from '../shell/elements.ts';
 import { offerInspector } from '../shell/inspector.ts';
 import { show } from '../shell/readouts.ts';
@@ -6,7 +7,7 @@ import { showSource } from '../shell/source.ts';
 import { chosenExample, draftOf } from './drafts.ts';
 import { Editor } from './editor.ts';
 import { EXAMPLES } from './examples.ts';
-import { LiveWorld } from './live-world.ts';
+import { PlaygroundWorld } from './playground-world.ts';
 import { dots } from './look.ts';
 import { Mistake } from './mistake.ts';
 import { showMistake, showRules, showSuccess } from './outcome.ts';
@@ -22,7 +23,7 @@ const editor = new Editor(find('#editor'), onEdit);
 const player = new Player(dots);
 const inspect = offerInspector();
 const draft = () => draftOf(picker.value);
-let live: LiveWorld | undefined;
+let live: PlaygroundWorld | undefined;
 let typingPause: number | undefined;
 /** The draft that Reset has replaced, until the next edit. */
 let beforeReset: string | undefined;
@@ -36,7 +37,7 @@ function enqueue(job: () => unknown): void {
   queue = queue.then(job).catch(player.fail);
 }
 
-function play(next: LiveWorld): void {
+function play(next: PlaygroundWorld): void {
   inspect(next.world);
   live?.world.dispose();
   live = next;
@@ -65,7 +66,7 @@ function play(next: LiveWorld): void {
 /** Replaces the world, unless the source fails. Returns whether it did. */
 async function start(source: string): Promise<boolean> {
   const { attempt, good } = draft();
-  const next = await LiveWorld.create({ threads: 'auto' });
+  const next = await PlaygroundWorld.create({ threads: 'auto' });
   try {
     attempt(source, () => next.start(source));
   } catch (error) {
@@ -161,6 +162,7 @@ resetButton.onclick = reset;
 player.remedy = { label: 'Restart', run: restart };
 // A tab that the browser has frozen hears of no change.
 for (const type of ['storage', 'focus']) addEventListener(type, followOtherTabs);
+askBeforeLeaving(() => !find('#unsaved').hidden);
 showSource(
   { 'stage.ts': stageSource },
   'The stage',

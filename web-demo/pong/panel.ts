@@ -31,12 +31,12 @@ export function showCard(card: Card | undefined): void {
 
 function cardOf(situation: Situation): Card | undefined {
   const { side, seats, score, winner, seatKeptFor, countdown, forfeit } = situation;
-  const news = forfeit && `The ${forfeit.by} player quit at ${forfeit.left}–${forfeit.right}.`;
+  const quitText = forfeit && `The ${forfeit.by} player quit at ${forfeit.left}–${forfeit.right}.`;
   if (SIDES.some((one) => seats[one] === 'free')) {
     const invitation = 'The next tab takes the other seat. A hidden tab plays by itself.';
     return side
-      ? { title: 'Waiting for an opponent', text: news ?? invitation, offer: 'invite' }
-      : { title: 'A seat is free', text: news ?? 'The match starts when both are taken.' };
+      ? { title: 'Waiting for an opponent', text: quitText ?? invitation, offer: 'invite' }
+      : { title: 'A seat is free', text: quitText ?? 'The match starts when both are taken.' };
   }
   const away = SIDES.find((one) => seats[one] === 'away');
   if (away) {
@@ -46,8 +46,8 @@ function cardOf(situation: Situation): Card | undefined {
   if (winner && !side) return { title: `The ${winner} player wins` };
   if (winner) return { title: side === winner ? 'You win' : 'You lose', offer: 'rematch' };
   if (countdown === 0) return undefined;
-  const what = news ? 'New match' : score.left + score.right > 0 ? 'Play goes on' : 'Play';
-  return { title: `${what} in ${countdown}`, text: news, isClear: true };
+  const what = quitText ? 'New match' : score.left + score.right > 0 ? 'Play goes on' : 'Play';
+  return { title: `${what} in ${countdown}`, text: quitText, isClear: true };
 }
 
 function roleOf({ side, place }: Situation): string {

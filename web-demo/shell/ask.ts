@@ -22,3 +22,10 @@ export function ask(question: string, yes: string): Promise<boolean> {
     };
   });
 }
+
+/** Has the browser ask before the page is closed, reloaded or left, if `wouldLose` then says so. */
+export function askBeforeLeaving(wouldLose: () => boolean): void {
+  addEventListener('beforeunload', (event) => {
+    if (wouldLose()) event.preventDefault();
+  });
+}

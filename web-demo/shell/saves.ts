@@ -2,7 +2,7 @@
 
 import { get, set } from 'idb-keyval';
 import { PreceptError, type ErrorCode, type World } from 'precept-ecr';
-import { ask } from './ask.ts';
+import { ask, askBeforeLeaving } from './ask.ts';
 import { find } from './elements.ts';
 import { download, onFilePicked } from './files.ts';
 import { minutes } from './readouts.ts';
@@ -11,6 +11,8 @@ export interface SavedGame {
   readonly world: World;
   /** What the game's clock shows. */
   readonly seconds: number;
+  /** Whether the visitor has played this run, and so would miss it after leaving the page. */
+  readonly isPlayed: boolean;
   /** If it throws, the game is as it was. */
   load(save: Uint8Array): void;
   pause(): void;
@@ -93,6 +95,8 @@ export function connectSaves(name: string, game: SavedGame): Saves {
     ownSave = isFromBrowser ? bytes : undefined;
     return `Loaded the game at ${minutes(game.seconds)}.`;
   }
+
+  askBeforeLeaving(() => game.isPlayed && game.world.hash() !== keptHash);
 
   save.onclick = () =>
     attempt('Could not save', async () => {

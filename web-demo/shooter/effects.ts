@@ -1,7 +1,7 @@
 import type { ParticleContainer } from 'pixi.js';
 import type { Point } from '../../scenes/motion.ts';
 import type { Art, Shape } from './art.ts';
-import { glowingParticles, Mark } from './layer.ts';
+import { glowingParticles, Sprite } from './layer.ts';
 
 /** With the whole arena in sight, thousands start every second. */
 const MOST_EFFECTS = 2500;
@@ -18,7 +18,7 @@ interface Motion {
   readonly reach?: number;
 }
 
-class Effect extends Mark {
+class Effect extends Sprite {
   age = 0;
   readonly #origin: Point;
   readonly #motion: Motion;

@@ -82,6 +82,10 @@ export class Game {
     world.spawn(Shockwave({ pos: world.get(hero, Position) }));
   }
 
+  get isPlayed(): boolean {
+    return this.run.phase === 'playing';
+  }
+
   pause(): void {
     this.#paused = true;
   }

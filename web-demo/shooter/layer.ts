@@ -11,7 +11,7 @@ export const glowingParticles = (texture: Texture) =>
   });
 
 /** A centred particle that knows its place in its container. */
-export class Mark extends Particle {
+export class Sprite extends Particle {
   index = 0;
 
   constructor(texture: Texture, radius: number, tint: number) {
@@ -30,13 +30,13 @@ export interface Look {
   readonly tint: number;
   readonly details?: readonly Detail[];
   /** Hears of an entity that was destroyed in sight. */
-  readonly destroyed?: (mark: Mark) => void;
+  readonly destroyed?: (sprite: Sprite) => void;
 }
 
 /** Shows the changes of one more component. */
 export interface Detail {
   readonly watch: Definition;
-  show(batch: Batch, marks: ReadonlyMap<number, Mark>): void;
+  show(batch: Batch, sprites: ReadonlyMap<number, Sprite>): void;
 }
 
 const NOWHERE = { center: { x: 0, y: 0 }, radius: 0 };
@@ -49,7 +49,7 @@ export class Layer {
   readonly container: ParticleContainer;
   readonly #look: Look;
   readonly #feed: Feed;
-  readonly #marks = new Map<number, Mark>();
+  readonly #sprites = new Map<number, Sprite>();
 
   constructor(world: World, look: Look) {
     const details = (look.details ?? []).map(({ watch }) => watch);
@@ -63,42 +63,42 @@ export class Layer {
 
   /** Returns whether anything moved, came or went. */
   update(sight: Bounds): boolean {
-    const marks = this.#marks;
+    const sprites = this.#sprites;
     this.#feed.move(sight);
     const batch = this.#feed.take();
     const { added, changed, removed } = batch.of(Position);
 
     for (const id of batch.destroyed) {
-      const mark = marks.get(id);
-      if (mark) this.#look.destroyed?.(mark);
+      const sprite = sprites.get(id);
+      if (sprite) this.#look.destroyed?.(sprite);
     }
     for (const id of removed) this.#remove(id);
     for (const id of added.entities) this.#add(id);
     for (const { entities, fields } of [added, changed]) {
       for (let i = 0; i < entities.length; i++) {
-        const mark = marks.get(entities[i]) as Mark;
-        mark.x = fields.x[i];
-        mark.y = fields.y[i];
+        const sprite = sprites.get(entities[i]) as Sprite;
+        sprite.x = fields.x[i];
+        sprite.y = fields.y[i];
       }
     }
-    for (const detail of this.#look.details ?? []) detail.show(batch, marks);
+    for (const detail of this.#look.details ?? []) detail.show(batch, sprites);
     return added.entities.length + changed.entities.length + removed.length > 0;
   }
 
   #add(id: number): void {
     const { texture, radius, tint } = this.#look;
-    const mark = new Mark(texture, radius, tint);
-    mark.index = this.container.particleChildren.push(mark) - 1;
-    this.#marks.set(id, mark);
+    const sprite = new Sprite(texture, radius, tint);
+    sprite.index = this.container.particleChildren.push(sprite) - 1;
+    this.#sprites.set(id, sprite);
   }
 
   /** `removeParticle` would search the whole list. Added light looks the same in any order. */
   #remove(id: number): void {
-    const particles = this.container.particleChildren as Mark[];
-    const { index } = this.#marks.get(id) as Mark;
+    const particles = this.container.particleChildren as Sprite[];
+    const { index } = this.#sprites.get(id) as Sprite;
     particles[index] = particles[particles.length - 1];
     particles[index].index = index;
     particles.pop();
-    this.#marks.delete(id);
+    this.#sprites.delete(id);
   }
 }

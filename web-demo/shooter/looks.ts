@@ -6,7 +6,7 @@ import { Burning, Enemy, Homing, Loot, Payload, Player } from '../../scenes/shoo
 import { Slowed, Weapon } from '../../scenes/shooter/data.ts';
 import { COLOURS, type Art } from './art.ts';
 import type { Effects } from './effects.ts';
-import type { Detail, Look, Mark } from './layer.ts';
+import type { Detail, Look, Sprite } from './layer.ts';
 import { BALANCE, Drone, Wave } from './rules.ts';
 
 /** In the order of `EFFECTS`. */
@@ -14,30 +14,30 @@ export const EFFECT_COLOURS = [COLOURS.friend, COLOURS.slow, COLOURS.burn];
 
 function detail<F extends Fields>(
   watch: Component<F>,
-  show: (mark: Mark, columns: Columns<F>, row: number) => void,
+  show: (sprite: Sprite, columns: Columns<F>, row: number) => void,
 ): Detail {
   return {
     watch,
-    show(batch, marks) {
+    show(batch, sprites) {
       const { added, changed } = batch.of(watch);
       for (const { entities, fields } of [added, changed]) {
-        entities.forEach((id, row) => show(marks.get(id) as Mark, fields, row));
+        entities.forEach((id, row) => show(sprites.get(id) as Sprite, fields, row));
       }
     },
   };
 }
 
-const facing = detail(Velocity, (mark, { x, y }, row) => {
-  if (x[row] !== 0 || y[row] !== 0) mark.rotation = Math.atan2(y[row], x[row]);
+const facing = detail(Velocity, (sprite, { x, y }, row) => {
+  if (x[row] !== 0 || y[row] !== 0) sprite.rotation = Math.atan2(y[row], x[row]);
 });
 
-const armed = detail(Payload, (mark, { effect }, row) => {
-  mark.tint = EFFECT_COLOURS[effect[row]];
+const armed = detail(Payload, (sprite, { effect }, row) => {
+  sprite.tint = EFFECT_COLOURS[effect[row]];
 });
 
-const spreading = detail(Wave, (mark, { radius }, row) => {
-  mark.scaleX = mark.scaleY = radius[row];
-  mark.alpha = 1 - (radius[row] / BALANCE.NOVA_RADIUS) ** 4;
+const spreading = detail(Wave, (sprite, { radius }, row) => {
+  sprite.scaleX = sprite.scaleY = radius[row];
+  sprite.alpha = 1 - (radius[row] / BALANCE.NOVA_RADIUS) ** 4;
 });
 
 /** From the bottom up. */
@@ -52,14 +52,14 @@ export function looks(art: Art, effects: Effects): Look[] {
     select: [Enemy, ...select],
     details: [
       facing,
-      detail(Enemy, (mark, { worth }, row) => {
+      detail(Enemy, (sprite, { worth }, row) => {
         const breed = worth[row] === 1 ? grunt : worth[row] === 2 ? runner : brute;
-        mark.texture = breed.texture;
-        mark.scaleX = mark.scaleY = breed.radius;
-        mark.tint = tint ?? breed.tint;
+        sprite.texture = breed.texture;
+        sprite.scaleX = sprite.scaleY = breed.radius;
+        sprite.tint = tint ?? breed.tint;
       }),
     ],
-    destroyed: (mark) => effects.burst(mark, mark.tint, 4),
+    destroyed: (sprite) => effects.burst(sprite, sprite.tint, 4),
   });
 
   const friend = COLOURS.friend;

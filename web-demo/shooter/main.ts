@@ -25,11 +25,11 @@ async function start(): Promise<void> {
   const hud = new Hud(game);
   const saves = connectSaves('shooter', game);
   const controls = connectControls(game, view, canvas, saves);
-  const isBlind = watchContext(canvas);
+  const isContextLost = watchContext(canvas);
   inspect(game.world);
 
   function frame(seconds: number): void {
-    if (isBlind()) game.pause();
+    if (isContextLost()) game.pause();
     const began = performance.now();
     game.advance(seconds, controls.heading());
     const milliseconds = performance.now() - began;
@@ -38,7 +38,7 @@ async function start(): Promise<void> {
     hud.showFigures(milliseconds, view.sprites);
     controls.refresh();
     // A run that has not begun, or has ended, must not replace a good save.
-    saves.allow(game.run.phase === 'playing');
+    saves.allow(game.isPlayed);
   }
   everyFrame(frame, () => game.recover());
 }

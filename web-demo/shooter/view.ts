@@ -33,7 +33,7 @@ export class View {
   readonly #art = paintArt();
   readonly #effects: Effects;
   readonly #layers: readonly Layer[];
-  readonly #news: Feed;
+  readonly #feed: Feed;
   /** `zoom` is the logarithm of the pixels in a unit, so that zooming looks even. */
   #camera: { x: number; y: number; zoom: number } | undefined;
   #jumps = 0;
@@ -53,7 +53,7 @@ export class View {
     this.#renderer = renderer;
     this.#effects = new Effects(art);
     this.#layers = looks(art, this.#effects).map((look) => new Layer(game.world, look));
-    this.#news = game.world.watch([Arena, Blast, Promoted], { encode: false });
+    this.#feed = game.world.watch([Arena, Blast, Promoted], { encode: false });
     const layers = this.#layers.map(({ container }) => container);
     this.#scene.addChild(this.#floor, this.#grid, this.#effects.container, ...layers);
 
@@ -75,8 +75,8 @@ export class View {
   /** Draws a frame, unless it would be the same as the last. */
   draw(seconds: number): void {
     const { world, hero, jumps, phase } = this.#game;
-    const news = this.#news.take();
-    const arena = news.of(Arena);
+    const batch = this.#feed.take();
+    const arena = batch.of(Arena);
     if (arena) this.#layFloor(arena.size);
 
     const at = (hero && world.get(hero, Position)) || { x: 0, y: 0 };
@@ -84,11 +84,11 @@ export class View {
     let changed = this.#stale;
     for (const layer of this.#layers) changed = layer.update({ min, max }) || changed;
 
-    for (const blast of news.of(Blast)) {
+    for (const blast of batch.of(Blast)) {
       if (blast.x < min.x || blast.x > max.x || blast.y < min.y || blast.y > max.y) continue;
       this.#effects.ring(blast, EFFECT_COLOURS[EFFECTS.indexOf(blast.effect)], TUNING.BLAST_RADIUS);
     }
-    if (news.of(Promoted).length > 0) {
+    if (batch.of(Promoted).length > 0) {
       this.#effects.ring(at, COLOURS.shard, 28);
       this.#effects.burst(at, COLOURS.shard, 40);
     }

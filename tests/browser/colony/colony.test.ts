@@ -4,7 +4,7 @@ import type { Page } from 'playwright';
 import { runnerImport } from 'vite';
 import { expect, test } from 'vitest';
 import { sourceAliases } from '../../../scripts/aliases.js';
-import { figure, open, PATIENCE, press, text, type Visit } from '../site.ts';
+import { asksBeforeLeaving, figure, open, PATIENCE, press, text, type Visit } from '../site.ts';
 
 const { module: saves } = await runnerImport<typeof import('./saves.ts')>(
   fileURLToPath(new URL('saves.ts', import.meta.url)),
@@ -156,4 +156,15 @@ test('by keyboard: it pans, and marks a wall from the middle of the map', async 
   await expect.poll(() => figure(page, '#asked'), PATIENCE).toBeGreaterThan(0);
   await page.keyboard.press('p');
   await text(page, '#pause').toBe('Pause');
+});
+
+test('it asks before a game that has been played, and not saved, is left', async () => {
+  const { page } = await colony();
+  expect(await asksBeforeLeaving(page)).toBe(false);
+  await page.getByLabel('Allied with rose').check();
+  const asked = page.waitForEvent('dialog');
+  await page.close({ runBeforeUnload: true });
+  await (await asked).dismiss();
+  await exported(page);
+  expect(await asksBeforeLeaving(page)).toBe(false);
 });

@@ -5,7 +5,7 @@ import { runnerImport } from 'vite';
 import { expect, test } from 'vitest';
 import { sourceAliases } from '../../../scripts/aliases.js';
 import { missedByTab, outOfReach, SIZES } from '../reach.ts';
-import { open, PATIENCE, press, text } from '../site.ts';
+import { asksBeforeLeaving, open, PATIENCE, press, text } from '../site.ts';
 
 const { module: saves } = await runnerImport<typeof import('./saves.ts')>(
   fileURLToPath(new URL('saves.ts', import.meta.url)),
@@ -67,7 +67,7 @@ test('on a static host, two tabs play, a third watches late, and the replay ends
   await text(jade, '#company').toMatch(/^You lead jade. Playing: amber./);
 
   await jade.getByLabel('Added latency').fill('200');
-  await text(jade, '#link').toMatch(/^Round trip ([2-9]\d\d|\d,\d+) ms/);
+  await text(jade, '#connection').toMatch(/^Round trip ([2-9]\d\d|\d,\d+) ms/);
   await giveOrder(amber);
   await giveOrder(jade);
   await amber.getByLabel('Allied with jade').uncheck();
@@ -84,6 +84,7 @@ test('on a static host, two tabs play, a third watches late, and the replay ends
 
   await press(jade, 'Leave');
   await text(jade, '#company').toMatch(/^You left at tick/);
+  expect(await asksBeforeLeaving(jade), 'the end of its replay is in no file').toBe(true);
   await press(amber, 'Leave');
   await press(amber, 'End it');
   await text(watcher, '#problem').toContain('every player has left the game');
@@ -107,7 +108,7 @@ test("a tab's own game outlasts a shared one and a replay, and bad files are nam
   await page.getByLabel('Allied with rose').check();
   await press(page, 'Play together');
   await text(page, '#leader').toBe('You lead amber.');
-  await text(page, '#link').toMatch(/^Round trip/);
+  await text(page, '#connection').toMatch(/^Round trip/);
   await page.getByLabel('Allied with rose').uncheck();
   await expectReachable(page);
   expect(await missedByTab(page)).toEqual([]);

@@ -1,7 +1,7 @@
 import type { Page } from 'playwright';
 import { expect, test } from 'vitest';
 import { outOfReach } from '../reach.ts';
-import { open, PATIENCE, press, text, type Visit } from '../site.ts';
+import { asksBeforeLeaving, open, PATIENCE, press, text, type Visit } from '../site.ts';
 import { brightness, expectPicture } from './stage.ts';
 
 const PLACE = 'const x: number = -1;';
@@ -148,4 +148,5 @@ test('where storage is blocked it still runs, and says that edits will be lost',
   await press(page, 'Restart');
   await text(page, '#count').toBe('7');
   expect(await page.isVisible('#unsaved')).toBe(true);
+  expect(await asksBeforeLeaving(page)).toBe(true);
 });

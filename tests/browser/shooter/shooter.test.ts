@@ -4,7 +4,7 @@ import type { Page } from 'playwright';
 import { runnerImport } from 'vite';
 import { expect, test } from 'vitest';
 import { sourceAliases } from '../../../scripts/aliases.js';
-import { figure, open, PATIENCE, press, text } from '../site.ts';
+import { asksBeforeLeaving, figure, open, PATIENCE, press, text } from '../site.ts';
 
 const { module: saves } = await runnerImport<typeof import('./saves.ts')>(
   fileURLToPath(new URL('saves.ts', import.meta.url)),
@@ -228,9 +228,11 @@ test('keys return to the game, and no run or save is lost unasked', async () => 
   await page.keyboard.press('Space');
   await focus().toBe('CANVAS');
   await phase(page).toBe('paused');
+  expect(await asksBeforeLeaving(page)).toBe(true);
   await press(page, '5,000');
   await press(page, 'Start a new game');
   await text(page, '#horde').toBe('5,000');
+  expect(await asksBeforeLeaving(page)).toBe(false);
   expect([new URL(page.url()).search, await page.innerText('#done')]).toEqual([
     '?enemies=5000',
     '',

@@ -1,10 +1,10 @@
 import { describe, expect, test } from 'vitest';
 import { checkResult } from '../../../bench/check.ts';
 import { SitsOut, type Start } from '../../../bench/contest.ts';
-import { serveLane } from '../../../bench/lane.ts';
+import { serveSandbox } from '../../../bench/sandbox.ts';
 import { drawChart } from '../../../bench/node/chart.ts';
 import { parseOptions } from '../../../bench/node/options.ts';
-import { programme } from '../../../bench/node/programme.ts';
+import { planRaces } from '../../../bench/node/plan-races.ts';
 import { markdownOf } from '../../../bench/node/tables.ts';
 import { isMet, judge } from '../../../bench/node/targets.ts';
 import { race, USUAL_PACE } from '../../../bench/race.ts';
@@ -47,11 +47,11 @@ describe('a race', () => {
     broken: () => Promise.reject(new Error('no room')),
   };
   let open = 0;
-  function openLane() {
+  function openSandbox() {
     open++;
-    return { ask: serveLane(({ name }) => starts[name]), stop: () => open-- };
+    return { ask: serveSandbox(({ name }) => starts[name]), stop: () => open-- };
   }
-  const track = { rounds: 2, turnMilliseconds: 1, cores: 2, openLane };
+  const track = { rounds: 2, turnMilliseconds: 1, cores: 2, openSandbox };
   const run = (...names: string[]) => race({ scene: 'boids', entities: 100, names }, track);
 
   test('times those that take part, and names those that do not', async () => {
@@ -63,7 +63,7 @@ describe('a race', () => {
     expect(satOut).toEqual({ absent: 'it is full' });
   });
 
-  test('fails, and ends every lane, if a contestant throws or goes astray later on', async () => {
+  test('fails, and ends every sandbox, if a contestant throws or goes astray later on', async () => {
     await expect(run('steady', 'broken')).rejects.toThrow('broken failed: Error: no room');
     await expect(run('steady', 'drifting')).rejects.toThrow('drifting differs from steady');
     expect(open).toBe(0);
@@ -110,8 +110,8 @@ test('the shapes can be run alone, with fewer rounds at the largest size', () =>
   const options = parseOptions(['--scene', 'shapes', '--scene', 'same']);
   expect(options).toMatchObject({ footprint: false, cliffs: false });
   expect(options.scenes).toEqual(Object.keys(SHAPE_SCENES));
-  const fixtures = [...programme(options, 2, [])].filter(({ heat }) => heat.scene === 'same');
-  expect(fixtures.map(({ heat, pace }) => [heat.entities, pace.rounds])).toEqual([
+  const races = [...planRaces(options, 2, [])].filter(({ lineup }) => lineup.scene === 'same');
+  expect(races.map(({ lineup, pace }) => [lineup.entities, pace.rounds])).toEqual([
     [1000, 15],
     [50_000, 15],
     [1_000_000, 5],
@@ -121,7 +121,7 @@ test('the shapes can be run alone, with fewer rounds at the largest size', () =>
 test('a peer that is far behind sits out the largest size, unless all are asked for', () => {
   const options = ['--scene', 'move', '--entities', '1000000'];
   const satOut = (...more: string[]) =>
-    [...programme(parseOptions([...options, ...more]), 2, [SMALL])][0].satOut;
+    [...planRaces(parseOptions([...options, ...more]), 2, [SMALL])][0].satOut;
   expect(satOut()).toEqual({ Koota: '10x as slow as piecs at 100,000' });
   expect(satOut('--all')).toEqual({});
 });

@@ -3,7 +3,7 @@ import { universe } from 'koota';
 import { expect, test } from 'vitest';
 import { CHECKED_TICKS, checkResult } from '../../../bench/check.ts';
 import { SitsOut, type Start } from '../../../bench/contest.ts';
-import { suitsMachine } from '../../../bench/roster.ts';
+import { suitsMachine } from '../../../bench/contestant-names.ts';
 import { SCENES } from '../../../bench/scenes/index.ts';
 
 /** Several blocks, and a part of one. */

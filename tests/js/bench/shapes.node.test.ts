@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { checkResult } from '../../../bench/check.ts';
-import { BY_HAND } from '../../../bench/roster.ts';
+import { BY_HAND } from '../../../bench/contestant-names.ts';
 import { Turn } from '../../../bench/shapes/churn.ts';
 import { CHURNING_SHAPES, SHAPE_SCENES, SHAPE_WORLDS } from '../../../bench/shapes/index.ts';
 import { DT } from '../../../scenes/scene.ts';

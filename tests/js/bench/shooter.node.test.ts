@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { checkResult } from '../../../bench/check.ts';
-import { BY_HAND } from '../../../bench/roster.ts';
+import { BY_HAND } from '../../../bench/contestant-names.ts';
 import { SCENES } from '../../../bench/scenes/index.ts';
 
 const PLAYERS = 8;

@@ -4,7 +4,7 @@ import { Pause } from '../../../js/devtools/pause.ts';
 import { INTERNALS, type Internals } from '../../../js/world/internals.ts';
 import type { SceneOptions } from '../../../scenes/scene.ts';
 import { EXAMPLES } from '../../../web-demo/playground/examples.ts';
-import { LiveWorld } from '../../../web-demo/playground/live-world.ts';
+import { PlaygroundWorld } from '../../../web-demo/playground/playground-world.ts';
 import { Mistake } from '../../../web-demo/playground/mistake.ts';
 import { Dot } from '../../../web-demo/playground/stage.ts';
 
@@ -31,7 +31,7 @@ export function setup(world) {
 const STEP = 'const step: number = twice(speed.x);';
 
 async function open(source = PROGRAM, options?: SceneOptions) {
-  const live = await LiveWorld.create(options);
+  const live = await PlaygroundWorld.create(options);
   onTestFinished(() => live.world.dispose());
   live.start(source);
   const x = () => live.take()[0].x[0];

@@ -38,8 +38,8 @@ function load(source: string): Program {
 }
 
 /** A world that runs the visitor's code. Its methods throw a `Mistake` for a fault in that code. */
-export class LiveWorld {
-  /** The last is running, and takes the blame for a failure; the one before then takes over. */
+export class PlaygroundWorld {
+  /** The last is running. If it fails, the error is put down to it, and the one before takes over. */
   readonly #programs: Program[] = [];
   /** From before the latest program's first tick, since a failed tick is left half done. */
   #beforeEdit: Checkpoint | undefined;
@@ -55,9 +55,11 @@ export class LiveWorld {
   }
 
   /** An empty one, for `start`. */
-  static async create(options: SceneOptions = {}): Promise<LiveWorld> {
+  static async create(options: SceneOptions = {}): Promise<PlaygroundWorld> {
     const components = [Dot, Pointer, View];
-    return new LiveWorld(await createWorld({ maxMemory: MOST_BYTES, ...options, components }));
+    return new PlaygroundWorld(
+      await createWorld({ maxMemory: MOST_BYTES, ...options, components }),
+    );
   }
 
   /** The text whose rules are running. */
@@ -91,7 +93,7 @@ export class LiveWorld {
     } catch (error) {
       throw blame(program.script, error);
     }
-    this.#try(program);
+    this.#startProgram(program);
   }
 
   /** Swaps the rules and keeps the state. If this throws, the rules from before keep running. */
@@ -106,7 +108,7 @@ export class LiveWorld {
         error.message.includes('cannot join');
       throw redefined ? blameDefinition(program.script, error) : blame(program.script, error);
     }
-    this.#try(program, String(program.setup) !== String(this.#programs.at(-1)?.setup));
+    this.#startProgram(program, String(program.setup) !== String(this.#programs.at(-1)?.setup));
   }
 
   /** If this or `take` throws, the world has gone back to the rules and the state from before an edit. */
@@ -118,22 +120,22 @@ export class LiveWorld {
   }
 
   take(): Points[] {
-    return this.#undoIfFailing(() => [this.#look()]);
+    return this.#undoIfFailing(() => [this.#checkedDots()]);
   }
 
   /** Most failures come in the first tick, and are then part of the edit's outcome. */
-  #try(program: Program, triesSetup = false): void {
+  #startProgram(program: Program, triesSetup = false): void {
     this.#programs.push(program);
     this.#keepState();
     this.#undoIfFailing(() => {
       if (triesSetup) this.#rehearse(() => this.#trySetup(program));
       this.#isWaiting = true;
       this.#tick(DT);
-      if (!this.#isWaiting) return this.#look();
+      if (!this.#isWaiting) return this.#checkedDots();
       // A pause holds back `tick`, but not `run`.
       return this.#rehearse(() => {
         for (const rule of program.rules) this.world.run(rule);
-        this.#look();
+        this.#checkedDots();
       });
     }, false);
   }
@@ -182,18 +184,18 @@ export class LiveWorld {
     return censusOf(points, this.world.get(View) ?? { right: 1, top: 1 });
   }
 
-  #look(): Points {
+  #checkedDots(): Points {
     const points = this.#dots.columns(Dot);
     const census = this.#census(points);
     this.#warning = warningOf(census);
     const program = this.#programs.at(-1);
     if (!program || !isRuined(census)) return points;
     if (this.#beforeEdit) this.world.restore(this.#beforeEdit);
-    throw blameNaN(program.script, census.field, this.#findRuiner(program));
+    throw blameNaN(program.script, census.field, this.#findRuleAtFault(program));
   }
 
   /** The first rule that ruins the dots from this state, if one does at once. */
-  #findRuiner({ rules }: Program): string | undefined {
+  #findRuleAtFault({ rules }: Program): string | undefined {
     if (isRuined(this.#census())) return undefined;
     return this.#rehearse(() =>
       rules.find((rule) => {

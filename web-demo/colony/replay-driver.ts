@@ -5,7 +5,7 @@ import type { Driver } from './game.ts';
 const SEEK_TICKS_PER_FRAME = 60;
 
 /** A replay that the page is playing. */
-export class Showing implements Driver {
+export class ReplayDriver implements Driver {
   readonly pausable = true;
   readonly sender = undefined;
   readonly replay: Replay;

@@ -2,7 +2,7 @@ import { Time } from 'precept-ecr';
 import { Fog, MAP, TUNING } from '../../scenes/colony/data.ts';
 import { clamp } from '../../scenes/motion.ts';
 import type { Game } from './game.ts';
-import { sheet } from './paint.ts';
+import { offscreenPen } from './paint.ts';
 
 const { SIDE, CELLS } = MAP;
 /** Each unit looks once in a sweep, so what was seen within two is in sight. */
@@ -12,12 +12,12 @@ const [FADE_TICKS, REMEMBERED] = [45, 130];
 const TICKS_BETWEEN_LOOKS = 5;
 
 /** What the player's team and its allies see, and have seen. */
-export class Sight {
-  foggy = true;
+export class FogOfWar {
+  enabled = true;
   /** The fog, with a pixel for each tile. */
   readonly canvas: HTMLCanvasElement;
   readonly #game: Game;
-  readonly #pen = sheet(SIDE);
+  readonly #pen = offscreenPen(SIDE);
   readonly #image = new ImageData(SIDE, SIDE);
   /** The last tick at which any of those teams saw each tile, or 0. */
   readonly #seenAt = new Uint32Array(CELLS);
@@ -32,7 +32,7 @@ export class Sight {
 
   /** Whether everything shows, as it does to a spectator. */
   get revealed(): boolean {
-    return !this.foggy || this.#game.player === undefined;
+    return !this.enabled || this.#game.player === undefined;
   }
 
   explored(cell: number): boolean {
@@ -49,13 +49,13 @@ export class Sight {
     const { world, teams, own, jumps } = this.#game;
     const tick = world.get(Time)?.tick ?? 0;
     const friends = teams.filter(({ id }) => id === own?.id || own?.allies.includes(id));
-    const sheets = friends.map(({ index }) => index);
-    const source = String([Math.floor(tick / TICKS_BETWEEN_LOOKS), jumps, this.revealed, sheets]);
+    const indices = friends.map(({ index }) => index);
+    const source = String([Math.floor(tick / TICKS_BETWEEN_LOOKS), jumps, this.revealed, indices]);
     if (source === this.#source) return false;
     [this.#source, this.#tick] = [source, tick];
 
     const latest = this.#seenAt.fill(0);
-    for (const index of sheets) {
+    for (const index of indices) {
       const seenAt = world.getRange(Fog, 'seenAt', index * CELLS, (index + 1) * CELLS) ?? [];
       for (let cell = 0; cell < CELLS; cell++) {
         if (seenAt[cell] > latest[cell]) latest[cell] = seenAt[cell];

@@ -4,39 +4,39 @@ import { Position, squaredDistance, type Point } from '../../scenes/motion.ts';
 import { cellAt, type Box } from './cells.ts';
 import type { Game } from './game.ts';
 import { circle, COLOURS, diamond, fill, stroke, TEAM_COLOURS, type Pen } from './paint.ts';
-import type { Sight } from './sight.ts';
+import type { FogOfWar } from './fog-of-war.ts';
 
 /** With fewer pixels to a tile, a unit is a dot. */
 const DETAIL_SCALE = 6;
 const SHOT_SECONDS = 0.16;
 const WORKER_RADIUS = 0.36;
 
-interface Figure extends Point {
+interface DrawnUnit extends Point {
   readonly id: number;
 }
 
 /** Units may share a tile, so each is drawn a little off its place, always in the same way. */
-export const figureOf = (id: number, x: number, y: number): Figure => ({
+export const drawnAt = (id: number, x: number, y: number): DrawnUnit => ({
   id,
   x: x + ((id % 5) - 2) * 0.06,
   y: y + ((id % 7) - 3) * 0.04,
 });
 
 /** Draws the units that the player can see, what they carry, and their shots. */
-export class Crowd {
+export class UnitLayer {
   /** How many the last frame had. */
   drawn = 0;
   readonly #game: Game;
   readonly #world: World;
-  readonly #sight: Sight;
+  readonly #fog: FogOfWar;
   readonly #feed: Feed;
   readonly #loads = new Map<number, readonly number[]>();
   #shots: { from: Point; to: Point; team: number | null; until: number }[] = [];
 
-  constructor(game: Game, sight: Sight) {
+  constructor(game: Game, fog: FogOfWar) {
     this.#game = game;
     this.#world = game.world;
-    this.#sight = sight;
+    this.#fog = fog;
     this.#feed = game.world.watch([Inventory, Shot], { encode: false });
   }
 
@@ -56,7 +56,7 @@ export class Crowd {
       const [from, to] = [world.get(shot.from, Position), world.get(shot.target, Position)];
       // One that has fallen is back at its depot already.
       if (!from || !to || squaredDistance(from, to) > (2 * TUNING.RANGE) ** 2) continue;
-      if (![from, to].some(({ x, y }) => this.#sight.sees(cellAt(x, y)))) continue;
+      if (![from, to].some(({ x, y }) => this.#fog.sees(cellAt(x, y)))) continue;
       const team = world.get(shot.from, Unit)?.team ?? null;
       this.#shots.push({ from, to, team, until: now + SHOT_SECONDS });
     }
@@ -67,7 +67,7 @@ export class Crowd {
     const soldiers = this.#world.query(Health);
     const healths = soldiers.columns(Health).value;
     const healthOf = new Map(Array.from(soldiers.entities(), (id, i) => [id, healths[i]]));
-    const figures = this.#figuresIn(bounds, own ? [own.id, ...own.allies] : []);
+    const byTeam = this.#unitsIn(bounds, own ? [own.id, ...own.allies] : []);
 
     for (const { id: team, index } of teams) {
       const colour = TEAM_COLOURS[index];
@@ -78,7 +78,7 @@ export class Crowd {
       }
       stroke(pen, colour, Math.max(0.09, 1 / scale), 0.75);
 
-      for (const { id, x, y } of figures.get(team) ?? []) {
+      for (const { id, x, y } of byTeam.get(team) ?? []) {
         const health = healthOf.get(id);
         if (scale < DETAIL_SCALE) drawDot(pen, x, y, colour, Math.max(0.9, 2 / scale));
         else if (health === undefined) drawWorker(pen, x, y, colour, this.#loads.get(id) ?? []);
@@ -88,20 +88,20 @@ export class Crowd {
   }
 
   /** By team. Those of other teams than `friends` are left out unless they are in sight. */
-  #figuresIn({ min, max }: Box, friends: readonly number[]): Map<number, Figure[]> {
+  #unitsIn({ min, max }: Box, friends: readonly number[]): Map<number, DrawnUnit[]> {
     const units = this.#world.query(Unit, Position);
     const { x, y } = units.columns(Position);
     const { team } = units.columns(Unit);
-    const figures = new Map<number, Figure[]>();
+    const byTeam = new Map<number, DrawnUnit[]>();
     this.drawn = 0;
     units.entities().forEach((id, i) => {
       if (x[i] < min.x - 1 || x[i] > max.x + 1 || y[i] < min.y - 1 || y[i] > max.y + 1) return;
-      if (!friends.includes(team[i]) && !this.#sight.sees(cellAt(x[i], y[i]))) return;
-      if (!figures.has(team[i])) figures.set(team[i], []);
-      figures.get(team[i])?.push(figureOf(id, x[i], y[i]));
+      if (!friends.includes(team[i]) && !this.#fog.sees(cellAt(x[i], y[i]))) return;
+      if (!byTeam.has(team[i])) byTeam.set(team[i], []);
+      byTeam.get(team[i])?.push(drawnAt(id, x[i], y[i]));
       this.drawn++;
     });
-    return figures;
+    return byTeam;
   }
 }
 

@@ -1,7 +1,7 @@
 /** Which races a run holds, and who takes part, so that it ends in a few minutes. */
 
-import type { Heat, Pace } from '../race.ts';
-import { isCompiled, isPeer, suitsMachine } from '../roster.ts';
+import type { Lineup, Pace } from '../race.ts';
+import { isCompiled, isPeer, suitsMachine } from '../contestant-names.ts';
 import { SCENES } from '../scenes/index.ts';
 import { SHAPE_SCENES } from '../shapes/index.ts';
 import { count, figure, type Race, rivalIn, speedUp, standingOf } from '../standings.ts';
@@ -10,15 +10,15 @@ import type { Options } from './options.ts';
 
 /** Growth is the cost of an entity at the second size against the first. */
 export const GROWTH_SIZES = [100_000, 1_000_000];
-/** Whose growth is measured. No scene has both. */
-export const GROWERS = ['exact', 'cached'];
+/** The contestants whose growth is measured. No scene has both. */
+export const GROWTH_CONTESTANTS = ['exact', 'cached'];
 /** For the races that only measure growth, and for the shapes at their largest size. */
 const BRIEF_SHARE_OF_ROUNDS = 1 / 3;
 /** A peer, or the rules as JS, this far behind the quickest peer sits out the largest sizes. */
 const FAR_BEHIND = 2;
 
-interface Fixture {
-  readonly heat: Heat;
+interface PlannedRace {
+  readonly lineup: Lineup;
   readonly pace: Pace;
   readonly satOut: Race['satOut'];
 }
@@ -38,11 +38,11 @@ function stragglers(names: readonly string[], before: Race): Race['satOut'] {
 }
 
 /** @param done grows as the races are run. */
-export function* programme(
+export function* planRaces(
   { scenes, sizes, only, all, pace }: Options,
   cores: number,
   done: readonly Race[],
-): Generator<Fixture> {
+): Generator<PlannedRace> {
   const brief = all ? pace : { ...pace, rounds: Math.ceil(pace.rounds * BRIEF_SHARE_OF_ROUNDS) };
   for (const scene of scenes) {
     // The shapes are many, and race their loops at the largest size, so they need no more sizes.
@@ -55,16 +55,25 @@ export function* programme(
       const before = done.findLast((race) => race.scene === scene);
       const everyone = all || only || !before || entities <= GROWTH_SIZES[0];
       const satOut = everyone ? {} : stragglers(names, before);
-      const heat = { scene, entities, names: names.filter((name) => !(name in satOut)) };
-      yield { heat, pace: isShape && !sizes && entities > GROWTH_SIZES[0] ? brief : pace, satOut };
+      const lineup = { scene, entities, names: names.filter((name) => !(name in satOut)) };
+      yield {
+        lineup,
+        pace: isShape && !sizes && entities > GROWTH_SIZES[0] ? brief : pace,
+        satOut,
+      };
     }
 
-    if (sizes || isShape || SCENES[scene].fixed || !names.some((name) => GROWERS.includes(name)))
+    if (
+      sizes ||
+      isShape ||
+      SCENES[scene].fixed ||
+      !names.some((name) => GROWTH_CONTESTANTS.includes(name))
+    )
       continue;
     const ours = names.filter((name) => isCompiled(name) && name.startsWith('exact'));
     for (const entities of GROWTH_SIZES.filter((size) => !SCENES[scene].sizes.includes(size))) {
-      const heat = { scene, entities, names: all ? names : ours };
-      yield { heat, pace: brief, satOut: {} };
+      const lineup = { scene, entities, names: all ? names : ours };
+      yield { lineup, pace: brief, satOut: {} };
     }
   }
 }

@@ -1,7 +1,7 @@
-import type { Lane, Reply } from '../../bench/lane.ts';
+import type { Sandbox, Reply } from '../../bench/sandbox.ts';
 
-/** A lane in a worker. The signal ends it at once, even in the middle of a tick. */
-export function openWorkerLane(signal: AbortSignal): Lane {
+/** A sandbox in a worker. The signal ends it at once, even in the middle of a tick. */
+export function openWorkerSandbox(signal: AbortSignal): Sandbox {
   signal.throwIfAborted();
   const worker = new Worker(new URL('./worker.ts', import.meta.url), { type: 'module' });
   let answer: (reply: Reply) => void;

@@ -24,7 +24,7 @@ export interface Reply {
   readonly error?: string;
 }
 
-export interface Lane {
+export interface Sandbox {
   ask(request: Request): Promise<Reply>;
   stop(): void;
 }
@@ -90,8 +90,8 @@ class Stopwatch {
   }
 }
 
-/** The other end of a `Lane`: a function that answers its requests. */
-export function serveLane(find: (entry: Entry) => Start): Lane['ask'] {
+/** The other end of a `Sandbox`: a function that answers its requests. */
+export function serveSandbox(find: (entry: Entry) => Start): Sandbox['ask'] {
   let stopwatch: Stopwatch;
   return async (request) => {
     try {
