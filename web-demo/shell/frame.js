@@ -1,8 +1,10 @@
-// What the pages share: the head, the navigation, and the parts that a page names as
-// `<!-- include: footer -->`. They are written into the HTML as it is served or built, so a page has
-// them before any script runs.
+// What the pages share: the head, the navigation, the parts that a page names as
+// `<!-- include: footer -->`, and the package's file name, `{{tarball}}`. They are written into the
+// HTML as it is served or built, so a page has them before any script runs.
 import { readFileSync } from 'node:fs';
 import { posix } from 'node:path';
+
+const manifest = JSON.parse(readFileSync(new URL('../../package.json', import.meta.url), 'utf8'));
 
 const SECTIONS = ['Particles', 'Boids', 'Colony', 'Shooter', 'Pong', 'Playground', 'Benchmark'];
 
@@ -40,6 +42,7 @@ export const siteFrame = () => ({
     handler: (html, { path }) =>
       html
         .replace(/<!-- include: ([a-z]+) -->/g, (_, name) => part(name))
+        .replaceAll('{{tarball}}', `${manifest.name}-${manifest.version}.tgz`)
         .replace('<head>', `$&${HEAD}`)
         .replace(/<body[^>]*>/, `$&${navigation(posix.dirname(path))}`),
   },
