@@ -32,8 +32,8 @@ export interface WorldOptions {
   /** For compiled rules that state none of their own. The default is `'exact'`. */
   readonly precision?: Precision | undefined;
   /**
-   * Whether JS rules and `get` may use `new Function` to run faster, which is the default. The results
-   * are the same. With `false`, a content security policy has no attempt to report.
+   * Whether JS rules, `get` and `set` may use `new Function` to run faster, which is the default. The
+   * results are the same. With `false`, a content security policy has no attempt to report.
    */
   readonly generateCode?: boolean | undefined;
   /** From 0 (the default) to 15. Worlds of different origins give out different ids. */
