@@ -1,5 +1,7 @@
 #include "core/threads/timeline.hpp"
 
+#include "core/threads/clock.hpp"
+
 namespace precept {
 
 Timeline::Tick::Tick(Timeline& timeline, std::uint64_t number) noexcept : timeline_(timeline) {
@@ -7,7 +9,7 @@ Timeline::Tick::Tick(Timeline& timeline, std::uint64_t number) noexcept : timeli
   timeline.clear();
   timeline.recording_ = true;
   timeline.tick_ = number;
-  timeline.origin_ = std::chrono::steady_clock::now();
+  timeline.origin_nanoseconds_ = monotonic_nanoseconds();
 }
 
 Timeline::Tick::~Tick() {
@@ -34,8 +36,7 @@ void Timeline::clear() noexcept {
 }
 
 double Timeline::elapsed() const {
-  const auto time = std::chrono::steady_clock::now() - origin_;
-  return std::chrono::duration<double, std::milli>(time).count();
+  return static_cast<double>(monotonic_nanoseconds() - origin_nanoseconds_) / 1e6;
 }
 
 Timeline::Track* Timeline::open(std::uint32_t thread, SpanLabel label) noexcept {

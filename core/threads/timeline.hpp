@@ -1,6 +1,5 @@
 #pragma once
 
-#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -97,7 +96,7 @@ class Timeline {
   std::vector<Track> tracks_;
   bool recording_ = false;
   std::uint64_t tick_ = 0;
-  std::chrono::steady_clock::time_point origin_;
+  std::uint64_t origin_nanoseconds_ = 0;
   double milliseconds_ = 0;
 };
 

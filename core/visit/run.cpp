@@ -1,9 +1,9 @@
 #include "core/visit/run.hpp"
 
 #include <algorithm>
-#include <chrono>
 #include <utility>
 
+#include "core/threads/clock.hpp"
 #include "core/visit/frame_layouts.hpp"
 #include "core/visit/page_visitor.hpp"
 #include "core/visit/tuple_visitor.hpp"
@@ -30,20 +30,15 @@ constexpr std::uint64_t least_contended_lists = 64;
 class Stopwatch {
  public:
   Stopwatch(bool on, std::uint64_t& nanoseconds) : total_(on ? &nanoseconds : nullptr) {
-    if (total_ != nullptr) *total_ -= now();
+    if (total_ != nullptr) *total_ -= monotonic_nanoseconds();
   }
   Stopwatch(const Stopwatch&) = delete;
   Stopwatch& operator=(const Stopwatch&) = delete;
   ~Stopwatch() {
-    if (total_ != nullptr) *total_ += now();
+    if (total_ != nullptr) *total_ += monotonic_nanoseconds();
   }
 
  private:
-  static std::uint64_t now() {
-    const std::chrono::nanoseconds time = std::chrono::steady_clock::now().time_since_epoch();
-    return static_cast<std::uint64_t>(time.count());
-  }
-
   std::uint64_t* total_;
 };
 
