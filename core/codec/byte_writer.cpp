@@ -11,16 +11,18 @@
 
 namespace precept {
 
+[[gnu::noinline]] void ByteWriter::grow(std::size_t size) {
+  constexpr std::size_t limit = std::numeric_limits<std::size_t>::max() / 2;
+  if (size > limit - size_) throw std::bad_alloc();
+  const std::size_t capacity = std::max(size_ + size, std::min(limit, 2 * capacity_));
+  AlignedBytes larger = allocate_aligned(capacity);
+  std::copy_n(bytes_.get(), size_, larger.get());
+  bytes_ = std::move(larger);
+  capacity_ = capacity;
+}
+
 std::byte* ByteWriter::make_room(std::size_t size) {
-  if (size > capacity_ - size_) {
-    constexpr std::size_t limit = std::numeric_limits<std::size_t>::max() / 2;
-    if (size > limit - size_) throw std::bad_alloc();
-    const std::size_t capacity = std::max(size_ + size, std::min(limit, 2 * capacity_));
-    AlignedBytes larger = allocate_aligned(capacity);
-    std::copy_n(bytes_.get(), size_, larger.get());
-    bytes_ = std::move(larger);
-    capacity_ = capacity;
-  }
+  if (size > capacity_ - size_) grow(size);
   return bytes_.get() + size_;
 }
 
@@ -35,8 +37,11 @@ void ByteWriter::raw(std::span<const std::byte> bytes) {
 }
 
 void ByteWriter::varint(std::uint64_t value) {
-  for (; value >= 0x80; value >>= 7U) *extend(1) = static_cast<std::byte>(value | 0x80U);
-  *extend(1) = static_cast<std::byte>(value);
+  constexpr std::size_t most_bytes = 10;
+  std::byte* out = make_room(most_bytes);
+  for (; value >= 0x80; value >>= 7U) *out++ = static_cast<std::byte>(value | 0x80U);
+  *out++ = static_cast<std::byte>(value);
+  size_ = static_cast<std::size_t>(out - bytes_.get());
 }
 
 void ByteWriter::name(std::string_view text) {

@@ -56,6 +56,8 @@ class ByteWriter {
  private:
   /// Where the next bytes go, with room for `size` of them.
   std::byte* make_room(std::size_t size);
+  /// Moves to a buffer with room for `size` more bytes.
+  void grow(std::size_t size);
 
   AlignedBytes bytes_;
   std::size_t size_ = 0;

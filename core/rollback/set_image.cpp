@@ -83,10 +83,13 @@ std::byte* SetImage::replace(BlockLanes members, std::size_t row_bytes) {
 }
 
 std::byte* SetImage::insert(BlockLanes added, std::size_t row_bytes) {
-  const BlockView before = block(added.block);
-  std::byte* row = replace({added.block, before.lanes | added.lanes}, row_bytes);
-  if (row != before.row) std::memset(row, 0, row_bytes);
-  return row;
+  PageImage& own = *owner(page_of(added.block));
+  const std::uint32_t place = place_of(added.block);
+  if (row_bytes != 0 && own.rows[place] == nullptr) {
+    std::memset(replace({added.block, own.lanes[place]}, row_bytes), 0, row_bytes);
+  }
+  own.lanes[place] |= added.lanes;
+  return own.rows[place];
 }
 
 void SetImage::find_differences(const SetImage& other, LaneSet& blocks) const {

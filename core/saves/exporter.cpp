@@ -85,10 +85,11 @@ class Exporter {
     return table;
   }
 
-  void add_ids(BlockLanes slots, std::vector<double>& ids) const {
-    for_each_bit(slots.lanes, [&](std::uint32_t lane) {
-      ids.push_back(static_cast<double>(store_.entities().id(slot_at(slots.block, lane))));
-    });
+  // It runs for every id, and this folder is built for size.
+  [[gnu::flatten]] void add_ids(BlockLanes slots, std::vector<double>& ids) const {
+    for (LaneMask rest = slots.lanes; rest != 0; rest &= rest - 1) {
+      ids.push_back(id_as_field(store_.entities().id(slot_at(slots.block, lowest_bit(rest)))));
+    }
   }
 
   void add_allocator(std::span<const ComponentId> components) {
