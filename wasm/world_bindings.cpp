@@ -21,6 +21,9 @@ namespace {
 
 using emscripten::val;
 
+// Each of these runs once for a world, a definition or a rule.
+#pragma clang attribute push([[clang::minsize]], apply_to = function)
+
 std::uint32_t index_in(const val& spec, const char* key, std::uint32_t absent = 0) {
   const val value = spec[key];
   return value.isUndefined() ? absent : value.as<std::uint32_t>();
@@ -206,6 +209,8 @@ double add_set(WorldHandle& handle, const val& name, const val& spec, bool propo
                                 to_listing(proposed));
   });
 }
+
+#pragma clang attribute pop
 
 }  // namespace
 

@@ -58,8 +58,9 @@ void Grid::measure(Position position, std::uint32_t count) {
   high_ = {high[0], high[1], three_axes ? high_z[0] : 0};
 }
 
+// Within `build`, V8 runs short of registers for its loops.
 template <bool three_axes>
-void Grid::sort(Position position, std::uint32_t count) {
+[[gnu::noinline]] void Grid::sort(Position position, std::uint32_t count) {
   // Members that are nowhere have a cell after the last. Counts are kept two places on, and sums
   // one, so that placing the members leaves the starts.
   const std::uint32_t nowhere = columns_ * rows_ * static_cast<std::uint32_t>(extent_[2]);
