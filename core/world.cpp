@@ -120,7 +120,7 @@ void World::validate() const {
 }
 
 void World::refuse_busy() {
-  throw Error(ErrorCode::world_busy, "a rule cannot call the world; return a command");
+  throw_error(ErrorCode::world_busy, "a rule cannot call the world; return a command");
 }
 
 }  // namespace precept

@@ -27,7 +27,7 @@ std::uint32_t open_in(std::vector<std::unique_ptr<T>>& table, std::unique_ptr<T>
 template <class T>
 std::unique_ptr<T>& find_open(std::vector<std::unique_ptr<T>>& table, std::uint32_t id,
                               const char* problem) {
-  if (id >= table.size() || !table[id]) throw Error(ErrorCode::invalid_argument, problem);
+  if (id >= table.size() || !table[id]) throw_error(ErrorCode::invalid_argument, problem);
   return table[id];
 }
 
@@ -110,7 +110,7 @@ std::span<const std::byte> World::encode_records(FeedId feed, Handle client, Fee
   for (const auto [event, field] : addressings) {
     state_.check_event(event);
     if (field < state_.event(event).definition.layout.fields.size()) continue;
-    throw Error(ErrorCode::invalid_argument, "an event is addressed by a field that it lacks");
+    throw_error(ErrorCode::invalid_argument, "an event is addressed by a field that it lacks");
   }
   const Recipient recipient{client, find_open(feeds_, view, closed_feed)->view()};
   const Batch& batch = last_batch(feed);

@@ -1,42 +1,38 @@
 // The world's entities, resources and records, as its host reads and changes them.
 
-#include <string>
-
 #include "core/world.hpp"
 
 namespace precept {
 namespace {
 
-[[noreturn]] void refuse(const std::string& problem) {
-  throw Error(ErrorCode::invalid_argument, problem);
+template <class... Parts>
+[[noreturn]] void refuse(const char* pattern, const Parts&... parts) {
+  throw_error(ErrorCode::invalid_argument, pattern, parts...);
 }
 
 [[noreturn, gnu::noinline]] void refuse_field_count(const Definition& definition) {
-  refuse("\"" + definition.name + "\" has " + std::to_string(definition.layout.fields.size()) +
-         " fields");
+  refuse("\"{}\" has {} fields", definition.name, definition.layout.fields.size());
 }
 
 [[noreturn, gnu::noinline]] void refuse_dead(const char* verb, const Definition& definition,
                                              EntityId id) {
-  throw Error(ErrorCode::dead_entity, std::string("cannot ") + verb + " \"" + definition.name +
-                                          "\" on entity " + std::to_string(id) +
-                                          ", which is not alive");
+  throw_error(ErrorCode::dead_entity, "cannot {} \"{}\" on entity {}, which is not alive", verb,
+              definition.name, id);
 }
 
 void check_value(const State& state, const Definition& definition, std::uint32_t field,
                  double value) {
   const Meaning meaning = definition.layout.fields[field].meaning;
-  if (meaning == Meaning::buffer)
-    refuse("a buffer of \"" + definition.name + "\" is written in place");
+  if (meaning == Meaning::buffer) refuse("a buffer of \"{}\" is written in place", definition.name);
   if (is_handle(meaning) && !state.handles.is_live(value, meaning)) {
-    refuse("a field of \"" + definition.name + "\" takes only a live handle of its kind");
+    refuse("a field of \"{}\" takes only a live handle of its kind", definition.name);
   }
   if (!is_entity(meaning) || value == 0) return;
   const EntityId id = id_in_field(value);
-  if (id == 0) refuse("an entity field of \"" + definition.name + "\" takes only an id or 0");
+  if (id == 0) refuse("an entity field of \"{}\" takes only an id or 0", definition.name);
   if (!state.store.entities().find(id)) {
-    throw Error(ErrorCode::dead_entity, "\"" + definition.name + "\" cannot name entity " +
-                                            std::to_string(id) + ", which is not alive");
+    throw_error(ErrorCode::dead_entity, "\"{}\" cannot name entity {}, which is not alive",
+                definition.name, id);
   }
 }
 
@@ -235,7 +231,7 @@ void World::get_many(std::span<const double> ids, ComponentId component, Packed&
   for (const BlockLanes run : runs) {
     if (const LaneMask lacking = run.lanes & ~found.set.lanes(run.block); lacking != 0) {
       const EntityId id = store.entities().id(slot_at(run.block, lowest_bit(lacking)));
-      refuse("entity " + std::to_string(id) + " has no \"" + found.definition.name + "\" to get");
+      refuse("entity {} has no \"{}\" to get", id, found.definition.name);
     }
     out.append(run, store.entities().generations(run.block), found.set.row(run.block));
   }
@@ -316,7 +312,7 @@ void World::emit(EventId event, std::span<const double> values) {
   if (values.size() != log.definition.layout.fields.size()) refuse_field_count(log.definition);
   for (const std::uint32_t field : log.definition.entity_fields) {
     if (values[field] != 0 && id_in_field(values[field]) == 0) {
-      refuse("an entity field of \"" + log.definition.name + "\" takes only an id or 0");
+      refuse("an entity field of \"{}\" takes only an id or 0", log.definition.name);
     }
   }
   for (const std::uint32_t field : log.definition.handle_fields) {

@@ -66,8 +66,8 @@ const Component& World::required(const Filter& filter, ComponentId component) co
   state_.store.check_component(component);
   const Component& found = state_.store.component(component);
   if (std::ranges::count(filter.required, component) == 0) {
-    throw Error(ErrorCode::invalid_argument,
-                "the query does not require \"" + found.definition.name + "\"");
+    throw_error(ErrorCode::invalid_argument, "the query does not require \"{}\"",
+                found.definition.name);
   }
   return found;
 }
@@ -92,7 +92,7 @@ void World::sorted(const Filter& filter, std::span<const SortKey> keys,
   check_filter(filter);
   for (const SortKey& key : keys) {
     if (key.field >= required(filter, key.component).definition.layout.fields.size()) {
-      throw Error(ErrorCode::invalid_argument, "a sort key names no field");
+      throw_error(ErrorCode::invalid_argument, "a sort key names no field");
     }
   }
   const Component* const found = component ? &required(filter, *component) : nullptr;

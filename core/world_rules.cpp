@@ -93,7 +93,7 @@ void World::run_rules(const Run& run) {
 
 void World::tick(double dt) {
   check_idle();
-  if (!std::isfinite(dt)) throw Error(ErrorCode::invalid_argument, "dt must be a finite number");
+  if (!std::isfinite(dt)) throw_error(ErrorCode::invalid_argument, "dt must be a finite number");
   run_rules([&] {
     const TickScope scope(state_, dt);
     schedule_->run_tick(state_.tick_number());

@@ -38,8 +38,8 @@ Snapshot World::read_save(std::span<const std::byte> bytes, std::uint64_t budget
   check_idle();
   const Save tables = decode_save(bytes);
   if (load_cost(tables, state_) > budget_bytes) {
-    throw Error(ErrorCode::too_large, "the save needs more than its limit of " +
-                                          std::to_string(budget_bytes) + budget_advice);
+    throw_error(ErrorCode::too_large, "the save needs more than its limit of {}{}", budget_bytes,
+                budget_advice);
   }
   return import_state(tables, state_);
 }

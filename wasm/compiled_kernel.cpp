@@ -43,7 +43,7 @@ class Links {
     drop_ended();
     const KernelEntry entry = precept_link_kernel(build->bytes.data(), build->bytes.size());
     if (entry == nullptr) {
-      throw Error(ErrorCode::invalid_program, "the WebAssembly engine refused its kernel");
+      throw_error(ErrorCode::invalid_program, "the WebAssembly engine refused its kernel");
     }
     links_.emplace_back(build, entry);
     return entry;

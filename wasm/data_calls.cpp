@@ -62,10 +62,9 @@ EMSCRIPTEN_KEEPALIVE double precept_check_room(WorldHandle* handle, double count
   return handle->call([&] {
     const std::uint32_t room = handle->world.store().entities().room();
     if (count <= room) return 0;
-    throw Error(ErrorCode::entity_limit,
-                "a world holds at most " +
-                    std::to_string(handle->world.store().entities().capacity()) +
-                    " entities, and this one has room for " + std::to_string(room) + " more");
+    throw_error(ErrorCode::entity_limit,
+                "a world holds at most {} entities, and this one has room for {} more",
+                handle->world.store().entities().capacity(), room);
   });
 }
 

@@ -75,7 +75,7 @@ void check_fits_json(const Save& save) {
     }
   }
   if (values <= max_json_values) return;
-  throw Error(ErrorCode::too_large, "a save's JSON form can have at most 10,000,000 values");
+  throw_error(ErrorCode::too_large, "a save's JSON form can have at most 10,000,000 values");
 }
 
 void flatten(const Save& save, ByteWriter& out) {

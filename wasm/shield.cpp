@@ -34,7 +34,7 @@ KernelStatus call_shielded(KernelStatus (*function)(const void*), const void* ar
   if (precept_shield(&call, emscripten_stack_get_current(), trap.data(), trap.size())) {
     return call.status;
   }
-  throw Error(ErrorCode::rule_failed, std::string("it trapped with ") + trap.data());
+  throw_error(ErrorCode::rule_failed, "it trapped with {}", trap.data());
 }
 
 }  // namespace precept

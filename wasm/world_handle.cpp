@@ -7,7 +7,7 @@ namespace precept {
 WorldHandle::WorldHandle(const WorldOptions& options, double max_bytes)
     : account(max_bytes), lifetime_charge(std::in_place, account, Cap::waived), world(options) {
   if (!account.has_room(0)) {
-    throw Error(ErrorCode::out_of_memory, "even an empty world needs more memory than maxMemory");
+    throw_error(ErrorCode::out_of_memory, "even an empty world needs more memory than maxMemory");
   }
   lifetime_charge.reset();
 }

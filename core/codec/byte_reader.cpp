@@ -22,13 +22,13 @@ ByteReader::ByteReader(std::span<const std::byte> bytes, const char* subject,
 }
 
 void ByteReader::refuse(const char* problem) const {
-  throw Error(ErrorCode::damaged_bytes, std::string(subject_) + " cannot be read: " + problem);
+  throw_error(ErrorCode::damaged_bytes, "{} cannot be read: {}", subject_, problem);
 }
 
 void ByteReader::spend(std::uint64_t bytes) {
   if (bytes > budget_bytes_ - spent_bytes_) {
-    throw Error(ErrorCode::too_large, std::string(subject_) + " needs more than its limit of " +
-                                          std::to_string(budget_bytes_) + budget_advice);
+    throw_error(ErrorCode::too_large, "{} needs more than its limit of {}{}", subject_,
+                budget_bytes_, budget_advice);
   }
   spent_bytes_ += bytes;
 }

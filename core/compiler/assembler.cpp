@@ -30,7 +30,7 @@ void Assembler::append_signed(std::int64_t value) {
 
 Local Assembler::new_local(ValueType type) {
   if (locals_.size() + 1 == max_locals) {
-    throw Error(ErrorCode::invalid_program,
+    throw_error(ErrorCode::invalid_program,
                 "its kernel would hold more than 50,000 values; split the rule");
   }
   locals_.push_back(type);

@@ -100,7 +100,7 @@ void Module::add_path(const PathUse& use, const Assembler& body) {
   std::size_t code_bytes = 0;
   for (const auto& [_, path] : paths_) code_bytes += path.size();
   if (code_bytes > max_code_bytes) {
-    throw Error(ErrorCode::invalid_program,
+    throw_error(ErrorCode::invalid_program,
                 "its kernel would be more than 7 MB of code; split the rule");
   }
 }

@@ -20,8 +20,7 @@ constexpr std::array signatures{
 
 void require(bool condition, std::size_t node, const char* problem) {
   if (condition) return;
-  throw Error(ErrorCode::invalid_program,
-              "node " + std::to_string(node) + " of the rule's program " + problem);
+  throw_error(ErrorCode::invalid_program, "node {} of the rule's program {}", node, problem);
 }
 
 bool is_index(double value, std::size_t limit) {

@@ -43,7 +43,7 @@ namespace precept {
 }
 
 void Feed::move(const Bounds& bounds) {
-  if (view_ == nullptr) throw Error(ErrorCode::invalid_argument, "the feed has no region to move");
+  if (view_ == nullptr) throw_error(ErrorCode::invalid_argument, "the feed has no region to move");
   view_->move(bounds);
 }
 
@@ -91,9 +91,10 @@ void Feed::report_overflow() {
     kept.position = std::max(kept.position, start);
   }
   if (overflowed == nullptr) return;
-  throw Error(ErrorCode::backlog_overflow,
-              "the feed had not been taken for so long that its oldest records of " +
-                  overflowed->definition.name + " were dropped; take it again for the rest");
+  throw_error(ErrorCode::backlog_overflow,
+              "the feed had not been taken for so long that its oldest records of {} were dropped; "
+              "take it again for the rest",
+              overflowed->definition.name);
 }
 
 bool Feed::watches(const Definition& definition) const {

@@ -22,9 +22,10 @@ void check_bounds(const Definition& definition, const Bounds& bounds) {
             definition.layout.fields[axis.field].meaning == Meaning::number;
   }
   if (valid) return;
-  throw Error(ErrorCode::invalid_argument,
-              "a region needs number fields of \"" + definition.name +
-                  "\", no minimum above its maximum, and no negative radius");
+  throw_error(ErrorCode::invalid_argument,
+              "a region needs number fields of \"{}\", no minimum above its maximum, and no "
+              "negative radius",
+              definition.name);
 }
 
 void append_block(std::vector<Slot>& slots, BlockLanes lanes) {
@@ -42,7 +43,7 @@ View::View(ViewCommons& commons, Where where)
 }
 
 void View::move(const Bounds& bounds) {
-  if (!where_.region) throw Error(ErrorCode::invalid_argument, "the feed has no region to move");
+  if (!where_.region) throw_error(ErrorCode::invalid_argument, "the feed has no region to move");
   const Definition& definition = store_.component(where_.region->component).definition;
   check_bounds(definition, bounds);
   axis_names_.resize(std::max(axis_names_.size(), bounds.axes.size()));
@@ -72,9 +73,9 @@ void View::find_axes() {
   for (std::size_t axis = 0; axis < bounds.axes.size(); ++axis) {
     const auto found = std::ranges::find(definition.properties, axis_names_[axis], &Property::name);
     if (found == definition.properties.end()) {
-      throw Error(ErrorCode::invalid_argument, "the feed's region is over " + definition.name +
-                                                   "." + axis_names_[axis] +
-                                                   ", which has gone; move it");
+      throw_error(ErrorCode::invalid_argument,
+                  "the feed's region is over {}.{}, which has gone; move it", definition.name,
+                  axis_names_[axis]);
     }
     bounds.axes[axis].field = found->first;
   }

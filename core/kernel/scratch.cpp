@@ -54,10 +54,10 @@ void grow_buckets(ScratchArray& array, std::uint32_t stride) {
 
 std::byte* Arena::allocate(double bytes) {
   if (bytes > static_cast<double>(max_scratch_bytes - taken_)) {
-    throw Error(ErrorCode::out_of_memory,
-                "one visit made more than 256 MiB of arrays and objects, counting those that it no "
-                "longer used. Make them once, outside its loops, or spread the work over several "
-                "ticks");
+    throw_error(
+        ErrorCode::out_of_memory,
+        "one visit made more than 256 MiB of arrays and objects, counting those that it no longer "
+        "used. Make them once, outside its loops, or spread the work over several ticks");
   }
   const std::size_t size = (static_cast<std::size_t>(bytes) + 7) & ~std::size_t{7};
   if (chunks_.empty() || size > chunk_bytes_ - taken_from_chunk_) {

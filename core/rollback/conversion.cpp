@@ -25,10 +25,10 @@ bool Conversion::convert_option(const Source& source, double& option) const {
       std::ranges::find(options, source.from->options.at(static_cast<std::size_t>(option)));
   option = static_cast<double>(found - options.begin());
   if (found != options.end() || !strict_) return found != options.end();
-  throw Error(ErrorCode::duplicate_name,
-              "the new " + to_.name + "." + source.to->name +
-                  " lacks an option that the world or one of its checkpoints still holds; " +
-                  "load a save into a new world with a `migrate` that converts it");
+  throw_error(ErrorCode::duplicate_name,
+              "the new {}.{} lacks an option that the world or one of its checkpoints still holds; "
+              "load a save into a new world with a `migrate` that converts it",
+              to_.name, source.to->name);
 }
 
 double Conversion::convert(std::uint32_t field, double value) const {

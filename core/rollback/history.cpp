@@ -169,7 +169,7 @@ void History::list_copies(DefinitionId id, std::vector<SetImage*>& sets,
 
 std::unique_ptr<Snapshot>& History::live(std::uint32_t id) {
   if (id >= checkpoints_.size() || !checkpoints_[id]) {
-    throw Error(ErrorCode::invalid_argument, "the checkpoint has been released");
+    throw_error(ErrorCode::invalid_argument, "the checkpoint has been released");
   }
   return checkpoints_[id];
 }

@@ -36,7 +36,7 @@ std::string printable(std::u16string_view text) {
 }  // namespace
 
 void refuse_mismatch(const std::string& problem) {
-  throw Error(ErrorCode::schema_mismatch, problem + "; load it with a `migrate` that converts it");
+  throw_error(ErrorCode::schema_mismatch, "{}; load it with a `migrate` that converts it", problem);
 }
 
 Handle SavedStrings::handle(double position) {

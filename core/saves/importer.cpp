@@ -23,15 +23,15 @@ constexpr std::uint32_t max_skipped_blocks = (1U << 20U) / lanes_per_block;
 
 void require_sense(bool holds, const char* problem) {
   if (!holds) {
-    throw Error(ErrorCode::damaged_bytes, std::string("the save cannot be read: ") + problem);
+    throw_error(ErrorCode::damaged_bytes, "the save cannot be read: {}", problem);
   }
 }
 
 [[noreturn]] void refuse_unknown(const char* kind, const Table& table, const char* missing) {
-  throw Error(ErrorCode::schema_mismatch,
-              std::string("the save has the ") + kind + " \"" + table.name +
-                  "\", which this world does not know; add " + missing +
-                  " to createWorld's `components`, or drop it with `migrate`");
+  throw_error(ErrorCode::schema_mismatch,
+              "the save has the {} \"{}\", which this world does not know; add {} to createWorld's "
+              "`components`, or drop it with `migrate`",
+              kind, table.name, missing);
 }
 
 class Importer {
@@ -114,9 +114,9 @@ class Importer {
     snapshot_.schedule.seed = table.number(0) | (std::uint64_t{table.number(1)} << 32U);
     snapshot_.reach = table.number(3);
     if (table.number(2) == store_.entities().origin()) return;
-    throw Error(ErrorCode::schema_mismatch, "the save is of a world with the `origin` " +
-                                                std::to_string(table.number(2)) +
-                                                ", and only such a world can load it");
+    throw_error(ErrorCode::schema_mismatch,
+                "the save is of a world with the `origin` {}, and only such a world can load it",
+                table.number(2));
   }
 
   void read_slot(EntityId id, bool living) {
@@ -162,7 +162,7 @@ class Importer {
           std::max(snapshot_.reach, entities.reach_needed(block, *block_state(block)));
     }
     if (snapshot_.reach > block_count_ + max_skipped_blocks) {
-      throw Error(ErrorCode::entity_limit,
+      throw_error(ErrorCode::entity_limit,
                   "the save skips more than 1,048,576 slots; give its entities lower ids");
     }
     std::ranges::sort(family_members_);

@@ -348,8 +348,8 @@ void References::find_holders(EntityId target, ComponentId component,
     }
     const auto found = std::ranges::lower_bound(entity_fields, field);
     if (found == entity_fields.end() || *found != field) {
-      throw Error(ErrorCode::invalid_argument, "field " + std::to_string(field) + " of \"" +
-                                                   wanted.definition.name + "\" is no entity");
+      throw_error(ErrorCode::invalid_argument, "field {} of \"{}\" is no entity", field,
+                  wanted.definition.name);
     }
     if (!slot) continue;
     const auto position = static_cast<FieldNumber>(found - entity_fields.begin());

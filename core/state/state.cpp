@@ -14,8 +14,7 @@ namespace {
 
 [[noreturn]] void refuse_field(const std::string& name, const FieldSpec& field,
                                const char* problem) {
-  throw Error(ErrorCode::invalid_argument,
-              "field \"" + field.name + "\" of \"" + name + "\" " + problem);
+  throw_error(ErrorCode::invalid_argument, "field \"{}\" of \"{}\" {}", field.name, name, problem);
 }
 
 void check_no_cascade(const std::string& name, std::span<const FieldSpec> fields) {
@@ -101,7 +100,7 @@ void State::check_name_is_free(const std::string& name) const {
   for (ResourceId id = 0; id < store.resource_count(); ++id) {
     taken |= scopes_[id] != ResourceScope::local && store.resource(id).definition.name == name;
   }
-  if (taken) throw Error(ErrorCode::duplicate_name, "two definitions are named \"" + name + "\"");
+  if (taken) throw_error(ErrorCode::duplicate_name, "two definitions are named \"{}\"", name);
 }
 
 void State::check_defaults(const std::string& name, std::span<const FieldSpec> fields) const {
@@ -117,7 +116,7 @@ void State::check_defaults(const std::string& name, std::span<const FieldSpec> f
 
 void State::check_event(EventId id) const {
   if (id >= events_.size()) {
-    throw Error(ErrorCode::invalid_argument, "there is no event " + std::to_string(id));
+    throw_error(ErrorCode::invalid_argument, "there is no event {}", id);
   }
 }
 

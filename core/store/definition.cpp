@@ -11,8 +11,7 @@ namespace {
 
 [[noreturn]] void refuse_spec(const std::string& name, const FieldSpec& field,
                               const char* problem) {
-  throw Error(ErrorCode::invalid_argument,
-              "field \"" + field.name + "\" of \"" + name + "\" " + problem);
+  throw_error(ErrorCode::invalid_argument, "field \"{}\" of \"{}\" {}", field.name, name, problem);
 }
 
 [[gnu::cold]] std::vector<Property> gather_properties(const std::string& name,
@@ -63,8 +62,7 @@ void check_container(const std::string& name, const FieldSpec& field, std::uint3
                                      std::uint32_t lanes)
     : name(std::move(definition_name)) {
   if (fields.size() > max_fields) {
-    throw Error(ErrorCode::invalid_argument,
-                "\"" + name + "\" has more than " + std::to_string(max_fields) + " fields");
+    throw_error(ErrorCode::invalid_argument, "\"{}\" has more than {} fields", name, max_fields);
   }
   properties = gather_properties(name, fields);
   Digest digest;

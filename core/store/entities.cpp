@@ -11,13 +11,13 @@ namespace precept {
 
 Entities::Entities(EntityLimits limits, std::uint32_t origin) : limits_(limits) {
   if (limits.slots > max_entities || limits.final_generation > last_generation) {
-    throw Error(ErrorCode::invalid_argument, "the entity limits are more than an id can hold");
+    throw_error(ErrorCode::invalid_argument, "the entity limits are more than an id can hold");
   }
   std::ignore = set_origin(origin);
 }
 
 bool Entities::set_origin(std::uint32_t origin) {
-  if (origin >= origin_count) throw Error(ErrorCode::invalid_argument, "an origin is 0 to 15");
+  if (origin >= origin_count) throw_error(ErrorCode::invalid_argument, "an origin is 0 to 15");
   if (!pages_.empty()) return false;
   block_limit_ = first_block_ = block_of(origin * slots_per_origin);
   if (origin != 0) limits_.slots = std::min(limits_.slots, slots_per_origin);
@@ -95,10 +95,10 @@ void Entities::sweep_families(std::uint32_t checkpoints) noexcept {
 
 void Entities::plan(FamilyIndex family, std::size_t count, std::vector<BlockLanes>& places) {
   if (count > room()) {
-    throw Error(ErrorCode::entity_limit,
-                "cannot spawn " + std::to_string(count) + " more: a world holds at most " +
-                    std::to_string(limits_.slots) + " entities, and this one has room for " +
-                    std::to_string(room()));
+    throw_error(
+        ErrorCode::entity_limit,
+        "cannot spawn {} more: a world holds at most {} entities, and this one has room for {}",
+        count, limits_.slots, room());
   }
   places.clear();
   const auto take = [&](Block block) {

@@ -57,9 +57,8 @@ std::uint32_t Entities::reach_needed(Block block, const BlockState& wanted) cons
                                              : generation <= limits_.final_generation &&
                                                    (own_lanes(block) & bit(lane)) != 0;
     if (fits) return;
-    throw Error(ErrorCode::entity_limit,
-                "entity " + std::to_string(make_id(slot_at(block, lane), generation)) +
-                    " is not one that this world could have spawned");
+    throw_error(ErrorCode::entity_limit, "entity {} is not one that this world could have spawned",
+                make_id(slot_at(block, lane), generation));
   });
   return own != 0 ? block - first_block_ + 1 : 0;
 }
@@ -71,7 +70,7 @@ void Entities::make_room(const BlockState& wanted, Block block) {
 
 void Entities::make_room_to_reach(std::uint32_t blocks) {
   if (blocks > (limits_.slots + lanes_per_block - 1) / lanes_per_block) {
-    throw Error(ErrorCode::entity_limit, "the state has more slots than this world may");
+    throw_error(ErrorCode::entity_limit, "the state has more slots than this world may");
   }
   for (Block block = block_limit_; block < first_block_ + blocks; ++block) make_page(block);
   empty_blocks_.make_room(blocks);

@@ -30,7 +30,7 @@ std::uint64_t digest_text(std::u16string_view text) {
 }
 
 [[noreturn]] void refuse_handle(Handle handle, const char* problem) {
-  throw Error(ErrorCode::invalid_argument, "handle " + std::to_string(handle) + " " + problem);
+  throw_error(ErrorCode::invalid_argument, "handle {} {}", handle, problem);
 }
 
 /// It is held too briefly to be worth sleeping for.
@@ -76,7 +76,7 @@ Handles::~Handles() {
 Handle Handles::intern(std::u16string_view text) {
   if (text.empty()) return 0;
   if (text.size() > max_string_units) {
-    throw Error(ErrorCode::too_large, "a string can have at most 16,777,216 code units");
+    throw_error(ErrorCode::too_large, "a string can have at most 16,777,216 code units");
   }
   const std::uint64_t digest = digest_text(text);
   const SpinLock lock(lock_);

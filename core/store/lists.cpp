@@ -22,7 +22,7 @@ void ListElements::append_to(std::vector<std::byte>& out) const {
 Handle intern_list(Handles& handles, const void* numbers, Storage from, std::uint32_t count,
                    Storage element) {
   if (count > max_list_length) {
-    throw Error(ErrorCode::too_large, "a list can have at most 65,536 elements");
+    throw_error(ErrorCode::too_large, "a list can have at most 65,536 elements");
   }
   const Storage kept = list_storage(element);
   const std::size_t size = count * bytes_of(kept) / sizeof(char16_t);

@@ -60,12 +60,12 @@ ResourceId Store::add_resource(std::string name, std::span<const FieldSpec> fiel
 }
 
 void Store::refuse_component(ComponentId id) {
-  throw Error(ErrorCode::invalid_argument, "there is no component " + std::to_string(id));
+  throw_error(ErrorCode::invalid_argument, "there is no component {}", id);
 }
 
 void Store::check_resource(ResourceId id) const {
   if (id >= resources_.size()) {
-    throw Error(ErrorCode::invalid_argument, "there is no resource " + std::to_string(id));
+    throw_error(ErrorCode::invalid_argument, "there is no resource {}", id);
   }
 }
 
@@ -75,8 +75,8 @@ std::span<const BlockLanes> Store::spawn(std::span<const ComponentId> components
   std::ranges::sort(sorted_components_);
   if (const auto twice = std::ranges::adjacent_find(sorted_components_);
       twice != sorted_components_.end()) {
-    throw Error(ErrorCode::invalid_argument,
-                "a spawn has \"" + component(*twice).definition.name + "\" twice");
+    throw_error(ErrorCode::invalid_argument, "a spawn has \"{}\" twice",
+                component(*twice).definition.name);
   }
   std::erase_if(sorted_components_, [&](ComponentId id) { return component(id).presentation; });
   const Entities::FamilyIndex family = family_for(sorted_components_, count);

@@ -21,11 +21,10 @@ constexpr std::uint64_t part_id(std::uint64_t submission, std::uint32_t part) {
 
 Executor::Executor(Pool* pool, std::uint32_t threads) : pool_(pool) {
   if (threads == 0 || threads > max_threads) {
-    throw Error(ErrorCode::invalid_argument,
-                "a world has from 1 to " + std::to_string(max_threads) + " threads");
+    throw_error(ErrorCode::invalid_argument, "a world has from 1 to {} threads", max_threads);
   }
   if (threads > 1 && pool == nullptr) {
-    throw Error(ErrorCode::invalid_argument, "a world with several threads needs a pool");
+    throw_error(ErrorCode::invalid_argument, "a world with several threads needs a pool");
   }
   for (std::uint32_t thread = 0; thread < threads; ++thread) {
     queues_.push_back(std::make_unique<WorkQueue>());

@@ -66,7 +66,7 @@ std::uint64_t write_records(ColumnWriter& out, std::uint32_t position, const Def
 
 std::span<const std::byte> Encoder::encode() {
   if (batch_.number == released_) {
-    throw Error(ErrorCode::invalid_argument, "the feed has no batch to encode; take one");
+    throw_error(ErrorCode::invalid_argument, "the feed has no batch to encode; take one");
   }
   if (encoded_ != batch_.number) {
     batch_.number == whole_ ? write_full(batch_bytes_, BatchKind::first)
@@ -80,7 +80,7 @@ std::span<const std::byte> Encoder::encode() {
 
 std::span<const std::byte> Encoder::encode_state() {
   if (has_invalid_mirrors_ && batch_.number < whole_) {
-    throw Error(ErrorCode::invalid_argument,
+    throw_error(ErrorCode::invalid_argument,
                 "a definition of the feed has changed its fields; take a batch first");
   }
   if (encoded_state_ != batch_.number) {

@@ -8,17 +8,12 @@
 namespace precept {
 namespace {
 
-[[noreturn]] void refuse_batch(ErrorCode code, const BatchHeader& header,
-                               const std::string& problem) {
-  throw Error(code, "batch " + std::to_string(header.number) + " " + problem);
-}
-
-constexpr const char* catch_up = "; apply the feed's `encodeState()` first";
+constexpr const char* catch_up = "apply the feed's `encodeState()` first";
 
 void check_is_new(const BatchHeader& header, const Stream& stream) {
   if (header.number > stream.header.number) return;
-  refuse_batch(ErrorCode::batch_repeat, header,
-               "is a repeat: this world is at batch " + std::to_string(stream.header.number));
+  throw_error(ErrorCode::batch_repeat, "batch {} is a repeat: this world is at batch {}",
+              header.number, stream.header.number);
 }
 
 }  // namespace
@@ -89,20 +84,21 @@ void Receiver::apply_records(ByteReader& in, const BatchHeader& header) {
 void Receiver::apply_delta(ByteReader& in, const BatchHeader& header) {
   Stream* stream = find(header);
   if (stream == nullptr) {
-    refuse_batch(ErrorCode::batch_gap, header,
-                 std::string("is from a feed that this world does not follow") + catch_up);
+    throw_error(ErrorCode::batch_gap, "batch {} is from a feed that this world does not follow; {}",
+                header.number, catch_up);
   }
   if (stream->header.schema_hash != header.schema_hash) {
-    refuse_batch(ErrorCode::schema_mismatch, header, "has other definitions than the one before");
+    throw_error(ErrorCode::schema_mismatch, "batch {} has other definitions than the one before",
+                header.number);
   }
   if (const std::string* name = stream->schema.find_newly_known(state_)) {
-    throw Error(ErrorCode::batch_gap,
-                "this world has come to know " + *name + ", and needs a full state of it");
+    throw_error(ErrorCode::batch_gap,
+                "this world has come to know {}, and needs a full state of it", *name);
   }
   if (!header.for_clients) check_is_new(header, *stream);
   if (!header.for_clients && header.number != stream->header.number + 1) {
-    refuse_batch(ErrorCode::batch_gap, header,
-                 "cannot follow batch " + std::to_string(stream->header.number) + catch_up);
+    throw_error(ErrorCode::batch_gap, "batch {} cannot follow batch {}; {}", header.number,
+                stream->header.number, catch_up);
   }
   if (!decoder_) decoder_ = std::make_unique<Decoder>(state_);
   try {

@@ -49,10 +49,10 @@ void Roster::introduce(Slot slot) {
   const EntityId id = stream_->id_at(slot);
   const bool taken = entities_.alive().contains(slot) && !destroyed_.contains(slot);
   if (taken && !is_adopted(slot)) {
-    throw Error(ErrorCode::id_collision, "the batch's entity " + std::to_string(id) +
-                                             " collides with this world's own entity " +
-                                             std::to_string(entities_.id(slot)) +
-                                             "; give a replica that spawns an `origin` of its own");
+    throw_error(ErrorCode::id_collision,
+                "the batch's entity {} collides with this world's own entity {}; give a replica "
+                "that spawns an `origin` of its own",
+                id, entities_.id(slot));
   }
   const bool is_there = taken && stream_->knows(entities_, slot);
   if (taken && !is_there && is_overtaken(slot)) return;

@@ -20,9 +20,8 @@ const Definition& definition_of(const State& state, Schema::Kind kind, std::uint
 
 [[noreturn]] void refuse_definition(Schema::Kind kind, std::string_view name, const char* problem) {
   constexpr std::size_t longest_shown = 100;
-  throw Error(ErrorCode::schema_mismatch, std::string("the batch has the ") + kind_names[kind] +
-                                              " \"" + std::string(name.substr(0, longest_shown)) +
-                                              "\", " + problem);
+  throw_error(ErrorCode::schema_mismatch, "the batch has the {} \"{}\", {}", kind_names[kind],
+              name.substr(0, longest_shown), problem);
 }
 
 std::uint32_t find_definition(const State& state, Schema::Kind kind, std::string_view name) {

@@ -58,9 +58,8 @@ Definition read_definition(ByteReader& in, std::string_view name) {
 
 [[noreturn]] void refuse_field(const Definition& sent, const Property& property,
                                const std::string& problem) {
-  throw Error(ErrorCode::schema_mismatch, "the batch has " + sent.name.substr(0, longest_shown) +
-                                              "." + property.name.substr(0, longest_shown) +
-                                              problem);
+  throw_error(ErrorCode::schema_mismatch, "the batch has {}.{}{}",
+              sent.name.substr(0, longest_shown), property.name.substr(0, longest_shown), problem);
 }
 
 }  // namespace

@@ -37,8 +37,8 @@ class GuardedKernel final : public Kernel {
       return status;
     } catch (...) {
       if (std::exchange(precept_passes_left, outside) != 0) throw;
-      throw Error(ErrorCode::loop_budget, "it ran " + std::to_string(detail::cpp_loop_budget) +
-                                              " passes of its loops in 64 visits or fewer");
+      throw_error(ErrorCode::loop_budget, "it ran {} passes of its loops in 64 visits or fewer",
+                  detail::cpp_loop_budget);
     }
   }
 
