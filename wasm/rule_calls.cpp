@@ -107,8 +107,8 @@ EMSCRIPTEN_KEEPALIVE double precept_timeline(WorldHandle* handle, bool records) 
       add_to_reply(*handle, timeline.tick(), timeline.milliseconds(), timeline.tracks().size());
       for (const Timeline::Track& track : timeline.tracks()) {
         add_to_reply(*handle, track.dropped, track.spans.size());
-        for (const auto& [duty, start, end] : track.spans) {
-          add_to_reply(*handle, duty.rule, duty.work, start, end);
+        for (const auto& [label, start, end] : track.spans) {
+          add_to_reply(*handle, label.rule, label.work, start, end);
         }
       }
       return handle->send_reply();
