@@ -1,7 +1,6 @@
 // The world's saves and checkpoints.
 
 #include <new>
-#include <string>
 
 #include "core/codec/memory_budget.hpp"
 #include "core/rollback/history.hpp"

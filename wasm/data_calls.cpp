@@ -7,7 +7,6 @@
 #include <cstdint>
 #include <new>
 #include <span>
-#include <string>
 #include <vector>
 
 #include "wasm/boundary.hpp"

@@ -1,7 +1,6 @@
 #include "core/state/references.hpp"
 
 #include <algorithm>
-#include <string>
 #include <utility>
 
 #include "core/error.hpp"

@@ -1,7 +1,6 @@
 #include "core/store/entities.hpp"
 
 #include <algorithm>
-#include <string>
 #include <tuple>
 #include <utility>
 

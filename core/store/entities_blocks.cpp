@@ -1,7 +1,6 @@
 // The id allocator a block at a time, for saves and checkpoints.
 
 #include <algorithm>
-#include <string>
 
 #include "core/error.hpp"
 #include "core/store/entities.hpp"

@@ -1,7 +1,6 @@
 #include "core/threads/executor.hpp"
 
 #include <algorithm>
-#include <string>
 #include <utility>
 
 #include "core/error.hpp"

@@ -1,7 +1,6 @@
 #include "core/wire/roster.hpp"
 
 #include <algorithm>
-#include <string>
 
 #include "core/error.hpp"
 
