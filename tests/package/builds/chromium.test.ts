@@ -10,7 +10,7 @@ import { serveAsCdn, serveWithImportMap } from './bundles.ts';
 import { ISOLATED, serve, STRICT, useChromium } from './pages.ts';
 
 /** The most that a page may load for one thread: in Brotli, and gzipped. */
-const MOST_BYTES = { withPlugin: 490_000, inOneScript: 635_000 };
+const MOST_BYTES = { withPlugin: 452_000, inOneScript: 578_000 };
 
 const app = new Consumer();
 const { visit, expectGame } = useChromium();
