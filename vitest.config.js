@@ -32,19 +32,70 @@ const browserSample = [
 const cppRules = 'tests/package/**/cpp-rules*.test.ts';
 
 /**
- * A project whose tests use the installed tarball.
- * @type {(name: string, files: string, others: string[]) => import('vitest/config').TestProjectConfiguration}
+ * Files that need a process each. The others share theirs, and with it the cores and the code that V8
+ * has optimised.
  */
-const onPackage = (name, files, others) => ({
+const isolated = {
+  js: [
+    // These watch modules and cores load.
+    'tests/js/core/*.test.ts',
+    'tests/js/devtools/entry.node.test.ts',
+    'tests/js/object-store/object-store.test.ts',
+    // These make the memory grow, or use it up.
+    'tests/js/containers/buffers.test.ts',
+    'tests/js/world/{lifetime,memory.node,single-calls}.test.ts',
+    // These change globals, or use libraries that keep their worlds in some.
+    'tests/js/bench/{runner,scenes,shapes,shooter}.node.test.ts',
+    'tests/js/demo/shooter.test.ts',
+    'tests/js/scenes/by-hand.node.test.ts',
+    'tests/js/world/generated-code.test.ts',
+  ],
+  // These damage the core, or fill its memory.
+  package: ['tests/package/faults/*.test.ts', 'tests/package/{any-code,limits}/*.full.test.ts'],
+};
+
+/** @import { TestProjectInlineConfiguration as Project } from 'vitest/config' */
+
+/** V8 spends a quarter of these tests' time on optimising code that soon ends. This saves a third of that. */
+const shared = { isolate: false, execArgv: ['--no-turbo-inlining'] };
+
+/** For those that use tests/chromium.ts. */
+const sharedWithChromium = { ...shared, setupFiles: 'tests/close-chromium.ts' };
+
+/**
+ * A project whose tests use the sources, in Node.
+ * @type {(name: string, include: string[], others: string[], options?: Project['test']) => Project}
+ */
+const onSources = (name, include, others, options) => ({
+  cacheDir: 'build/vitest',
+  resolve: { alias: sourceAliases('node') },
+  // Only the examples are written for it.
+  plugins: [precept({ exclude: [/^(?!.*\/examples\/(three|physics)\/)/] })],
+  test: {
+    name,
+    include,
+    exclude: ['**/*.browser.test.ts', ...others, ...slow],
+    env: full ? {} : { VITE_MODEL_RUNS, VITE_DIFFERENTIAL_RUNS },
+    testTimeout,
+    ...options,
+  },
+});
+
+/**
+ * A project whose tests use the installed tarball.
+ * @type {typeof onSources}
+ */
+const onPackage = (name, include, others, options) => ({
   cacheDir: 'build/vitest',
   resolve: { alias: packageAliases((file) => join(project, 'node_modules/precept-ecr', file)) },
   test: {
     name,
-    include: [files],
+    include,
     exclude: [...others, ...slow],
     globalSetup: 'tests/package/pack.ts',
     testTimeout: full ? 900_000 : testTimeout,
     hookTimeout: 1_500_000,
+    ...options,
   },
 });
 
@@ -52,19 +103,8 @@ export default defineConfig({
   test: {
     maxWorkers: '100%',
     projects: [
-      {
-        cacheDir: 'build/vitest',
-        resolve: { alias: sourceAliases('node') },
-        // Only the examples are written for it.
-        plugins: [precept({ exclude: [/^(?!.*\/examples\/(three|physics)\/)/] })],
-        test: {
-          name: 'node',
-          include: ['tests/{js,setup}/**/*.test.ts'],
-          exclude: ['**/*.browser.test.ts', ...slow],
-          env: full ? {} : { VITE_MODEL_RUNS, VITE_DIFFERENTIAL_RUNS },
-          testTimeout,
-        },
-      },
+      onSources('node', ['tests/{js,setup}/**/*.test.ts'], isolated.js, shared),
+      onSources('node-isolated', isolated.js, []),
       {
         cacheDir: 'build/vitest',
         resolve: { alias: sourceAliases('default') },
@@ -91,11 +131,13 @@ export default defineConfig({
       {
         // These run in Node, and drive whole pages through Playwright.
         cacheDir: 'build/vitest',
+        resolve: { alias: sourceAliases('node') },
         test: {
           name: 'pages',
           include: ['tests/browser/**/*.test.ts'],
           tags: [{ name: 'full', description: 'Left to npm run test:full', skip: !full }],
           globalSetup: 'tests/browser/serve.ts',
+          ...sharedWithChromium,
           testTimeout,
           hookTimeout: testTimeout,
         },
@@ -111,8 +153,14 @@ export default defineConfig({
           hookTimeout: testTimeout,
         },
       },
-      onPackage('package', 'tests/package/**/*.test.ts', [cppRules]),
-      onPackage('cpp-rules', cppRules, []),
+      onPackage(
+        'package',
+        ['tests/package/**/*.test.ts'],
+        [cppRules, ...isolated.package],
+        sharedWithChromium,
+      ),
+      onPackage('package-isolated', isolated.package, [cppRules]),
+      onPackage('cpp-rules', [cppRules], []),
     ],
   },
 });

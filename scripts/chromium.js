@@ -2,12 +2,15 @@
 import { existsSync } from 'node:fs';
 import { chromium } from 'playwright';
 import { canUseApt, installWithApt } from './apt.js';
-import { announce, Failure, runPackage, which } from './commands.js';
+import { announce, Failure, once, runPackage, which } from './commands.js';
+
+/** Debian's build without the browser's own windows, which take a third of the time of a test. */
+const HEADLESS_SHELL = 'chromium-headless-shell';
 
 function findChromium() {
   if (process.env.CHROMIUM) return process.env.CHROMIUM;
   return [
-    ...['chromium', 'chromium-browser', 'google-chrome'].map((name) => which(name)),
+    ...[HEADLESS_SHELL, 'chromium', 'chromium-browser', 'google-chrome'].map((name) => which(name)),
     '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome',
     chromium.executablePath(),
   ].find((path) => path && existsSync(path));
@@ -19,12 +22,12 @@ export function chromiumOptions() {
   return { executablePath: findChromium(), args: ['--enable-unsafe-swiftshader'] };
 }
 
-export async function installChromium() {
+export const installChromium = once(async () => {
   if (findChromium()) return;
   await announce('Installing Chromium', async () => {
     try {
       // A bare container lacks the libraries of Playwright's download.
-      if (canUseApt()) await installWithApt('chromium');
+      if (canUseApt()) await installWithApt(HEADLESS_SHELL);
       else await runPackage('playwright', ['install', '--no-shell', 'chromium']);
     } catch (error) {
       throw new Failure(
@@ -33,4 +36,4 @@ export async function installChromium() {
       );
     }
   });
-}
+});

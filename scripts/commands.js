@@ -1,7 +1,9 @@
 // Finding and running programs, with progress.
+import { AsyncLocalStorage } from 'node:async_hooks';
 import { spawn, spawnSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { basename, delimiter, join } from 'node:path';
+import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
 
 export const root = fileURLToPath(new URL('..', import.meta.url));
@@ -22,6 +24,43 @@ export function which(name, env = process.env) {
     .find(existsSync);
 }
 
+/**
+ * Shares one call of `work` among all callers, as steps that overlap must not install a tool twice.
+ * @template T
+ * @param {() => Promise<T>} work
+ */
+export function once(work) {
+  /** @type {Promise<T> | undefined} */
+  let result;
+  return () => (result ??= work());
+}
+
+/**
+ * Works through the items in order, with up to `lanes` of them under way at a time.
+ * @template T
+ * @param {T[]} items
+ * @param {number} lanes
+ * @param {(item: T) => Promise<unknown>} work
+ */
+export async function inLanes(items, lanes, work) {
+  const queue = items.values();
+  const drain = async () => {
+    for (const item of queue) await work(item);
+  };
+  await Promise.all(Array.from({ length: lanes }, drain));
+}
+
+/** @type {AsyncLocalStorage<string>} */
+const labels = new AsyncLocalStorage();
+
+/**
+ * Puts a label before each line of the programs that `work` runs, for work that overlaps other work.
+ * @template T
+ * @param {string} label
+ * @param {() => T} work
+ */
+export const labelled = (label, work) => labels.run(label, work);
+
 /** @type {Set<import('node:child_process').ChildProcess>} */
 const children = new Set();
 
@@ -40,10 +79,17 @@ export function stopPrograms() {
  */
 export function run(program, args, { env, result, name = basename(program) } = {}) {
   return new Promise((resolve, reject) => {
-    const child = spawn(program, args, { cwd: root, env, stdio: [0, result ? 1 : 2, 2] });
+    const label = labels.getStore();
+    const targets = [result ? process.stdout : process.stderr, process.stderr];
+    const child = spawn(program, args, { cwd: root, env, stdio: label ? 'pipe' : [0, ...targets] });
+    child.stdin?.end();
+    for (const [index, input] of [child.stdout, child.stderr].entries()) {
+      if (!input) continue;
+      createInterface({ input }).on('line', (line) => targets[index].write(`${label} | ${line}\n`));
+    }
     children.add(child);
     child.on('error', (error) => reject(new Failure(`Could not run ${name}: ${error.message}`)));
-    child.on('exit', (code, signal) => {
+    child.on('close', (code, signal) => {
       children.delete(child);
       if (code === 0) resolve();
       else reject(new Failure(`${name} failed (${signal ?? code}).`));

@@ -3,7 +3,7 @@ import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { configureNative } from './build.js';
-import { Failure, output, root, run, runPackage } from './commands.js';
+import { Failure, inLanes, output, root, run, runPackage } from './commands.js';
 import { lintTools, wasmTools } from './toolchain.js';
 
 const BINDINGS_UNIT = 'build/bindings.cpp';
@@ -84,16 +84,13 @@ export async function tidy(files) {
   ];
 
   // Headers are checked through the sources that include them.
-  const queue =
+  const units =
     files.length > 0 ? files.filter((file) => file.endsWith('.cpp')) : translationUnits(folder);
   /** @type {string[]} */
   const failed = [];
-  const drain = async () => {
-    for (let file; (file = queue.shift());) {
-      const flags = file.startsWith('wasm/') || file === BINDINGS_UNIT ? wasmFlags : ['-p', folder];
-      await run('clang-tidy', [...options, file, ...flags], { env }).catch(() => failed.push(file));
-    }
-  };
-  await Promise.all(Array.from({ length: availableParallelism() }, drain));
+  await inLanes(units, availableParallelism(), (file) => {
+    const flags = file.startsWith('wasm/') || file === BINDINGS_UNIT ? wasmFlags : ['-p', folder];
+    return run('clang-tidy', [...options, file, ...flags], { env }).catch(() => failed.push(file));
+  });
   if (failed.length > 0) throw new Failure(`clang-tidy found faults in ${failed.join(', ')}.`);
 }

@@ -3,7 +3,8 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:f
 import { basename, join } from 'node:path';
 import { bench } from './bench.js';
 import { buildCores, buildDist, buildNativeTests, buildPackage } from './build.js';
-import { announce, Failure, root, run, runPackage, stopPrograms } from './commands.js';
+import { announce, Failure, inLanes, labelled, root } from './commands.js';
+import { run, runPackage, stopPrograms } from './commands.js';
 import { generate } from './generate.js';
 import { format, tidy } from './lint.js';
 import { serverTools, wasmTools } from './toolchain.js';
@@ -11,14 +12,20 @@ import { serverTools, wasmTools } from './toolchain.js';
 /** @typedef {(args: string[]) => Promise<unknown>} Step */
 
 /**
+ * Runs the Vitest project of this name, with its files that need a process each.
  * @param {string} project
+ * @param {(() => Promise<unknown>)[]} tools Each installs what the tests need.
  * @returns {Step}
  */
-const vitest = (project) => async (args) => {
-  if (!['node', 'servers'].includes(project))
-    await (await import('./chromium.js')).installChromium();
-  await runPackage('vitest', ['run', '--project', project, ...args]);
-};
+function vitest(project, ...tools) {
+  return async (args) => {
+    for (const install of tools) await install();
+    await runPackage('vitest', ['run', '--project', `${project}*`, ...args]);
+  };
+}
+
+/** Its module is imported late, as it needs the npm packages. */
+const chromium = async () => (await import('./chromium.js')).installChromium();
 
 /** Its module is imported late, as it needs the npm packages. */
 async function manual() {
@@ -95,54 +102,53 @@ const nativeChecks = {
 };
 
 /**
- * Those that follow the build.
+ * Those that follow the build, two at a time. `servers` mostly waits, so it starts beside `pages`,
+ * whose games run in real time.
  * @type {Record<string, Step>}
  */
 const builtChecks = {
+  servers: vitest('servers', serverTools),
+  pages: vitest('pages', chromium),
+  package: vitest('package', chromium, serverTools),
+  browser: vitest('browser', chromium),
   node: vitest('node'),
-  browser: vitest('browser'),
-  pages: vitest('pages'),
-  async servers(args) {
-    await serverTools();
-    await vitest('servers')(args);
-  },
-  package: vitest('package'),
 };
 
 /**
  * Runs every check, and gives a line for each that failed.
  * @param {Record<string, Step>} checks
+ * @param {number} lanes How many run at a time.
  */
-async function failuresOf(checks) {
+async function failuresOf(checks, lanes) {
   /** @type {string[]} */
   const failures = [];
-  for (const [name, check] of Object.entries(checks)) {
-    await announce(name, () => check([])).catch((error) =>
+  await inLanes(Object.entries(checks), lanes, ([name, check]) =>
+    announce(name, () => labelled(name, () => check([]))).catch((error) =>
       failures.push(`${name}: ${error.message}`),
-    );
-  }
+    ),
+  );
   return failures;
 }
 
 /**
- * Runs some checks at once, and others once the package is built. Gives a line for each failure.
- * @param {Record<string, Step>} atOnce
+ * Runs some checks beside the build of the package, and others after it. Gives a line for each failure.
+ * @param {Record<string, Step>} besideBuild
  * @param {Record<string, Step>} afterBuild
  */
-async function failuresInTwoLanes(atOnce, afterBuild) {
+async function failuresAroundBuild(besideBuild, afterBuild) {
   await wasmTools();
-  const lanes = await Promise.all([
-    failuresOf(atOnce),
-    buildPackage().then(
-      () => failuresOf(afterBuild),
+  const failures = await Promise.all([
+    failuresOf(besideBuild, 1),
+    labelled('build', buildPackage).then(
+      () => failuresOf(afterBuild, 2),
       (error) => [`build: ${error.message}`],
     ),
   ]);
-  return lanes.flat();
+  return failures.flat();
 }
 
-const testPackage = () => failuresInTwoLanes(sourceChecks, builtChecks);
-const testNative = () => failuresInTwoLanes(nativeChecks, { 'cpp-rules': steps['cpp-rules'] });
+const testPackage = () => failuresAroundBuild(sourceChecks, builtChecks);
+const testNative = () => failuresAroundBuild(nativeChecks, { 'cpp-rules': steps['cpp-rules'] });
 
 /** @param {string[]} failures */
 function report(failures) {
@@ -155,7 +161,7 @@ const steps = {
   ...sourceChecks,
   ...builtChecks,
   ...nativeChecks,
-  'cpp-rules': vitest('cpp-rules'),
+  'cpp-rules': vitest('cpp-rules', chromium, wasmTools),
   generate: async () => {},
   dev: (args) => buildCores({ threads: args.includes('--threads'), dev: true }),
   dist: buildDist,

@@ -1,13 +1,14 @@
 // Chooses the C++ tools and the tests' servers, and installs those that are missing into a cache of the user's.
-import { existsSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
-import { announce, Failure, output, root, run, which } from './commands.js';
+import { announce, Failure, once, output, run, which } from './commands.js';
 
 /** @import { Env } from './commands.js' */
 
 const EMSCRIPTEN = '4.0.9';
-const BINARYEN = 123;
+/** The oldest that knows the features which that Emscripten names. */
+const BINARYEN = 121;
 /** Colyseus needs it. */
 const SERVER_NODE = 22;
 
@@ -16,6 +17,12 @@ const CPP_TOOLS = {
   folder: 'conda-1',
   title: 'the C++ tools',
   packages: [`emscripten=${EMSCRIPTEN}`, 'catch2=3', 'cmake', 'ninja'],
+};
+/** Apart from Emscripten, whose package pins an older one. */
+const OPTIMISER = {
+  folder: `binaryen-${BINARYEN}`,
+  title: 'Binaryen',
+  packages: [`binaryen=${BINARYEN}`],
 };
 /** From 22, clang-tidy passes over the standard library, which more than halves its time. */
 const LINTERS = { folder: 'linters-1', title: 'the C++ linters', packages: ['clang-tools=22'] };
@@ -89,24 +96,24 @@ function hasRecentEmcc() {
 }
 
 /**
- * conda-forge pairs Emscripten with a Binaryen too old to optimise its output. npm has a recent one,
- * which lacks only wasm-emscripten-finalize.
+ * conda-forge pairs Emscripten with a Binaryen too old to optimise its output.
  * @param {Env} env
  */
-function withRecentBinaryen(env) {
-  const bundled = join(output('em-config', ['BINARYEN_ROOT'], env), 'bin');
-  const version = /\d+/.exec(output(join(bundled, 'wasm-opt'), ['--version'], env));
-  if (Number(version?.[0]) >= BINARYEN) return env;
+async function withRecentBinaryen(env) {
+  const bundled = join(output('em-config', ['BINARYEN_ROOT'], env), 'bin/wasm-opt');
+  const version = /\d+/.exec(output(bundled, ['--version'], env));
+  if (!version || Number(version[0]) >= BINARYEN) return env;
 
-  const folder = join(root, 'build/binaryen');
-  const recent = join(root, 'node_modules/binaryen/bin');
-  const tools = { 'wasm-opt': recent, 'wasm-metadce': recent, 'wasm-emscripten-finalize': bundled };
-  rmSync(folder, { recursive: true, force: true });
-  mkdirSync(join(folder, 'bin'), { recursive: true });
-  for (const [tool, from] of Object.entries(tools)) {
-    symlinkSync(join(from, tool), join(folder, 'bin', tool));
+  const programs = await condaPrograms(OPTIMISER);
+  if (!programs) {
+    throw new Failure(
+      `Emscripten has Binaryen ${version[0]}, and the build needs ${BINARYEN} or later. Name the ` +
+        `folder of one in EM_BINARYEN_ROOT, or install micromamba, mamba or conda, which will then fetch it.`,
+    );
   }
-  return { ...env, EM_BINARYEN_ROOT: folder };
+  // Emscripten warns of any version but the one that it was released with.
+  const EMCC_CFLAGS = `${env.EMCC_CFLAGS ?? ''} -Wno-version-check`;
+  return { ...env, EM_BINARYEN_ROOT: join(programs, '..'), EMCC_CFLAGS };
 }
 
 /**
@@ -122,19 +129,14 @@ function requirePrograms(env, programs) {
   );
 }
 
-async function findWasmTools() {
+/** An environment with Emscripten and CMake. */
+export const wasmTools = once(async () => {
   const { PATH } = process.env;
   const env = hasRecentEmcc()
     ? withPath(PATH, which('cmake') ? undefined : await condaPrograms())
     : withPath((await condaPrograms()) ?? (await emsdkPrograms()), PATH);
   return withRecentBinaryen(requirePrograms(env, ['cmake']));
-}
-
-/** @type {Promise<Env> | undefined} */
-let foundWasmTools;
-
-/** An environment with Emscripten and CMake. It is made once, as a build may be using it. */
-export const wasmTools = () => (foundWasmTools ??= findWasmTools());
+});
 
 /**
  * An environment with these native programs: conda-forge's, whose versions are pinned, or else the
@@ -158,7 +160,7 @@ export async function lintTools(program) {
 }
 
 /** The paths of a Node that runs Colyseus and of Valkey: conda-forge's, or else the user's own. */
-export async function serverTools() {
+export const serverTools = once(async () => {
   const env = withPath(await condaPrograms(SERVERS), process.env.PATH);
   const valkey = which('valkey-server', env) ?? which('redis-server', env);
   const node = which('node', env) ?? process.execPath;
@@ -169,7 +171,7 @@ export async function serverTools() {
     `The Colyseus tests need Node ${SERVER_NODE} or later, and valkey-server or redis-server, on ` +
       `PATH. Install them, or install micromamba, mamba or conda, which will then fetch them.`,
   );
-}
+});
 
 /** The folder of EnTT's headers, which only the benchmark needs. */
 export async function enttHeaders() {

@@ -1,8 +1,8 @@
-/** Opens pages of the built site, which serve.ts serves, in a Chromium for each test file. */
+/** Opens pages of the built site, which serve.ts serves. */
 
-import { type Browser, type BrowserContextOptions, chromium, type Page } from 'playwright';
-import { afterAll, beforeAll, expect, inject, onTestFinished } from 'vitest';
-import { chromiumOptions } from '../../scripts/chromium.js';
+import type { BrowserContextOptions, Page } from 'playwright';
+import { expect, inject, onTestFinished } from 'vitest';
+import { browser } from '../chromium.ts';
 
 /** For `expect.poll`: a loaded machine may take this long. */
 export const PATIENCE = { timeout: 90_000 };
@@ -19,8 +19,6 @@ export interface Visit extends BrowserContextOptions {
   /** Console errors that the test provokes. */
   readonly expectedErrors?: RegExp;
 }
-
-let browser: Browser;
 
 /** The callbacks of a frame still run together, in their order. */
 function limitFrames(fps: number): void {
@@ -42,12 +40,6 @@ function skipDrawing(): void {
   Object.assign(WebGL2RenderingContext.prototype, calls);
 }
 
-beforeAll(async () => {
-  browser = await chromium.launch(chromiumOptions());
-});
-
-afterAll(() => browser.close());
-
 /**
  * Opens `path`, such as `boids/`, with storage of its own, until the test ends. The test fails if
  * the page, or another tab of its context, throws or logs an error.
@@ -56,7 +48,7 @@ export async function open(path: string, visit: Visit = {}): Promise<Page> {
   const { host = 'isolated', draws = true, fps, initScript, expectedErrors, ...options } = visit;
   // A phone's screen with a quarter of its pixels, as without a GPU each is shaded in software.
   const phone = { viewport: { width: 360, height: 640 }, deviceScaleFactor: 0.5, hasTouch: true };
-  const context = await browser.newContext({ ...phone, ...options });
+  const context = await (await browser()).newContext({ ...phone, ...options });
   context.setDefaultTimeout(PATIENCE.timeout);
 
   const errors: string[] = [];

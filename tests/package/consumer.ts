@@ -1,12 +1,14 @@
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { cpSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, mkdtempSync, readFileSync, realpathSync } from 'node:fs';
+import { rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { transformSync } from 'esbuild';
 import { onTestFinished } from 'vitest';
 import { root } from '../../scripts/commands.js';
+import { freshInstall, tarball } from './packed.ts';
 
 /** The first example in the README, as it stands there. */
 export function readmeExample(): string {
@@ -64,8 +66,15 @@ export class Consumer {
     });
   }
 
-  install(spec: string, env = {}) {
+  npmInstall(spec: string, env = {}) {
     return this.run('npm', ['install', '--prefer-offline', '--no-audit', spec], { env });
+  }
+
+  /** Adds a package. Where the tarball is to be the only one, an earlier install is copied. */
+  async install(spec: string, env = {}): Promise<void> {
+    const isAlone = spec === tarball && !existsSync(join(this.folder, 'package-lock.json'));
+    if (!isAlone) return void (await this.npmInstall(spec, env));
+    await this.run('cp', ['-R', `${freshInstall}/.`, this.folder]);
   }
 
   runReadmeExample() {

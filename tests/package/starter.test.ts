@@ -1,11 +1,11 @@
 import { copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { chromium, type Browser, type Page } from 'playwright';
+import type { Page } from 'playwright';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import manifest from '../../package.json' with { type: 'json' };
-import { chromiumOptions } from '../../scripts/chromium.js';
 import { root } from '../../scripts/commands.js';
+import { browser } from '../chromium.ts';
 import { Consumer } from './consumer.ts';
 import { full, project, tarball } from './packed.ts';
 
@@ -20,8 +20,6 @@ const PATIENCE = { timeout: 90_000 };
 afterAll(() => user.remove());
 
 describe('a game from `npx precept-ecr init`', () => {
-  let browser: Browser;
-
   beforeAll(async () => {
     copyFileSync(tarball, join(user.folder, 'precept-ecr.tgz'));
     // The full suite starts from the file alone, and this one where it is installed already.
@@ -30,15 +28,12 @@ describe('a game from `npx precept-ecr init`', () => {
       : user.run('npx', ['--offline', 'precept-ecr', 'init', game], { cwd: project }));
     expect(stdout).toContain(`cd "${game}"`);
     await npm('install', '--prefer-offline', '--no-audit', ...(full ? [] : ['--omit=dev']));
-    browser = await chromium.launch(chromiumOptions());
   });
-
-  afterAll(() => browser?.close());
 
   async function play(...command: string[]): Promise<Page> {
     const vite = join(full ? game : root, 'node_modules/vite/bin/vite.js');
     const address = await user.start([vite, ...command, game, '--host=127.0.0.1', '--port=0']);
-    const page = await browser.newPage({ viewport: { width: 900, height: 500 } });
+    const page = await (await browser()).newPage({ viewport: { width: 900, height: 500 } });
     const errors: string[] = [];
     page.on('pageerror', (error) => errors.push(error.message));
     page.on('console', (message) => message.type() === 'error' && errors.push(message.text()));

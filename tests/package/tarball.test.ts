@@ -12,7 +12,7 @@ const installed = join(app.folder, 'node_modules/precept-ecr');
 let warnings: string;
 
 beforeAll(async () => {
-  warnings = (await app.install(tarball)).stderr;
+  warnings = (await app.npmInstall(tarball)).stderr;
 });
 
 afterAll(() => app.remove());
@@ -48,7 +48,7 @@ describe('the tarball', () => {
     onTestFinished(() => other.remove());
     await other.run('tar', ['-xzf', tarball]);
     // A link would also install the folder's devDependencies.
-    const { stderr } = await other.install('./package', { npm_config_install_links: 'true' });
+    const { stderr } = await other.npmInstall('./package', { npm_config_install_links: 'true' });
     expect(stderr).not.toMatch(/script/i);
     expect((await other.runReadmeExample()).stderr).toBe('');
   });
@@ -68,7 +68,8 @@ describe('the tarball', () => {
     app.write('plugin.ts', "export { precept } from 'precept-ecr/vite';");
     const compilerOptions = { strict: true, target: 'es2022', module, moduleResolution, types: [] };
     app.write('tsconfig.json', JSON.stringify({ compilerOptions, include: ['*.ts'] }));
-    const { stdout } = await app.node(join(root, 'node_modules/typescript/bin/tsc'), '--noEmit');
+    const tsc = join(root, 'node_modules/typescript/bin/tsc');
+    const { stdout } = await app.node(tsc, '--noEmit', '--skipDefaultLibCheck');
     expect(stdout).toBe('');
   });
 });

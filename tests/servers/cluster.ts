@@ -6,7 +6,8 @@ import { joinRoom } from 'precept-ecr/colyseus/client';
 import { createClient, type LostInputs } from 'precept-ecr/net';
 import { afterAll, beforeAll, beforeEach, expect, onTestFinished } from 'vitest';
 import { played } from '../js/scenes/playing.ts';
-import { eventually, freePort, HOST, Programs, type Program } from './programs.ts';
+import { freePort } from '../free-port.ts';
+import { eventually, HOST, Programs, type Program } from './programs.ts';
 import type { Relay } from './relay.ts';
 
 export interface PlayerOptions {

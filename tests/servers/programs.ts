@@ -1,23 +1,15 @@
 import { spawn, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
-import { createServer, type AddressInfo } from 'node:net';
 import { vi } from 'vitest';
 import { root } from '../../scripts/commands.js';
 import { serverTools } from '../../scripts/toolchain.js';
+import { freePort } from '../free-port.ts';
 
 export const HOST = '127.0.0.1';
 
 /** Waits for a check to pass or give something, for as long as a very busy machine may need. */
 export const eventually = <T>(check: () => T) =>
   vi.waitFor(check, { timeout: 45_000, interval: 20 });
-
-export async function freePort(): Promise<string> {
-  const server = createServer().listen(0, HOST);
-  await once(server, 'listening');
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), 'close');
-  return String(port);
-}
 
 export class Program {
   output = '';

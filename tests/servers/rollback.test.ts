@@ -12,7 +12,8 @@ import type { SessionOptions } from 'precept-ecr/net';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { WebSocket, WebSocketServer } from 'ws';
 import { Fire, Fired, gameWorld, Rock, TERMS } from '../js/net/session/game.ts';
-import { eventually, freePort } from './programs.ts';
+import { freePort } from '../free-port.ts';
+import { eventually } from './programs.ts';
 
 async function enter(connect: SessionOptions['connect'], rocks: number, spectator = false) {
   const world = await gameWorld();

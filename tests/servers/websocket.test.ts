@@ -9,7 +9,8 @@ import { WebSocket } from 'ws';
 import { Position } from '../../scenes/motion.ts';
 import { Ball, Bounced, Paddle, Score, Steer } from '../../scenes/pong.ts';
 import { played } from '../js/scenes/playing.ts';
-import { eventually, freePort, Programs } from './programs.ts';
+import { freePort } from '../free-port.ts';
+import { eventually, Programs } from './programs.ts';
 
 const programs = new Programs();
 afterEach(() => programs.killAll());

@@ -61,6 +61,17 @@ test.each(['micromamba', 'mamba', 'conda'])('%s replaces an old emcc, once', (ma
   ]);
 });
 
+test("conda replaces Emscripten's old Binaryen, which is otherwise refused", () => {
+  const code = `import { wasmTools } from './scripts/toolchain.js'; console.log((await wasmTools()).EM_BINARYEN_ROOT)`;
+  const find = () => node('--input-type=module', '--eval', code);
+  mockEmcc('4.0.9');
+  mock('binaryen/bin/wasm-opt', 'echo wasm-opt version 117');
+  expect(find().stderr).toContain('Emscripten has Binaryen 117, and the build needs 121 or later');
+  mockConda('micromamba');
+  expect(find().stdout).toBe(`${join(home, '.cache/precept/binaryen-121')}\n`);
+  expect(calls()).toEqual([expect.stringContaining('-c conda-forge binaryen=121')]);
+});
+
 test('an install that broke off is done again', () => {
   mock('bin/micromamba', `${LOG_CALL}; /bin/mkdir -p "$4"; exit 1`);
   expect(node('scripts/run.js', 'build').stderr).toContain('micromamba failed');

@@ -1,15 +1,8 @@
 import { readFile } from 'node:fs/promises';
-import { fileURLToPath } from 'node:url';
 import type { Page } from 'playwright';
-import { runnerImport } from 'vite';
 import { expect, test } from 'vitest';
-import { sourceAliases } from '../../../scripts/aliases.js';
 import { asksBeforeLeaving, figure, open, PATIENCE, press, text, type Visit } from '../site.ts';
-
-const { module: saves } = await runnerImport<typeof import('./saves.ts')>(
-  fileURLToPath(new URL('saves.ts', import.meta.url)),
-  { resolve: { alias: sourceAliases('node') } },
-);
+import * as saves from './saves.ts';
 
 /** The page starts with amber's depot in the middle, and so many pixels to a tile. */
 const [DEPOT, SCALE] = [64, 16];

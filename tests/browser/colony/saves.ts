@@ -1,4 +1,4 @@
-/** Makes and reads the page's saves and replays in Node. Load it through Vite, which finds the engine's sources. */
+/** Makes and reads the page's saves and replays in Node. */
 
 import { createWorld } from 'precept-ecr';
 import { openReplay } from 'precept-ecr/net';

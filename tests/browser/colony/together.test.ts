@@ -1,16 +1,9 @@
 import { readFile } from 'node:fs/promises';
-import { fileURLToPath } from 'node:url';
 import type { Page } from 'playwright';
-import { runnerImport } from 'vite';
 import { expect, test } from 'vitest';
-import { sourceAliases } from '../../../scripts/aliases.js';
 import { missedByTab, outOfReach, SIZES } from '../reach.ts';
 import { asksBeforeLeaving, open, PATIENCE, press, text } from '../site.ts';
-
-const { module: saves } = await runnerImport<typeof import('./saves.ts')>(
-  fileURLToPath(new URL('saves.ts', import.meta.url)),
-  { resolve: { alias: sourceAliases('node') } },
-);
+import * as saves from './saves.ts';
 
 /** Without a GPU, drawing three maps would leave little time to play in. */
 function slowFrames(): void {

@@ -1,6 +1,6 @@
-import { chromium, type Browser, type Locator, type Page } from 'playwright';
+import type { Locator, Page } from 'playwright';
 import { afterAll, afterEach, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { chromiumOptions } from '../../../scripts/chromium.js';
+import { browser } from '../../chromium.ts';
 import { outOfReach, SIZES } from '../reach.ts';
 import type { Game } from './page/main.ts';
 import { serveGame } from './site.ts';
@@ -10,13 +10,12 @@ declare const game: Game;
 const WINDOW = { width: 1000, height: 800 };
 
 let site: Awaited<ReturnType<typeof serveGame>>;
-let browser: Browser;
 let page: Page;
 const errors: string[] = [];
 
 beforeAll(async () => {
-  [site, browser] = await Promise.all([serveGame(), chromium.launch(chromiumOptions())]);
-  page = await browser.newPage({ viewport: WINDOW });
+  site = await serveGame();
+  page = await (await browser()).newPage({ viewport: WINDOW });
   page.setDefaultTimeout(60_000);
   // Breaches of the content security policy are among these.
   page.on('console', (message) => message.type() === 'error' && errors.push(message.text()));
@@ -30,7 +29,7 @@ afterEach(async () => {
   expect(errors.splice(0)).toEqual([]);
 });
 
-afterAll(() => Promise.all([browser.close(), site.close()]));
+afterAll(() => site.close());
 
 const start = (name: Parameters<Game['start']>[0]) => page.evaluate((it) => game.start(it), name);
 const soon = <Value>(read: () => Promise<Value>) => expect.poll(read, { timeout: 60_000 });

@@ -1,4 +1,4 @@
-/** Makes and reads the page's saves in Node. Load it through Vite, which finds the engine's sources. */
+/** Makes and reads the page's saves in Node. */
 
 import { Position, type Point } from '../../../scenes/motion.ts';
 import { createPong } from '../../../scenes/pong.ts';

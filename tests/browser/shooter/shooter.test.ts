@@ -1,15 +1,8 @@
 import { readFile } from 'node:fs/promises';
-import { fileURLToPath } from 'node:url';
 import type { Page } from 'playwright';
-import { runnerImport } from 'vite';
 import { expect, test } from 'vitest';
-import { sourceAliases } from '../../../scripts/aliases.js';
 import { asksBeforeLeaving, figure, open, PATIENCE, press, text } from '../site.ts';
-
-const { module: saves } = await runnerImport<typeof import('./saves.ts')>(
-  fileURLToPath(new URL('saves.ts', import.meta.url)),
-  { resolve: { alias: sourceAliases('node') } },
-);
+import * as saves from './saves.ts';
 
 const SMALL = 'shooter/?enemies=500';
 /** Of the arena for 500 enemies. */

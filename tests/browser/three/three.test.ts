@@ -1,9 +1,8 @@
 import { join } from 'node:path';
-import { chromium } from 'playwright';
 import { createServer } from 'vite';
 import { expect, onTestFinished, test } from 'vitest';
-import { chromiumOptions } from '../../../scripts/chromium.js';
 import { root } from '../../../scripts/commands.js';
+import { browser } from '../../chromium.ts';
 
 test('`vite examples/three` draws rocks that move, with no error', async () => {
   const server = await createServer({
@@ -13,10 +12,9 @@ test('`vite examples/three` draws rocks that move, with no error', async () => {
     server: { host: '127.0.0.1', port: 0, watch: null },
   });
   onTestFinished(() => server.close());
-  const browser = await chromium.launch(chromiumOptions());
-  onTestFinished(() => browser.close());
 
-  const page = await browser.newPage({ viewport: { width: 320, height: 200 } });
+  const page = await (await browser()).newPage({ viewport: { width: 320, height: 200 } });
+  onTestFinished(() => page.close());
   const errors: string[] = [];
   page.on('pageerror', (error) => errors.push(error.message));
   page.on('console', (message) => message.type() === 'error' && errors.push(message.text()));

@@ -1,8 +1,10 @@
 /** What must hold after any fault. */
 
-import { createWorld, PreceptError, type World, type WorldOptions } from 'precept-ecr';
+import { createWorld, type World, type WorldOptions } from 'precept-ecr';
 import { expect, onTestFinished } from 'vitest';
 import { populate, rules } from './game.ts';
+
+export { refusal } from '../../js/world/fixtures.ts';
 
 export const THREADS = [1, 2];
 
@@ -12,17 +14,6 @@ export async function testWorld(options: WorldOptions & { threads: number }): Pr
   onTestFinished(() => world.dispose());
   expect(world.info).toEqual({ threads: options.threads });
   return world;
-}
-
-/** The `PreceptError` that a call throws. */
-export function refusal(call: () => unknown): PreceptError {
-  try {
-    call();
-  } catch (error) {
-    if (error instanceof PreceptError) return error;
-    throw error;
-  }
-  throw new Error('the call was not refused');
 }
 
 /** Checks that the world ticks, and that a save and a checkpoint both give back an exact state. */

@@ -1,19 +1,14 @@
 /** What is allowed right up to a limit, and what a world gives back. */
 
 import { array, component, createWorld, each, event, f32, f64, removed } from 'precept-ecr';
-import { rule, string, type World, type WorldOptions } from 'precept-ecr';
+import { rule, string, type World } from 'precept-ecr';
 import { objectStore } from 'precept-ecr/object-store';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
+import { testWorld } from '../../js/world/fixtures.ts';
 import { MiB, worldBytes } from './gauges.ts';
 
 const Position = component('Position', { x: f32, y: f32 });
 const Wide = component('Wide', { cells: array(f64, 1024) });
-
-async function testWorld(options?: WorldOptions): Promise<World> {
-  const world = await createWorld(options);
-  onTestFinished(() => world.dispose());
-  return world;
-}
 
 const STORES = [
   { name: 'WebAssembly', store: () => undefined },

@@ -1,18 +1,11 @@
 import { existsSync, realpathSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { chromium, type Browser } from 'playwright';
 import { createServer } from 'vite';
-import { afterAll } from 'vitest';
-import { chromiumOptions } from '../../../scripts/chromium.js';
 import { root } from '../../../scripts/commands.js';
+import { browser } from '../../chromium.ts';
 import type { Module } from './modules.ts';
 
 const DEFAULT_PAGE = '<!doctype html><canvas></canvas><div id="root"></div>';
-
-/** Started for the first page that needs it. */
-let browser: Browser | undefined;
-
-afterAll(() => browser?.close());
 
 /**
  * Serves a folder with Vite, opens its page, and imports the modules one after another. Gives what
@@ -34,8 +27,7 @@ export async function runInBrowser(folder: string, modules: readonly Module[]): 
       fs: { allow: [root, realpathSync(join(root, 'node_modules'))] },
     },
   });
-  browser ??= await chromium.launch(chromiumOptions());
-  const page = await browser.newPage();
+  const page = await (await browser()).newPage();
   try {
     const logged: string[] = [];
     const errors: string[] = [];

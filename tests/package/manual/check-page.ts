@@ -1,8 +1,7 @@
-import { once } from 'node:events';
 import { copyFileSync, existsSync, mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
-import { createServer, type AddressInfo } from 'node:net';
 import { basename, dirname, join } from 'node:path';
 import { expect } from 'vitest';
+import { freePort } from '../../free-port.ts';
 import { project } from '../packed.ts';
 import { runInBrowser } from './browser-host.ts';
 import { checkExcerpt } from './excerpt.ts';
@@ -29,14 +28,6 @@ function checkText({ language, code, file, from }: Block): void {
   else if (language !== 'text' && !(file && ['html', 'css'].includes(language))) {
     throw new Error(`nothing checks a block of "${language}": see docs/writing-docs.md`);
   }
-}
-
-async function freePort(): Promise<number> {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), 'close');
-  return port;
 }
 
 /** Writes a reader's project, below the one that has the tarball installed. */
@@ -84,7 +75,7 @@ export async function checkPage(page: Page, signal: AbortSignal): Promise<void> 
     }
   }
 
-  const port = String(await freePort());
+  const port = await freePort();
   const modules = modulesOf(
     page.blocks
       .filter(isProgram)

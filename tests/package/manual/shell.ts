@@ -14,10 +14,8 @@ const REPOSITORY_PATH = /^(bench|core|docs|examples|js|scenes|scripts|tests|web-
 
 const exists = (path: string) => existsSync(join(root, path));
 
-function steps(): string[] {
-  const { stderr } = spawnSync(process.execPath, ['scripts/run.js'], { cwd: root });
-  return /<(.*)>/.exec(String(stderr))?.[1].split('|') ?? [];
-}
+const usage = String(spawnSync(process.execPath, ['scripts/run.js'], { cwd: root }).stderr);
+const steps = /<(.*)>/.exec(usage)?.[1].split('|') ?? [];
 
 function isKnownToNpm([command, ...args]: string[]): boolean {
   const names = args.filter((word) => !word.startsWith('-'));
@@ -32,7 +30,7 @@ function isKnown([program, ...args]: string[]): boolean {
   if (program === 'npx' && [manifest.name, `./${TARBALL}`].includes(args[0]))
     return args[1] === 'init';
   if (program === 'npx') return exists(`node_modules/.bin/${args[0]}`);
-  if (program === 'node') return args[0] !== 'scripts/run.js' || steps().includes(args[1]);
+  if (program === 'node') return args[0] !== 'scripts/run.js' || steps.includes(args[1]);
   return STANDARD.includes(program);
 }
 

@@ -2,12 +2,11 @@ import { execFile } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { chromium } from 'playwright';
 import { precept } from 'precept-ecr/vite';
 import { createServer } from 'vite';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { chromiumOptions } from '../../../scripts/chromium.js';
 import { serverTools } from '../../../scripts/toolchain.js';
+import { browser } from '../../chromium.ts';
 import { copyGame, played } from './project.ts';
 
 describe.each([
@@ -56,9 +55,8 @@ test("Vite's hot reloading carries an edit of a helper into a running world", as
     cacheDir: join(root, 'node_modules/.vite'),
     server: { host: '127.0.0.1', port: 0 },
   });
-  const browser = await chromium.launch(chromiumOptions());
-  onTestFinished(async () => void (await Promise.all([browser.close(), server.close()])));
-  const page = await browser.newPage();
+  const page = await (await browser()).newPage();
+  onTestFinished(async () => void (await Promise.all([page.close(), server.close()])));
   await page.goto(String((await server.listen()).resolvedUrls?.local[0]));
   const title = () => expect.poll(() => page.title(), { timeout: 90_000 });
   await title().toBe('tick 1, speed 3');
