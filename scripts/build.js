@@ -67,7 +67,7 @@ export async function buildPackage() {
 /** Compiles the TypeScript, and adds the cores that were built last. The `tsc` step checks types. */
 export async function buildDist() {
   rmSync(join(root, 'dist'), { recursive: true, force: true });
-  await runPackage('typescript', ['-p', 'tsconfig.build.json', '--noCheck'], 'tsc');
+  await runPackage('typescript-native', ['-p', 'tsconfig.build.json', '--noCheck'], 'tsc');
   for (const file of CORE_FILES) {
     copyFileSync(join(root, 'js/generated', file), join(root, 'dist/generated', file));
   }

@@ -31,7 +31,7 @@ export async function format(mode, files) {
     await run('clang-format', [...flags, ...cpp], { env: await lintTools('clang-format') });
   }
   if (others.length > 0) {
-    await runPackage('prettier', [`--${mode}`, '--ignore-unknown', '--log-level=warn', ...others]);
+    await runPackage('oxfmt', [`--${mode}`, '--no-error-on-unmatched-pattern', ...others]);
   }
 }
 

@@ -86,8 +86,8 @@ async function fuzz(args) {
  */
 const sourceChecks = {
   'check-format': (files) => format('check', files),
-  tsc: (args) => runPackage('typescript', args, 'tsc'),
-  eslint: (files) => runPackage('eslint', ['--max-warnings=0', ...files]),
+  tsc: (args) => runPackage('typescript-native', args, 'tsc'),
+  lint: (files) => runPackage('oxlint', files),
 };
 
 /**

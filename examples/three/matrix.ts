@@ -2,7 +2,7 @@
 export function turnedAboutY(angle: number, size: number, at: Record<'x' | 'y' | 'z', number>) {
   const cos = size * Math.cos(angle);
   const sin = size * Math.sin(angle);
-  // prettier-ignore
+  // oxfmt-ignore
   return [
     cos, 0, -sin, 0,
     0, size, 0, 0,

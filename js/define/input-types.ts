@@ -88,7 +88,8 @@ type Input<Q extends Query, R extends Reader> = Flat<
     readonly [K in keyof Q as Presence<Q[K], R> extends 'required' ? K : never]: GivenBy<Q[K], R>;
   } & {
     readonly [K in keyof Q as Presence<Q[K], R> extends 'optional' ? K : never]?:
-      GivenBy<Q[K], R> | undefined;
+      | GivenBy<Q[K], R>
+      | undefined;
   }
 >;
 

@@ -25,7 +25,8 @@ export interface RuleOptions<Q extends Query, Uses, Result, Chosen> {
   readonly order?: NoInfer<OrderOf<Q>> | undefined;
   /** The body runs only for the matches where this is truthy. */
   readonly when?:
-    ((input: WithExtras<WhenInput<Q>, Chosen, Q>, uses: Readonly<Uses>) => unknown) | undefined;
+    | ((input: WithExtras<WhenInput<Q>, Chosen, Q>, uses: Readonly<Uses>) => unknown)
+    | undefined;
   /** Returns commands as plain data, under the query's own keys. */
   // `Commands` is here for editors' completions.
   readonly body: ((

@@ -47,7 +47,8 @@ export function rove(
   const items = [...(event.currentTarget as Element).querySelectorAll<HTMLElement>(selector)];
   const at = items.indexOf(event.target as HTMLElement);
   const to = { [back]: at - 1, [on]: (at + 1) % items.length, Home: 0, End: -1 }[event.key] as
-    number | undefined;
+    | number
+    | undefined;
   if (at < 0 || to === undefined || event.altKey) return undefined;
   event.preventDefault();
   const next = items.at(to);

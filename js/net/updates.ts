@@ -161,7 +161,10 @@ export function tryAck(body: Uint8Array): Ack | undefined {
 }
 
 type Received =
-  ServerMessage | Update | ({ type: 'report' } & Report) | { type: 'records'; batch: Uint8Array };
+  | ServerMessage
+  | Update
+  | ({ type: 'report' } & Report)
+  | { type: 'records'; batch: Uint8Array };
 
 /** A client trusts its server: this finds only bytes that are of something else. */
 export function readServerMessage(body: Uint8Array): Received {

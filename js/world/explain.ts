@@ -160,7 +160,9 @@ function defer<Target, Key extends keyof Target>(
   let value: Target[Key] | undefined;
   Object.defineProperty(target, key, {
     get: () => (value ??= make()),
-    set: (given: Target[Key]) => (value = given),
+    set(given: Target[Key]) {
+      value = given;
+    },
   });
 }
 

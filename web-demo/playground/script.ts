@@ -66,7 +66,7 @@ export class Script {
 
   /** Runs the module's top level. */
   evaluate(): Exports {
-    // eslint-disable-next-line no-eval -- Running what the visitor types is the page's purpose.
+    // oxlint-disable-next-line no-eval -- Running what the visitor types is the page's purpose.
     const module = (0, eval)(this.code) as (...imports: unknown[]) => Exports;
     return module(...this.#imports.values());
   }

@@ -12,7 +12,7 @@ export function placeOf(key: string): number {
 }
 
 export function readProperty(owner: Record<string, unknown>, key: string, place: number): unknown {
-  // prettier-ignore
+  // oxfmt-ignore
   switch (place) {
     case 0: return owner[key];
     case 1: return owner[key];

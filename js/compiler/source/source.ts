@@ -10,7 +10,10 @@ import {
 /** A node of the syntax tree. */
 export type Syntax = AnyNode;
 export type FunctionSyntax =
-  ArrowFunctionExpression | FunctionExpression | FunctionDeclaration | AnonymousFunctionDeclaration;
+  | ArrowFunctionExpression
+  | FunctionExpression
+  | FunctionDeclaration
+  | AnonymousFunctionDeclaration;
 
 const QUOTE_WIDTH = 40;
 

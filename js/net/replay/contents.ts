@@ -10,7 +10,8 @@ export interface RecordedEvent {
 
 /** A state to load or a tick to run, after which the world is at `tick`. Only a seek loads a keyframe. */
 export type Item = { readonly tick: number; readonly body: Uint8Array } & (
-  { readonly kind: 'state' | 'keyframe' } | { readonly kind: 'tick'; readonly dt: number }
+  | { readonly kind: 'state' | 'keyframe' }
+  | { readonly kind: 'tick'; readonly dt: number }
 );
 
 export interface Contents {

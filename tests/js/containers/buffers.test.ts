@@ -184,7 +184,7 @@ describe.each(STORES)('on %s', (_, start) => {
       'save.resources.Level.heat has 6 elements, but got 5',
     );
     world.load(old.save(), {
-      migrate: (saved) => void (saved.resources.Level?.heat as number[]).push(6),
+      migrate: (saved) => void (saved.resources.Level?.heat as number[] | undefined)?.push(6),
     });
     expect(world.get(Longer)).toEqual({ heat: new Float32Array([1, NaN, 3, 4, 5, 6]) });
   });

@@ -16,7 +16,7 @@ export function evaluate(code: string, { mayAlias = true, minify = false, file =
   });
   const module = { exports: {} };
   new Function('module', 'require', `'use strict';${built.code}`)(module, () => precept);
-  // eslint-disable-next-line @typescript-eslint/no-explicit-any
+  // oxlint-disable-next-line typescript/no-explicit-any
   return module.exports as Record<string, any>;
 }
 

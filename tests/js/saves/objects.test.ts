@@ -51,7 +51,7 @@ describe.each(ENGINES)('on $engine', ({ options }) => {
     const world = await testWorld(options());
     const [one, two] = [[], []].map((items) => world.spawn(Bag({ items })));
     world.load(form(world));
-    (world.get(one, Bag)?.items as string[]).push('gem');
+    (world.get(one, Bag)?.items as string[] | undefined)?.push('gem');
     for (let tick = 0; tick < 100; tick++) world.tick(1);
     expect([world.get(one, Bag)?.items, world.get(two, Bag)?.items]).toEqual([['gem'], []]);
   });

@@ -1,6 +1,6 @@
 /** What is allowed right up to a limit, and what a world gives back. */
 
-import { array, component, createWorld, each, event, f32, f64, removed } from 'precept-ecr';
+import { array, component, each, event, f32, f64, removed } from 'precept-ecr';
 import { rule, string, type World } from 'precept-ecr';
 import { objectStore } from 'precept-ecr/object-store';
 import { expect, test } from 'vitest';

@@ -35,7 +35,7 @@ export class Script {
     if (isForbidden) return undefined;
     const source = `'use strict'; ${quote(owner)}; return ${expression};`;
     try {
-      // eslint-disable-next-line no-new-func -- That is this file's job.
+      // oxlint-disable-next-line no-new-func -- That is this file's job.
       const make = new Function(...this.#names.values(), source);
       return Reflect.apply(make, undefined, [...this.#names.keys()]);
     } catch (error) {
