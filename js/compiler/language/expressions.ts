@@ -25,7 +25,7 @@ import {
   type Variant,
 } from '../evaluation/value.ts';
 import { FALSE, TRUE, type Node } from '../ir/node.ts';
-import { filledAtOnce } from '../scratch/memory-methods.ts';
+import { constructArray, filledAtOnce } from '../scratch/memory-methods.ts';
 import { GLOBALS } from '../source/globals.ts';
 import { checkDoubtful, namingOf } from '../source/keep-names.ts';
 import {
@@ -98,6 +98,10 @@ function appendElements(
 }
 
 function evaluateArray(m: Machine, { elements }: ArrayExpression, scope: Scope): Value {
+  // SWC and Oxc write `Array(3)` as `[, , ,]`.
+  if (elements.length > 0 && elements.every((element) => !element)) {
+    return constructArray(m, [constant(m, elements.length)]);
+  }
   const array = newOwnArray(m);
   appendElements(m, array, elements, scope, (source) => {
     appendAll(m, array, source);

@@ -49,6 +49,8 @@ const REWRITTEN = programsOf({
     return { a: { x: Number.MIN_SAFE_INTEGER + of[9007199254740991], y: Number.EPSILON * b.y } };`,
   'whole powers': `const l = []; for (let i = 0; i < Math.pow(2, 2); i++) l.push(i * 10 ** 3);
     return { a: { x: l[b.n] ?? (-3) ** 3, y: Math.pow(b.y, 2) } };`,
+  'short arrays of holes': `const l = new Array(4), full = Array(2).fill(b.x); l[b.n & 3] = 1;
+    return { a: { x: l[2] ?? l.length, y: full.map((it, i) => it + i)[1] } };`,
   'optional calls': `const o = b.on ? shapes : { other: 1 }, l = b.n ? [b.x] : null;
     return { a: { x: o.area?.(b) ?? 1, y: l?.at?.(0) ?? 2 } };`,
 });
