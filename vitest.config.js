@@ -102,6 +102,8 @@ const onPackage = (name, include, others, options) => ({
 export default defineConfig({
   test: {
     maxWorkers: '100%',
+    // Slower tests are listed by name.
+    slowTestThreshold: 10_000,
     projects: [
       onSources('node', ['tests/{js,setup}/**/*.test.ts'], isolated.js, shared),
       onSources('node-isolated', isolated.js, []),
