@@ -51,7 +51,11 @@ const isolated = {
     'tests/js/world/generated-code.test.ts',
   ],
   // These damage the core, or fill its memory.
-  package: ['tests/package/faults/*.test.ts', 'tests/package/{any-code,limits}/*.full.test.ts'],
+  package: [
+    'tests/package/faults/*.test.ts',
+    'tests/package/any-code/{limits.full,random}.test.ts',
+    'tests/package/limits/*.full.test.ts',
+  ],
 };
 
 /** @import { TestProjectInlineConfiguration as Project } from 'vitest/config' */

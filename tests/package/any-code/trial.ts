@@ -95,6 +95,9 @@ function failureOf(world: World): RuleError | undefined {
   }
 }
 
+/** Where a compiled rule stops, and JavaScript goes on, perhaps until its process dies. */
+const LIMITS = /outside the array|passes of its loops|256 MiB|code units|more WebAssembly memory/;
+
 const seenIn = (world: World) => world.query(Seen).columns(Seen);
 
 /**
@@ -113,11 +116,7 @@ export async function tryRule(tried: Rule, stage = ALONE): Promise<RuleError | n
     for (let tick = 1; tick <= (stage === ALONE ? 12 : 2); tick++) {
       for (const world of worlds) stage.stir?.(world, diceOf(tick));
       const { outcome: failure, printed } = withPrinted(() => failureOf(worlds[0]));
-      if (
-        failure &&
-        /outside the array|passes of its loops|256 MiB|code units/.test(failure.message)
-      )
-        return failure;
+      if (failure && LIMITS.test(failure.message)) return failure;
       if (failure?.code === 'unsupported-code') return failure;
       const { outcome: expected, printed: wanted } = withPrinted(() => failureOf(worlds[1]));
       expect(Boolean(failure), `tick ${tick}: ${failure ?? expected}`).toBe(Boolean(expected));
