@@ -59,7 +59,7 @@ set(fast_folders changes codec combine commands feeds query store visit wire)
 list(TRANSFORM fast_folders REPLACE .+ ${PROJECT_SOURCE_DIR}/core/\\0/*.cpp)
 file(GLOB loop_sources ${fast_folders})
 # These are in such folders, but plan what the others do.
-set(planners combine/combiner visit/cache_policy visit/cursors visit/frame_layouts
+set(planners combine/combiner visit/cursors visit/frame_layouts
   visit/query_plan visit/run_mode visit/visitor)
 list(TRANSFORM planners REPLACE .+ ${PROJECT_SOURCE_DIR}/core/\\0.cpp)
 list(REMOVE_ITEM loop_sources ${planners} ${cold_sources})

@@ -8,8 +8,8 @@
 #include <utility>
 #include <vector>
 
+#include "core/kernel/lookup.hpp"
 #include "core/kernel/random.hpp"
-#include "core/visit/lookup.hpp"
 #include "wasm/boundary.hpp"
 
 namespace precept {

@@ -1,34 +1,42 @@
 #pragma once
 
+// Containers for runs of members. `overrun` more can be read after each run.
+
+#include <algorithm>
 #include <bit>
 #include <cstdint>
-#include <span>
 #include <vector>
+
+#include "core/combine/lists.hpp"
 
 namespace precept {
 
-/// Members sorted into numbered buckets. Each bucket keeps them in the order in which they came.
+/// Members sorted into numbered buckets, each in the order in which they came: `clear`, `add` each,
+/// `seal`, and then read.
 class Buckets {
  public:
-  struct Entry {
-    std::uint32_t bucket = 0;
-    std::uint32_t member = 0;
-  };
-
-  void build(std::uint32_t bucket_count, std::span<const Entry> entries);
-
-  /// Four values can be read from the start, and from every fourth.
-  [[nodiscard]] std::span<const std::uint32_t> members(std::uint32_t bucket) const {
-    return std::span(members_).subspan(starts_[bucket], starts_[bucket + 1] - starts_[bucket]);
+  void clear() { entries_.clear(); }
+  void add(std::uint32_t bucket, std::uint32_t member) { entries_.emplace_back(bucket, member); }
+  /// Returns the size of the fullest.
+  std::uint32_t seal(std::size_t bucket_count) {
+    // Counts are kept two places on, and sums one, so that placing the members leaves the starts.
+    starts_.assign(bucket_count + 2, 0);
+    for (const auto& [bucket, member] : entries_) ++starts_[bucket + 2];
+    const std::uint32_t fullest = std::ranges::max(starts_);
+    std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
+    members_.resize(entries_.size() + overrun);
+    for (const auto& [bucket, member] : entries_) members_[starts_[bucket + 1]++] = member;
+    return fullest;
   }
 
-  /// The size of the fullest bucket.
-  [[nodiscard]] std::uint32_t crowding() const { return crowding_; }
+  [[nodiscard]] Partners operator[](std::uint32_t bucket) const {
+    return {members_.data() + starts_[bucket], members_.data() + starts_[bucket + 1]};
+  }
 
  private:
+  std::vector<std::pair<std::uint32_t, std::uint32_t>> entries_;
   std::vector<std::uint32_t> starts_;
   std::vector<std::uint32_t> members_;
-  std::uint32_t crowding_ = 0;
 };
 
 /// Mixes in a value. Equal values give equal hashes, and after one `hash` no others do.
@@ -40,17 +48,27 @@ inline std::uint64_t hash_with(std::uint64_t hash, double value) {
   return hash ^ (hash >> 32U);
 }
 
-/// Members grouped by a well-mixed 64-bit hash: `reset`, `add` each, `seal`, and then `find`.
+/// `Buckets` that go by a well-mixed hash.
 class HashGroups {
  public:
-  void reset(std::uint32_t capacity);
-  void add(std::uint64_t hash, std::uint32_t member);
-  void seal() { groups_.build(static_cast<std::uint32_t>(hashes_.size()), entries_); }
-
-  [[nodiscard]] std::span<const std::uint32_t> find(std::uint64_t hash) const {
-    return groups_.members(table_[place_of(hash)]);
+  void clear(std::size_t capacity) {
+    // A collision is a mispredicted branch, so a table that stays in the cache is kept emptier.
+    const std::size_t roomy = std::min<std::size_t>(32 * capacity, 2048);
+    table_.assign(std::bit_ceil(std::max(roomy, (2 * capacity) + 1)), 0);
+    hashes_.assign(1, 0);
+    groups_.clear();
   }
-  [[nodiscard]] std::uint32_t crowding() const { return groups_.crowding(); }
+  void add(std::uint64_t hash, std::uint32_t member) {
+    std::uint32_t& group = table_[place_of(hash)];
+    if (group == 0) {
+      hashes_.push_back(hash);
+      group = static_cast<std::uint32_t>(hashes_.size() - 1);
+    }
+    groups_.add(group, member);
+  }
+  std::uint32_t seal() { return groups_.seal(hashes_.size()); }
+
+  [[nodiscard]] Partners find(std::uint64_t hash) const { return groups_[table_[place_of(hash)]]; }
 
  private:
   /// The place in `table_` that has, or would have, the group of `hash`.
@@ -65,8 +83,32 @@ class HashGroups {
   std::vector<std::uint32_t> table_;
   /// By group.
   std::vector<std::uint64_t> hashes_;
-  std::vector<Buckets::Entry> entries_;
   Buckets groups_;
+};
+
+/// Room for runs of members that never move. `clear` keeps the memory.
+class MemberArena {
+ public:
+  void clear() { chunk_ = used_ = 0; }
+  [[nodiscard]] std::uint32_t* allocate(std::size_t count) {
+    for (;; ++chunk_, used_ = 0) {
+      if (chunk_ == chunks_.size()) {
+        chunks_.emplace_back(count + (std::size_t{256} << std::min<std::size_t>(chunk_, 10)));
+      }
+      if (used_ + count + overrun > chunks_[chunk_].size()) continue;
+      used_ += count;
+      return chunks_[chunk_].data() + used_ - count;
+    }
+  }
+  [[nodiscard]] Partners copy(Partners members) {
+    std::uint32_t* const out = allocate(members.size());
+    return {out, std::ranges::copy(members, out).out};
+  }
+
+ private:
+  std::vector<std::vector<std::uint32_t>> chunks_;
+  std::size_t chunk_ = 0;
+  std::size_t used_ = 0;
 };
 
 }  // namespace precept

@@ -2,203 +2,191 @@
 
 #include <algorithm>
 
-#include "core/combine/vectors.hpp"
-
 namespace precept {
 namespace {
 
 /// A lazy search lists this many members at first, and this many times as many in each window.
 constexpr std::uint32_t window_growth = 8;
+/// Narrowed lists are copied up to this length in all, so that they stay in the cache.
+constexpr std::size_t most_copied_members = 2048;
 
 }  // namespace
 
-void CombineCursor::search_window(std::uint32_t index, std::uint32_t from, std::uint32_t size) {
-  const Search& search = combiner_->lists_[index].search;
-  Loop& list = loops_[index];
-  size = std::min(size, search.goal.count);
-  list.found = search.find_first(choice_.data(), from, size, list.buffer, scratch_);
-  list.next = 0;
-  list.end = static_cast<std::uint32_t>(list.found.size());
-  list.window = list.end == size ? size : 0;
+[[gnu::cold]] CombineCursor::CombineCursor(const Combiner& combiner)
+    : combiner_(combiner), loops_(combiner.lists_.size()) {
+  batch_.members.resize(combiner.loops_.size());
+  batch_.narrowed.resize(combiner.narrowed_.size());
 }
 
-CombineCursor::Loop& CombineCursor::search(std::uint32_t index) {
-  const Combiner::List& planned = combiner_->lists_[index];
-  Loop& list = loops_[index];
-  if (planned.search.finds_in_windows()) {
-    search_window(index, 0, window_growth);
-  } else if (list.found_at < loops_[combiner_->loops_[planned.depends_on]].moved_at) {
-    list.found = planned.search.find(choice_.data(), list.buffer, scratch_);
-    list.found_at = clock_;
+void CombineCursor::start(std::uint32_t first, std::uint32_t last, const std::uint32_t* order) {
+  depth_ = combiner_.barren_ || first == last ? 0 : 1;
+  if (depth_ == 0) return;
+  for (Loop& loop : loops_) loop.is_stale = true;
+  const std::uint32_t list = combiner_.loops_[0];
+  loops_[list].rest = {(order != nullptr ? order : combiner_.positions_.data()) + first,
+                       last - first};
+}
+
+CombineCursor::Loop& CombineCursor::search(std::uint32_t list, std::uint32_t window) {
+  Loop& loop = loops_[list];
+  const Members& members = combiner_.members_[list];
+  const std::vector<Search>& searches = combiner_.lists_[list].searches;
+  if (searches.empty()) loop.found = {members.positions, members.count};
+  if (searches.empty() || (!loop.is_stale && window == 0)) return loop;
+
+  const auto outer_of = [&](const Search& search) { return loops_[search.outer()].member; };
+  const Search& cheapest = *std::ranges::min_element(
+      searches, {}, [&](const Search& search) { return search.cost(outer_of(search)); });
+  loop.is_stale = cheapest.finds_in_windows();
+  loop.window = 0;
+  if (cheapest.finds_in_windows()) {
+    const std::uint32_t size = std::min(std::max(window, window_growth), members.count);
+    const std::uint32_t from = window != 0 ? loop.resume : 0;
+    loop.found = cheapest.find_first(outer_of(cheapest), from, size, loop.buffer, scratch_);
+    if (loop.found.size() == size) loop.window = size;
+    if (loop.found.size() == size) loop.resume = loop.found.back() + 1;
+  } else {
+    loop.found = cheapest.find(outer_of(cheapest), loop.buffer, scratch_);
   }
-  return list;
-}
+  if (searches.size() == 1) return loop;
 
-void CombineCursor::open() {
-  const std::uint32_t index = combiner_->loops_[open_loops_];
-  const Combiner::List& planned = combiner_->lists_[index];
-  Loop& list = planned.narrowed ? search(index) : loops_[index];
-  const auto count =
-      static_cast<std::uint32_t>(planned.narrowed ? list.found.size() : planned.members.count);
-  if (count == 0) {
-    open_loops_ = planned.depends_on + 1;
-    return;
+  if (loop.buffer.size() < loop.found.size()) loop.buffer.resize(loop.found.size());
+  std::size_t count = 0;
+  for (const std::uint32_t member : loop.found) {
+    loop.buffer[count] = member;
+    count += std::ranges::all_of(searches, [&](const Search& other) {
+      return &other == &cheapest || other.passes(outer_of(other), member);
+    });
   }
-
-  const auto place_of = [&](std::uint32_t member) {
-    if (!planned.narrowed || order_ != nullptr) return std::min(member, planned.members.count);
-    return static_cast<std::uint32_t>(std::ranges::lower_bound(list.found, member) -
-                                      list.found.begin());
-  };
-  list.next = open_loops_ == 1 ? place_of(outer_.first) : 0;
-  list.end = open_loops_ == 1 ? place_of(outer_.last) : count;
-  ++open_loops_;
+  const std::span kept(loop.buffer.data(), count);
+  const auto ordered = std::ranges::find_if(searches, &Search::has_own_order);
+  if (ordered != searches.end() && !cheapest.has_own_order()) {
+    ordered->sort(outer_of(*ordered), kept, scratch_);
+  }
+  loop.found = kept;
+  return loop;
 }
 
-bool CombineCursor::repeats_entity() const {
-  const std::uint32_t index = combiner_->loops_[open_loops_ - 1];
-  const Members& own = combiner_->lists_[index].members;
-  if (own.kind != entity_members) return false;
-  for (std::uint32_t depth = 1; depth + 1 < open_loops_; ++depth) {
-    const std::uint32_t other = combiner_->loops_[depth];
-    const Members& members = combiner_->lists_[other].members;
-    if (members.kind == entity_members &&
-        members.keys[choice_[other]] == own.keys[choice_[index]]) {
+inline bool CombineCursor::may_take(std::uint32_t member) const {
+  const std::uint32_t list = combiner_.loops_[depth_ - 1];
+  if (depth_ == 1) {
+    return std::ranges::all_of(combiner_.lists_[list].searches,
+                               [&](const Search& search) { return search.passes(0, member); });
+  }
+  const Members& own = combiner_.members_[list];
+  return own.kind != entity_members ||
+         std::ranges::none_of(std::span(combiner_.loops_).first(depth_ - 1), [&](auto outer) {
+           const Members& other = combiner_.members_[outer];
+           return other.kind == own.kind && other.keys[loops_[outer].member] == own.keys[member];
+         });
+}
+
+void CombineCursor::take(std::uint32_t member) {
+  ++scratch_.work;
+  loops_[combiner_.loops_[depth_ - 1]].member = member;
+  for (std::size_t list = 0; list < loops_.size(); ++list) {
+    loops_[list].is_stale |= combiner_.lists_[list].depends_on >= depth_;
+  }
+}
+
+bool CombineCursor::reach_last_loop() {
+  while (depth_ != 0) {
+    const std::uint32_t list = combiner_.loops_[depth_ - 1];
+    Loop& loop = loops_[list];
+    if (loop.rest.empty() && loop.window != 0) {
+      loop.rest = search(list, loop.window * window_growth).found;
+    } else if (loop.rest.empty()) {
+      --depth_;
+    } else if (depth_ == combiner_.loops_.size()) {
       return true;
+    } else {
+      const std::uint32_t member = loop.rest.front();
+      loop.rest = loop.rest.subspan(1);
+      if (!may_take(member)) continue;
+      take(member);
+      const std::uint32_t next = combiner_.loops_[depth_];
+      Loop& inner = search(next);
+      inner.rest = inner.found;
+      // An empty list stays so until a list that it depends on has moved.
+      const bool is_empty = inner.found.empty() && inner.window == 0;
+      depth_ = is_empty ? combiner_.lists_[next].depends_on : depth_ + 1;
     }
   }
   return false;
 }
 
-bool CombineCursor::next() {
-  while (open_loops_ != 0) {
-    const std::uint32_t index = combiner_->loops_[open_loops_ - 1];
-    Loop& list = loops_[index];
-    if (list.next >= list.end) {
-      if (list.window != 0) {
-        search_window(index, list.found.back() + 1, list.window * window_growth);
-      } else {
-        --open_loops_;
-      }
-      continue;
+void CombineCursor::add_from_table(std::uint32_t capacity) {
+  const std::vector<std::uint32_t>& lists = combiner_.loops_;
+  if (lists.size() != 2 || !combiner_.lists_[lists[0]].searches.empty()) return;
+  const std::vector<Search>& searches = combiner_.lists_[lists[1]].searches;
+  if (searches.size() != 1 || searches[0].outer() != lists[0]) return;
+  const Partners* const table = searches[0].table();
+  if (table == nullptr) return;
+  const auto [outers, inners] = std::array{batch_.members[0].data(), batch_.members[1].data()};
+  Partners askers = loops_[lists[0]].rest;
+  std::uint32_t count = batch_.count;
+  for (; !askers.empty(); askers = askers.subspan(1)) {
+    const std::uint32_t asker = askers.front();
+    const Partners partners = table[asker];
+    if (partners.size() > capacity - count) break;
+    std::uint32_t copied = 0;
+    do {
+      store_vector(outers + count + copied, four_of(asker));
+      store_vector(inners + count + copied, load_vector<FourInts>(partners.data() + copied));
+      copied += 4;
+    } while (copied < partners.size());
+    count += partners.size();
+  }
+  loops_[lists[0]].rest = askers;
+  batch_.count = count;
+}
+
+Combinations& CombineCursor::next(std::uint32_t capacity) {
+  const std::vector<std::uint32_t>& lists = combiner_.loops_;
+  const std::vector<std::uint32_t>& narrowed = combiner_.narrowed_;
+  Loop& last = loops_[lists.back()];
+  std::uint32_t* const column = batch_.members.back().data();
+  batch_.count = 0;
+  scratch_.kept.clear();
+  for (std::size_t copied = 0;
+       batch_.count < capacity && copied < most_copied_members && reach_last_loop();) {
+    const std::uint32_t first = batch_.count;
+    Partners taken = last.rest.first(std::min<std::size_t>(last.rest.size(), capacity - first));
+    if (const Search* search = combiner_.scan_) {
+      batch_.count = search->scan(taken.front(), {batch_.narrowed[0].data(), taken.size()},
+                                  loops_[narrowed[0]].buffer);
+      std::copy_n(search->scanned().members() + taken.front(), batch_.count, column);
+      last.rest = last.rest.subspan(batch_.count);
+      break;
     }
-    const std::uint32_t place = list.next++;
-    if (open_loops_ > 1) {
-      const bool narrowed = combiner_->lists_[index].narrowed;
-      if (open_loops_ == 2 && order_ != nullptr) {
-        choice_[index] = order_[place];
-        if (narrowed && !std::ranges::binary_search(list.found, choice_[index])) continue;
-      } else {
-        choice_[index] = narrowed ? list.found[place] : place;
-      }
-      list.moved_at = ++clock_;
-      ++scratch_.work;
-      if (open_loops_ > 2 && repeats_entity()) continue;
+    if (!narrowed.empty()) taken = taken.first(1);
+    last.rest = last.rest.subspan(taken.size());
+    for (const std::uint32_t member : taken) {
+      column[batch_.count] = member;
+      batch_.count += may_take(member) ? 1 : 0;
     }
-    if (open_loops_ == combiner_->loops_.size()) return true;
-    open();
-  }
-  return false;
-}
-
-std::uint32_t CombineCursor::fill_from_innermost(std::span<std::uint32_t* const> columns,
-                                                 std::uint32_t count, std::uint32_t capacity) {
-  const std::uint32_t index = combiner_->loops_.back();
-  const Combiner::List& planned = combiner_->lists_[index];
-  Loop& list = loops_[index];
-  std::uint32_t* const inner = columns.back();
-  const std::uint32_t first = count;
-  inner[count++] = choice_[index];
-  if (order_ != nullptr && columns.size() == 1) return count;
-  const std::uint32_t taken = std::min(list.end - list.next, capacity - count);
-  for (std::uint32_t place = list.next; place < list.next + taken; ++place) {
-    inner[count++] = planned.narrowed ? list.found[place] : place;
-  }
-  list.next += taken;
-  for (std::size_t each = 0; each + 1 < columns.size(); ++each) {
-    const std::uint32_t other = combiner_->loops_[each + 1];
-    const Members& members = combiner_->lists_[other].members;
-    std::fill(columns[each] + first, columns[each] + count, choice_[other]);
-    if (members.kind != entity_members || planned.members.kind != entity_members) continue;
-    const auto is_chosen = [keys = planned.members.keys, slot = members.keys[choice_[other]]](
-                               std::uint32_t member) { return keys[member] == slot; };
-    count =
-        static_cast<std::uint32_t>(std::remove_if(inner + first, inner + count, is_chosen) - inner);
-  }
-  return count;
-}
-
-std::uint32_t CombineCursor::fill_from_index(std::span<std::uint32_t* const> columns,
-                                             std::uint32_t count, std::uint32_t capacity) {
-  if (combiner_->loops_.size() != 3 || open_loops_ != 3) return count;
-  Loop& askers = loops_[combiner_->loops_[1]];
-  const Combiner::List& inner = list_at(2);
-  if (list_at(1).narrowed || !inner.narrowed) return count;
-  inner.search.with_lookup([&, outers = columns[0], inners = columns[1]](const auto& lookup) {
-    const std::uint32_t* const order = order_;
-    std::uint32_t asker = askers.next;
-    std::uint32_t filled = count;
-    for (const std::uint32_t end = askers.end; asker < end; ++asker) {
-      const std::uint32_t member = order != nullptr ? order[asker] : asker;
-      const std::span<const std::uint32_t> partners = lookup(member);
-      const auto size = static_cast<std::uint32_t>(partners.size());
-      if (size > capacity - filled) break;
-      std::uint32_t copied = 0;
-      do {
-        store_vector(outers + filled + copied, four_of(member));
-        store_vector(inners + filled + copied, load_vector<FourInts>(partners.data() + copied));
-        copied += 4;
-      } while (copied < size);
-      filled += size;
+    if (batch_.count == first) continue;
+    for (std::size_t each = 0; each + 1 < lists.size(); ++each) {
+      std::fill_n(&batch_.members[each][first], batch_.count - first, loops_[lists[each]].member);
     }
-    askers.next = asker;
-    count = filled;
-  });
-  return count;
-}
-
-void CombineCursor::start(const Combiner& combiner, std::uint32_t first, std::uint32_t last,
-                          const std::uint32_t* order) {
-  open_loops_ = 0;
-  if (combiner.barren_ || first >= std::min(last, combiner.outer_count())) return;
-
-  const std::uint32_t resources = combiner.resources();
-  if (edition_ != combiner.edition_) {
-    edition_ = 0;
-    if (loops_.size() < combiner.lists_.size()) loops_.resize(combiner.lists_.size());
-    choice_.assign(combiner.lists_.size(), 0);
-    for (Loop& list : loops_) list.window = 0;
-    // Every result so far is now out of date.
-    loops_[resources].moved_at = ++clock_;
-    combiner_ = &combiner;
-    edition_ = combiner.edition_;
-  }
-  outer_ = {first, last};
-  order_ = order;
-  loops_[resources].next = 0;
-  loops_[resources].end =
-      combiner.lists_[resources].narrowed && search(resources).found.empty() ? 0 : 1;
-  open_loops_ = 1;
-}
-
-std::uint32_t CombineCursor::fill(std::span<std::uint32_t* const> columns, std::uint32_t capacity) {
-  std::uint32_t count = 0;
-  while (count < capacity && next()) {
-    count = fill_from_innermost(columns, count, capacity);
-    const Loop& innermost = loops_[combiner_->loops_.back()];
+    if (!narrowed.empty()) take(column[first]);
+    for (std::size_t index = 0; index < narrowed.size(); ++index) {
+      const Loop& list = search(narrowed[index]);
+      const bool will_change = list.found.data() == list.buffer.data();
+      batch_.narrowed[index][first] = will_change ? scratch_.kept.copy(list.found) : list.found;
+      copied += will_change ? list.found.size() : 0;
+    }
     // The visits may make the next window needless.
-    if (innermost.window != 0) break;
-    if (innermost.next < innermost.end && (order_ == nullptr || columns.size() > 1)) break;
-    count = fill_from_index(columns, count, capacity);
+    if (last.window != 0) break;
+    if (last.rest.empty() && narrowed.empty()) add_from_table(capacity);
   }
-  return count;
+  return batch_;
 }
 
 std::uint32_t CombineCursor::skip(std::uint32_t kept) {
-  if (open_loops_ != combiner_->loops_.size()) return 0;
-  const Loop& innermost = loops_[combiner_->loops_.back()];
-  open_loops_ = kept + 1;
-  return innermost.end - innermost.next;
+  if (depth_ != combiner_.loops_.size()) return 0;
+  depth_ = kept;
+  return loops_[combiner_.loops_.back()].rest.size();
 }
 
 }  // namespace precept

@@ -1,57 +1,78 @@
 #include "core/combine/criteria.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace precept {
 
-bool NearTest::passes(Choice choice) const {
-  const double reach = value_in(choice, radius);
-  const Point from = first.in(choice);
-  const Point to = second.in(choice);
-  const Closeness found{squared_distance(from, to), choice[second.list()]};
-  if (!(reach >= 0 && found.squared_distance <= reach * reach)) return false;
-  if (found.squared_distance == unbounded && !(is_finite(from) && is_finite(to))) return false;
-  return cutoffs == nullptr || !(cutoffs[choice[first.list()]] < found);
-}
-
-bool DistinctTest::passes(Choice choice) const {
-  if (first_members->keys[choice[first]] < second_members->keys[choice[second]]) return true;
-  return first_members->kind == entity_members &&
-         (first_as_second.in(choice) == no_member || second_as_first.in(choice) == no_member);
-}
-
-void DistinctTest::narrow(std::uint32_t target, Choice choice, MemberRange& range) const {
-  if (first_members->kind != entity_members) return;
-  const bool is_second = target == second;
-  const std::uint32_t mapped = (is_second ? first_as_second : second_as_first).in(choice);
-  if (mapped == no_member || !(is_second ? second_as_first : first_as_second).complete) return;
-  if (is_second) {
-    range.first = std::max(range.first, mapped + 1);
+[[gnu::cold]] void Criteria::add(const Constraint& constraint, bool reversed) {
+  if (const auto* near = std::get_if<Near>(&constraint)) {
+    nears.push_back({near, reversed});
+  } else if (const auto* same = std::get_if<Same>(&constraint)) {
+    sames.push_back({reversed ? same->second : same->first, reversed ? same->first : same->second});
   } else {
-    range.last = std::min(range.last, mapped);
+    (reversed ? only_earlier : only_later) = true;
   }
 }
 
-void Criteria::clear() {
-  aparts.clear();
-  sames.clear();
-  distincts.clear();
-  nears.clear();
+void Criteria::load(std::span<const Members> lists, OperandSource& source) {
+  for (NearTest& test : nears) {
+    const Near& near = *test.source;
+    test.from = position_of(test.reversed ? near.second : near.first, source);
+    test.to = position_of(test.reversed ? near.first : near.second, source);
+    const auto* field = std::get_if<FieldRef>(&near.radius);
+    test.radius = field ? source.operand(*field) : Operand{std::get_if<double>(&near.radius)};
+  }
+  for (SameTest& test : sames) {
+    test.from = source.operand(test.from_field);
+    test.to = source.operand(test.to_field);
+  }
+  askers = lists[asking];
+  members = lists[target];
+  same_members = false;
+  disjoint = true;
+  if (!is_distinct() && (askers.kind != entity_members || members.kind != entity_members)) return;
+  const Partners own(askers.keys, askers.count);
+  const Partners other(members.keys, members.count);
+  // Emscripten's memcmp takes a byte at a time, while this is vectorised.
+  std::uint32_t differences = own.size() ^ other.size();
+  for (std::size_t at = 0, end = differences == 0 ? own.size() : 0; at < end; ++at) {
+    differences |= own[at] ^ other[at];
+  }
+  same_members = differences == 0;
+  disjoint = !same_members;
+  if (same_members || other.empty()) return;
+  auto member = other.begin();
+  for (auto asker = std::ranges::lower_bound(own, *member); asker != own.end(); ++asker) {
+    while (member != other.end() && *member < *asker) ++member;
+    if (member == other.end()) break;
+    if (*member != *asker) continue;
+    if (std::exchange(disjoint, false)) selves.assign(own.size(), no_member);
+    selves[asker - own.begin()] = member - other.begin();
+  }
 }
 
-std::size_t Criteria::size() const {
-  return aparts.size() + sames.size() + distincts.size() + nears.size();
-}
-
-bool Criteria::passes(Choice choice) const {
-  for (const MemberMap& map : aparts) {
-    if (map.in(choice) == choice[map.to]) return false;
+bool Criteria::passes(std::uint32_t asker, std::uint32_t member) const {
+  if (self_of(asker) == member) return false;
+  if (is_unary) asker = member;
+  for (const SameTest& test : sames) {
+    if (test.from.of(asker) != test.to.of(member)) return false;
   }
-  for (const SameTest& same : sames) {
-    if (value_in(choice, same.first) != value_in(choice, same.second)) return false;
+  for (const NearTest& test : nears) {
+    const double reach = test.radius.of(test.radius.list == target ? member : asker);
+    const Point from = test.from.of(asker);
+    const Point to = test.to.of(member);
+    const double squared = squared_distance(from, to);
+    if (!(reach >= 0 && squared <= reach * reach)) return false;
+    if (squared == unbounded && !(is_finite(from) && is_finite(to))) return false;
   }
-  const auto passed = [choice](const auto& test) { return test.passes(choice); };
-  return std::ranges::all_of(distincts, passed) && std::ranges::all_of(nears, passed);
+  if (!is_distinct()) return true;
+  const std::uint32_t key = members.keys[member];
+  if (!(askers.keys[asker] < key ? only_earlier : only_later)) return true;
+  // Two entities in the wrong order are left out only if they also meet in the right one.
+  return members.kind == entity_members && !same_members &&
+         (self_of(asker) == no_member ||
+          !std::binary_search(askers.keys, askers.keys + askers.count, key));
 }
 
 }  // namespace precept

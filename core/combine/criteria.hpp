@@ -1,99 +1,78 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
+#include <span>
 #include <vector>
 
-#include "core/combine/lists.hpp"
 #include "core/combine/site.hpp"
 
 namespace precept {
 
-/// The present member of every list, by list. The resources form one more list, of one member,
-/// so that no operand here has `no_list`.
-using Choice = const std::uint32_t*;
-
-inline double value_in(Choice choice, const Operand& operand) {
-  return operand.of(choice[operand.list]);
-}
-
-/// Three coordinates in one list.
-struct Position {
-  std::array<Operand, 3> axes;
-
-  [[nodiscard]] std::uint32_t list() const { return axes[0].list; }
-
-  [[nodiscard]] Point of(std::uint32_t member) const {
-    return {axes[0].of(member), axes[1].of(member), axes[2].of(member)};
-  }
-
-  [[nodiscard]] Point in(Choice choice) const { return of(choice[list()]); }
-};
-
+/// A `near`, from an asker to a member of the list that it searches.
 struct NearTest {
-  /// The constraint that this is for.
   const Near* source = nullptr;
-  Position first;
-  Position second;
-  Operand radius;
-  /// If not null, the last of the second side that each member of the first side keeps.
-  const Closeness* cutoffs = nullptr;
-
-  [[nodiscard]] Closeness closeness(Choice choice) const {
-    return {squared_distance(first.in(choice), second.in(choice)), choice[second.list()]};
-  }
-
-  [[nodiscard]] bool passes(Choice choice) const;
+  /// Whether the asker is on its second side.
+  bool reversed = false;
+  Position from = {};
+  Position to = {};
+  Operand radius = {};
 };
 
 struct SameTest {
-  Operand first;
-  Operand second;
+  FieldRef from_field;
+  FieldRef to_field;
+  Operand from = {};
+  Operand to = {};
 };
 
-/// One list's entities as members of another.
-struct MemberMap {
-  std::uint32_t from = no_list;
-  std::uint32_t to = no_list;
-  /// By member of `from`: that entity's position in `to`, or `no_member`.
-  const std::uint32_t* members = nullptr;
-  /// Whether none is `no_member`, and whether all are.
-  bool complete = false;
-  bool disjoint = false;
-
-  [[nodiscard]] std::uint32_t in(Choice choice) const { return members[choice[from]]; }
-};
-
-struct DistinctTest {
-  std::uint32_t first = no_list;
-  std::uint32_t second = no_list;
-  const Members* first_members = nullptr;
-  const Members* second_members = nullptr;
-  /// For lists of entities.
-  MemberMap first_as_second;
-  MemberMap second_as_first;
-
-  [[nodiscard]] bool passes(Choice choice) const;
-
-  /// Whether all that `narrow` leaves pass.
-  [[nodiscard]] bool is_range() const {
-    return first_as_second.complete && second_as_first.complete;
-  }
-  /// Narrows `range` to the members of `target`, one of its two lists, that can pass.
-  void narrow(std::uint32_t target, Choice choice, MemberRange& range) const;
-};
-
-/// Tests that a choice of members must all pass.
+/// All the constraints between two lists, with one run's values, but for `nearest`. The members of
+/// one list are the **askers**, which search the other, the **target**.
 struct Criteria {
-  /// The two lists' members must be different entities.
-  std::vector<MemberMap> aparts;
-  std::vector<SameTest> sames;
-  std::vector<DistinctTest> distincts;
-  std::vector<NearTest> nears;
+  /// `reversed` says that its first side is in the target and its second is not.
+  void add(const Constraint& constraint, bool reversed);
+  /// Takes this run's members and values.
+  void load(std::span<const Members> lists, OperandSource& source);
 
-  void clear();
-  [[nodiscard]] std::size_t size() const;
-  [[nodiscard]] bool passes(Choice choice) const;
+  [[nodiscard]] bool passes(std::uint32_t asker, std::uint32_t member) const;
+  [[nodiscard]] bool is_distinct() const { return only_later || only_earlier; }
+  /// Whether one `near` or `same` at most decides, once `range` and `skipped` have been applied.
+  [[nodiscard]] bool is_one_test() const {
+    return nears.size() + sames.size() <= 1 && !is_unary && (same_members || !is_distinct());
+  }
+  /// The member that is the asker's own entity, or `no_member`.
+  [[nodiscard]] std::uint32_t self_of(std::uint32_t asker) const {
+    return same_members ? asker : disjoint ? no_member : selves[asker];
+  }
+  /// The members that `distinct` can let pass.
+  [[nodiscard]] MemberRange range(std::uint32_t asker) const {
+    const std::uint32_t first = same_members && only_later ? asker + 1 : 0;
+    return {first, std::max(first, same_members && only_earlier ? asker : members.count)};
+  }
+  /// The members that an asker leaves out, given the member that is the asker itself.
+  [[nodiscard]] MemberRange skipped(std::uint32_t self) const {
+    return {same_members && only_later ? 0 : self,
+            same_members && only_earlier ? members.count : self + 1};
+  }
+
+  /// Positions among the lists.
+  std::uint32_t asking = 0;
+  std::uint32_t target = 0;
+  /// Whether both sides are in the target. There is then one asker, which plays no part.
+  bool is_unary = false;
+  std::vector<NearTest> nears = {};
+  std::vector<SameTest> sames = {};
+  /// For `distinct`: whether the member must come after the asker, or before it.
+  bool only_later = false;
+  bool only_earlier = false;
+
+  /// The rest is for one run.
+  Members askers = {};
+  Members members = {};
+  /// Whether the two lists have all their members in common, and whether they have none.
+  bool same_members = false;
+  bool disjoint = true;
+  /// By asker, if they have only some.
+  std::vector<std::uint32_t> selves = {};
 };
 
 }  // namespace precept

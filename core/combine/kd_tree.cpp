@@ -1,11 +1,18 @@
 #include "core/combine/kd_tree.hpp"
 
 #include <bit>
+#include <utility>
 
 namespace precept {
 
-void KdTree::build(std::span<const Site> sites) {
-  sites_.assign(sites.begin(), sites.end());
+void KdTree::build(const Position& position, const Operand* radius, std::uint32_t count) {
+  sites_.clear();
+  sites_.reserve(count);
+  for (std::uint32_t member = 0; member < count; ++member) {
+    const double reach = radius != nullptr ? radius->of(member) : unbounded;
+    const Point at = position.of(member);
+    if (reach >= 0 && is_finite(at)) sites_.push_back({at, reach * reach, member});
+  }
   places_.clear();
   if (sites_.empty()) return;
   nodes_.resize(2 * std::bit_ceil((sites_.size() + leaf_size - 1) / leaf_size));
@@ -59,8 +66,7 @@ void KdTree::split(std::uint32_t index, std::span<Site> sites) {
   const std::size_t half = sites.size() / 2;
   std::nth_element(sites.begin(), sites.begin() + static_cast<std::ptrdiff_t>(half), sites.end(),
                    [widest](const Site& a, const Site& b) {
-                     return a.at[widest] < b.at[widest] ||
-                            (a.at[widest] == b.at[widest] && a.member < b.member);
+                     return std::pair(a.at[widest], a.member) < std::pair(b.at[widest], b.member);
                    });
   split((2 * index) + 1, sites.first(half));
   split((2 * index) + 2, sites.subspan(half));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -9,33 +10,57 @@
 
 namespace precept {
 
-/// Sites near a point, however they are spread. Each node halves its sites, and halves coincident
-/// ones by member, so that ties can be pruned as distances are.
+/// The best few of the members that it is given: the closest, or else the lowest.
+class Shortlist {
+ public:
+  void reset(std::uint32_t limit, bool by_distance) {
+    limit_ = limit;
+    by_distance_ = by_distance;
+    heap_.clear();
+  }
+  [[nodiscard]] bool wants(Closeness found) const {
+    return heap_.size() < limit_ || rank(found) < heap_.front();
+  }
+  [[nodiscard]] std::size_t size() const { return heap_.size(); }
+  void offer(Closeness found) {
+    if (!wants(found)) return;
+    heap_.push_back(rank(found));
+    std::push_heap(heap_.begin(), heap_.end());
+    if (heap_.size() <= limit_) return;
+    std::pop_heap(heap_.begin(), heap_.end());
+    heap_.pop_back();
+  }
+  /// In no order.
+  std::span<std::uint32_t> write(std::uint32_t* out) const {
+    return {out, std::ranges::transform(heap_, out, &Closeness::member).out};
+  }
+
+ private:
+  [[nodiscard]] Closeness rank(Closeness found) const {
+    return {by_distance_ ? found.squared_distance : 0, found.member};
+  }
+
+  std::uint32_t limit_ = 0;
+  bool by_distance_ = false;
+  /// The worst is on top.
+  std::vector<Closeness> heap_;
+};
+
+/// Finds the sites near a point, however they are spread. Each node halves its sites, and halves
+/// coincident ones by member, so that ties can be pruned as distances are.
 class KdTree {
  public:
-  struct Query {
-    Point at{};
-    /// A site is offered only if within both this and its own reach.
-    double squared_reach = unbounded;
-    MemberRange members;
-  };
-
-  void build(std::span<const Site> sites);
+  /// If `radius` is not null, a site is found only within its own.
+  void build(const Position& position, const Operand* radius, std::uint32_t count);
   /// Leaves out of later searches the site of this member, if there is one.
   void remove(std::uint32_t member);
 
-  /// Calls `taker.take(closeness)` for each site in reach that `taker.wants(closeness)`, roughly
-  /// nearest first. What is not wanted must imply that nothing farther is. Gives up, returning
-  /// false, once it has looked at more than `budget` nodes and sites.
-  template <class Taker>
-  bool search(const Query& query, Taker& taker, std::uint32_t budget, std::uint64_t& work) const {
-    if (sites_.empty()) return true;
-    Walk<Taker> walk{*this, query, taker, budget};
-    const bool finished =
-        walk.visit(0, walk.bound(0), 0, static_cast<std::uint32_t>(sites_.size()));
-    work += walk.looked_at;
-    return finished;
-  }
+  /// Gives `best` the sites of `members` that are within the asker's reach and for which
+  /// `passes(member)`. It gives up once it has looked at more than `budget` nodes and sites.
+  /// Returns how many it has looked at.
+  template <class Passes>
+  std::uint32_t search(const Site& asker, MemberRange members, const Passes& passes,
+                       Shortlist& best, std::uint32_t budget) const;
 
  private:
   static constexpr std::uint32_t leaf_size = 8;
@@ -49,56 +74,6 @@ class KdTree {
     std::uint32_t highest_member = 0;
   };
 
-  template <class Taker>
-  struct Walk {
-    const KdTree& tree;
-    const Query& query;
-    Taker& taker;
-    std::uint32_t budget;
-    std::uint32_t looked_at = 0;
-
-    /// No site of the node comes before this. Rounding never reverses an order, so that is exact.
-    [[nodiscard]] Closeness bound(std::uint32_t index) const {
-      const Node& node = tree.nodes_[index];
-      const auto closest = [&](std::uint32_t axis) {
-        return std::min(std::max(query.at[axis], node.low[axis]), node.high[axis]);
-      };
-      return {squared_distance(query.at, {closest(0), closest(1), closest(2)}),
-              std::max(node.lowest_member, query.members.first)};
-    }
-
-    [[nodiscard]] bool admits(const Closeness& closeness, double squared_reach) const {
-      return closeness.squared_distance <= std::min(squared_reach, query.squared_reach) &&
-             closeness.member < query.members.last && taker.wants(closeness);
-    }
-
-    bool visit(std::uint32_t index, const Closeness& best, std::uint32_t first,
-               std::uint32_t last) {
-      const Node& node = tree.nodes_[index];
-      if (!admits(best, node.squared_reach) || node.highest_member < best.member) return true;
-      if (++looked_at > budget) return false;
-
-      if (last - first <= leaf_size) {
-        looked_at += last - first;
-        for (const Site& site : std::span(tree.sites_).subspan(first, last - first)) {
-          const Closeness closeness{squared_distance(query.at, site.at), site.member};
-          if (admits(closeness, site.squared_reach) && site.member >= query.members.first) {
-            taker.take(closeness);
-          }
-        }
-        return true;
-      }
-
-      const std::uint32_t middle = first + ((last - first) / 2);
-      const std::uint32_t child = (2 * index) + 1;
-      const Closeness lower = bound(child);
-      const Closeness upper = bound(child + 1);
-      return upper < lower
-                 ? visit(child + 1, upper, middle, last) && visit(child, lower, first, middle)
-                 : visit(child, lower, first, middle) && visit(child + 1, upper, middle, last);
-    }
-  };
-
   void split(std::uint32_t index, std::span<Site> sites);
   void update_lowest(std::uint32_t index, std::span<const Site> sites, std::size_t changed);
 
@@ -107,5 +82,44 @@ class KdTree {
   /// By member, once one has been removed: its position in `sites_`, or `no_member`.
   std::vector<std::uint32_t> places_;
 };
+
+template <class Passes>
+std::uint32_t KdTree::search(const Site& asker, MemberRange members, const Passes& passes,
+                             Shortlist& best, std::uint32_t budget) const {
+  // No site of the node comes before this. Rounding never reverses an order, so that is exact.
+  const auto bound = [&](std::uint32_t index) {
+    const Node& node = nodes_[index];
+    return Closeness{squared_distance(asker.at, closest_in_box(asker.at, node.low, node.high)),
+                     std::max(node.lowest_member, members.first)};
+  };
+  const auto admits = [&](Closeness found, double squared_reach) {
+    return found.squared_distance <= std::min(squared_reach, asker.squared_reach) &&
+           found.member >= members.first && found.member < members.last && best.wants(found);
+  };
+  std::uint32_t looked_at = 0;
+  const auto visit = [&](const auto& again, std::uint32_t index, Closeness least,
+                         std::span<const Site> sites) -> void {
+    const Node& node = nodes_[index];
+    if (!admits(least, node.squared_reach) || node.highest_member < least.member) return;
+    if (++looked_at > budget) return;
+    if (sites.size() <= leaf_size) {
+      looked_at += sites.size();
+      for (const Site& site : sites) {
+        const Closeness found{squared_distance(asker.at, site.at), site.member};
+        if (admits(found, site.squared_reach) && passes(site.member)) best.offer(found);
+      }
+      return;
+    }
+    const std::uint32_t child = (2 * index) + 1;
+    const std::array bounds{bound(child), bound(child + 1)};
+    const std::array halves{sites.first(sites.size() / 2), sites.subspan(sites.size() / 2)};
+    const std::uint32_t nearer = bounds[1] < bounds[0] ? 1 : 0;
+    for (const std::uint32_t half : {nearer, 1 - nearer}) {
+      again(again, child + half, bounds[half], halves[half]);
+    }
+  };
+  if (!sites_.empty()) visit(visit, 0, bound(0), sites_);
+  return looked_at;
+}
 
 }  // namespace precept

@@ -1,36 +1,33 @@
-// The part of `Search` that finds the partners of every asker at once.
+// The part of `Search` that finds the partners of many askers at once.
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 
 #include "core/combine/search.hpp"
-#include "core/combine/vectors.hpp"
 
 namespace precept {
 namespace {
 
 /// Fewer askers do not repay being sorted by cell.
-constexpr std::uint32_t least_tabled_askers = 48;
+constexpr std::uint32_t least_scanned_askers = 48;
 /// Past this many for each asker and each member, pairs are found as they are needed.
-constexpr std::uint64_t most_tabled_pairs_per_member = 16;
+constexpr std::int64_t most_tabled_pairs_per_member = 16;
 constexpr std::uint64_t nanoseconds_per_asker = 40;
 constexpr std::uint32_t table_parts_per_thread = 4;
 constexpr std::uint32_t most_ranked_by_counting = 32;
 
-/// Copies different members to `out` in rising order. Both have room for a multiple of four.
-/// A member's place is the count of those below it, which takes no branch to find.
+/// Copies different members to `out` in rising order. A member's place is the count of those below
+/// it, which takes no branch to find.
 void copy_sorted(const std::uint32_t* members, std::uint32_t count, std::uint32_t* out) {
   const auto four_from = [&](std::uint32_t first) {
     const FourInts past_end = four_of(count - first) < FourInts{1, 2, 3, 4};
-    return load_vector<FourInts>(members + first) | (past_end & INT32_MAX);
+    return (load_vector<FourInts>(members + first) | past_end) & INT32_MAX;
   };
-  if (count <= 4) return store_vector(out, sorted_lanes(four_from(0) & INT32_MAX));
-  if (count > most_ranked_by_counting) {
-    std::sort(out, std::copy_n(members, count, out));
-    return;
-  }
+  if (count <= 4) return store_vector(out, sorted_lanes(four_from(0)));
+  if (count > most_ranked_by_counting) return std::sort(out, std::copy_n(members, count, out));
   for (std::uint32_t first = 0; first < count; first += 4) {
-    const FourInts four = four_from(first) & INT32_MAX;
+    const FourInts four = four_from(first);
     FourInts places{};
     for (std::uint32_t other = 0; other < count; ++other) places -= four_of(members[other]) < four;
     for (std::uint32_t lane = 0; lane < 4; ++lane) out[places[lane]] = four[lane];
@@ -39,117 +36,138 @@ void copy_sorted(const std::uint32_t* members, std::uint32_t count, std::uint32_
 
 }  // namespace
 
-bool Search::prepare_scan(const ScanRequest& wanted) {
-  ScanRequest request = wanted;
-  request.selves = goal.criteria.aparts.empty() ? nullptr : goal.criteria.aparts.data();
-  request.radius = radius_;
-  return scan_.prepare(grid_, position_, asker_, request);
+bool Search::prepare_scan(bool by_place) {
+  const std::uint32_t count = criteria_.askers.count;
+  if (!has_grid_ || has_tree_ || count < least_scanned_askers) return false;
+  labels_ = by_place ? criteria_.members.positions : grid_.members();
+  const auto are_one = [](const Operand& from, const Operand& to) {
+    return from.origin != nullptr && from.origin == to.origin;
+  };
+  const NearTest& test = near();
+  are_sites_ = criteria_.same_members && std::ranges::equal(test.from.axes, test.to.axes, are_one);
+  has_scan_ = are_sites_ ||
+              asker_grid_.build(test.from, count, {grid_.side()}, test.source->first.size() == 3);
+  if (are_sites_ || !has_scan_) return has_scan_;
+  own_labels_.assign(count, no_member);
+  if (criteria_.disjoint) return true;
+  label_of_member_.resize(criteria_.members.count);
+  for (std::uint32_t place = 0; place < criteria_.members.count; ++place) {
+    label_of_member_[grid_.members()[place]] = labels_[place];
+  }
+  for (std::uint32_t number = 0; number < count; ++number) {
+    const std::uint32_t self = criteria_.self_of(asker_grid_.members()[number]);
+    if (self != no_member) own_labels_[number] = label_of_member_[self];
+  }
+  return true;
 }
 
-const NeighbourScan* Search::scan_in_any_order(std::uint32_t askers) {
-  const bool suits = has_grid_ && !has_tree_ && grid_decides_ && goal.askers == askers &&
-                     goal.asker_count >= least_tabled_askers && grid_order_ == Order::cells &&
-                     wanted_order_ == Order::cells && goal.criteria.distincts.empty();
-  return suits && prepare_scan({.askers = goal.asker_count, .by_place = true}) ? &scan_ : nullptr;
+bool Search::scan_by_place() {
+  return is_grid_in_order_ && criteria_.is_one_test() && !criteria_.is_distinct() &&
+         prepare_scan(true);
 }
 
-void Search::tabulate(Executor& executor, bool parallel, std::size_t lists) {
-  const bool ranks = goal.ranking.has_value();
-  const bool in_order = wanted_order_ == Order::members || wanted_order_ == grid_order_ ||
-                        (ranks && goal.ordering->source == goal.ranking->source);
-  if (has_table_ || !has_grid_ || has_tree_ || !in_order || goal.askers != asker_.list() ||
-      goal.asker_count < least_tabled_askers ||
-      (ranks && (!grid_decides_ || !goal.criteria.distincts.empty()))) {
+std::uint32_t Search::scan(std::uint32_t first, std::span<Partners> found,
+                           std::vector<std::uint32_t>& buffer) const {
+  const std::size_t room = Grid::most_collected + grid_.site_count() + overrun;
+  if (buffer.size() < room) buffer.resize(room + (room / 4));
+  const Grid& askers = scanned();
+  const Operand radii = near().radius;
+  // Most askers find their nearest within the side of a cell.
+  const double farthest = nearest_ != 0 ? grid_.side() : unbounded;
+  const std::uint32_t* const own_labels = are_sites_ ? labels_ : own_labels_.data();
+  std::array<Grid::Query, Grid::most_queries> queries;
+  const std::uint32_t count = std::min<std::size_t>(found.size(), queries.size());
+  for (std::uint32_t number = first; number < first + count; ++number) {
+    const double radius = number < askers.site_count() ? radii.of(askers.members()[number]) : -1;
+    queries[number - first] = {askers.point(number), std::min(radius, farthest),
+                               criteria_.skipped(own_labels[number])};
+  }
+  return grid_.collect({queries.data(), count}, labels_, buffer.data(), found.data());
+}
+
+void Search::tabulate(Executor& executor, std::span<SearchScratch> scratches, bool parallel) {
+  const std::uint32_t askers = criteria_.askers.count;
+  if (candidates_decide_ && !criteria_.is_distinct()) {
+    table_.resize(askers);
+    const Operand keys = criteria_.sames.front().from;
+    std::uint32_t asker = 0;
+    for (Partners& entry : table_) entry = groups_.find(hash_with(0, keys.of(asker++)));
+    is_tabled_ = true;
     return;
   }
-  ScanRequest request{.askers = goal.asker_count, .by_place = ranks, .within_cell = ranks};
-  if (grid_decides_ && !goal.criteria.distincts.empty()) {
-    const bool is_second = goal.criteria.distincts.front().second == goal.target;
-    request.skipped = is_second ? Skipped::up_to_self : Skipped::from_self;
-  }
-  if (!prepare_scan(request)) return;
+  if (!prepare_scan(nearest_ != 0) && nearest_ == 0) return;
 
-  const std::uint32_t askers = goal.asker_count;
+  table_.resize(askers);
   const std::uint64_t nanoseconds = parallel ? askers * nanoseconds_per_asker : 0;
   const std::uint32_t threads = executor.threads_for(nanoseconds, askers);
-  const std::uint32_t parts =
-      threads == 1 ? 1 : std::min(threads * table_parts_per_thread, PairTable::max_parts);
-  const std::uint64_t limit = most_tabled_pairs_per_member * (std::uint64_t{askers} + goal.count);
-  table_.reset(askers, parts);
-  scratches_.resize(executor.threads());
-  std::atomic<std::uint64_t> pairs = 0;
+  const std::uint32_t parts = threads == 1 ? 1 : threads * table_parts_per_thread;
+  std::atomic<std::int64_t> room =
+      most_tabled_pairs_per_member * (askers + criteria_.members.count);
   executor.split(parts, nanoseconds, [&](std::uint32_t part, std::uint32_t thread) {
-    TableScratch& scratch = scratches_[thread];
-    scratch.choice.assign(lists, 0);
+    SearchScratch& own = scratches[thread];
     auto next = static_cast<std::uint32_t>(std::uint64_t{askers} * part / parts);
     const auto last = static_cast<std::uint32_t>(std::uint64_t{askers} * (part + 1) / parts);
-    while (next < last && pairs.load(std::memory_order_relaxed) <= limit) {
-      const std::uint32_t before = table_.size(part);
-      const std::uint32_t first = next;
-      const std::span<std::uint32_t> words = scan_.list(next, last, scratch.scan);
-      ranks ? add_nearest(part, first, words, scratch) : add_neighbours(part, words, scratch);
-      pairs.fetch_add(table_.size(part) - before, std::memory_order_relaxed);
+    for (; !has_scan_ && next < last; ++next)
+      table_[next] = own.kept.copy(find(next, own.buffer, own));
+    for (std::array<Partners, Grid::most_queries> found; next < last && room >= 0;) {
+      std::span batch(found.data(), std::min(Grid::most_queries, last - next));
+      batch = batch.first(scan(next, batch, own.scanned));
+      if (nearest_ == 0) room -= batch.back().data() + batch.back().size() - own.scanned.data();
+      nearest_ != 0 ? table_nearest(next, batch, own) : table_neighbours(next, batch, own);
+      next += batch.size();
     }
   });
-  has_table_ = pairs.load(std::memory_order_relaxed) <= limit;
-}
-
-void Search::add_neighbours(std::uint32_t part, std::span<std::uint32_t> words,
-                            TableScratch& scratch) {
-  std::uint32_t* out = table_.make_room(part, words.size());
-  for (std::uint32_t* next = words.data(); next != words.data() + words.size();) {
-    const std::uint32_t asker = next[0];
-    std::uint32_t* const found = next + 2;
-    std::uint32_t count = next[1];
-    next = found + count;
-    if (!grid_decides_) {
-      scratch.choice[goal.askers] = asker;
-      count = keep_passing(goal.criteria, scratch.choice.data(), {found, count});
-    }
-    if (wanted_order_ == Order::members) {
-      copy_sorted(found, count, out);
-    } else {
-      std::copy_n(found, count, out);
-    }
-    table_.add(part, asker, count);
-    out += count;
+  is_tabled_ = room >= 0;
+  if (!backwards_) return;
+  askers_by_member_.clear();
+  for (std::uint32_t asker = 0; asker < askers; ++asker) {
+    for (const std::uint32_t member : table_[asker]) askers_by_member_.add(member, asker);
+  }
+  table_.resize(criteria_.members.count);
+  askers_by_member_.seal(table_.size());
+  for (std::uint32_t member = 0; member < table_.size(); ++member) {
+    table_[member] = askers_by_member_[member];
   }
 }
 
-void Search::add_nearest(std::uint32_t part, std::uint32_t first,
-                         std::span<const std::uint32_t> words, TableScratch& scratch) {
-  const std::uint32_t nearest = goal.ranking->source->nearest;
-  const std::uint32_t* const members = grid_.members().data();
-  std::vector<Closeness>& ranked = scratch.search.nearest;
-  for (std::uint32_t number = first; !words.empty();
-       words = words.subspan(2 + words[1]), ++number) {
-    const std::uint32_t asker = scratch.choice[goal.askers] = words[0];
-    const std::span<const std::uint32_t> places = words.subspan(2, words[1]);
-    if (places.size() < nearest && reach_of(scratch.choice.data()) > grid_.side()) {
-      // The scan looked no farther than a cell's side.
-      const auto found = find(scratch.choice.data(), scratch.found, scratch.search);
-      std::ranges::copy(found, table_.make_room(part, found.size()));
-      table_.add(part, asker, static_cast<std::uint32_t>(found.size()));
-      continue;
-    }
-    const Point at = scan_.asker_point(number);
-    const auto closeness = [&](std::uint32_t place) {
-      return Closeness{squared_distance(at, grid_.point(place)), members[place]};
+void Search::table_neighbours(std::uint32_t first, std::span<Partners> batch,
+                              SearchScratch& scratch) {
+  const std::uint32_t* askers = scanned().members() + first;
+  const std::uint32_t* const start = batch.front().data();
+  std::uint32_t* const out =
+      scratch.kept.allocate(batch.back().data() + batch.back().size() - start);
+  const auto [by_member, is_one_test] = std::pair(!has_own_order(), criteria_.is_one_test());
+  for (const Partners found : batch) {
+    std::span kept(out + (found.data() - start), found.size());
+    if (by_member) copy_sorted(found.data(), found.size(), kept.data());
+    if (!by_member) std::ranges::copy(found, kept.begin());
+    if (!is_one_test) kept = keep_passing(*askers, kept, kept.data());
+    if (!by_member && !is_grid_in_order_) sort(*askers, kept, scratch);
+    table_[*askers++] = kept;
+  }
+}
+
+void Search::table_nearest(std::uint32_t first, std::span<Partners> batch, SearchScratch& scratch) {
+  std::uint32_t* const only = scratch.kept.allocate(nearest_ == 1 ? batch.size() : 0);
+  for (std::uint32_t index = 0; index < batch.size(); ++index) {
+    const std::uint32_t asker = scanned().members()[first + index];
+    const auto closeness = [&, at = scanned().point(first + index)](std::uint32_t place) {
+      return Closeness{squared_distance(at, grid_.point(place)), grid_.members()[place]};
     };
-    const std::uint32_t count = std::min(nearest, words[1]);
-    std::uint32_t* const out = table_.make_room(part, count);
-    if (nearest == 1) {
+    if (batch[index].size() < nearest_ && reach_of(asker) > grid_.side()) {
+      table_[asker] = scratch.kept.copy(find(asker, scratch.buffer, scratch));
+    } else if (nearest_ == 1) {
       Closeness best;
-      for (const std::uint32_t place : places) best.lower_to(closeness(place));
-      *out = best.member;
+      for (const std::uint32_t place : batch[index]) best.lower_to(closeness(place));
+      only[index] = best.member;
+      table_[asker] = {only + index, batch[index].empty() ? 0U : 1U};
     } else {
-      ranked.resize(places.size());
-      std::ranges::transform(places, ranked.begin(), closeness);
-      std::sort(ranked.begin(), ranked.end());
-      std::ranges::transform(std::span(ranked).first(count), out, &Closeness::member);
-      if (wanted_order_ == Order::members) std::sort(out, out + count);
+      scratch.best.reset(nearest_, true);
+      for (const std::uint32_t place : batch[index]) scratch.best.offer(closeness(place));
+      const auto kept = scratch.best.write(scratch.kept.allocate(scratch.best.size()));
+      sort(asker, kept, scratch);
+      table_[asker] = kept;
     }
-    table_.add(part, asker, count);
   }
 }
 

@@ -13,6 +13,14 @@ namespace precept {
 
 inline constexpr double unbounded = std::numeric_limits<double>::infinity();
 
+/// The side of the cells by which a list narrowed with a constant `radius` is ordered.
+inline double cell_side(double radius) { return std::max(radius, 0x1p-100); }
+
+/// No pair within `radius` is farther apart along an axis, whatever the distance test rounds away.
+inline double axis_margin(double radius) {
+  return radius * radius < unbounded ? cell_side(radius) * (1 + 0x1p-40) : unbounded;
+}
+
 /// x, y and z. In two dimensions z is 0, which alters no distance.
 using Point = std::array<double, 3>;
 
@@ -25,6 +33,27 @@ inline double squared_distance(const Point& first, const Point& second) {
   const double dy = second[1] - first[1];
   const double dz = second[2] - first[2];
   return (dx * dx) + (dy * dy) + (dz * dz);
+}
+
+inline Point closest_in_box(const Point& point, const Point& low, const Point& high) {
+  const auto on = [&](int axis) { return std::min(std::max(point[axis], low[axis]), high[axis]); };
+  return {on(0), on(1), on(2)};
+}
+
+/// Three coordinates in one list.
+struct Position {
+  std::array<Operand, 3> axes;
+
+  [[nodiscard]] Point of(std::uint32_t member) const {
+    return {axes[0].of(member), axes[1].of(member), axes[2].of(member)};
+  }
+};
+
+/// Of two or three fields.
+inline Position position_of(std::span<const FieldRef> fields, OperandSource& source) {
+  static constexpr double flat = 0;
+  return {{source.operand(fields[0]), source.operand(fields[1]),
+           fields.size() == 3 ? source.operand(fields[2]) : Operand{&flat, 0, no_list, &flat}}};
 }
 
 /// A member at a finite position.
@@ -57,8 +86,8 @@ struct Closeness {
 
 /// The members from `first` up to but not including `last`.
 struct MemberRange {
-  std::uint32_t first = 0;
-  std::uint32_t last = no_member;
+  std::uint32_t first;
+  std::uint32_t last;
 };
 
 }  // namespace precept

@@ -5,7 +5,6 @@
 #include <cmath>
 #include <utility>
 
-#include "core/combine/grid.hpp"
 #include "core/combine/vectors.hpp"
 #include "core/store/unaligned.hpp"
 #include "core/store/values.hpp"
@@ -24,13 +23,6 @@ constexpr std::uint32_t updates_between_fits = 256;
 constexpr double most_cells_from_origin = 0x1p21;
 
 }  // namespace
-
-SpatialIndex::SpatialIndex(const Component& component, std::vector<std::uint32_t> fields)
-    : component_(component), fields_(std::move(fields)) {
-  for (const std::uint32_t field : fields_) {
-    layouts_.push_back(component.definition.layout.fields[field]);
-  }
-}
 
 std::uint32_t SpatialIndex::difference(std::span<const BlockLanes> members,
                                        std::uint32_t count) const {
@@ -136,17 +128,16 @@ void SpatialIndex::find_cells(std::uint32_t number, LaneMask lanes) {
   LaneMask same = 0;
 #pragma GCC unroll 1
   for (std::uint32_t lane = 0; lane < lanes_per_block; lane += 16) {
-    std::array<FourInts, 4> equal;
-    for (std::uint32_t four = 0; four < 4; ++four) {
-      const std::uint32_t at = lane + (4 * four);
+    const auto find = [&](std::uint32_t at) {
       const auto along = [&](const float* values) {
         return reinterpret_cast<FourInts>(load_vector<FourFloats>(values + at) + rounder) & wrap;
       };
       const FourInts found = along(floats[0]) | (along(floats[1]) << side_bits);
       store_vector(&cells[at], found);
-      equal[four] = found == load_vector<FourInts>(known + at);
-    }
-    same |= LaneMask{lanes_set(equal)} << lane;
+      return found == load_vector<FourInts>(known + at);
+    };
+    same |= LaneMask{lanes_set(find(lane), find(lane + 4), find(lane + 8), find(lane + 12))}
+            << lane;
   }
   for_each_bit(lanes & ~(same & indexed.lanes), [&](std::uint32_t lane) {
     if ((indexed.lanes & bit(lane)) != 0) return moves_.push_back({cells[lane], first + lane});
@@ -254,12 +245,8 @@ bool SpatialIndex::search_box(const Point& low, const Point& high, std::int64_t 
                               std::vector<Slot>& out) {
   candidate_count_ = 0;
   if (!add_heads(low, high, 0, budget) || !add_tails(budget)) return false;
-  out.resize(out.size() + candidate_count_);
-  std::ranges::transform(
-      std::span(candidates_).first(candidate_count_), std::span(out).last(candidate_count_).begin(),
-      [&](const Candidate& found) {
-        return slot_at(blocks_[found.entry / lanes_per_block].block, found.entry % lanes_per_block);
-      });
+  for (std::size_t at = 0; at < candidate_count_; ++at)
+    out.push_back(slot_of(candidates_[at].entry));
   return true;
 }
 
@@ -277,7 +264,7 @@ bool SpatialIndex::search(std::vector<Site>& askers, std::uint32_t nearest, std:
         return false;
     }
     if (!add_tails(budget)) return false;
-    tallies_.assign(askers.size(), {});
+    tallies_.assign(askers.size(), {0, unbounded});
     const std::span candidates = std::span(candidates_).first(candidate_count_);
     std::size_t hits = 0;
     for (const Candidate candidate : candidates) {
@@ -290,21 +277,21 @@ bool SpatialIndex::search(std::vector<Site>& askers, std::uint32_t nearest, std:
       candidates[hits] = {candidate.entry, candidate.asker, distance};
       hits += static_cast<std::size_t>(distance <= squared) &
               static_cast<std::size_t>(distance <= asker.squared_reach) &
-              static_cast<std::size_t>(slot_at(indexed.block, lane) != asker.member);
+              static_cast<std::size_t>(slot_of(candidate.entry) != asker.member);
     }
     for (const Candidate& hit : candidates.first(nearest == 0 ? 0 : hits)) {
-      Tally& tally = tallies_[hit.asker];
-      tally = {tally.count + 1, std::min(tally.least, hit.squared_distance)};
+      const auto [count, least] = tallies_[hit.asker];
+      tallies_[hit.asker] = {count + 1, std::min(least, hit.squared_distance)};
     }
     for (const Candidate& hit : candidates.first(hits)) {
-      const bool is_wanted = nearest != 1 || hit.squared_distance == tallies_[hit.asker].least;
+      const bool is_wanted = nearest != 1 || hit.squared_distance == tallies_[hit.asker].second;
       found[blocks_[hit.entry / lanes_per_block].position] |= LaneMask{is_wanted}
                                                               << (hit.entry % lanes_per_block);
     }
     // Those that have too few look farther.
     std::size_t left = 0;
     for (std::size_t asker = 0; asker < askers.size(); ++asker) {
-      if (tallies_[asker].count < nearest && squared < askers[asker].squared_reach)
+      if (tallies_[asker].first < nearest && squared < askers[asker].squared_reach)
         askers[left++] = askers[asker];
     }
     askers.resize(left);

@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "core/changes/lane_set.hpp"
-#include "core/combine/buckets.hpp"
 #include "core/combine/site.hpp"
 #include "core/store/slot_table.hpp"
 #include "core/store/store.hpp"
@@ -21,10 +20,15 @@ namespace precept {
 class SpatialIndex {
  public:
   /// `fields` are the component's two or three coordinates.
-  SpatialIndex(const Component& component, std::vector<std::uint32_t> fields);
+  SpatialIndex(const Component& component, const std::vector<std::uint32_t>& fields)
+      : component_(component) {
+    for (const auto field : fields) layouts_.push_back(component.definition.layout.fields[field]);
+  }
 
   [[nodiscard]] bool has_coordinates_of(const SpatialIndex& other) const {
-    return &component_ == &other.component_ && fields_ == other.fields_;
+    return &component_ == &other.component_ &&
+           std::ranges::equal(layouts_, other.layouts_, {}, &FieldLayout::offset,
+                              &FieldLayout::offset);
   }
   [[nodiscard]] std::uint32_t count() const { return count_; }
   /// How many entities would come or go in an `update` to these `count` members.
@@ -79,12 +83,6 @@ class SpatialIndex {
     double squared_distance = 0;
   };
 
-  /// What one asker has found so far.
-  struct Tally {
-    std::uint32_t count = 0;
-    double least = unbounded;
-  };
-
   /// Chooses the axes and the cells from a sample, and starts afresh unless those in use are close.
   void fit(std::span<const BlockLanes> members, std::uint32_t count);
   std::uint32_t number_of(Block block);
@@ -92,6 +90,9 @@ class SpatialIndex {
   void find_cells(std::uint32_t number, LaneMask lanes);
   void link(std::uint32_t entry);
   void unlink(std::uint32_t entry);
+  [[nodiscard]] Slot slot_of(std::uint32_t entry) const {
+    return slot_at(blocks_[entry / lanes_per_block].block, entry % lanes_per_block);
+  }
   [[nodiscard]] double coordinate(const std::byte* row, std::size_t axis, std::uint32_t lane) const;
   /// These add to `candidates_`, and return false as `search` does. The first adds the head of each
   /// cell that the box touches, and the second all that follow those.
@@ -101,7 +102,6 @@ class SpatialIndex {
   [[nodiscard]] bool make_room(std::size_t more, std::int64_t& budget);
 
   const Component& component_;
-  std::vector<std::uint32_t> fields_;
   /// By axis.
   std::vector<FieldLayout> layouts_;
 
@@ -127,11 +127,13 @@ class SpatialIndex {
   /// What the epoch and `Component::updating_runs` were at the last update.
   std::array<std::uint64_t, 2> read_at_{};
 
-  /// An update or a search first lists its work, so that the cache misses overlap.
-  std::vector<Buckets::Entry> moves_;
+  /// An update first lists its moves, as cell and entry, and a search its candidates, so that the
+  /// cache misses overlap.
+  std::vector<std::array<std::uint32_t, 2>> moves_;
   std::vector<Candidate> candidates_;
   std::size_t candidate_count_ = 0;
-  std::vector<Tally> tallies_;
+  /// By asker: how many it has found, and the squared distance of the closest.
+  std::vector<std::pair<std::uint32_t, double>> tallies_;
 };
 
 }  // namespace precept

@@ -48,9 +48,9 @@ inline TwoDoubles higher_of(TwoDoubles first, TwoDoubles second) {
 }
 
 /// The nearest whole numbers, wrapped to 32 bits. Each must be less than 2^51 from 0.
-inline std::array<std::uint32_t, 2> whole_numbers(TwoDoubles values) {
-  const auto words = reinterpret_cast<FourWords>(values + whole_rounder);
-  return {words[0], words[2]};
+inline FourWords whole_numbers(TwoDoubles first, TwoDoubles second) {
+  return __builtin_shufflevector(reinterpret_cast<FourWords>(first + whole_rounder),
+                                 reinterpret_cast<FourWords>(second + whole_rounder), 0, 2, 4, 6);
 }
 
 inline FourInts four_of(std::uint32_t value) {
@@ -58,21 +58,18 @@ inline FourInts four_of(std::uint32_t value) {
 }
 
 /// Each lane holds two 16-bit numbers. This is the sum of the squares of their wrapped differences.
-inline FourInts squared_differences(FourInts first, FourInts second) {
+inline FourWords squared_differences(const std::uint32_t* four, std::uint32_t one) {
+  const auto [first, second] = std::array{load_vector<FourInts>(four), four_of(one)};
 #ifdef __wasm_simd128__
   const v128_t differences = wasm_i16x8_sub(first, second);
-  return wasm_i32x4_dot_i16x8(differences, differences);
+  return reinterpret_cast<FourWords>(wasm_i32x4_dot_i16x8(differences, differences));
 #else
-  FourInts sums{};
-  for (int lane = 0; lane < 4; ++lane) {
-    for (const int shift : {0, 16}) {
-      const auto difference =
-          static_cast<std::int16_t>(static_cast<std::uint16_t>(first[lane] >> shift) -
-                                    static_cast<std::uint16_t>(second[lane] >> shift));
-      sums[lane] += difference * difference;
-    }
-  }
-  return sums;
+  const auto square = [&](int shift) {
+    const auto whole = ((first >> shift) & 0xffff) - ((second >> shift) & 0xffff);
+    const FourInts wrapped = ((whole + 0x8000) & 0xffff) - 0x8000;
+    return reinterpret_cast<FourWords>(wrapped * wrapped);
+  };
+  return square(0) + square(16);
 #endif
 }
 
@@ -86,13 +83,12 @@ inline std::uint32_t lanes_set(FourInts mask) {
 }
 
 /// The same for four masks in a row.
-inline std::uint32_t lanes_set(const std::array<FourInts, 4>& masks) {
+inline std::uint32_t lanes_set(FourInts a, FourInts b, FourInts c, FourInts d) {
 #ifdef __wasm_simd128__
-  return wasm_i8x16_bitmask(wasm_i8x16_narrow_i16x8(wasm_i16x8_narrow_i32x4(masks[0], masks[1]),
-                                                    wasm_i16x8_narrow_i32x4(masks[2], masks[3])));
+  return wasm_i8x16_bitmask(
+      wasm_i8x16_narrow_i16x8(wasm_i16x8_narrow_i32x4(a, b), wasm_i16x8_narrow_i32x4(c, d)));
 #else
-  return lanes_set(masks[0]) | (lanes_set(masks[1]) << 4U) | (lanes_set(masks[2]) << 8U) |
-         (lanes_set(masks[3]) << 12U);
+  return lanes_set(a) | (lanes_set(b) << 4U) | (lanes_set(c) << 8U) | (lanes_set(d) << 12U);
 #endif
 }
 
@@ -109,34 +105,6 @@ inline FourInts sorted_lanes(FourInts values) {
   return __builtin_shufflevector(ends[0], ends[1], 0, 1, 6, 7);
 }
 
-/// The numbers from `first` up to but not including `last`, which may wrap round to 0.
-class LabelRange {
- public:
-  LabelRange(std::uint32_t first, std::uint32_t last)
-      : bias_(four_of(sign - first)), limit_(four_of(sign + last - first)) {}
-
-  /// The bias lets a signed comparison stand for an unsigned one.
-  [[nodiscard]] FourInts has(FourInts labels) const {
-    return reinterpret_cast<FourInts>(reinterpret_cast<FourWords>(labels) +
-                                      reinterpret_cast<FourWords>(bias_)) < limit_;
-  }
-
- private:
-  static constexpr std::uint32_t sign = 1U << 31U;
-
-  FourInts bias_;
-  FourInts limit_;
-};
-
-inline bool any_of(FourInts mask) {
-#ifdef __wasm_simd128__
-  return wasm_v128_any_true(mask);
-#else
-  return (mask[0] | mask[1] | mask[2] | mask[3]) != 0;
-#endif
-}
-
-#ifdef __wasm_simd128__
 /// For each set of lanes, the bytes of the other lanes, lowest first.
 inline constexpr auto kept_bytes = [] {
   std::array<std::array<std::uint8_t, 16>, 16> table{};
@@ -148,22 +116,16 @@ inline constexpr auto kept_bytes = [] {
   }
   return table;
 }();
-#endif
 
-/// Writes four values, of which the first are those whose `drop` is not negative, and steps past
-/// these.
-inline std::uint32_t* append_unless(std::uint32_t* out, FourInts values, FourInts drop) {
+/// Writes four values, of which the first are those with no bit in `dropped`, and steps past these.
+inline std::uint32_t* append_unless(std::uint32_t* out, FourWords values, std::uint32_t dropped) {
 #ifdef __wasm_simd128__
-  const std::uint32_t lanes = wasm_i32x4_bitmask(drop);
-  wasm_v128_store(out, wasm_i8x16_swizzle(values, wasm_v128_load(kept_bytes[lanes].data())));
-  return out + 4 - std::popcount(lanes);
+  const v128_t order = wasm_v128_load(kept_bytes[dropped].data());
+  wasm_v128_store(out, wasm_i8x16_swizzle(reinterpret_cast<v128_t>(values), order));
 #else
-  for (int lane = 0; lane < 4; ++lane) {
-    *out = static_cast<std::uint32_t>(values[lane]);
-    out += drop[lane] < 0 ? 0 : 1;
-  }
-  return out;
+  for (int lane = 0; lane < 4; ++lane) out[lane] = values[kept_bytes[dropped][4 * lane] / 4];
 #endif
+  return out + 4 - std::popcount(dropped);
 }
 
 }  // namespace precept

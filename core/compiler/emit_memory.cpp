@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-#include "core/visit/lookup.hpp"
+#include "core/kernel/lookup.hpp"
 
 namespace precept::compiler {
 namespace {

@@ -4,7 +4,8 @@
 #include <array>
 #include <utility>
 
-#include "core/combine/grid.hpp"
+#include "core/combine/site.hpp"
+#include "core/combine/vectors.hpp"
 #include "core/error.hpp"
 #include "core/store/unaligned.hpp"
 #include "core/store/values.hpp"

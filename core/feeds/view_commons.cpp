@@ -9,7 +9,7 @@ RegionIndex::RegionIndex(ChangeLog& log, Component& component, std::vector<std::
       fields_(fields),
       fingerprint_(component.definition.fingerprint),
       reader_(log, component.set),
-      index_(component, std::move(fields)) {}
+      index_(component, fields) {}
 
 bool RegionIndex::is_over(const Component& component, std::span<const std::uint32_t> fields) const {
   return &component == &component_ && component.definition.fingerprint == fingerprint_ &&

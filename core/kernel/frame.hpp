@@ -63,7 +63,7 @@ enum class Holding : std::uint8_t {
   /// address of an `entity` term is that of the slot's generation. That of a `follow` tells only
   /// whether there is a target; if not, the terms in it are absent and take no commands.
   column,
-  /// It is a `lookup` or is in one, and is found by an id: see core/visit/lookup.hpp.
+  /// It is a `lookup` or is in one, and is found by an id: see core/kernel/lookup.hpp.
   lookup,
   /// Its binding is a `ListView`, shared by a list term and all of the terms in it.
   list,

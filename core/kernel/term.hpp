@@ -19,6 +19,10 @@ enum class Access : std::uint8_t {
 #undef ENUMERATOR
 };
 
+constexpr bool only_filters(Access access) {
+  return access == Access::has || access == Access::without || access == Access::any;
+}
+
 /// Narrows a term to what has happened to it since the rule last ran.
 enum class Since : std::uint8_t {
 #define ENUMERATOR(name, js_name) name,
@@ -32,6 +36,8 @@ inline constexpr std::uint32_t no_term = ~0U;
 struct FieldRef {
   std::uint32_t term = no_term;
   std::uint32_t field = 0;
+
+  bool operator==(const FieldRef&) const = default;
 };
 
 /// One key of a rule's query. Terms are numbered depth first, in the query's order. Those about an

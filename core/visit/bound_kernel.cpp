@@ -5,36 +5,32 @@
 
 namespace precept {
 
-// The padding keeps the next allocation, perhaps another thread's, off the lines written here.
-[[gnu::cold]] BoundFrame::BoundFrame(Store& store, const QueryPlan& plan,
-                                     const FrameLayout& frame_layout,
-                                     const std::uint8_t* tracked_terms)
-    : own_bindings(frame_layout.terms.size() + (cache_line_bytes / sizeof(void*))) {
-  for (std::size_t term = 0; term < frame_layout.terms.size(); ++term) {
-    const TermShape& shape = frame_layout.terms[term];
-    const std::vector<std::uint32_t>& ids = plan.terms[term].definitions;
-    if (shape.holding == Holding::cell) own_bindings[term] = &store.resource(ids.front()).cell;
+[[gnu::cold]] BoundFrame BoundKernel::make_frame(const FrameLayout& layout) const {
+  Store& store = context_.state.store;
+  BoundFrame frame;
+  std::vector<void*>& bindings = frame.own_bindings;
+  // The padding keeps the next allocation, perhaps another thread's, off the lines written here.
+  bindings.resize(layout.terms.size() + (cache_line_bytes / sizeof(void*)));
+  for (std::size_t term = 0; term < layout.terms.size(); ++term) {
+    const TermShape& shape = layout.terms[term];
+    const std::vector<std::uint32_t>& ids = plan_.terms[term].definitions;
+    if (shape.holding == Holding::cell) bindings[term] = &store.resource(ids.front()).cell;
     if (shape.holding == Holding::column && shape.subject == Subject::component) {
-      own_bindings[term] = &store.component(ids.front()).set;
+      bindings[term] = &store.component(ids.front()).set;
     }
-    if (shape.holding == Holding::lookup) {
-      lookups.push_back(std::make_unique<LookupBinding>(store, plan, term));
-      own_bindings[term] = lookups.back().get();
-    }
+    if (shape.holding != Holding::lookup) continue;
+    const std::size_t own = shape.subject == Subject::lookup ? term : shape.parent;
+    const Filter& wanted = std::ranges::find(plan_.lookups, own, &TermGroup::term)->filter;
+    frame.lookups.push_back(std::make_unique<LookupBinding>(store, wanted, plan_.terms[term]));
+    bindings[term] = frame.lookups.back().get();
   }
-  layout = &frame_layout;
-  kind = frame_layout.kind;
-  phase = frame_layout.only_tests ? Phase::condition : Phase::whole;
-  bindings = own_bindings.data();
-  tracked = tracked_terms;
-}
-
-void BoundFrame::bind_list(const QueryPlan& plan, std::uint32_t list, ListView& view) {
-  for (std::size_t term = 0; term < layout->terms.size(); ++term) {
-    if (plan.list_of[term] == list && is_snapshot(layout->terms[term].holding)) {
-      own_bindings[term] = &view;
-    }
-  }
+  frame.layout = &layout;
+  frame.kind = layout.kind;
+  frame.phase = layout.only_tests ? Phase::condition : Phase::whole;
+  frame.bindings = bindings.data();
+  frame.tracked = tracked_.data();
+  frame.handles = &context_.state.handles;
+  return frame;
 }
 
 void BoundFrame::hold_tuples(Word* first_tile, std::uint32_t count) {
@@ -57,23 +53,18 @@ void BoundFrame::hold_tuples(Word* first_tile, std::uint32_t count) {
       tracked_(plan.terms.size()) {
   if (!kernel_) plan.refuse("has no kernel");
   Store& store = context.state.store;
-  frames_.reserve(context.executor.threads());
-  for (std::uint32_t thread = 0; thread < context.executor.threads(); ++thread) {
-    frames_.push_back(make_frame(layout_));
-  }
+  while (frames_.size() < context.executor.threads()) frames_.push_back(make_frame(layout_));
   for (std::uint32_t term = 0; term < plan.terms.size(); ++term) {
-    const Term& described = plan.terms[term];
+    if (plan.terms[term].definitions.empty()) continue;
+    const std::uint32_t id = plan.terms[term].definitions.front();
+    const bool is_resource = plan.terms[term].subject == Subject::resource;
     if (layout_.terms[term].holding == Holding::page) {
-      page_terms_.push_back({term, &store.component(described.definitions.front()).set});
+      page_terms_.emplace_back(term, &store.component(id).set);
     }
-    if (uses.empty() || described.definitions.empty()) continue;
-    if (!uses[term].updates && !uses[term].restructures) continue;
-    UpdatedTerm& updated = updated_terms_.emplace_back(UpdatedTerm{term, uses[term].redirects});
-    if (described.subject == Subject::resource) {
-      updated.resource = &store.resource(described.definitions.front());
-    } else {
-      updated.component = &store.component(described.definitions.front());
-    }
+    if (uses.empty() || (!uses[term].updates && !uses[term].restructures)) continue;
+    updated_terms_.push_back({term, uses[term].redirects,
+                              is_resource ? nullptr : &store.component(id),
+                              is_resource ? &store.resource(id) : nullptr});
   }
   traits_ = kernel_->prepare(layout_, scattered_ ? &*scattered_ : nullptr);
   if (!traits_.takes_scattered) scattered_.reset();
@@ -94,16 +85,25 @@ void BoundKernel::find_tracked() noexcept {
 
 void BoundKernel::turn_to(BoundFrame& frame, std::uint32_t thread, PageIndex page,
                           MatchedBlocks blocks, Phase phase) {
-  for (const PageTerm& term : page_terms_) {
-    Page* found = term.set->page(page);
-    frame.own_bindings[term.term] =
-        found != nullptr ? found : &context_.executor.empty_page(thread);
+  for (const auto& [term, set] : page_terms_) {
+    Page* const found = set->page(page);
+    frame.own_bindings[term] = found != nullptr ? found : &context_.executor.empty_page(thread);
   }
   frame.blocks = blocks.any;
   frame.full_blocks = blocks.full;
   frame.generations = context_.state.store.entities().generations(block_at(page, 0));
   frame.first_slot = page * slots_per_page;
+  frame.layout = &layout_;
+  frame.kind = FrameKind::page;
   frame.phase = phase;
+}
+
+void BoundKernel::turn_to_tuples(BoundFrame& frame, Phase phase) const {
+  for (const auto& [term, set] : page_terms_) frame.own_bindings[term] = set;
+  frame.layout = &tuple_layout();
+  frame.kind = FrameKind::tuples;
+  frame.phase = phase;
+  frame.full_blocks = 0;
 }
 
 LaneMask BoundKernel::test_tuples(Word* tile, std::uint32_t count) {
@@ -112,29 +112,33 @@ LaneMask BoundKernel::test_tuples(Word* tile, std::uint32_t count) {
   return call(frame, 0) ? frame.matches[0] & bits_through(count - 1) : 0;
 }
 
-bool BoundKernel::sift(std::uint32_t thread, PageIndex page, MatchedBlocks blocks) {
-  turn_to(frames_[thread], thread, page, blocks, Phase::condition);
-  return call(frames_[thread], thread);
+bool BoundKernel::call(Frame& frame, std::uint32_t thread) try {
+  frame.tracks = tracks_;
+  frame.random_key = random_key_;
+  frame.lists = frame.handles->directory();
+  frame.lists_made = 0;
+  const KernelStatus status = kernel_->run(frame, thread);
+  if (frame.lists_made != 0) lists_made_.fetch_add(frame.lists_made, std::memory_order_relaxed);
+  if (check_status(status) == kernel_done) return true;
+  is_idle_.store(true, std::memory_order_relaxed);
+  return false;
+} catch (...) {
+  if (frame.phase != Phase::condition) mark_all(frame);
+  throw;
 }
 
-bool BoundKernel::call_marking_failure(Frame& frame, std::uint32_t thread) {
-  try {
-    return call(frame, thread);
-  } catch (...) {
-    for (const auto [term, redirects, component, resource] : updated_terms_) {
-      if (tracked_[term] == 0 || plan_.is_in_lookup(term)) continue;
-      if (resource != nullptr) resource->cell.touched = 1;
-      for_each_bit(component != nullptr ? frame.blocks : 0, [&](std::uint32_t block) {
-        for_each_bit(frame.matches[block], [&](std::uint32_t lane) {
-          const Slot slot = frame.slot(term, slot_at(block, lane));
-          if (!component->set.contains(slot)) return;
-          const bool is_own = frame.layout->terms[term].holding == Holding::page;
-          is_own || frame.concurrent ? component->set.touch_shared(only(slot))
-                                     : component->set.touch(only(slot));
-        });
+[[gnu::cold]] void BoundKernel::mark_all(const Frame& frame) const {
+  for (const auto [term, redirects, component, resource] : updated_terms_) {
+    if (tracked_[term] == 0 || plan_.is_in_lookup(term)) continue;
+    if (resource != nullptr) resource->cell.touched = 1;
+    const bool is_shared = frame.layout->terms[term].holding == Holding::page || frame.concurrent;
+    for_each_bit(component != nullptr ? frame.blocks : 0, [&](std::uint32_t block) {
+      for_each_bit(frame.matches[block], [&](std::uint32_t lane) {
+        const Slot slot = frame.slot(term, slot_at(block, lane));
+        if (!component->set.contains(slot)) return;
+        is_shared ? component->set.touch_shared(only(slot)) : component->set.touch(only(slot));
       });
-    }
-    throw;
+    });
   }
 }
 

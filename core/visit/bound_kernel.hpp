@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <atomic>
 #include <cstdint>
 #include <memory>
@@ -9,9 +8,8 @@
 #include <vector>
 
 #include "core/kernel/kernel.hpp"
+#include "core/kernel/lookup.hpp"
 #include "core/kernel/rule_failure.hpp"
-#include "core/query/join.hpp"
-#include "core/visit/lookup.hpp"
 #include "core/visit/query_plan.hpp"
 #include "core/visit/run_context.hpp"
 
@@ -21,12 +19,6 @@ using RandomKey = std::array<std::uint32_t, 2>;
 
 /// A frame that owns its bindings. Those that never change are made at once, apart from lists.
 struct alignas(cache_line_bytes) BoundFrame : Frame {
-  BoundFrame(Store& store, const QueryPlan& plan, const FrameLayout& frame_layout,
-             const std::uint8_t* tracked_terms);
-  BoundFrame(const BoundFrame&) = delete;
-  BoundFrame(BoundFrame&&) = default;
-
-  void bind_list(const QueryPlan& plan, std::uint32_t list, ListView& view);
   /// Makes the first `count` places, of which there is at least one, the matches.
   void hold_tuples(Word* first_tile, std::uint32_t count);
 
@@ -52,61 +44,44 @@ class BoundKernel {
     return scattered_ ? *scattered_ : layout_;
   }
   [[nodiscard]] BoundFrame& frame(std::uint32_t thread) { return frames_[thread]; }
-  [[nodiscard]] BoundFrame make_frame(const FrameLayout& layout) const {
-    return {context_.state.store, plan_, layout, tracked_.data()};
-  }
+  [[nodiscard]] BoundFrame make_frame(const FrameLayout& layout) const;
 
   /// Call before a run, as what it writes may have become watched or unwatched.
   void update_tracking() {
     if (edition_ != context_.watching_edition) find_tracked();
   }
-  [[nodiscard]] bool is_tracked(std::uint32_t term) const { return tracked_[term] != 0; }
   void set_random_key(RandomKey key) { random_key_ = key; }
 
-  /// Runs a frame as it stands. Returns false if the kernel is idle.
-  bool call(Frame& frame, std::uint32_t thread) {
-    frame.tracks = tracks_;
-    frame.random_key = random_key_;
-    frame.handles = &context_.state.handles;
-    frame.lists = frame.handles->directory();
-    frame.lists_made = 0;
-    const KernelStatus status = kernel_->run(frame, thread);
-    if (frame.lists_made != 0) lists_made_.fetch_add(frame.lists_made, std::memory_order_relaxed);
-    if (check_status(status) == kernel_done) return true;
-    is_idle_.store(true, std::memory_order_relaxed);
-    return false;
-  }
+  /// Runs a frame as it stands. Returns false if the kernel is idle. If it fails, all that it could
+  /// have stored is marked.
+  bool call(Frame& frame, std::uint32_t thread);
   /// Whether a call in this run has found the kernel idle, so that no other need be made.
   [[nodiscard]] bool is_idle() const { return is_idle_.load(std::memory_order_relaxed); }
   void start_run() { is_idle_.store(false, std::memory_order_relaxed); }
   /// Since this was last called.
   [[nodiscard]] std::uint32_t take_lists_made() {
-    const std::uint32_t count = lists_made_.load(std::memory_order_relaxed);
-    lists_made_.store(0, std::memory_order_relaxed);
-    return count;
+    return lists_made_.load(std::memory_order_relaxed) != 0 ? lists_made_.exchange(0) : 0;
   }
-  /// The same for a kernel that may fail part-way, having stored values without marking them.
-  bool call_marking_failure(Frame& frame, std::uint32_t thread);
   /// Makes a frame, whose `matches` are filled in, one for this page.
   void turn_to(BoundFrame& frame, std::uint32_t thread, PageIndex page, MatchedBlocks blocks,
                Phase phase);
+  /// Makes a frame of a rule on pages one for scattered matches, and leaves any other as it is.
+  void turn_to_tuples(BoundFrame& frame, Phase phase) const;
 
   /// Those of the first `count` tuples of a tile for which the condition holds.
   [[nodiscard]] LaneMask test_tuples(Word* tile, std::uint32_t count);
   /// Clears the matches of the thread's frame in which the condition fails, or returns false if the
   /// kernel is idle.
-  bool sift(std::uint32_t thread, PageIndex page, MatchedBlocks blocks);
+  bool sift(std::uint32_t thread, PageIndex page, MatchedBlocks blocks) {
+    turn_to(frames_[thread], thread, page, blocks, Phase::condition);
+    return call(frames_[thread], thread);
+  }
 
   /// After a run, finished or not: tells the components that it may have updated them, and marked
   /// these pages.
   void note_updates(const Bitset* pages) noexcept;
 
  private:
-  struct PageTerm {
-    std::uint32_t term = 0;
-    BlockSet* set = nullptr;
-  };
-
   struct UpdatedTerm {
     std::uint32_t term = 0;
     bool redirects = false;
@@ -116,6 +91,7 @@ class BoundKernel {
   };
 
   void find_tracked() noexcept;
+  void mark_all(const Frame& frame) const;
 
   RunContext& context_;
   const QueryPlan& plan_;
@@ -124,7 +100,8 @@ class BoundKernel {
   std::unique_ptr<Kernel> kernel_;
   KernelTraits traits_;
   std::vector<BoundFrame> frames_;
-  std::vector<PageTerm> page_terms_;
+  /// The terms that are held in pages, and their sets.
+  std::vector<std::pair<std::uint32_t, BlockSet*>> page_terms_;
   std::vector<UpdatedTerm> updated_terms_;
   /// By term, as of `edition_`.
   std::vector<std::uint8_t> tracked_;

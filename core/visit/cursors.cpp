@@ -9,15 +9,50 @@
 namespace precept {
 namespace {
 
-std::optional<CursorKind> cursor_kind(const Term& term) {
-  if (term.subject == Subject::event) return CursorKind::event;
-  if (term.subject == Subject::removed) return CursorKind::removed;
-  if (term.since == Since::ever) return std::nullopt;
-  return term.since == Since::added ? CursorKind::added : CursorKind::changed;
+std::optional<CursorSource> source_of(const Term& term, Since since) {
+  CursorKind kind = since == Since::added ? CursorKind::added : CursorKind::changed;
+  if (term.subject == Subject::event) kind = CursorKind::event;
+  if (term.subject == Subject::removed) kind = CursorKind::removed;
+  if (kind == CursorKind::changed && since == Since::ever) return std::nullopt;
+  return CursorSource{kind, term.subject == Subject::resource, term.definitions.front()};
 }
 
-void open_reader(RuleCursor& cursor, State& state) {
-  const auto [kind, on_resource, id] = cursor.source;
+}  // namespace
+
+const Definition& CursorSource::definition(const State& state) const {
+  if (kind == CursorKind::event) return state.event(id).definition;
+  return on_resource ? state.store.resource(id).definition : state.store.component(id).definition;
+}
+
+Cursors::Cursors(State& state, const QueryPlan& plan) {
+  cursors_.reserve(2 * plan.terms.size());
+  for (const Term& term : plan.terms) {
+    const std::optional<CursorSource> source = source_of(term, term.since);
+    if (!source) continue;
+    RuleCursor& cursor = open(*source, state);
+    if (source->kind == CursorKind::changed && plan.writes(term)) self_written_.push_back(&cursor);
+    if (term.since == Since::updated) open(*source_of(term, Since::added), state);
+  }
+}
+
+Cursors::Cursors(State& state, std::span<const CursorImage> images) {
+  cursors_.reserve(images.size());
+  for (const CursorImage& image : images) {
+    const RuleCursor& cursor = open(image.source, state);
+    if (cursor.removals) cursor.removals->cursor().awaited = true;
+  }
+}
+
+const RuleCursor* Cursors::of(const Term& term, Since since) const {
+  const std::optional<CursorSource> source = source_of(term, since);
+  return source ? &*std::ranges::find(cursors_, *source, &RuleCursor::source) : nullptr;
+}
+
+RuleCursor& Cursors::open(CursorSource source, State& state) {
+  const auto known = std::ranges::find(cursors_, source, &RuleCursor::source);
+  if (known != cursors_.end()) return *known;
+  RuleCursor& cursor = cursors_.emplace_back(RuleCursor{source, &source.definition(state)});
+  const auto [kind, on_resource, id] = source;
   if (kind == CursorKind::event) {
     cursor.records.emplace(state.event(id));
   } else if (kind == CursorKind::removed) {
@@ -31,66 +66,6 @@ void open_reader(RuleCursor& cursor, State& state) {
         state.changes, state.store.component(id).set,
         kind == CursorKind::added ? Marks::structure : Marks::all_apart);
   }
-}
-
-/// 0 if nothing is pending.
-std::uint64_t digest_pending(const RuleCursor& cursor, const Handles& handles) {
-  if (cursor.members) return cursor.members->hash();
-  if (cursor.resource) return cursor.resource->pending() ? 1 : 0;
-  return cursor.removals ? cursor.removals->hash(handles) : cursor.records->unread().count;
-}
-
-}  // namespace
-
-const Definition& CursorSource::definition(const State& state) const {
-  if (kind == CursorKind::event) return state.event(id).definition;
-  return on_resource ? state.store.resource(id).definition : state.store.component(id).definition;
-}
-
-Cursors::Cursors(State& state, const QueryPlan& plan)
-    : by_term_(plan.terms.size()), left_out_(plan.terms.size()) {
-  std::size_t most = 0;
-  for (const Term& term : plan.terms) {
-    most += (cursor_kind(term) ? 1 : 0) + (term.since == Since::updated ? 1 : 0);
-  }
-  cursors_.reserve(most);
-  for (std::uint32_t index = 0; index < plan.terms.size(); ++index) {
-    const Term& term = plan.terms[index];
-    const std::optional<CursorKind> kind = cursor_kind(term);
-    if (!kind) continue;
-    RuleCursor*& cursor = by_term_[index];
-    const CursorSource source{*kind, term.subject == Subject::resource, term.definitions.front()};
-    cursor = find(source);
-    if (cursor == nullptr) {
-      cursor = &open(source, state);
-      if (kind == CursorKind::changed && plan.writes(term)) self_written_.push_back(cursor);
-    }
-    if (term.since != Since::updated) continue;
-    const CursorSource adds{CursorKind::added, false, source.id};
-    left_out_[index] = find(adds);
-    if (left_out_[index] == nullptr) left_out_[index] = &open(adds, state);
-  }
-}
-
-Cursors::Cursors(State& state, std::span<const CursorImage> images) {
-  cursors_.reserve(images.size());
-  for (const CursorImage& image : images) {
-    if (find(image.source) != nullptr) continue;
-    const RuleCursor& cursor = open(image.source, state);
-    if (cursor.removals) cursor.removals->cursor().awaited = true;
-  }
-}
-
-RuleCursor* Cursors::find(CursorSource source) {
-  for (RuleCursor& cursor : cursors_) {
-    if (cursor.source == source) return &cursor;
-  }
-  return nullptr;
-}
-
-RuleCursor& Cursors::open(CursorSource source, State& state) {
-  RuleCursor& cursor = cursors_.emplace_back(RuleCursor{source, &source.definition(state)});
-  open_reader(cursor, state);
   return cursor;
 }
 
@@ -167,7 +142,8 @@ RuleCursor* Cursors::find_overflow() noexcept {
 
 void Cursors::take_over(Cursors& other) noexcept {
   for (RuleCursor& cursor : cursors_) {
-    if (RuleCursor* old = other.find(cursor.source)) std::swap(cursor, *old);
+    const auto old = std::ranges::find(other.cursors_, cursor.source, &RuleCursor::source);
+    if (old != other.cursors_.end()) std::swap(cursor, *old);
     if (cursor.removals) cursor.removals->cursor().awaited = false;
   }
 }
@@ -175,7 +151,10 @@ void Cursors::take_over(Cursors& other) noexcept {
 std::uint64_t Cursors::hash(std::uint64_t owner, const Handles& handles) const {
   std::uint64_t sum = 0;
   for (const RuleCursor& cursor : cursors_) {
-    const std::uint64_t pending = digest_pending(cursor, handles);
+    const std::uint64_t pending = cursor.members    ? cursor.members->hash()
+                                  : cursor.resource ? std::uint64_t{cursor.resource->pending()}
+                                  : cursor.removals ? cursor.removals->hash(handles)
+                                                    : cursor.records->unread().count;
     if (pending == 0) continue;
     const auto kind = static_cast<std::uint64_t>(cursor.source.kind);
     sum += Digest().add(owner).add(kind).add(cursor.definition->fingerprint).add(pending).value();

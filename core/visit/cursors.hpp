@@ -64,11 +64,9 @@ class Cursors {
 
   [[nodiscard]] bool empty() const { return cursors_.empty(); }
   [[nodiscard]] std::span<const RuleCursor> all() const { return cursors_; }
-  /// Null for a term that reads none.
-  [[nodiscard]] const RuleCursor* of(std::uint32_t term) const { return by_term_[term]; }
-
-  /// For a term with `Since::updated`, the cursor of the adds that it leaves out. Otherwise null.
-  [[nodiscard]] const RuleCursor* left_out_by(std::uint32_t term) const { return left_out_[term]; }
+  /// Null for a term that reads none. A term with `Since::updated` also has one of the adds that it
+  /// leaves out, which is that of the same term with `Since::added`.
+  [[nodiscard]] const RuleCursor* of(const Term& term, Since since) const;
 
   /// Brings them up to date. Returns false if a resource that must have changed has not.
   [[nodiscard]] bool collect();
@@ -93,13 +91,10 @@ class Cursors {
   [[nodiscard]] std::uint64_t hash(std::uint64_t owner, const Handles& handles) const;
 
  private:
-  [[nodiscard]] RuleCursor* find(CursorSource source);
-  /// There must be room in `cursors_`.
+  /// Returns the one that there is, if any. Otherwise there must be room in `cursors_`.
   RuleCursor& open(CursorSource source, State& state);
 
   std::vector<RuleCursor> cursors_;
-  std::vector<RuleCursor*> by_term_;
-  std::vector<RuleCursor*> left_out_;
   /// The `changed` cursors on what the rule writes.
   std::vector<RuleCursor*> self_written_;
 };

@@ -1,6 +1,7 @@
 #include "core/visit/frame_layouts.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace precept {
 namespace {
@@ -84,9 +85,8 @@ std::vector<TermShape> unheld_shapes(const QueryPlan& plan) {
 
 bool is_narrowed(const QueryPlan& plan, const TermGroup& list,
                  std::span<const Constraint> constraints) {
-  const auto holds = [&](FieldRef field) {
-    return field.term < plan.terms.size() && plan.terms[field.term].parent == list.term &&
-           plan.terms[field.term].subject != Subject::resource;
+  const auto holds = [&, index = &list - plan.lists.data()](FieldRef field) {
+    return std::cmp_equal(plan.list_with(field), index);
   };
   return list.subject == Subject::all &&
          std::ranges::any_of(constraints, [&](const Constraint& constraint) {

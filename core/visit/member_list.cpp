@@ -3,25 +3,19 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <limits>
+#include <cmath>
+#include <cstring>
 #include <new>
-#include <numeric>
 #include <utility>
 
 #include "core/store/values.hpp"
 #include "core/visit/frame_layouts.hpp"
 
 namespace precept {
-namespace {
-
-/// For `append_slots`.
-constexpr std::uint32_t spare_keys = 3;
-
-}  // namespace
 
 [[gnu::cold]] MemberList::MemberList(RunContext& context, const QueryPlan& plan, std::uint32_t list,
-                                     const Cursors& cursors, const RunHints& hints,
-                                     std::unique_ptr<Kernel> condition, RuleTests rule_tests)
+                                     const Cursors& cursors, const RunMode& mode,
+                                     std::unique_ptr<Kernel> condition, BoundKernel* rule_test)
     : store_(context.state.store), plan_(plan), list_(plan.lists[list]), index_(list) {
   const bool has_entities = list_.source == Source::entities;
   const FrameKind tested = has_entities && !list_.has_follow ? FrameKind::page : FrameKind::tuples;
@@ -30,19 +24,12 @@ constexpr std::uint32_t spare_keys = 3;
                                                condition_layout(plan, list, tested));
   }
   if (has_entities) {
-    selection_.emplace(context, plan, list_, cursors, hints,
-                       tested == FrameKind::page ? condition_.get() : nullptr, rule_tests);
+    selection_.emplace(context, plan, list_, cursors, mode,
+                       tested == FrameKind::page ? condition_.get() : nullptr, rule_test);
   } else {
-    cursor_ = cursors.of(list_.source_term);
+    cursor_ = cursors.of(plan.terms[list_.source_term], Since::ever);
+    make_room_for_snapshot();
   }
-}
-
-RecordSpan MemberList::pending_records() const {
-  return cursor_->records ? cursor_->records->unread() : cursor_->removals->pending();
-}
-
-bool MemberList::may_have_members() const {
-  return selection_ ? selection_->may_have_members() : pending_records().count != 0;
 }
 
 Members MemberList::members() const {
@@ -51,13 +38,20 @@ Members MemberList::members() const {
   return {list_.term, list_.subject == Subject::each, count(), kind, keys_.data()};
 }
 
-bool MemberList::has_members_of(const MemberList& other) const {
-  return selection_ && other.selection_ && listed_ && other.listed_ && count_ == other.count_ &&
-         std::ranges::equal(blocks(), other.blocks());
+Operand MemberList::operand(FieldRef field) {
+  const bool is_id = plan_.terms[field.term].definitions.empty();
+  const void* origin = is_id ? nullptr : &plan_.definition(field.term).layout.fields[field.field];
+  if (!selection_) {
+    const double* const first = view_.records + plan_.record_offsets[field.term] + field.field;
+    return {first, list_.record_width, index_, origin};
+  }
+  auto column = std::ranges::find(columns_, field, &Column::field);
+  if (column == columns_.end()) column = columns_.insert(column, {field});
+  return {column->values.data(), 1, index_, origin};
 }
 
 void MemberList::start() {
-  has_snapshot_ = is_cut_ = false;
+  has_snapshot_ = false;
   evaluations_ = 0;
   if (!selection_) return take_records();
   listed_ = false;
@@ -66,83 +60,83 @@ void MemberList::start() {
 }
 
 void MemberList::find_members() {
-  if (selection_) find_blocks();
-  if (condition_ && condition_->layout().kind == FrameKind::tuples) keep_passing();
-}
-
-void MemberList::find_blocks() {
-  const std::optional<std::uint64_t> edition = selection_->edition();
-  if (!edition || edition != found_edition_) {
-    found_edition_.reset();
-    has_keys_of_found_ = false;
-    found_.resize(selection_->block_count());
-    BlockLanes* next = found_.data();
-    found_count_ = 0;
+  const std::uint64_t edition = selection_ ? selection_->edition() : 0;
+  if (selection_ && (edition == 0 || edition != found_edition_)) {
+    blocks_.resize(selection_->block_count());
+    found_edition_ = edition;
+    BlockLanes* next = blocks_.data();
+    count_ = 0;
     PageLanes lanes;
     selection_->pages().for_each([&](PageIndex page) {
       const MatchedBlocks matched = selection_->load(page, lanes);
       for_each_bit(matched.any,
                    [&](std::uint32_t place) { *next++ = {block_at(page, place), lanes[place]}; });
-      found_count_ += count_matched(lanes, matched);
+      count_ += count_matched(lanes, matched);
     });
-    found_.resize(static_cast<std::size_t>(next - found_.data()));
-    found_edition_ = edition;
+    blocks_.resize(next - blocks_.data());
   }
-  count_ = found_count_;
+  if (condition_ && condition_->layout().kind == FrameKind::tuples) keep_passing();
 }
 
 void MemberList::keep_only(std::span<const LaneMask> lanes) {
-  if (!is_cut_) cut_.resize(found_.size());
-  const std::span<const BlockLanes> before = blocks();
   std::size_t kept = 0;
-  count_ = 0;
-  for (std::size_t index = 0; index < before.size(); ++index) {
-    cut_[kept] = {before[index].block, before[index].lanes & lanes[index]};
-    count_ += count_bits(cut_[kept].lanes);
-    kept += cut_[kept].lanes != 0 ? 1 : 0;
+  found_edition_ = count_ = 0;
+  for (std::size_t index = 0; index < blocks_.size(); ++index) {
+    blocks_[kept] = {blocks_[index].block, blocks_[index].lanes & lanes[index]};
+    count_ += count_bits(blocks_[kept].lanes);
+    kept += blocks_[kept].lanes != 0 ? 1 : 0;
   }
-  cut_.resize(kept);
-  is_cut_ = true;
+  blocks_.resize(kept);
+}
+
+bool MemberList::is_up_to_date(const Column& column) const {
+  return std::ranges::all_of(blocks_, [&, known = column.values.data()](BlockLanes block) mutable {
+    std::array<double, lanes_per_block> values;
+    gather(column.field, {&block, 1}, values.data());
+    std::uint64_t differences = 0;
+    for (const double value : std::span(values).first(count_bits(block.lanes))) {
+      differences |= std::bit_cast<std::uint64_t>(value) ^ std::bit_cast<std::uint64_t>(*known++);
+    }
+    return differences == 0;
+  });
 }
 
 void MemberList::list_members() {
   if (listed_) return;
-  if (!(has_keys_of_found_ && !is_cut_) && !std::ranges::equal(blocks(), keyed_)) {
-    has_keys_of_found_ = false;
-    keyed_.reserve(blocks().size());
-    if (keys_.size() < count_ + spare_keys) keys_.resize(count_ + spare_keys);
-    keyed_.assign(blocks().begin(), blocks().end());
+  const std::uint64_t before = edition_;
+  if ((found_edition_ == 0 || found_edition_ != keyed_edition_) && blocks_ != keyed_) {
     ++edition_;
+    if (keys_.size() < count_ + overrun) keys_.resize(count_ + overrun);
+    keyed_ = blocks_;
     std::uint32_t* next = keys_.data();
-    for (const BlockLanes members : keyed_) next = append_slots(next, members);
+    for (const BlockLanes members : blocks_) next = append_slots(next, members);
   }
-  has_keys_of_found_ = !is_cut_;
+  keyed_edition_ = found_edition_;
+  for (Column& column : columns_) {
+    if (edition_ == before && column.values.size() == count_ && is_up_to_date(column)) continue;
+    ++edition_;
+    column.values.resize(count_);
+    gather(column.field, blocks_, column.values.data());
+  }
   listed_ = true;
 }
 
 void MemberList::make_room_for_snapshot() {
-  const std::uint32_t readable = std::max(count(), 1U);
-  const std::uint64_t size = std::uint64_t{readable} * std::max(list_.record_width, 1U);
+  const std::uint64_t size = std::uint64_t{std::max(count_, 1U)} * std::max(list_.record_width, 1U);
   if (size > records_.max_size()) throw std::bad_alloc();
   if (size > records_.size()) records_.resize(static_cast<std::size_t>(size));
-  if (readable > own_order_.size()) {
-    own_order_.resize(readable + (readable / 4));
-    std::iota(own_order_.begin(), own_order_.end(), 0U);
-  }
-  view_ = {records_.data(), own_order_.data(), count()};
+  view_ = {records_.data(), count_up_to(positions_, count_), count_};
   has_snapshot_ = true;
 }
 
 void MemberList::take_records() {
   const RecordSpan pending = pending_records();
-  count_ = 0;
   ++edition_;
-  if (cursor_->removals) {
-    cursor_->removals->sort(keys_);
-  } else {
-    keys_.resize(pending.count);
-    std::iota(keys_.begin(), keys_.end(), 0U);
-  }
+  count_ = 0;
+  if (cursor_->removals) cursor_->removals->sort(keys_);
+  // A condition may have dropped some of the last run's keys.
+  if (cursor_->records && condition_) keys_.clear();
+  if (cursor_->records) count_up_to(keys_, pending.count);
   count_ = pending.count;
   if (cursor_->records && !condition_ && count_ != 0 && pending.width != 0) {
     // An event's log has them as a snapshot would, and stays as it is until the visits are over.
@@ -195,14 +189,12 @@ void MemberList::copy_term(std::uint32_t term) {
     const BlockSet& set = store_.component(described.definitions.front()).set;
     presence[member * width] = set.contains(keys_[member]) ? 1 : 0;
   }
-  for (std::uint32_t field = 0; field < fields; ++field) {
-    gather({term, field}, blocks(), out + field, width);
-  }
+  for (std::uint32_t field = 0; field < fields; ++field)
+    gather({term, field}, blocks_, out + field, width);
 }
 
 void MemberList::gather(FieldRef field, std::span<const BlockLanes> blocks, double* out,
                         std::size_t stride) const {
-  if (blocks.empty()) return;
   const Term& term = plan_.terms[field.term];
   if (term.subject == Subject::entity) {
     for (const BlockLanes members : blocks) {
@@ -221,8 +213,7 @@ void MemberList::gather(FieldRef field, std::span<const BlockLanes> blocks, doub
       read_lanes(component.set.row(members.block), layout, members.lanes, out, stride);
     }
     for_each_bit(members.lanes & ~holders, [&](std::uint32_t lane) {
-      out[count_bits(members.lanes & (bit(lane) - 1)) * stride] =
-          std::numeric_limits<double>::quiet_NaN();
+      out[count_bits(members.lanes & (bit(lane) - 1)) * stride] = NAN;
     });
     out += count_bits(members.lanes) * stride;
   }
@@ -251,13 +242,10 @@ void MemberList::copy_followed(const TermGroup& follow) {
       if (described.subject == Subject::entity) *out = id_as_field(id);
       if (!found || described.subject != Subject::component) continue;
       const Component& component = store_.component(described.definitions.front());
-      const Layout& layout = component.definition.layout;
-      if (component.set.contains(slot)) {
-        read_fields(component.set.row(block_of(slot)), layout, lane_of(slot),
-                    {out, layout.fields.size()});
-      } else {
-        presence(term) = 0;
-      }
+      presence(term) = component.set.contains(slot) ? 1 : 0;
+      if (presence(term) == 0) continue;
+      read_fields(component.set.row(block_of(slot)), component.definition.layout, lane_of(slot),
+                  {out, plan_.field_count(term)});
     }
   }
 }
@@ -267,10 +255,9 @@ void MemberList::keep_passing() {
   evaluations_ += count_;
   const std::size_t width = list_.record_width;
   const std::uint32_t count = std::exchange(count_, 0);
+  found_edition_ = keyed_edition_ = 0;
   // The keys are about to be other than those of any blocks.
   keyed_.clear();
-  has_keys_of_found_ = false;
-  ++edition_;
   std::array<Word, lanes_per_block> tile;
   for (std::uint32_t first = 0; first < count; first += lanes_per_block) {
     for (std::uint32_t lane = 0; lane < lanes_per_block; ++lane) {
@@ -280,50 +267,19 @@ void MemberList::keep_passing() {
         condition_->test_tuples(tile.data(), std::min(lanes_per_block, count - first));
     for_each_bit(passed, [&](std::uint32_t lane) {
       const std::uint32_t member = first + lane;
-      if (count_ != member)
-        std::copy_n(&records_[member * width], width, &records_[count_ * width]);
+      std::memmove(&records_[count_ * width], &records_[member * width], width * sizeof(double));
       keys_[count_++] = keys_[member];
     });
   }
   view_.length = count_;
   if (!selection_) return;
-  is_cut_ = true;
-  cut_.clear();
+  blocks_.clear();
   for (const Slot slot : keys()) {
-    if (cut_.empty() || cut_.back().block != block_of(slot)) cut_.push_back(only(slot));
-    cut_.back().lanes |= bit(lane_of(slot));
+    if (blocks_.empty() || blocks_.back().block != block_of(slot)) blocks_.push_back(only(slot));
+    blocks_.back().lanes |= bit(lane_of(slot));
   }
-}
-
-std::optional<Operand> MemberList::in_snapshot(FieldRef field) const {
-  if (!has_snapshot_) return std::nullopt;
-  return Operand{view_.records + plan_.record_offsets[field.term] + field.field, list_.record_width,
-                 index_};
-}
-
-bool MemberList::gather_operand(FieldRef field, std::vector<double>& column, bool compares) const {
-  constexpr std::size_t step = 8;
-  column.resize(count_);
-  std::span<const BlockLanes> rest = blocks();
-  double* out = column.data();
-  while (compares && !rest.empty()) {
-    const std::span<const BlockLanes> some = rest.first(std::min(step, rest.size()));
-    std::array<double, step * lanes_per_block> values;
-    gather(field, some, values.data(), 1);
-    std::size_t count = 0;
-    for (const BlockLanes members : some) count += count_bits(members.lanes);
-    std::uint64_t differences = 0;
-    for (std::size_t index = 0; index < count; ++index) {
-      differences |=
-          std::bit_cast<std::uint64_t>(values[index]) ^ std::bit_cast<std::uint64_t>(out[index]);
-    }
-    compares = differences == 0;
-    if (!compares) break;
-    rest = rest.subspan(some.size());
-    out += count;
-  }
-  gather(field, rest, out, 1);
-  return compares;
+  listed_ = false;
+  list_members();
 }
 
 }  // namespace precept

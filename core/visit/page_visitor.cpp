@@ -2,24 +2,15 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <utility>
 
 namespace precept {
 namespace {
 
 constexpr std::uint32_t rest_after_poor_sift = 7;
-constexpr std::uint32_t packed_tiles = 4;
-
-/// Whether the rule's condition is about entities, and no visit can alter it for another.
-bool is_worth_sifting(const RuleParts& rule) {
-  bool reads_entities = false;
-  for (const std::uint32_t input : rule.kernel.traits().condition_terms) {
-    const Term& term = rule.plan.terms[input];
-    if (term.subject == Subject::resource && rule.plan.writes(term)) return false;
-    reads_entities |= term.subject != Subject::resource;
-  }
-  return rule.kernel.traits().sifts_faster && reads_entities;
-}
+/// Under a mask, a group of four lanes of a cheap kernel takes about twice as long.
+constexpr std::uint32_t groups_worth_filling = 9;
 
 /// The blocks of `page` that are below `limit`.
 BlockMask blocks_below(PageIndex page, Block limit) {
@@ -30,36 +21,71 @@ BlockMask blocks_below(PageIndex page, Block limit) {
 }  // namespace
 
 [[gnu::cold]] PageVisitor::PageVisitor(RuleParts& rule)
-    : rule_(rule), selection_(rule.own_list().selection()), sifts_(is_worth_sifting(rule)) {
-  const BoundKernel& kernel = rule.kernel;
-  const std::uint32_t threads = rule.context.executor.threads();
-  if (kernel.layout().columns != 0) {
-    follows_.emplace(rule.context.state, rule.plan, kernel.layout(), threads);
-  } else if (kernel.traits().takes_scattered && kernel.traits().vectorised) {
-    packer_.emplace(rule.context.state, rule.plan, kernel.tuple_layout(), true);
+    : rule_(rule),
+      selection_(rule.own_list().selection()),
+      has_follows_(rule.kernel.layout().columns != 0),
+      workers_(rule.buffers.size()) {
+  State& state = rule.context.state;
+  const Store& store = state.store;
+  const QueryPlan& plan = rule.plan;
+  const KernelTraits& traits = rule.kernel.traits();
+  if (has_follows_ || (traits.takes_scattered && traits.vectorised)) {
+    binder_.emplace(state, plan, has_follows_ ? rule.kernel.layout() : rule.kernel.tuple_layout(),
+                    true);
   }
-  workers_.reserve(threads);
-  for (std::uint32_t thread = 0; thread < threads; ++thread) {
-    const std::size_t words = packer_ ? packed_tiles * kernel.tuple_layout().tile_words() : 0;
-    workers_.push_back({kernel.make_frame(kernel.tuple_layout()), std::vector<Word>(words)});
-    rule.bind(workers_.back().frame, thread);
-    workers_.back().frame.concurrent = true;
+  const TermGroup& list = plan.lists[plan.each_lists.front()];
+  if (list.filter.required.empty()) sets_.push_back(&store.entities().alive());
+  for (const std::uint32_t term : list.terms) {
+    if (plan.terms[term].subject != Subject::component) continue;
+    for (const auto id : plan.terms[term].definitions) sets_.push_back(&store.component(id).set);
   }
+  // The condition must be about entities, and no visit may alter it for another.
+  bool reads_own_writes = false;
+  for (const std::uint32_t input : traits.condition_terms) {
+    const bool is_resource = plan.terms[input].subject == Subject::resource;
+    sifts_ |= !is_resource;
+    reads_own_writes |= is_resource && plan.writes(plan.terms[input]);
+  }
+  sifts_ &= traits.sifts_faster && !reads_own_writes;
+  in_place_ = traits.in_place && rule.mode.visit == Visit::independent && rule.lists.size() == 1 &&
+              plan.follows.empty() && plan.lookups.empty();
 }
 
 void PageVisitor::start() {
   for (Worker& worker : workers_) worker.has_packed = false;
+  part_starts_.clear();
   rule_.take_snapshots();
-  if (follows_) follows_->start(selection_.pages());
+  keeps_frames_ = selection_.is_plain() && !sifts_;
+  if (has_follows_) redirected_.clear();
+  holds_ = has_follows_ && !binder_->take_changed_follows(&redirected_) && !pages_.empty();
+  for (PageIndex page = 0; has_follows_ && page < pages_.size(); ++page) {
+    if (!pages_[page] || (holds_ && redirected_.blocks(page) == 0)) continue;
+    pages_[page]->edition = 0;
+    for (std::uint32_t place = 0; LaneMask& bound : pages_[page]->bound) {
+      bound &= holds_ ? ~(*redirected_.page(page))[place++] : 0;
+    }
+  }
+  if (!keeps_frames_ && !has_follows_) return;
+  selection_.pages().for_each([&](PageIndex page) {
+    if (page >= pages_.size()) pages_.resize(page + 1);
+    std::unique_ptr<KeptPage>& kept = pages_[page];
+    if (!kept) kept = std::make_unique<KeptPage>(rule_.kernel.make_frame(rule_.kernel.layout()));
+    if (!has_follows_) return;
+    // A small world needs only the first few blocks of its page.
+    const unsigned living =
+        std::bit_width(rule_.context.state.store.entities().alive().page(page)->blocks);
+    const std::size_t words = std::bit_ceil(living) * rule_.kernel.layout().tile_words();
+    kept->bound.resize(blocks_per_page);
+    if (kept->tiles.size() >= words) return;
+    // Lanes that are no match are read too.
+    kept->tiles.resize(words, absent_address);
+    kept->edition = 0;
+  });
 }
 
 void PageVisitor::describe(RuleReport& report) const {
-  report.kept = follows_ && follows_->was_kept();
+  report.kept = holds_;
   if (std::ranges::any_of(workers_, &Worker::has_packed)) report.frames = FrameKind::tuples;
-}
-
-std::uint32_t PageVisitor::blocks_per_grain() const {
-  return 1 + ((std::max(rule_.hints.grain, 1U) - 1) / lanes_per_block);
 }
 
 Workload PageVisitor::estimate() const {
@@ -70,10 +96,9 @@ Workload PageVisitor::estimate() const {
 std::uint32_t PageVisitor::cut(std::uint32_t wanted) {
   const Bitset& pages = selection_.pages();
   // A page to a part costs the least, if that gives the threads enough to share.
-  const bool by_page = rule_.hints.grain == 0 && pages.size() * 2 >= wanted;
+  const bool by_page = rule_.mode.grain == 0 && pages.size() * 2 >= wanted;
   const std::uint32_t size =
-      rule_.hints.grain != 0 ? blocks_per_grain() : 1 + ((selection_.block_count() - 1) / wanted);
-  part_starts_.clear();
+      rule_.mode.grain != 0 ? blocks_per_grain() : 1 + ((selection_.block_count() - 1) / wanted);
   std::uint32_t taken = 0;
   pages.for_each([&](PageIndex page) {
     if (by_page) return part_starts_.push_back(block_at(page, 0));
@@ -81,19 +106,13 @@ std::uint32_t PageVisitor::cut(std::uint32_t wanted) {
       if (taken++ % size == 0) part_starts_.push_back(block_at(page, place));
     });
   });
-  part_starts_.push_back(block_of(max_entities));
-  return static_cast<std::uint32_t>(part_starts_.size() - 1);
-}
-
-void PageVisitor::visit_all(std::uint32_t thread) {
-  visit_blocks(0, block_of(max_entities), thread);
+  return part_starts_.size();
 }
 
 void PageVisitor::visit_part(std::uint32_t part, std::uint32_t thread) {
-  visit_blocks(part_starts_[part], part_starts_[part + 1], thread);
-}
-
-void PageVisitor::visit_blocks(Block first, Block end, std::uint32_t thread) {
+  const Block first = part != 0 ? part_starts_[part] : 0;
+  const Block end =
+      part + 1 < part_starts_.size() ? part_starts_[part + 1] : block_of(max_entities);
   const Bitset& pages = selection_.pages();
   for (PageIndex page = pages.next(page_of(first));
        page <= page_of(end - 1) && !rule_.kernel.is_idle(); page = pages.next(page + 1)) {
@@ -103,78 +122,145 @@ void PageVisitor::visit_blocks(Block first, Block end, std::uint32_t thread) {
   }
 }
 
-void PageVisitor::visit_page(PageIndex page, BlockMask blocks, std::uint32_t thread) {
-  BoundFrame& frame = rule_.kernel.frame(thread);
-  PageLanes& lanes = frame.matches;
-  const MatchedBlocks whole = selection_.load(page, lanes);
-  MatchedBlocks matched{whole.any & blocks, whole.full & blocks};
-  if (matched.any == 0) return;
-  Phase phase = Phase::body;
-  if (!selection_.tests_rule()) {
-    const std::uint32_t count = count_matched(lanes, matched);
-    rule_.counts[thread].matches += count;
-    rule_.counts[thread].evaluations += count;
-    std::uint32_t& resting = workers_[thread].pages_to_rest;
-    if (!sifts_ || resting != 0) {
-      resting -= std::min(resting, 1U);
-      phase = Phase::whole;
-    } else {
-      if (!rule_.kernel.sift(thread, page, matched)) return;
-      matched = summarise(lanes, matched.any);
-      if (matched.any == 0) return;
-      if (rule_.kernel.traits().vectorised && count_matched(lanes, matched) > count / 2) {
-        resting = rest_after_poor_sift;
-      }
-    }
+std::uint64_t PageVisitor::edition_of(PageIndex page) const {
+  std::uint64_t sum = 1 + rule_.context.watching_edition;
+  for (const BlockSet* set : sets_) {
+    if (const Page* members = set->page(page)) sum += members->edition;
   }
-  if (packer_ && repays_packing(lanes, matched, phase)) {
-    workers_[thread].frame.phase = phase;
-    return visit_packed(page, matched.any, thread);
+  return sum;
+}
+
+void PageVisitor::visit_page(PageIndex page, BlockMask blocks, std::uint32_t thread) {
+  if (rule_.kernel.is_idle()) return;
+  KeptPage* const kept = keeps_frames_ && blocks == all_lanes ? pages_[page].get() : nullptr;
+  const std::uint64_t edition = kept != nullptr ? edition_of(page) : 0;
+  if (kept != nullptr && (kept->edition != edition || kept->thread != thread)) {
+    kept->edition = 0;
+    rule_.bind(kept->frame, kept->thread = thread);
+    kept->count = fill(kept, page, blocks, thread);
+    kept->edition = edition;
+  }
+  const std::uint32_t count = kept != nullptr ? kept->count : fill(nullptr, page, blocks, thread);
+  rule_.counts[thread].matches += count;
+  if (!selection_.tests_rule()) rule_.counts[thread].evaluations += count;
+  Frame& frame = kept != nullptr ? kept->frame : rule_.kernel.frame(thread);
+  if (frame.blocks == 0) return;
+  if (frame.kind == FrameKind::tuples) workers_[thread].has_packed = true;
+  rule_.kernel.call(frame, thread);
+}
+
+std::uint32_t PageVisitor::fill(KeptPage* kept, PageIndex page, BlockMask blocks,
+                                std::uint32_t thread) {
+  Worker& worker = workers_[thread];
+  BoundFrame& frame = kept != nullptr ? kept->frame : rule_.kernel.frame(thread);
+  const MatchedBlocks whole = selection_.load(page, frame.matches);
+  MatchedBlocks matched{whole.any & blocks, whole.full & blocks};
+  const std::uint32_t count = count_matched(frame.matches, matched);
+  Phase phase = selection_.tests_rule() ? Phase::body : Phase::whole;
+  if (worker.pages_to_rest != 0) {
+    --worker.pages_to_rest;
+  } else if (sifts_ && phase == Phase::whole && count != 0) {
+    phase = Phase::body;
+    matched = summarise(frame.matches, rule_.kernel.sift(thread, page, matched) ? matched.any : 0);
+    const bool is_poor = count_matched(frame.matches, matched) > count / 2;
+    if (is_poor && rule_.kernel.traits().vectorised) worker.pages_to_rest = rest_after_poor_sift;
+  }
+  frame.blocks = matched.any;
+  if (matched.any == 0) return count;
+  if (binder_ && !has_follows_ && repays_packing(frame.matches, matched, phase)) {
+    rule_.kernel.turn_to_tuples(frame, phase);
+    frame.concurrent = true;
+    pack(frame, page, matched.any, kept != nullptr ? kept->tiles : worker.tiles);
+    return count;
   }
   rule_.kernel.turn_to(frame, thread, page, matched, phase);
-  if (follows_) frame.tiles = follows_->bind(page, lanes, matched.any, thread);
-  rule_.kernel.call_marking_failure(frame, thread);
+  if (has_follows_) bind_targets(frame, page, worker.tiles);
+  if (kept != nullptr && in_place_) fill_gaps(frame);
+  return count;
 }
 
 bool PageVisitor::repays_packing(const PageLanes& lanes, MatchedBlocks matched, Phase phase) const {
+  const KernelTraits& traits = rule_.kernel.traits();
+  if (phase == Phase::body && traits.scalar_body) return false;
   // These are for one lane, in 64ths of a nanosecond.
   std::uint64_t visit = rule_.nanoseconds_per_block();
-  if (phase == Phase::body) {
-    if (rule_.kernel.traits().scalar_body) return false;
-    visit -= std::min<std::uint64_t>(visit, rule_.kernel.traits().condition_nanoseconds_per_block);
-  }
+  if (phase == Phase::body)
+    visit -= std::min<std::uint64_t>(visit, traits.condition_nanoseconds_per_block);
   const std::uint64_t binding = rule_.kernel.tuple_layout().columns * lanes_per_block / 2;
-  if (2 * visit <= binding) return false;
   // In place, a match is likely to keep three more lanes busy for nothing.
   const std::uint32_t matches = count_matched(lanes, matched);
   return matches * (visit + binding) < std::min(matches, 16 * count_bits(matched.any)) * visit * 3;
 }
 
-void PageVisitor::visit_packed(PageIndex page, BlockMask blocks, std::uint32_t thread) {
-  Worker& worker = workers_[thread];
-  worker.has_packed = true;
-  const PageLanes& lanes = rule_.kernel.frame(thread).matches;
-  std::array<Slot, slots_per_page + 3> slots;
+void PageVisitor::pack(BoundFrame& frame, PageIndex page, BlockMask blocks,
+                       std::vector<Word>& tiles) const {
+  std::array<Slot, slots_per_page + overrun> slots;
   Slot* end = slots.data();
   for_each_bit(blocks, [&](std::uint32_t place) {
-    end = append_slots(end, {block_at(page, place), lanes[place]});
+    end = append_slots(end, {block_at(page, place), frame.matches[place]});
   });
   std::fill_n(end, 3, end[-1]);
-  for (const Slot* next = slots.data(); next < end;) {
-    const auto count =
-        std::min(static_cast<std::uint32_t>(end - next), packed_tiles * lanes_per_block);
-    TileRange tuples{worker.tiles.data()};
-    for (std::uint32_t first = 0; first < count; first += lanes_per_block) {
-      tuples.last = std::min((count - first + 3) / 4 * 4, lanes_per_block);
-      for (std::uint32_t lane = 0; lane < tuples.last; ++lane)
-        tuples.tile[lane] = next[first + lane];
-      packer_->bind(tuples, false);
-      tuples.tile += worker.frame.layout->tile_words();
-    }
-    next += count;
-    worker.frame.hold_tuples(worker.tiles.data(), count);
-    if (!rule_.kernel.call_marking_failure(worker.frame, thread)) return;
+  const auto count = static_cast<std::uint32_t>(end - slots.data());
+  const std::size_t words = (1 + ((count - 1) / lanes_per_block)) * frame.layout->tile_words();
+  if (tiles.size() < words) tiles.resize(words);
+  for (std::uint32_t first = 0; first < count; first += lanes_per_block) {
+    const TileRange tuples{&tiles[first * frame.layout->columns], 0,
+                           std::min((count - first + 3) / 4 * 4, lanes_per_block)};
+    for (std::uint32_t lane = 0; lane < tuples.last; ++lane)
+      tuples.tile[lane] = slots[first + lane];
+    binder_->bind(tuples, false);
   }
+  frame.hold_tuples(tiles.data(), count);
+}
+
+void PageVisitor::bind_targets(Frame& frame, PageIndex page, std::vector<Word>& scratch) {
+  KeptPage& kept = *pages_[page];
+  const std::uint32_t columns = frame.layout->columns;
+  frame.tiles = kept.tiles.data();
+  scratch.resize((columns + 2) * lanes_per_block);
+  TileRange gathered{scratch.data()};
+  Word* const slots = gathered.column(columns);
+  const auto flush = [&] {
+    binder_->bind(gathered, false);
+    for (std::uint32_t column = 0; column < columns; ++column) {
+      Word* const out = kept.tiles.data() + (column * lanes_per_block);
+      for (std::uint32_t lane = 0; lane < gathered.last; ++lane) {
+        const auto slot = static_cast<Slot>(slots[lane]);
+        out[(place_of(block_of(slot)) * columns * lanes_per_block) + lane_of(slot)] =
+            gathered.column(column)[lane];
+      }
+    }
+    gathered.last = 0;
+  };
+  for_each_bit(frame.blocks, [&](std::uint32_t place) {
+    const LaneMask unbound = frame.matches[place] & ~kept.bound[place];
+    if (unbound == 0) return;
+    kept.bound[place] |= unbound;
+    if (gathered.last + count_bits(unbound) > lanes_per_block) flush();
+    gathered.last = append_slots(slots + gathered.last, {block_at(page, place), unbound}) - slots;
+  });
+  if (gathered.last != 0) flush();
+}
+
+void PageVisitor::fill_gaps(Frame& frame) const {
+  BlockMask filled = frame.blocks ^ frame.full_blocks;
+  for_each_bit(filled, [&](std::uint32_t place) {
+    const LaneMask pairs = frame.matches[place] | (frame.matches[place] >> 1U);
+    const LaneMask groups = (pairs | (pairs >> 2U)) & 0x1111'1111'1111'1111U;
+    if (count_bits(groups) < groups_worth_filling) filled ^= bit(place);
+  });
+  for (std::uint32_t term = 0; term < rule_.plan.terms.size(); ++term) {
+    const TermShape& shape = frame.layout->terms[term];
+    if (shape.holding != Holding::page || shape.access != Access::write) continue;
+    // The gaps would be marked as changed.
+    if (frame.tracked[term] != 0) return;
+    const Page& written = *static_cast<const Page*>(frame.bindings[term]);
+    for_each_bit(filled, [&](std::uint32_t place) {
+      if ((written.lanes[place] & ~frame.matches[place]) != 0) filled ^= bit(place);
+    });
+  }
+  for_each_bit(filled, [&](std::uint32_t place) { frame.matches[place] = all_lanes; });
+  frame.full_blocks |= filled;
 }
 
 }  // namespace precept

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/combine/spatial_index.hpp"
-#include "core/visit/member_list.hpp"
+#include "core/visit/visitor.hpp"
 
 namespace precept {
 
@@ -15,12 +15,7 @@ namespace precept {
 class Pruner {
  public:
   /// The constraints must fit the query, and last.
-  Pruner(RunContext& context, const QueryPlan& plan,
-         std::span<const std::unique_ptr<MemberList>> lists,
-         std::span<const Constraint> constraints);
-  Pruner(const Pruner&) = delete;
-  Pruner& operator=(const Pruner&) = delete;
-  ~Pruner();
+  Pruner(RuleParts& rule, std::span<const Constraint> constraints);
 
   /// Once the lists have started. `source` is asked only about the shorter lists and resources.
   void prune(OperandSource& source);
@@ -35,23 +30,18 @@ class Pruner {
     /// The fields of the two sides.
     std::span<const FieldRef> own;
     std::span<const FieldRef> other;
+    /// If not 0, each asker wants no more than this many of the closest.
+    std::uint32_t nearest = 0;
     std::uint32_t target = no_list;
     /// `no_list` for a resource.
     std::uint32_t asking = no_list;
-    /// If not 0, each asker wants no more than this many of the closest.
-    std::uint32_t nearest = 0;
     /// After a run in which it kept too much, it sits some out.
     std::uint32_t runs_to_rest = 0;
     /// For a `near`, where no other rule's will do.
-    std::unique_ptr<SpatialIndex> index = {};
+    std::shared_ptr<SpatialIndex> index = {};
   };
 
-  [[nodiscard]] std::uint32_t list_of(FieldRef field) const;
-  [[nodiscard]] const Component& component_of(FieldRef field) const;
   void offer(Cut cut, std::span<const Constraint> constraints);
-  /// Drops the members that lack one of the fields.
-  void keep_holders(const Cut& cut);
-  [[nodiscard]] double widest_radius(const Cut& cut, FieldRef radius) const;
   /// The world's index that has the most in common with the target, brought up to date with it.
   SpatialIndex& find_index(const Cut& cut);
   void cut_by_near(const Cut& cut, std::uint32_t askers, OperandSource& source);

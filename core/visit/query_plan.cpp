@@ -19,9 +19,6 @@ bool is_data(Subject subject) {
   return subject == Subject::component || subject == Subject::resource;
 }
 bool names_event(Subject subject) { return subject == Subject::event || subject == Subject::emits; }
-bool only_filters(Access access) {
-  return access == Access::has || access == Access::without || access == Access::any;
-}
 bool gives_commands(const Term& term) {
   if (term.subject == Subject::spawns || term.subject == Subject::emits) return true;
   return term.access == Access::write && (is_data(term.subject) || is_per_entity(term.subject));
@@ -97,14 +94,12 @@ void QueryPlan::check_definitions(const Term& term) const {
 
 TermGroup* QueryPlan::place(std::uint32_t index) {
   const Term& term = terms[index];
-  const auto group_in = [&](std::vector<TermGroup>& groups) -> TermGroup* {
-    const auto found = std::ranges::find(groups, term.parent, &TermGroup::term);
-    return found != groups.end() ? &*found : nullptr;
-  };
+  TermGroup* group = nullptr;
+  for (std::vector<TermGroup>* groups : {&lists, &follows, &lookups}) {
+    const auto found = std::ranges::find(*groups, term.parent, &TermGroup::term);
+    if (found != groups->end()) group = &*found;
+  }
   if (term.parent != no_term) {
-    TermGroup* group = group_in(lists);
-    if (group == nullptr) group = group_in(follows);
-    if (group == nullptr) group = group_in(lookups);
     if (group == nullptr) refuse("has a term whose parent is no earlier list or follow");
     if (is_list(term.subject)) refuse("has a list that is not at the top of its query");
     list_of[index] = list_of[term.parent];
@@ -115,10 +110,9 @@ TermGroup* QueryPlan::place(std::uint32_t index) {
     lists.push_back({index, term.subject});
   }
   if (!is_per_entity(term.subject)) return nullptr;
-  TermGroup* implicit = group_in(lists);
-  if (implicit == nullptr) implicit = &lists.emplace_back();
-  list_of[index] = static_cast<std::uint32_t>(implicit - lists.data());
-  return implicit;
+  if (group == nullptr) group = &lists.emplace_back();
+  list_of[index] = static_cast<std::uint32_t>(group - lists.data());
+  return group;
 }
 
 void QueryPlan::check_place(std::uint32_t index, const TermGroup* group) const {
@@ -214,6 +208,14 @@ bool QueryPlan::writes(const Term& term) const {
            is_data(other.subject) &&
            std::ranges::count(term.definitions, other.definitions.front()) != 0;
   });
+}
+
+bool QueryPlan::needs_every_member(const Constraint& constraint, std::uint32_t list) const {
+  if (const auto* pair = std::get_if<Distinct>(&constraint)) {
+    return pair->first == lists[list].term || pair->second == lists[list].term;
+  }
+  const auto* near = std::get_if<Near>(&constraint);
+  return near && near->nearest != 0 && !near->second.empty() && list_with(near->second[0]) == list;
 }
 
 bool QueryPlan::gives_value(std::uint32_t term) const {

@@ -38,8 +38,8 @@ class QueryPlan {
 
   /// Whether every resource that it needs is present, and every one that it excludes absent.
   [[nodiscard]] bool resources_allow() const {
-    for (const Need& need : needs_) {
-      if ((need.cell->present != 0) != need.present) return false;
+    for (const auto& [cell, present] : needs_) {
+      if ((cell->present != 0) != present) return false;
     }
     return true;
   }
@@ -67,6 +67,14 @@ class QueryPlan {
   [[nodiscard]] bool is_in_lookup(std::uint32_t term) const {
     return terms[term].parent != no_term && terms[terms[term].parent].subject == Subject::lookup;
   }
+  /// The list whose members have a value of the field, or `no_list` if they share it.
+  [[nodiscard]] std::uint32_t list_with(FieldRef field) const {
+    const bool is_own = field.term < terms.size() && terms[field.term].subject != Subject::resource;
+    return is_own ? list_of[field.term] : no_list;
+  }
+  /// Whether, by this constraint, a member of the list that is in no combination can bear on which
+  /// others are.
+  [[nodiscard]] bool needs_every_member(const Constraint& constraint, std::uint32_t list) const;
   /// Whether it has exactly one `each`, and that is of entities.
   [[nodiscard]] bool has_own_entity() const {
     return each_lists.size() == 1 && lists[each_lists.front()].source == Source::entities;
@@ -100,11 +108,6 @@ class QueryPlan {
   bool sees_entities = false;
 
  private:
-  struct Need {
-    const Cell* cell = nullptr;
-    bool present = true;
-  };
-
   void check_definitions(const Term& term) const;
   /// Finds the term's list, and returns what holds it, if anything.
   TermGroup* place(std::uint32_t index);
@@ -114,7 +117,8 @@ class QueryPlan {
   void check_list(const TermGroup& list) const;
 
   State& state_;
-  std::vector<Need> needs_;
+  /// The resources that must be present, or else absent.
+  std::vector<std::pair<const Cell*, bool>> needs_;
 };
 
 }  // namespace precept

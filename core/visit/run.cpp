@@ -5,8 +5,6 @@
 
 #include "core/threads/clock.hpp"
 #include "core/visit/frame_layouts.hpp"
-#include "core/visit/page_visitor.hpp"
-#include "core/visit/tuple_visitor.hpp"
 
 namespace precept {
 namespace {
@@ -14,8 +12,8 @@ namespace {
 /// Enough for threads that fall behind to be relieved. A cut costs less where it splits no page.
 constexpr std::uint32_t page_parts_per_thread = 4;
 constexpr std::uint32_t tuple_parts_per_thread = 12;
-/// Matches are taken as tuples once their blocks have fewer than this on average, and on pages
-/// again once they have a quarter more. Pages that keep targets pay for every lane.
+/// Matches are scattered once their blocks have fewer than this on average, and until they have a
+/// quarter more. Pages that keep targets pay for every lane.
 constexpr std::uint32_t scattered_lanes = 8;
 constexpr std::uint32_t scattered_lanes_with_follows = 16;
 /// Fewer blocks cost little, however thin they are.
@@ -27,19 +25,16 @@ constexpr std::uint64_t nanoseconds_per_list = 2000;
 constexpr std::uint64_t least_contended_lists = 64;
 
 /// Adds its lifetime to a total, if it is on. Reading the clock is a call to the host.
-class Stopwatch {
- public:
-  Stopwatch(bool on, std::uint64_t& nanoseconds) : total_(on ? &nanoseconds : nullptr) {
-    if (total_ != nullptr) *total_ -= monotonic_nanoseconds();
+struct Stopwatch {
+  Stopwatch(bool on, std::uint64_t& nanoseconds) : total(on ? &nanoseconds : nullptr) {
+    if (on) *total -= monotonic_nanoseconds();
   }
   Stopwatch(const Stopwatch&) = delete;
-  Stopwatch& operator=(const Stopwatch&) = delete;
   ~Stopwatch() {
-    if (total_ != nullptr) *total_ += monotonic_nanoseconds();
+    if (total != nullptr) *total += monotonic_nanoseconds();
   }
 
- private:
-  std::uint64_t* total_;
+  std::uint64_t* total;
 };
 
 }  // namespace
@@ -53,13 +48,10 @@ class Stopwatch {
     rule_.bind(*overview_, 0);
   }
   if (rule_.mode.frames == FrameKind::page) {
-    page_visitor_ = std::make_unique<PageVisitor>(rule_);
+    visitor_ = (pages_ = std::make_unique<PageVisitor>(rule_)).get();
   } else {
-    tuple_visitor_ = std::make_unique<TupleVisitor>(rule_, std::move(spec.constraints),
-                                                    VisitOrder::of(rule_, spec), overview_.get());
+    visitor_ = (tuples_ = std::make_unique<TupleVisitor>(rule_, spec, overview_.get())).get();
   }
-  visitor_ = page_visitor_ ? page_visitor_.get() : tuple_visitor_.get();
-
   for (std::uint32_t term = 0; term < plan.terms.size(); ++term) {
     const TermUse use = rule_.mode.uses[term];
     const bool adds = use.restructures || plan.terms[term].subject == Subject::spawns;
@@ -68,11 +60,8 @@ class Stopwatch {
                          !plan.definition(term).entity_list_fields.empty();
     unsettles_ |= use.redirects || relists || (adds && (plan.destroys || plan.stores_entities));
   }
-  if (traits.in_place && page_visitor_ && rule_.mode.visit == Visit::independent && may_split() &&
-      rule_.hints.grain == 0 && rule_.lists.size() == 1 && plan.follows.empty() &&
-      plan.lookups.empty() && cursors.empty() && !unsettles_) {
-    kept_ = std::make_unique<KeptFrames>(context, plan, rule_.own_list().selection(), rule_.kernel);
-  }
+  may_ever_fuse_ = pages_ != nullptr && pages_->works_in_place() && may_split() &&
+                   rule_.mode.grain == 0 && cursors.empty() && !unsettles_;
 }
 
 void Run::set_random_key(RandomKey key) {
@@ -82,8 +71,7 @@ void Run::set_random_key(RandomKey key) {
 
 void Run::begin(bool timed, bool fused) {
   has_matches_ = divided_ = false;
-  timed_ = timed || !ever_timed_ || lists_made_ >= least_contended_lists;
-  ever_timed_ = true;
+  timed_ = timed || !nanoseconds_ || lists_made_ >= least_contended_lists;
   list_evaluations_ = 0;
   rule_.kernel.start_run();
   rule_.counts.front() = {};
@@ -106,74 +94,59 @@ void Run::begin(bool timed, bool fused) {
 
 void Run::choose_visitor(bool fused) {
   const Selection& selection = rule_.own_list().selection();
-  std::uint32_t lanes =
-      rule_.kernel.layout().columns == 0 ? scattered_lanes : scattered_lanes_with_follows;
-  if (scattered_) lanes += lanes / 4;
-  const bool scattered = selection.is_thinner_than(lanes) && !selection.tests_rule() &&
-                         selection.block_count() >= least_scattered_blocks &&
-                         rule_.kernel.traits().takes_scattered;
-  if (!scattered && !scattered_ && !tuple_visitor_) return;
+  const bool has_follows = rule_.kernel.layout().columns != 0;
+  const std::uint32_t lanes = has_follows ? scattered_lanes_with_follows : scattered_lanes;
+  const std::uint32_t blocks = selection.block_count();
+  const bool scattered =
+      rule_.kernel.traits().takes_scattered && blocks >= least_scattered_blocks &&
+      selection.is_thinner_than(lanes + (scattered_ ? lanes / 4 : 0)) && !selection.tests_rule();
   if (std::exchange(scattered_, scattered) != scattered) ++rule_.context.watching_edition;
   // Tuples for the whole run pay if they can be kept.
-  const std::optional<std::uint64_t> edition = scattered ? selection.edition() : std::nullopt;
-  const bool is_steady = std::exchange(members_edition_, edition) == edition && edition;
-  const bool as_tuples = scattered && !fused && (is_steady || rule_.kernel.layout().columns != 0);
-  if (as_tuples && !tuple_visitor_) {
-    tuple_visitor_ =
-        std::make_unique<TupleVisitor>(rule_, std::vector<Constraint>{}, nullptr, nullptr);
-  }
-  visitor_ = as_tuples ? tuple_visitor_.get() : page_visitor_.get();
+  const std::uint64_t edition = scattered ? selection.edition() : 0;
+  const bool is_steady = std::exchange(members_edition_, edition) == edition && edition != 0;
+  visitor_ = pages_.get();
+  if (!scattered || fused || !(is_steady || has_follows)) return;
+  if (!tuples_) tuples_ = std::make_unique<TupleVisitor>(rule_, RuleSpec{}, nullptr);
+  visitor_ = tuples_.get();
 }
 
 bool Run::start_lists(bool fused) {
   const QueryPlan& plan = rule_.plan;
   const bool resources_changed = cursors_.empty() || cursors_.collect();
-  // A kernel that opens, or chooses its combinations, sees the lists even if it matches nothing.
-  if (!overview_) {
-    if (!resources_changed) return false;
+  const auto is_empty = [&](std::uint32_t list) {
     // A single list is its own quickest test.
-    if (rule_.lists.size() > 1) {
-      for (const std::uint32_t list : plan.each_lists) {
-        if (!rule_.lists[list]->may_have_members()) return false;
-      }
-    }
+    return rule_.lists.size() > 1 && !rule_.lists[list]->may_have_members();
+  };
+  // A kernel that opens, or chooses its combinations, sees the lists even if it matches nothing.
+  if (!overview_ && (!resources_changed || std::ranges::any_of(plan.each_lists, is_empty))) {
+    return false;
   }
-
   bool has_members = true;
   for (const std::uint32_t index : plan.each_lists) {
     MemberList& list = *rule_.lists[index];
     list.start();
-    if (page_visitor_) choose_visitor(fused);
-    if (visitor_ == page_visitor_.get()) {
-      has_members = !list.selection().pages().empty();
-      if (resources_changed && list.selection().tests_rule()) {
-        rule_.counts.front().matches = list.selection().matches();
-      }
-    } else {
-      list.find_members();
-      if (rule_.mode.custom_combine) list.take_snapshot();
-      has_members &= rule_.mode.custom_combine || list.count() != 0;
-    }
-    if (rule_.pushed_down && resources_changed) {
-      rule_.counts.front().matches = list.selection().rejected();
-    }
+    if (pages_) choose_visitor(fused);
+    if (!is_on_pages()) list.find_members();
+    if (rule_.mode.custom_combine) list.take_snapshot();
+    has_members &= is_on_pages() ? !list.selection().pages().empty()
+                                 : rule_.mode.custom_combine || list.count() != 0;
     list_evaluations_ += list.evaluations();
   }
-  if (rule_.lists.size() != plan.each_lists.size() && (has_members || overview_)) {
-    for (std::uint32_t index = 0; index < rule_.lists.size(); ++index) {
-      if (plan.lists[index].subject != Subject::all) continue;
-      MemberList& list = *rule_.lists[index];
-      list.start();
-      list.find_members();
-      list_evaluations_ += list.evaluations();
-    }
-    if (overview_ && !(has_members && resources_changed)) rule_.take_snapshots();
+  if (plan.has_own_entity() && resources_changed) {
+    rule_.counts.front().matches = rule_.own_list().selection().rejected();
   }
+  if (!has_members && !overview_) return false;
+  for (MemberList* list : rule_.all_lists) {
+    list->start();
+    list->find_members();
+    list_evaluations_ += list->evaluations();
+  }
+  if (!(has_members && resources_changed)) rule_.take_snapshots();
   return has_members && resources_changed;
 }
 
 bool Run::mostly_shares() const {
-  if (!has_matches_ || rule_.hints.grain != 0) return false;
+  if (!has_matches_ || rule_.mode.grain != 0) return false;
   // A kernel's guess says nothing of loops, so this goes by the clock.
   if (lists_made_ >= least_contended_lists && nanoseconds_ < lists_made_ * nanoseconds_per_list) {
     return true;
@@ -192,7 +165,7 @@ Workload Run::workload() const {
   if (!has_matches_ || mostly_shares()) return {};
   Workload load = visitor_->estimate();
   if (!may_split()) return {load.nanoseconds, 1};
-  if (rule_.hints.grain != 0) {
+  if (rule_.mode.grain != 0) {
     load.nanoseconds =
         std::max(load.nanoseconds, load.parts * Executor::min_nanoseconds_per_thread);
   }
@@ -203,7 +176,7 @@ std::uint32_t Run::divide(std::uint32_t threads) {
   divided_ = has_matches_ && may_split() && !mostly_shares();
   if (!divided_) return 1;
   const std::uint32_t parts_per_thread =
-      visitor_ == page_visitor_.get() ? page_parts_per_thread : tuple_parts_per_thread;
+      is_on_pages() ? page_parts_per_thread : tuple_parts_per_thread;
   const std::uint64_t worthwhile =
       visitor_->estimate().nanoseconds / Executor::min_nanoseconds_per_thread;
   return visitor_->cut(static_cast<std::uint32_t>(
@@ -212,37 +185,14 @@ std::uint32_t Run::divide(std::uint32_t threads) {
 
 void Run::perform(std::uint32_t part, std::uint32_t thread) {
   const Stopwatch stopwatch(timed_, rule_.counts[thread].nanoseconds);
-  if (divided_) {
-    visitor_->visit_part(part, thread);
-  } else if (rule_.kernel.traits().main_thread_only) {
-    visit_between_open_and_close();
-  } else if (has_matches_) {
-    visitor_->visit_all(thread);
+  if (!rule_.kernel.traits().main_thread_only) {
+    if (has_matches_) visitor_->visit_part(part, thread);
+    return;
   }
-}
-
-void Run::start_fused(Bitset& pages) {
-  if (!has_matches_) return;
-  kept_->start().for_each([&](PageIndex page) {
-    pages.make_room(page);
-    pages.insert(page);
-  });
-}
-
-void Run::visit_fused(PageIndex page, std::uint32_t thread) {
-  if (!has_matches_) return;
-  RunCounts& counts = rule_.counts[thread];
-  const Stopwatch stopwatch(timed_, counts.nanoseconds);
-  const std::uint32_t matches = kept_->visit(page, thread);
-  counts.matches += matches;
-  counts.evaluations += matches;
-}
-
-void Run::visit_between_open_and_close() {
   Kernel& kernel = rule_.kernel.kernel();
   check_status(kernel.open(*overview_));
   try {
-    if (has_matches_) visitor_->visit_all(0);
+    if (has_matches_) visitor_->visit_part(0, 0);
   } catch (...) {
     // The first failure is the one to report.
     try {
@@ -254,9 +204,23 @@ void Run::visit_between_open_and_close() {
   check_status(kernel.close());
 }
 
+void Run::start_fused(Bitset& pages) {
+  if (!has_matches_) return;
+  rule_.own_list().selection().pages().for_each([&](PageIndex page) {
+    pages.make_room(page);
+    pages.insert(page);
+  });
+}
+
+void Run::visit_fused(PageIndex page, std::uint32_t thread) {
+  if (!has_matches_ || !rule_.own_list().selection().pages().contains(page)) return;
+  const Stopwatch stopwatch(timed_, rule_.counts[thread].nanoseconds);
+  pages_->visit_page(page, all_lanes, thread);
+}
+
 void Run::note_updates() noexcept {
   if (!has_matches_) return;
-  const bool marks_pages = visitor_ == page_visitor_.get() || divided_;
+  const bool marks_pages = is_on_pages() || divided_;
   rule_.kernel.note_updates(marks_pages ? &rule_.own_list().selection().pages() : nullptr);
 }
 
@@ -268,13 +232,14 @@ void Run::finish(CommandApplier& applier, std::uint32_t threads) {
     total.evaluations += counts.evaluations;
     total.nanoseconds += counts.nanoseconds;
   }
-  // An idle kernel ends the run early. Counting combinations would cost as much as finding them.
-  if (rule_.kernel.is_idle() && has_matches_ && rule_.plan.each_lists.size() == 1) {
-    const MemberList& list = rule_.own_list();
-    const bool is_whole = visitor_ == page_visitor_.get() || rule_.pushed_down;
-    total.matches = is_whole ? list.selection().count() : list.count();
-  }
   if (has_matches_) {
+    // An idle kernel ends the run early. Counting combinations would cost as much as finding them.
+    if (rule_.kernel.is_idle() && rule_.plan.each_lists.size() == 1) {
+      MemberList& list = rule_.own_list();
+      if (is_on_pages()) list.find_members();
+      total.matches =
+          list.count() + (rule_.plan.has_own_entity() ? list.selection().rejected() : 0);
+    }
     const Stopwatch stopwatch(timed_, total.nanoseconds);
     const std::span buffers = std::span(rule_.buffers).first(threads);
     recorded_doubles_ = 0;
@@ -311,7 +276,7 @@ void Run::describe(RuleReport& report) const {
       obstacle(rule_.mode.thread_obstacle,
                rule_.context.executor.threads() == 1 ? Obstacle::one_thread : Obstacle::none);
   report.visit = rule_.mode.visit;
-  report.frames = visitor_ == page_visitor_.get() ? FrameKind::page : FrameKind::tuples;
+  report.frames = is_on_pages() ? FrameKind::page : FrameKind::tuples;
   visitor_->describe(report);
 }
 
@@ -320,7 +285,7 @@ void Run::describe(RuleStats& stats) const {
   const bool has_condition = traits.pure_condition || traits.condition_nanoseconds_per_block != 0;
   stats.matches = rule_.counts.front().matches;
   stats.evaluations = list_evaluations_ + (has_condition ? rule_.counts.front().evaluations : 0);
-  stats.milliseconds = static_cast<double>(nanoseconds_) / 1e6;
+  stats.milliseconds = static_cast<double>(nanoseconds_.value_or(0)) / 1e6;
 }
 
 void Run::validate() const {

@@ -5,10 +5,8 @@
 #include <optional>
 
 #include "core/commands/command_applier.hpp"
-#include "core/kernel/report.hpp"
-#include "core/kernel/rule_spec.hpp"
-#include "core/visit/kept_frames.hpp"
-#include "core/visit/visitor.hpp"
+#include "core/visit/page_visitor.hpp"
+#include "core/visit/tuple_visitor.hpp"
 
 namespace precept {
 
@@ -35,7 +33,7 @@ class Run final : public Task {
   /// Whether the next run can begin before earlier rules have made their updates, and the next rule
   /// before it has finished. Each of its pages then needs only that page to be up to date.
   [[nodiscard]] bool can_fuse() const {
-    return kept_ && !scattered_ && rule_.own_list().selection().stays_plain();
+    return may_ever_fuse_ && !scattered_ && rule_.own_list().selection().stays_plain();
   }
   /// In place of `perform`, for such a run. The first inserts the pages that it may visit.
   void start_fused(Bitset& pages);
@@ -61,7 +59,7 @@ class Run final : public Task {
   bool start_lists(bool fused);
   /// For a rule on pages: takes this run's matches as tuples if they lie far apart.
   void choose_visitor(bool fused);
-  void visit_between_open_and_close();
+  [[nodiscard]] bool is_on_pages() const { return visitor_ == pages_.get(); }
   /// Whether fetching its records from other threads, or having those take turns to make lists,
   /// would cost more than they could save.
   [[nodiscard]] bool mostly_shares() const;
@@ -72,25 +70,23 @@ class Run final : public Task {
   FrameLayout overview_layout_;
   std::unique_ptr<BoundFrame> overview_;
   /// Each is there if the rule has had a use for it.
-  std::unique_ptr<Visitor> page_visitor_;
-  std::unique_ptr<Visitor> tuple_visitor_;
+  std::unique_ptr<PageVisitor> pages_;
+  std::unique_ptr<TupleVisitor> tuples_;
   Visitor* visitor_ = nullptr;
-  /// Only for a rule that can ever be fused.
-  std::unique_ptr<KeptFrames> kept_;
-  bool unsettles_ = false;
   bool scattered_ = false;
   /// While it is scattered: see `Selection::edition`.
-  std::optional<std::uint64_t> members_edition_;
+  std::uint64_t members_edition_ = 0;
+  bool may_ever_fuse_ = false;
+  bool unsettles_ = false;
   bool has_matches_ = false;
   bool divided_ = false;
   bool timed_ = false;
-  bool ever_timed_ = false;
   std::uint64_t list_evaluations_ = 0;
   /// In the last run that had a match.
   std::uint64_t recorded_doubles_ = 0;
   std::uint64_t lists_made_ = 0;
   /// Of the last run that was timed.
-  std::uint64_t nanoseconds_ = 0;
+  std::optional<std::uint64_t> nanoseconds_;
 };
 
 }  // namespace precept

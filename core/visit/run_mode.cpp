@@ -84,37 +84,18 @@ bool updates_first_member_alone(const QueryPlan& plan, std::span<const TermUse> 
   return !plan.uses_random;
 }
 
-/// Whether the one `each` has no `when`, and no member of it bears on the pairs of another.
-bool needs_no_other_member(const QueryPlan& plan, const RuleSpec& spec) {
-  const std::uint32_t own = plan.each_lists.front();
-  return std::ranges::count(spec.conditions, plan.lists[own].term, &ListCondition::list) == 0 &&
-         std::ranges::none_of(spec.constraints, [&](const Constraint& constraint) {
-           const auto* near = std::get_if<Near>(&constraint);
-           if (near == nullptr) return std::holds_alternative<Distinct>(constraint);
-           return near->nearest != 0 && std::ranges::any_of(near->second, [&](FieldRef field) {
-                    return field.term < plan.terms.size() && plan.list_of[field.term] == own;
-                  });
-         });
-}
-
 }  // namespace
-
-std::vector<TermUse> allowed_uses(const QueryPlan& plan) {
-  std::vector<TermUse> uses(plan.terms.size());
-  for (std::uint32_t index = 0; index < uses.size(); ++index) {
-    const Term& term = plan.terms[index];
-    TermUse& use = uses[index];
-    use.binds = plan.gives_value(index);
-    use.restructures = use.binds && term.access == Access::write;
-    use.updates = use.restructures && !term.definitions.empty();
-    use.redirects = use.updates && !plan.definition(index).entity_fields.empty();
-  }
-  return uses;
-}
 
 RunMode choose_mode(const QueryPlan& plan, const RuleSpec& spec) {
   if (!spec.kernel) plan.refuse("has no kernel");
-  RunMode mode{allowed_uses(plan)};
+  RunMode mode{{}, spec.custom_combine, spec.parallel, spec.grain, spec.impure};
+  // The kernel is offered all that the query allows.
+  for (std::uint32_t term = 0; term < plan.terms.size(); ++term) {
+    TermUse& use = mode.uses.emplace_back(TermUse{plan.gives_value(term)});
+    use.restructures = use.binds && plan.terms[term].access == Access::write;
+    use.updates = use.restructures && !plan.terms[term].definitions.empty();
+    use.redirects = use.updates && !plan.definition(term).entity_fields.empty();
+  }
   spec.kernel->narrow_uses(unheld_shapes(plan), mode.uses);
   Interference between;
   for (std::uint32_t term = 0; term < mode.uses.size(); ++term) {
@@ -130,7 +111,6 @@ RunMode choose_mode(const QueryPlan& plan, const RuleSpec& spec) {
   });
   mode.keyed_by_slot = order == Obstacle::none;
   mode.binds_singly = between.rebinds;
-  mode.custom_combine = spec.custom_combine;
   if (between.rebinds || between.restructures_target ||
       (between.restructures_entity && !mode.keyed_by_slot)) {
     mode.visit = Visit::immediate;
@@ -140,20 +120,21 @@ RunMode choose_mode(const QueryPlan& plan, const RuleSpec& spec) {
   } else {
     mode.visit = between.writes_resource ? Visit::accumulating : Visit::independent;
   }
+  const std::uint32_t own = plan.has_own_entity() ? plan.each_lists.front() : no_list;
+  const bool has_when = own != no_list && std::ranges::count(spec.conditions, plan.lists[own].term,
+                                                             &ListCondition::list) != 0;
   // A list's `when` can see through a follow only in a snapshot.
-  const auto tests_snapshot = [&](const ListCondition& condition) {
-    const TermGroup& own = plan.lists[plan.each_lists.front()];
-    return condition.list == own.term && own.has_follow;
-  };
   if (mode.keyed_by_slot && spec.constraints.empty() && mode.visit != Visit::immediate &&
-      std::ranges::none_of(spec.conditions, tests_snapshot)) {
+      !(has_when && plan.lists[own].has_follow)) {
     mode.frames = FrameKind::page;
   }
 
   const bool shares_entities = mode.visit >= Visit::ordered;
-  mode.pushes_down = plan.has_own_entity() && (mode.frames != FrameKind::page || shares_entities) &&
-                     !spec.parents_first && !spec.custom_combine &&
-                     needs_no_other_member(plan, spec);
+  mode.pushes_down = own != no_list && (mode.frames != FrameKind::page || shares_entities) &&
+                     !has_when && !spec.parents_first && !spec.custom_combine &&
+                     std::ranges::none_of(spec.constraints, [&](const Constraint& constraint) {
+                       return plan.needs_every_member(constraint, own);
+                     });
   const bool follows = between.updates_target || between.restructures_target;
   const bool narrows = std::ranges::any_of(
       plan.lists, [&](const TermGroup& list) { return is_narrowed(plan, list, spec.constraints); });

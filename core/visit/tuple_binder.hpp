@@ -28,26 +28,20 @@ class TupleBinder {
   /// `settled` says that no visit changes an entity field that another follows.
   TupleBinder(State& state, const QueryPlan& plan, const FrameLayout& layout, bool settled);
 
-  [[nodiscard]] const Store& store() const { return store_; }
-
   /// With `altered`, a member may have lost what its list requires.
   void bind(TileRange tuples, bool altered) const;
-  /// Those whose members all still match their lists. They must be bound as `altered`.
-  [[nodiscard]] LaneMask matching(TileRange tuples) const;
-  /// Whether an entity still matches the `each` with this number.
-  [[nodiscard]] bool matches(std::uint32_t each, Slot slot) const;
+  /// The lanes with a member that no longer matches its list. They must be bound as `altered`.
+  [[nodiscard]] LaneMask spent(TileRange tuples) const;
   /// The lanes that have the entity as a member, or follow a field that names it.
   [[nodiscard]] LaneMask mentioning(const Word* tile, Slot slot) const;
 
-  /// Goes up if any member may have another address.
-  [[nodiscard]] std::uint64_t members_edition() const;
+  /// Whether any member may have another address than at the last call.
+  [[nodiscard]] bool take_moved_members();
   /// Whether any follow may lead elsewhere than at the last call. Those that start from a member's
   /// own field are left to `redirected`, if that is given, which gets the members' slots.
   [[nodiscard]] bool take_changed_follows(LaneSet* redirected = nullptr);
 
  private:
-  static constexpr Slot no_slot = ~Slot{0};
-
   enum class Demand : std::uint8_t { none, present, absent };
 
   /// A component term: a column to fill, a demand on the entity, or both.
@@ -59,7 +53,7 @@ class TupleBinder {
 
   /// Where a follow finds the id. With none of the three sources, it is that of an entity term.
   struct Via {
-    const Component* component = nullptr;
+    BlockSet* set = nullptr;
     const Cell* cell = nullptr;
     bool in_record = false;
     /// The source's slots or records, and its presence if it is in a follow.
@@ -87,14 +81,15 @@ class TupleBinder {
     std::vector<std::uint32_t> rivals = {};
     /// Whether the address of one component is all that there is to find.
     bool is_one_probe = false;
+    /// Of the component that it starts from, if any.
+    std::unique_ptr<ChangeLog::SetReader> reader = {};
   };
 
   Party& add_party(const TermGroup& group, std::uint32_t slots);
   void add_follow(const TermGroup& follow, bool settled);
-  [[nodiscard]] const Party& party_of(std::uint32_t term) const;
-  void bind_member(const Party& member, TileRange tuples, bool altered) const;
   void find_targets(const Party& follow, TileRange tuples) const;
-  void bind_target(const Party& follow, TileRange tuples) const;
+  /// The lanes in which the party's entity, whose addresses have been found, is no match.
+  [[nodiscard]] LaneMask unmatched(const Party& party, TileRange tuples) const;
 
   State& state_;
   const Store& store_;
@@ -104,11 +99,7 @@ class TupleBinder {
   std::vector<Party> parties_;
   std::uint32_t member_count_ = 0;
 
-  /// For the components that follows start from; the first `own_vias_` are the members' own.
-  std::vector<std::unique_ptr<ChangeLog::SetReader>> via_readers_;
-  std::uint32_t own_vias_ = 0;
-  /// Whether a follow starts from something that has no marks.
-  bool has_unmarked_via_ = false;
+  std::uint64_t members_edition_ = 0;
   std::uint64_t targets_edition_ = 0;
 };
 

@@ -23,51 +23,41 @@ constexpr std::uint32_t first_member = 0;
 
 }  // namespace
 
-[[gnu::cold]] TupleVisitor::TupleVisitor(RuleParts& rule, std::vector<Constraint> constraints,
-                                         std::unique_ptr<VisitOrder> order, Frame* overview)
+[[gnu::cold]] TupleVisitor::TupleVisitor(RuleParts& rule, const RuleSpec& spec, Frame* overview)
     : rule_(rule),
       layout_(rule.kernel.tuple_layout()),
       overview_(overview),
-      matcher_(rule, std::move(constraints), std::move(order)),
+      matcher_(rule, spec),
       binder_(rule.context.state, rule.plan, layout_, !rule.mode.binds_singly),
-      lookups_(rule.context.state.store, rule.plan) {
-  const std::size_t words = Combinations::capacity / lanes_per_block * layout_.tile_words();
-  workers_.reserve(rule.buffers.size());
-  for (std::uint32_t thread = 0; thread < rule.buffers.size(); ++thread) {
-    workers_.push_back({rule.kernel.make_frame(layout_), std::vector<Word>(words)});
-    BoundFrame& frame = workers_.back().frame;
-    rule.bind(frame, thread);
-    frame.committer = this;
-    for (std::size_t index = 0; index < matcher_.narrowed().size(); ++index) {
-      frame.bind_list(rule.plan, matcher_.narrowed()[index], matcher_.view(index));
-    }
-  }
-  for (std::uint32_t term = 0; term < layout_.terms.size(); ++term) {
-    if (layout_.terms[term].subject == Subject::component && rule.mode.uses[term].restructures) {
-      added_terms_.push_back(term);
-    }
-  }
-}
+      lookups_(rule.context.state.store, rule.plan.terms),
+      tiles_(rule.buffers.size(), std::vector<Word>(Combinations::capacity * layout_.columns)) {}
 
 void TupleVisitor::start() {
+  const bool was_complete = finished_.exchange(0) == extent();
   const bool was_kept = std::exchange(is_kept_, false);
   const std::uint64_t last_count = visited_.exchange(0);
-  const bool was_complete = starts_left_.exchange(unstarted) == 0;
+  part_size_ = 0;
   altered_ = rule_.mode.binds_singly;
   bool holds = matcher_.start();
   holds &= !binder_.take_changed_follows();
-  holds &= std::exchange(members_edition_, binder_.members_edition()) == members_edition_;
+  holds &= !binder_.take_moved_members();
   if (!holds || altered_ || layout_.columns > most_kept_columns) return;
   std::uint64_t members = 0;
   for (const std::uint32_t list : rule_.plan.each_lists) members += rule_.lists[list]->count();
-  if (!was_kept && (!was_complete || last_count > most_kept_per_member * members)) return;
-  if (!was_kept) {
+  if (!was_kept && was_complete && last_count <= most_kept_per_member * members) {
     // Growing by steps would leave up to half of it spare.
-    kept_tiles_.reserve(static_cast<std::size_t>(1 + (last_count / lanes_per_block)) *
-                        layout_.tile_words());
-    keep_all();
+    kept_tiles_.reserve((last_count + lanes_per_block) * layout_.columns);
+    matcher_.open(0, 0, matcher_.start_count());
+    for (kept_count_ = 0; !is_kept_;) {
+      const Combinations& found = matcher_.next(0, Combinations::capacity);
+      const std::size_t tiles = (kept_count_ + found.count + lanes_per_block - 1) / lanes_per_block;
+      kept_tiles_.resize(std::max(kept_tiles_.size(), tiles * layout_.tile_words()));
+      write(found, kept_tiles_.data(), kept_count_, kept_count_);
+      kept_count_ += found.count;
+      is_kept_ = found.count == 0;
+    }
   }
-  is_kept_ = true;
+  is_kept_ |= was_kept;
 }
 
 void TupleVisitor::write_members(const Combinations& found, std::uint32_t first,
@@ -77,31 +67,27 @@ void TupleVisitor::write_members(const Combinations& found, std::uint32_t first,
   for (std::uint32_t each = 0; each < plan.each_lists.size(); ++each) {
     const TermGroup& group = plan.lists[plan.each_lists[each]];
     MemberList& list = *rule_.lists[plan.each_lists[each]];
-    const std::uint32_t* __restrict const members = found.members[each] + first;
+    const std::uint32_t* __restrict const members = &found.members[each][first];
     Word* __restrict const out = tuples.column(each) + tuples.first;
-    if (group.source == Source::entities) {
-      const Slot* const slots = list.keys().data();
-      for (std::uint32_t index = 0; index < count; ++index) out[index] = slots[members[index]];
-    } else {
-      const auto records = reinterpret_cast<Word>(list.view().records);
-      const Word bytes = group.record_width * sizeof(double);
-      for (std::uint32_t index = 0; index < count; ++index) {
-        out[index] = records + (members[index] * bytes);
-      }
+    const Slot* const slots = group.source == Source::entities ? list.keys().data() : nullptr;
+    const auto records = reinterpret_cast<Word>(list.view().records);
+    const Word bytes = group.record_width * sizeof(double);
+    for (std::uint32_t index = 0; index < count; ++index) {
+      out[index] = slots != nullptr ? slots[members[index]] : records + (members[index] * bytes);
     }
   }
   for (std::size_t list = 0; list < found.narrowed.size(); ++list) {
     const std::uint32_t column = layout_.terms[plan.lists[matcher_.narrowed()[list]].term].column;
     Word* const orders = tuples.column(column) + tuples.first;
     for (std::uint32_t index = 0; index < count; ++index) {
-      const std::span<const std::uint32_t> order = found.narrowed[list][first + index];
+      const Partners order = found.narrowed[list][first + index];
       orders[index] = reinterpret_cast<Word>(order.empty() ? &first_member : order.data());
       orders[lanes_per_block + index] = order.size();
     }
   }
 }
 
-void TupleVisitor::write(Combinations& found, Word* tiles, std::uint32_t place,
+void TupleVisitor::write(const Combinations& found, Word* tiles, std::uint32_t place,
                          std::uint32_t number) const {
   TileRange tuples;
   for (std::uint32_t first = 0; first < found.count; first += tuples.last - tuples.first) {
@@ -123,53 +109,31 @@ void TupleVisitor::write(Combinations& found, Word* tiles, std::uint32_t place,
   }
 }
 
-void TupleVisitor::keep_all() {
-  kept_count_ = 0;
-  matcher_.open(0, 0, matcher_.start_count());
-  for (;;) {
-    Combinations& found = matcher_.next(0, Combinations::capacity);
-    if (found.count == 0) return;
-    const std::size_t tiles = 1 + ((kept_count_ + found.count - 1) / lanes_per_block);
-    const std::size_t words = tiles * layout_.tile_words();
-    if (kept_tiles_.size() < words) kept_tiles_.resize(words);
-    write(found, kept_tiles_.data(), kept_count_, kept_count_);
-    kept_count_ += found.count;
-  }
-}
-
 Workload TupleVisitor::estimate() const {
   std::uint64_t each_block = rule_.nanoseconds_per_block();
   if (!is_kept_) {
     each_block += lanes_per_block * ((layout_.columns * nanoseconds_per_column) +
                                      (matcher_.searches() ? nanoseconds_per_search : 0));
   }
-  const std::uint32_t grain = is_whole() ? ~0U : std::max(rule_.hints.grain, lanes_per_block);
+  const std::uint32_t grain = is_whole() ? ~0U : std::max(rule_.mode.grain, lanes_per_block);
   return {extent() * each_block / lanes_per_block, 1 + ((std::max(extent(), 1U) - 1) / grain)};
 }
 
 std::uint32_t TupleVisitor::cut(std::uint32_t wanted) {
   const std::uint32_t count = std::max(extent(), 1U);
-  std::uint32_t size = rule_.hints.grain != 0 ? rule_.hints.grain : 1 + ((count - 1) / wanted);
+  std::uint32_t size = rule_.mode.grain != 0 ? rule_.mode.grain : 1 + ((count - 1) / wanted);
   if (is_whole()) size = count;
   part_size_ = lanes_per_block * (1 + ((std::min(size, count) - 1) / lanes_per_block));
-  for (Worker& worker : workers_) worker.frame.concurrent = true;
-  starts_left_ = extent();
   return 1 + ((count - 1) / part_size_);
 }
 
 void TupleVisitor::visit_part(std::uint32_t part, std::uint32_t thread) {
-  const std::uint32_t first = part * part_size_;
-  const std::uint32_t last = std::min(first + part_size_, extent());
-  const std::uint64_t before = rule_.counts[thread].matches;
-  if (visit_range(first, last, thread)) starts_left_ -= last - first;
-  visited_ += rule_.counts[thread].matches - before;
-}
-
-void TupleVisitor::visit_all(std::uint32_t thread) {
   if (rule_.mode.custom_combine) matcher_.choose(*overview_);
-  workers_[thread].frame.concurrent = false;
-  starts_left_ = part_size_ = extent();
-  visit_part(0, thread);
+  const std::uint32_t first = part * part_size_;
+  const std::uint32_t last = part_size_ != 0 ? std::min(first + part_size_, extent()) : extent();
+  const std::uint64_t before = rule_.counts[thread].matches;
+  if (visit_range(first, last, thread)) finished_ += last - first;
+  visited_ += rule_.counts[thread].matches - before;
 }
 
 bool TupleVisitor::visit_range(std::uint32_t first, std::uint32_t last, std::uint32_t thread) {
@@ -179,7 +143,7 @@ bool TupleVisitor::visit_range(std::uint32_t first, std::uint32_t last, std::uin
     for (; first < last; first += step) {
       const TileRange tuples{tile_of(kept_tiles_.data(), first), 0, std::min(step, last - first)};
       if (altered_) binder_.bind(tuples, true);
-      if (!visit(tuples.tile, tuples.last, thread)) return false;
+      if (!visit_tuples(tuples.tile, tuples.last, thread)) return false;
     }
     return true;
   }
@@ -187,48 +151,48 @@ bool TupleVisitor::visit_range(std::uint32_t first, std::uint32_t last, std::uin
   const std::uint32_t capacity = rule_.mode.binds_singly ? 1
                                  : immediate             ? lanes_per_block
                                                          : Combinations::capacity;
-  Word* const tiles = workers_[thread].tiles.data();
+  Word* const tiles = tiles_[thread].data();
   matcher_.open(thread, first, last);
   for (std::uint32_t number = 0;;) {
-    Combinations& found = matcher_.next(thread, capacity);
-    number += found.passed_over;
-    rule_.counts[thread].matches += found.passed_over;
+    const std::uint32_t repeats = matcher_.skip_repeats(thread);
+    number += repeats;
+    rule_.counts[thread].matches += repeats;
+    const Combinations& found = matcher_.next(thread, capacity);
     if (found.count == 0) return true;
     if (number + found.count > max_combinations) {
       throw Error(ErrorCode::rule_failed,
                   "one run has more than 1,073,741,824 combinations; narrow them");
     }
     write(found, tiles, 0, number);
-    if (!visit(tiles, found.count, thread)) return false;
+    if (!visit_tuples(tiles, found.count, thread)) return false;
     number += found.count;
     if (altered_) skip_spent(tiles, found.count - 1, thread);
   }
 }
 
-bool TupleVisitor::visit(Word* tiles, std::uint32_t count, std::uint32_t thread) {
-  BoundFrame& frame = workers_[thread].frame;
+bool TupleVisitor::visit_tuples(Word* tiles, std::uint32_t count, std::uint32_t thread) {
+  BoundFrame& frame = rule_.kernel.frame(thread);
   RunCounts& counts = rule_.counts[thread];
+  rule_.kernel.turn_to_tuples(frame, Phase::whole);
   frame.hold_tuples(tiles, count);
+  frame.concurrent = part_size_ != 0;
+  frame.committer = this;
   counts.matches += count;
-  if (layout_.visit != Visit::immediate) {
-    counts.evaluations += count;
-    if (!rule_.kernel.call_marking_failure(frame, thread)) return false;
-  } else {
-    listed_ = frame.matches[0];
-    if (altered_) frame.matches[0] = binder_.matching({tiles, 0, count});
-    if (frame.matches[0] != 0 && !rule_.kernel.call_marking_failure(frame, thread)) return false;
-    counts.evaluations += count_bits(frame.matches[0]);
-  }
+  const bool immediate = layout_.visit == Visit::immediate;
+  if (immediate) listed_ = frame.matches[0];
+  if (altered_) frame.matches[0] &= ~binder_.spent({tiles, 0, count});
+  if (frame.matches[0] != 0 && !rule_.kernel.call(frame, thread)) return false;
+  counts.evaluations += immediate ? count_bits(frame.matches[0]) : count;
   return !rule_.plan.writes_resource || rule_.plan.resources_allow();
 }
 
 void TupleVisitor::skip_spent(const Word* tile, std::uint32_t lane, std::uint32_t thread) {
   const QueryPlan& plan = rule_.plan;
   for (std::uint32_t each = 0; each + 1 < plan.each_lists.size(); ++each) {
-    if (plan.lists[plan.each_lists[each]].source != Source::entities ||
-        binder_.matches(each, static_cast<Slot>(tile[(each * lanes_per_block) + lane]))) {
-      continue;
-    }
+    const TermGroup& list = plan.lists[plan.each_lists[each]];
+    const auto slot = static_cast<Slot>(tile[(each * lanes_per_block) + lane]);
+    if (list.source != Source::entities) continue;
+    if (is_match(rule_.context.state.store, list.filter, slot)) continue;
     rule_.counts[thread].matches += matcher_.skip(thread, each + 1);
     return;
   }
@@ -241,14 +205,15 @@ void TupleVisitor::commit(Frame& frame, std::uint32_t place) {
     return rule_.plan.terms[term].definitions.front();
   };
   LaneMask affected = 0;
-  Slot last_altered = ~Slot{0};
-  const auto note = [&](Slot slot) {
+  Slot noted = ~Slot{0};
+  const auto note = [&](Slot slot, bool destroyed) {
+    if (destroyed) matcher_.remove(slot);
     altered_ = true;
-    if (std::exchange(last_altered, slot) != slot)
-      affected |= binder_.mentioning(frame.tiles, slot);
+    if (std::exchange(noted, slot) != slot) affected |= binder_.mentioning(frame.tiles, slot);
   };
-  for (const std::uint32_t term : added_terms_) {
-    if (commands.records(term).empty()) continue;
+  for (std::uint32_t term = 0; term < layout_.terms.size(); ++term) {
+    if (layout_.terms[term].subject != Subject::component || commands.records(term).empty())
+      continue;
     const double* const fields = commands.records(term).data() + record_header_size + 1;
     const Slot slot = frame.slot(term, place);
     const Layout& layout = *layout_.terms[term].layouts.front();
@@ -256,7 +221,7 @@ void TupleVisitor::commit(Frame& frame, std::uint32_t place) {
     write_fields(store.component(component_of(term)).set.row(block_of(slot)), layout, lane_of(slot),
                  {fields, layout.fields.size()});
     commands.drop_records(term);
-    note(slot);
+    note(slot, false);
   }
   for (const bool destroying : {false, true}) {
     for (const auto& [command, term, target] : commands.masks()) {
@@ -265,14 +230,14 @@ void TupleVisitor::commit(Frame& frame, std::uint32_t place) {
       if (command == MaskCommand::remove) store.detach(component_of(term), target);
       if (command == MaskCommand::add_tag) store.attach(component_of(term), target);
       if (destroying) store.destroy(target);
-      if (destroying) matcher_.remove(slot);
-      note(slot);
+      note(slot, destroying);
     }
   }
   commands.drop_masks();
-  for (const auto [slot, destroyed] : lookups_.apply(commands)) {
-    if (destroyed) matcher_.remove(slot);
-    note(slot);
+  for (const TermGroup& lookup : rule_.plan.lookups) {
+    for (const auto [slot, destroyed] : lookups_.apply(lookup.term, lookup.filter, commands)) {
+      note(slot, destroyed);
+    }
   }
 
   // The tuples that are affected often lie side by side, as those of one outer member do.
@@ -282,7 +247,7 @@ void TupleVisitor::commit(Frame& frame, std::uint32_t place) {
                            first + static_cast<std::uint32_t>(std::countr_one(affected >> first))};
     const LaneMask rest = affected & ~bits_through(tuples.last - 1);
     binder_.bind(tuples, true);
-    frame.matches[0] = (frame.matches[0] & ~(affected ^ rest)) | binder_.matching(tuples);
+    frame.matches[0] = (frame.matches[0] | (affected ^ rest)) & ~binder_.spent(tuples);
     affected = rest;
   }
 }

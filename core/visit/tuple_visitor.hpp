@@ -2,12 +2,11 @@
 
 #include <atomic>
 #include <cstdint>
-#include <memory>
 #include <vector>
 
+#include "core/commands/lookup_writer.hpp"
 #include "core/visit/matcher.hpp"
 #include "core/visit/tuple_binder.hpp"
-#include "core/visit/visitor.hpp"
 
 namespace precept {
 
@@ -17,22 +16,15 @@ namespace precept {
 class TupleVisitor final : public Visitor, private Committer {
  public:
   /// `overview` is for `Kernel::combine`, and may be null for a rule that has no use for that.
-  TupleVisitor(RuleParts& rule, std::vector<Constraint> constraints,
-               std::unique_ptr<VisitOrder> order, Frame* overview);
+  TupleVisitor(RuleParts& rule, const RuleSpec& spec, Frame* overview);
 
   void start() override;
   [[nodiscard]] Workload estimate() const override;
   std::uint32_t cut(std::uint32_t wanted) override;
-  void visit_all(std::uint32_t thread) override;
   void visit_part(std::uint32_t part, std::uint32_t thread) override;
   void describe(RuleReport& report) const override;
 
  private:
-  struct Worker {
-    BoundFrame frame;
-    std::vector<Word> tiles;
-  };
-
   /// How many starts of the matcher, or kept tuples, there are to share out.
   [[nodiscard]] std::uint32_t extent() const {
     return is_kept_ ? kept_count_ : matcher_.start_count();
@@ -42,15 +34,15 @@ class TupleVisitor final : public Visitor, private Committer {
   [[nodiscard]] Word* tile_of(Word* tiles, std::uint32_t place) const {
     return tiles + (std::size_t{place / lanes_per_block} * layout_.tile_words());
   }
-  /// Writes combinations into tiles from `place` on, and binds them. The first has this `number`.
-  void write(Combinations& found, Word* tiles, std::uint32_t place, std::uint32_t number) const;
+  /// Writes combinations into tiles from `place` on, and binds them. `number` is the first's.
+  void write(const Combinations& found, Word* tiles, std::uint32_t place,
+             std::uint32_t number) const;
   void write_members(const Combinations& found, std::uint32_t first, TileRange tuples) const;
-  void keep_all();
 
   /// Returns false if the rest of the run is not to be visited.
   bool visit_range(std::uint32_t first, std::uint32_t last, std::uint32_t thread);
   /// The same for tuples that are bound.
-  bool visit(Word* tiles, std::uint32_t count, std::uint32_t thread);
+  bool visit_tuples(Word* tiles, std::uint32_t count, std::uint32_t thread);
   /// Has the matcher pass over the combinations of a member of the last tuple that is no match.
   void skip_spent(const Word* tile, std::uint32_t lane, std::uint32_t thread);
   void commit(Frame& frame, std::uint32_t place) override;
@@ -61,22 +53,19 @@ class TupleVisitor final : public Visitor, private Committer {
   Matcher matcher_;
   TupleBinder binder_;
   LookupWriter lookups_;
-  std::vector<Worker> workers_;
-  /// Part `i` starts at `i * part_size_` of `extent()`.
+  /// For each thread, room for one batch.
+  std::vector<std::vector<Word>> tiles_;
+  /// Part `i` starts at `i * part_size_` of `extent()`. It is 0 for a run that is not cut.
   std::uint32_t part_size_ = 0;
 
   bool is_kept_ = false;
   std::vector<Word> kept_tiles_;
   std::uint32_t kept_count_ = 0;
-  std::uint64_t members_edition_ = 0;
-  /// How many combinations the run has had, and how much of `extent()` it has yet to finish.
-  static constexpr std::uint32_t unstarted = ~0U;
+  /// How many combinations the run has had, and how much of `extent()` it has finished.
   std::atomic<std::uint64_t> visited_ = 0;
-  std::atomic<std::uint32_t> starts_left_ = unstarted;
+  std::atomic<std::uint32_t> finished_ = 0;
 
-  /// These are for `Visit::immediate`: the terms that records add, whether this run has changed the
-  /// structure yet, and the tuples of the tile at hand.
-  std::vector<std::uint32_t> added_terms_;
+  /// For `Visit::immediate`: whether this run has changed the structure, and the tuples at hand.
   bool altered_ = false;
   LaneMask listed_ = 0;
 };

@@ -11,11 +11,6 @@ namespace {
 /// A kernel's guess allows for about this many passes of a loop.
 constexpr std::uint64_t guessed_passes = 8;
 
-std::optional<FrameLayout> scattered_layout(const QueryPlan& plan, const RunMode& mode) {
-  if (mode.frames != FrameKind::page) return std::nullopt;
-  return rule_layout(plan, mode, FrameKind::tuples, {});
-}
-
 std::unique_ptr<BoundKernel> push_down(RunContext& context, const QueryPlan& plan,
                                        const RunMode& mode, const Kernel& kernel) {
   if (!mode.pushes_down) return nullptr;
@@ -32,10 +27,12 @@ RuleParts::RuleParts(RunContext& run_context, const QueryPlan& query, const Curs
     : context(run_context),
       plan(query),
       mode(choose_mode(plan, spec)),
-      hints{spec.parallel, spec.grain, spec.impure},
       pushed_down(push_down(context, plan, mode, *spec.kernel)),
       kernel(context, plan, std::move(spec.kernel),
-             rule_layout(plan, mode, mode.frames, spec.constraints), scattered_layout(plan, mode),
+             rule_layout(plan, mode, mode.frames, spec.constraints),
+             mode.frames == FrameKind::page
+                 ? std::optional(rule_layout(plan, mode, FrameKind::tuples, {}))
+                 : std::nullopt,
              mode.uses),
       buffers(context.executor.threads(), CommandBuffer(kernel.layout().terms)),
       counts(context.executor.threads()) {
@@ -48,12 +45,12 @@ RuleParts::RuleParts(RunContext& run_context, const QueryPlan& query, const Curs
       if (!test) plan.refuse("has a list's condition with no kernel");
       spec.conditions.erase(condition);
     }
-    const bool narrows_by_rule = mode.frames == FrameKind::page && group.subject == Subject::each &&
-                                 mode.visit <= Visit::accumulating;
-    const RuleTests tests{narrows_by_rule ? &kernel : nullptr,
-                          group.subject == Subject::each ? pushed_down.get() : nullptr};
-    lists.push_back(
-        std::make_unique<MemberList>(context, plan, list, cursors, hints, std::move(test), tests));
+    const bool may_cache = mode.frames == FrameKind::page && mode.visit <= Visit::accumulating;
+    BoundKernel* rule_test = may_cache ? &kernel : pushed_down.get();
+    if (group.subject != Subject::each) rule_test = nullptr;
+    lists.push_back(std::make_unique<MemberList>(context, plan, list, cursors, mode,
+                                                 std::move(test), rule_test));
+    if (group.subject == Subject::all) all_lists.push_back(lists.back().get());
   }
   if (!spec.conditions.empty()) plan.refuse("has a condition for no list, or two for one");
   for (std::uint32_t thread = 0; thread < buffers.size(); ++thread) {
@@ -64,26 +61,18 @@ RuleParts::RuleParts(RunContext& run_context, const QueryPlan& query, const Curs
 void RuleParts::bind(BoundFrame& frame, std::uint32_t thread) {
   frame.commands = &buffers[thread];
   frame.rooms = buffers[thread].rooms();
-  for (std::uint32_t list = 0; list < lists.size(); ++list) {
-    frame.bind_list(plan, list, lists[list]->view());
-  }
-}
-
-void RuleParts::take_snapshots() const {
-  for (std::size_t list = 0; lists.size() != plan.each_lists.size() && list < lists.size();
-       ++list) {
-    if (plan.lists[list].subject == Subject::all) lists[list]->take_snapshot();
+  for (std::size_t term = 0; term < plan.terms.size(); ++term) {
+    if (!is_snapshot(frame.layout->terms[term].holding)) continue;
+    frame.own_bindings[term] = &lists[plan.list_of[term]]->view();
   }
 }
 
 std::uint64_t RuleParts::nanoseconds_per_block() const {
   constexpr std::uint64_t plenty = 1U << 30U;
   std::uint64_t listed = 0;
-  for (std::uint32_t list = 0; list < lists.size(); ++list) {
-    const std::uint32_t term = plan.lists[list].term;
-    if (term != no_term && kernel.layout().terms[term].holding == Holding::list) {
-      listed += lists[list]->count();
-    }
+  for (const MemberList* list : all_lists) {
+    const Members members = list->members();
+    if (kernel.layout().terms[members.term].holding == Holding::list) listed += members.count;
   }
   return std::min(plenty, kernel.traits().nanoseconds_per_block * (1 + (listed / guessed_passes)));
 }

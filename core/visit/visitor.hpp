@@ -5,11 +5,7 @@
 #include <vector>
 
 #include "core/commands/command_buffer.hpp"
-#include "core/kernel/report.hpp"
-#include "core/visit/bound_kernel.hpp"
-#include "core/visit/cursors.hpp"
 #include "core/visit/member_list.hpp"
-#include "core/visit/run_mode.hpp"
 
 namespace precept {
 
@@ -37,19 +33,20 @@ struct RuleParts {
   [[nodiscard]] MemberList& own_list() const { return *lists[plan.each_lists.front()]; }
   /// Binds each list in full, and the thread's commands.
   void bind(BoundFrame& frame, std::uint32_t thread);
-  /// Of the `all` lists.
-  void take_snapshots() const;
+  void take_snapshots() const {
+    for (MemberList* list : all_lists) list->take_snapshot();
+  }
   /// The kernel's own guess for a block, raised for walking the lists that are not narrowed.
   [[nodiscard]] std::uint64_t nanoseconds_per_block() const;
 
   RunContext& context;
   const QueryPlan& plan;
   const RunMode mode;
-  const RunHints hints;
   /// See `RunMode::pushes_down`. It may be null.
   std::unique_ptr<BoundKernel> pushed_down;
   BoundKernel kernel;
   std::vector<std::unique_ptr<MemberList>> lists;
+  std::vector<MemberList*> all_lists;
   /// One of each for every thread. The buffers are empty between stages.
   std::vector<CommandBuffer> buffers;
   std::vector<RunCounts> counts;
@@ -60,13 +57,12 @@ class Visitor {
  public:
   virtual ~Visitor() = default;
 
-  /// Once the lists have started, and every `each` has a member.
+  /// Once the lists have started, and every `each` has a member. The run has one part.
   virtual void start() = 0;
   /// With the most parts that are worth having, if the rule may be split.
   [[nodiscard]] virtual Workload estimate() const = 0;
   /// Only for a rule that may be split. Cuts it into about `wanted` parts, unless `grain` decides.
   virtual std::uint32_t cut(std::uint32_t wanted) = 0;
-  virtual void visit_all(std::uint32_t thread) = 0;
   virtual void visit_part(std::uint32_t part, std::uint32_t thread) = 0;
   /// Fills in what the last run kept and used.
   virtual void describe(RuleReport& report) const = 0;

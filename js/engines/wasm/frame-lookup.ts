@@ -1,4 +1,4 @@
-/** A JS rule's lookups, read and commanded as core/visit/lookup.hpp has them. */
+/** A JS rule's lookups, read and commanded as core/kernel/lookup.hpp has them. */
 
 import type { Update } from '../interface/engine.ts';
 import type { Member, UpdateSink } from '../js-rule/match.ts';

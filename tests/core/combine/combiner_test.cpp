@@ -10,31 +10,20 @@ namespace precept::test::combine {
 namespace {
 
 /// In the form of `BruteForce::out`.
-void append_walk(const Scene& scene, const Combiner& combiner, CombineCursor& cursor,
-                 Numbers& out) {
-  while (cursor.next()) {
-    for (std::uint32_t list = 0; list < scene.lists.size(); ++list) {
-      if (scene.lists[list].each) out.push_back(cursor.member(list));
-    }
-    for (std::uint32_t list = 0; list < scene.lists.size(); ++list) {
-      if (!combiner.narrows(list)) continue;
-      const auto order = cursor.order(list);
-      out.push_back(no_member);
-      out.insert(out.end(), order.begin(), order.end());
-    }
-  }
-}
-
-/// The same through `fill`, for a scene with an `each` and no narrowed list.
-void append_fills(const Scene& scene, CombineCursor& cursor, std::uint32_t capacity, Numbers& out) {
-  std::vector<Numbers> columns(std::ranges::count(scene.lists, true, &List::each),
-                               Numbers(capacity + 4));
-  std::vector<std::uint32_t*> starts(columns.size());
-  std::ranges::transform(columns, starts.begin(), [](Numbers& column) { return column.data(); });
-  while (const std::uint32_t count = cursor.fill(starts, capacity)) {
-    if (count > capacity) FAIL("A fill exceeds its capacity.");
+void append_walk(const Scene& scene, CombineCursor& cursor, std::uint32_t capacity, Numbers& out) {
+  const bool has_each = std::ranges::any_of(scene.lists, &List::each);
+  for (std::uint32_t count = 1; count != 0;) {
+    const Combinations& found = cursor.next(capacity);
+    count = found.count;
+    if (count > capacity) FAIL("A batch exceeds its capacity.");
     for (std::uint32_t index = 0; index < count; ++index) {
-      for (const Numbers& column : columns) out.push_back(column[index]);
+      for (const auto& column : found.members) {
+        if (has_each) out.push_back(column[index]);
+      }
+      for (const auto& lists : found.narrowed) {
+        out.push_back(no_member);
+        out.insert(out.end(), lists[index].begin(), lists[index].end());
+      }
     }
   }
 }
@@ -121,54 +110,37 @@ Scene random_scene(Dice& dice, const Numbers& sizes) {
   return scene;
 }
 
-/// Counts the numbers compared. One combiner and its cursors serve throughout, as for a rule.
-class Comparer {
- public:
-  std::size_t compared = 0;
-
-  /// Walks the scene as it is built, then tabulated, then lazily.
-  void compare(Scene& scene, Dice& dice) {
-    const Numbers expected = BruteForce(scene).out;
-    for (const int way : {0, 1, 2}) {
-      CAPTURE(way);
-      scene.build(combiner_, way == 2);
-      if (way != 0) combiner_.tabulate(executor_, false);
-      const bool as_brute_force = walk(scene, dice, way != 0) == expected;
-      REQUIRE(as_brute_force);
-    }
-    compared += expected.size();
-  }
-
- private:
-  Numbers walk(const Scene& scene, Dice& dice, bool may_fill) {
-    may_fill &= std::ranges::any_of(scene.lists, &List::each);
-    for (std::uint32_t list = 0; list < scene.lists.size(); ++list) {
-      may_fill &= !combiner_.narrows(list);
-    }
+/// Compares a scene's walks with brute force, and counts the numbers compared. One combiner and its
+/// cursors serve for several builds, as for a rule.
+std::size_t compare(Scene& scene, Dice& dice) {
+  const Numbers expected = BruteForce(scene).out;
+  Combiner combiner = scene.plan();
+  std::array cursors{CombineCursor(combiner), CombineCursor(combiner)};
+  for (const bool lazy : {false, true, false}) {
+    CAPTURE(lazy);
+    scene.build(combiner, {.lazy = lazy});
     Numbers out;
-    for (std::uint32_t first = 0; first < combiner_.outer_count();) {
-      const std::uint32_t last = first + dice.of({1U, 7U, 1000U});
-      CombineCursor& cursor = cursors_[dice.below(2)];
-      cursor.start(combiner_, first, last);
-      if (may_fill && dice.below(4) != 0) {
-        append_fills(scene, cursor, dice.of({1U, 5U, 64U, 256U}), out);
-      } else {
-        append_walk(scene, combiner_, cursor, out);
-      }
+    for (std::uint32_t first = 0; first < scene.start_count();) {
+      const std::uint32_t last = std::min(first + dice.of({1U, 7U, 1000U}), scene.start_count());
+      CombineCursor& cursor = cursors[dice.below(2)];
+      cursor.start(first, last);
+      append_walk(scene, cursor, dice.of({1U, 5U, 64U, 256U}), out);
       first = last;
     }
-    return out;
+    const bool as_brute_force = out == expected;
+    REQUIRE(as_brute_force);
+    // Other lists, and a walk that ends early, must leave no trace.
+    scene.build(combiner, {.lazy = true}, 0.7);
+    cursors[0].start(0, 1);
+    cursors[0].next(1);
   }
-
-  Executor executor_{nullptr, 1};
-  Combiner combiner_;
-  std::array<CombineCursor, 2> cursors_;
-};
+  return expected.size();
+}
 
 }  // namespace
 
 TEST_CASE("combinations and narrowed lists are those of brute force", "[combine]") {
-  Comparer comparer;
+  std::size_t compared = 0;
   for (std::uint32_t seed = 0; seed < seed_count(700); ++seed) {
     CAPTURE(seed);
     Dice dice(seed);
@@ -183,13 +155,13 @@ TEST_CASE("combinations and narrowed lists are those of brute force", "[combine]
                                                        {5, 5, 40},
                                                        {18, 3, 18},
                                                        {4, 4, 4, 16}}));
-    comparer.compare(scene, dice);
+    compared += compare(scene, dice);
   }
-  CHECK(comparer.compared > 100'000);
+  CHECK(compared > 100'000);
 }
 
 TEST_CASE("crowds, and many nearest, give what brute force does", "[combine]") {
-  Comparer comparer;
+  std::size_t compared = 0;
   Dice dice(1);
   for (const double outlier : {2.0, 1e9}) {
     const auto crowded = [&](std::uint32_t member) {
@@ -201,15 +173,15 @@ TEST_CASE("crowds, and many nearest, give what brute force does", "[combine]") {
     Scene scene;
     scene.lists = {list_of(true, 0, 40, around), list_of(false, 0, 1500, crowded)};
     scene.constraints = {near(0, 1, 1.0)};
-    comparer.compare(scene, dice);
+    compared += compare(scene, dice);
     scene.constraints.emplace_back(Same{{0, team}, {1, team}});
-    comparer.compare(scene, dice);
+    compared += compare(scene, dice);
 
     scene.lists = {list_of(true, 0, 60, around), list_of(true, 50, 90, crowded)};
     scene.constraints = {near(1, 0, 2.0, 55)};
-    comparer.compare(scene, dice);
+    compared += compare(scene, dice);
   }
-  CHECK(comparer.compared > 20'000);
+  CHECK(compared > 20'000);
 }
 
 TEST_CASE("constraints that have no meaning are refused", "[combine]") {
@@ -217,8 +189,7 @@ TEST_CASE("constraints that have no meaning are refused", "[combine]") {
     Scene scene;
     scene.lists = std::move(lists);
     scene.constraints = {constraint};
-    Combiner combiner;
-    scene.build(combiner);
+    return scene.plan();
   };
   const auto origin = [](std::uint32_t) { return Record{}; };
   const List each = list_of(true, 0, 2, origin);

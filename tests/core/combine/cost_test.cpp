@@ -21,18 +21,24 @@ Tally tally(std::vector<List> lists, std::vector<Constraint> constraints) {
   Scene scene;
   scene.lists = std::move(lists);
   scene.constraints = std::move(constraints);
-  Combiner combiner;
-  CombineCursor cursor;
+  Combiner combiner = scene.plan();
+  CombineCursor cursor(combiner);
   std::uint64_t pairs = 0;
   const std::size_t bytes = bytes_allocated_by([&] {
     scene.build(combiner);
-    cursor.start(combiner, 0, combiner.outer_count());
-    while (cursor.next()) pairs += combiner.narrows(1) ? cursor.order(1).size() : 1;
+    cursor.start(0, scene.start_count());
+    for (std::uint32_t count = 1; count != 0;) {
+      const Combinations& found = cursor.next(Combinations::capacity);
+      count = found.count;
+      for (std::uint32_t index = 0; index < count; ++index) {
+        pairs += found.narrowed.empty() ? 1 : found.narrowed[0][index].size();
+      }
+    }
   });
   std::size_t members = 0;
   for (const List& list : scene.lists) members += list.keys.size();
   CHECK(bytes / members < most_bytes_per_member);
-  return {pairs, (combiner.work() + cursor.work()) / combiner.outer_count()};
+  return {pairs, (combiner.work() + cursor.work()) / scene.start_count()};
 }
 
 }  // namespace

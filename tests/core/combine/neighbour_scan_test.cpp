@@ -1,5 +1,3 @@
-#include "core/combine/neighbour_scan.hpp"
-
 #include <catch2/catch_test_macros.hpp>
 
 #include "tests/core/combine/brute_force.hpp"
@@ -9,16 +7,21 @@ namespace precept::test::combine {
 namespace {
 
 /// The whole scan, taken in uneven parts, in the form of `BruteForce::out`.
-Numbers scanned(const NeighbourScan& scan, std::uint32_t askers, Dice& dice) {
+Numbers scanned(const Combiner& combiner, std::uint32_t askers, Dice& dice) {
   std::vector<Numbers> by_member(askers);
-  ScanScratch scratch;
+  CombineCursor cursor(combiner);
   for (std::uint32_t next = 0; next < askers;) {
-    auto words = scan.list(next, std::min(askers, next + 1 + dice.below(200)), scratch);
-    for (; !words.empty(); words = words.subspan(2 + words[1])) {
-      Numbers& own = by_member.at(words[0]);
-      own.insert(own.end(), {words[0], no_member});
-      for (const std::uint32_t place : words.subspan(2, words[1]))
-        own.push_back(scan.sites()[place]);
+    cursor.start(next, std::min(askers, next + 1 + dice.below(200)));
+    for (std::uint32_t count = 1; count != 0; next += count) {
+      const Combinations& found = cursor.next(dice.of({7U, Combinations::capacity}));
+      count = found.count;
+      for (std::uint32_t index = 0; index < count; ++index) {
+        Numbers& own = by_member.at(found.members[0][index]);
+        own.insert(own.end(), {found.members[0][index], no_member});
+        for (const std::uint32_t place : found.narrowed[0][index]) {
+          own.push_back(combiner.scan()->grid().members()[place]);
+        }
+      }
     }
   }
   Numbers out;
@@ -52,13 +55,12 @@ TEST_CASE("a scan finds the neighbours that trying everything does") {
     if (seed % 5 == 0) scene.lists[0].records[3][y] = dice.of({1e300, -1e18 * radius});
     scene.share_records = seed % 4 == 0 && seed % 5 != 0;
     scene.constraints = {near(0, 1, radius, 0, 2 + dice.below(2))};
-    Combiner combiner;
-    scene.build(combiner);
-    const NeighbourScan* const scan = combiner.scan_in_any_order();
-    if (scan == nullptr) continue;
+    Combiner combiner = scene.plan();
+    scene.build(combiner, {.any_order = true});
+    if (combiner.scan() == nullptr) continue;
     ++scans;
     INFO("seed " << seed);
-    const bool same = scanned(*scan, sites, dice) == BruteForce(scene).out;
+    const bool same = scanned(combiner, sites, dice) == BruteForce(scene).out;
     CHECK(same);
   }
   CHECK(scans > 60);

@@ -36,18 +36,33 @@ struct Scene final : OperandSource {
   Operand operand(FieldRef field) override {
     if (field.term == resource) return {&resources[field.field], 0, no_list};
     const std::vector<Record>& records = lists[share_records ? 0 : field.term].records;
-    return {records.empty() ? nullptr : &records[0][field.field], field_count, field.term};
+    const double* const values = records.empty() ? nullptr : &records[0][field.field];
+    return {values, field_count, field.term, share_records ? values : nullptr};
   }
 
-  void build(Combiner& combiner, bool lazy = false) {
-    std::vector<Members> members;
-    members.reserve(lists.size());
+  /// With `share`, no more than that share of each list.
+  [[nodiscard]] std::vector<Members> members(double share = 1) const {
+    std::vector<Members> all;
+    all.reserve(lists.size());
     for (const List& list : lists) {
-      members.push_back({static_cast<std::uint32_t>(members.size()), list.each,
-                         static_cast<std::uint32_t>(list.keys.size()), list.kind,
-                         list.keys.data()});
+      all.push_back({static_cast<std::uint32_t>(all.size()), list.each,
+                     static_cast<std::uint32_t>(static_cast<double>(list.keys.size()) * share),
+                     list.kind, list.keys.data()});
     }
-    combiner.build(members, constraints, *this, lazy);
+    return all;
+  }
+
+  [[nodiscard]] Combiner plan() { return {members(), constraints, *this}; }
+
+  void build(Combiner& combiner, CombineHints hints = {}, double share = 1) {
+    static Executor executor(nullptr, 1);
+    combiner.build(members(share), *this, executor, hints);
+  }
+
+  /// What a cursor's ranges divide.
+  [[nodiscard]] std::uint32_t start_count() const {
+    const auto first = std::ranges::find_if(lists, &List::each);
+    return first != lists.end() ? static_cast<std::uint32_t>(first->keys.size()) : 1;
   }
 };
 

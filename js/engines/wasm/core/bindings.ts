@@ -352,7 +352,7 @@ export interface Core {
 
   /** The rest act for a `FrameVisitor`, on the match at `place` in the frame. */
   _precept_visit_entity(frame: Address, place: number, term: number): number;
-  /** See `locate` in core/visit/lookup.hpp. */
+  /** See `locate` in core/kernel/lookup.hpp. */
   _precept_visit_locate(frame: Address, term: number, id: number): Address;
   _precept_visit_key(frame: Address, place: number): number;
   _precept_visit_random(frame: Address, place: number, call: number): number;
