@@ -106,7 +106,7 @@ void VisitOrder::find_parents() {
       *next++ = (lanes & own) != 0 ? first + count_bits(lanes & (own - 1)) : count;
     });
   }
-  for (const BlockLanes members : blocks) listed[members.block] = {};
+  for (const BlockLanes members : blocks) listed[members.block].first = 0;
 }
 
 void VisitOrder::find_depths() {
