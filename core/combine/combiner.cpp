@@ -8,7 +8,7 @@ namespace precept {
 namespace {
 
 void demand(bool holds, const char* message) {
-  if (!holds) throw Error(ErrorCode::invalid_argument, message);
+  if (!holds) throw_error(ErrorCode::invalid_argument, message);
 }
 
 }  // namespace

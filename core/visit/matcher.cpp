@@ -37,7 +37,7 @@ namespace precept {
 
 Operand Matcher::operand(FieldRef field) {
   if (!plan_.gives_field(field) || plan_.is_in_follow(field.term)) {
-    throw Error(ErrorCode::invalid_argument, "It names no field of a list or a resource.");
+    throw_error(ErrorCode::invalid_argument, "It names no field of a list or a resource.");
   }
   const std::uint32_t list = plan_.list_with(field);
   if (list != no_list) return rule_.lists[list]->operand(field);
@@ -127,7 +127,7 @@ void Matcher::choose(Frame& overview) {
     fits &= chosen_[index] < rule_.lists[eaches[index % eaches.size()]]->count();
   }
   if (!fits) {
-    throw Error(ErrorCode::rule_failed,
+    throw_error(ErrorCode::rule_failed,
                 "a combination does not have one member of every each list");
   }
   start_count_ = chosen_.size() / eaches.size();

@@ -58,7 +58,7 @@ QueryPlan::QueryPlan(std::string owner, std::vector<Term> query, State& state)
 }
 
 void QueryPlan::refuse(const char* problem) const {
-  throw Error(ErrorCode::invalid_argument, "rule \"" + name + "\" " + problem);
+  throw_error(ErrorCode::invalid_argument, "rule \"{}\" {}", name, problem);
 }
 
 void QueryPlan::check_definitions(const Term& term) const {

@@ -160,7 +160,7 @@ bool TupleVisitor::visit_range(std::uint32_t first, std::uint32_t last, std::uin
     const Combinations& found = matcher_.next(thread, capacity);
     if (found.count == 0) return true;
     if (number + found.count > max_combinations) {
-      throw Error(ErrorCode::rule_failed,
+      throw_error(ErrorCode::rule_failed,
                   "one run has more than 1,073,741,824 combinations; narrow them");
     }
     write(found, tiles, 0, number);

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <numeric>
-#include <string>
 
 #include "core/error.hpp"
 #include "core/store/unaligned.hpp"
@@ -129,10 +128,9 @@ void VisitOrder::find_depths() {
     if (depths[member] == on_path) {
       // If the start is on the cycle, it was the last to be added.
       const Slot slot = slots[path.back() == start ? start : member];
-      throw Error(ErrorCode::rule_failed,
-                  "parentsFirst found a cycle: entity " +
-                      std::to_string(rule_.context.state.store.entities().id(slot)) +
-                      " is its own ancestor");
+      throw_error(ErrorCode::rule_failed,
+                  "parentsFirst found a cycle: entity {} is its own ancestor",
+                  rule_.context.state.store.entities().id(slot));
     }
     std::uint32_t depth = depths[member];
     for (; !path.empty(); path.pop_back()) depths[*next++ = path.back()] = ++depth;
