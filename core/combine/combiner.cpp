@@ -129,7 +129,8 @@ void Combiner::build(std::span<const Members> lists, OperandSource& source, Exec
       search.build(members_, source, searches, hints.lazy && members_[index].each);
       if (index == resources() && !search.passes(0, 0)) return;
       if (may_scan && index == narrowed_[0] && search.scan_by_place()) scan_ = &search;
-      if (scan_ == nullptr) search.tabulate(executor, scratches_, hints.parallel);
+      const bool will_test = list.searches.size() > 1 || index == loops_[0];
+      if (scan_ == nullptr) search.tabulate(executor, scratches_, hints.parallel, will_test);
     }
   }
   barren_ = false;

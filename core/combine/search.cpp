@@ -51,7 +51,7 @@ void Search::build(std::span<const Members> lists, OperandSource& source, double
   has_groups_ = repays_index && !criteria_.sames.empty();
   candidates_decide_ = criteria_.is_one_test() && criteria_.nears.empty() &&
                        (has_groups_ || criteria_.sames.empty()) &&
-                       (criteria_.is_distinct() || criteria_.disjoint);
+                       (criteria_.is_distinct() || criteria_.disjoint || criteria_.members.each);
   const std::uint32_t most_candidates = has_groups_ ? build_groups() : count;
   if (!repays_index || most_candidates <= few_members || criteria_.nears.empty()) return;
 

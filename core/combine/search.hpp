@@ -47,8 +47,9 @@ class Search {
   /// Takes a run's values, and builds the indexes that this many calls of `find` repay. `lazy` says
   /// that a search's first few members are often all that is needed.
   void build(std::span<const Members> lists, OperandSource& source, double searches, bool lazy);
-  /// Finds every asker's partners now, where that is needed or quicker.
-  void tabulate(Executor& executor, std::span<SearchScratch> scratches, bool parallel);
+  /// Finds every asker's partners now, where that is quicker. A ranking must, if it `will_test`.
+  void tabulate(Executor& executor, std::span<SearchScratch> scratches, bool parallel,
+                bool will_test);
   /// In place of that, for a caller that takes the askers in any order: makes `scan` give what
   /// `find` would, but by places in `grid`. Returns false if it cannot.
   bool scan_by_place();
@@ -117,6 +118,7 @@ class Search {
   /// These fill the table for the askers from number `first` on, from what the scan has found.
   void table_neighbours(std::uint32_t first, std::span<Partners> batch, SearchScratch& scratch);
   void table_nearest(std::uint32_t first, std::span<Partners> batch, SearchScratch& scratch);
+  void turn_table_backwards();
 
   Criteria criteria_;
   /// 0 without a ranking.
@@ -133,7 +135,7 @@ class Search {
   bool has_grid_ = false;
   bool has_tree_ = false;
   bool has_scan_ = false;
-  /// Whether `candidates` are the results.
+  /// Whether `candidates` are the results, but for the asker itself, which a cursor passes over.
   bool candidates_decide_ = false;
   bool is_tabled_ = false;
   /// Whether the grid's order is that of the results.
@@ -142,13 +144,13 @@ class Search {
   Grid grid_;
   KdTree tree_;
   std::vector<Partners> table_;
-  /// These are for a scan: whether the askers are just the sites, as in a flock; what stands for
-  /// each site, by place; and unless they are the sites, what stands for each asker, by number.
+  /// For a scan: whether the askers are just the sites, as in a flock. If not, they have a grid.
   bool are_sites_ = false;
-  const std::uint32_t* labels_ = nullptr;
   Grid asker_grid_;
-  std::vector<std::uint32_t> own_labels_;
+  /// What stands for a site in its results: by place, by member, and by the number of its asker.
+  const std::uint32_t* labels_ = nullptr;
   std::vector<std::uint32_t> label_of_member_;
+  std::vector<std::uint32_t> own_labels_;
   /// What the table points to once it has been turned `backwards_`.
   Buckets askers_by_member_;
 };

@@ -11,8 +11,9 @@ namespace {
 
 /// Fewer askers do not repay being sorted by cell.
 constexpr std::uint32_t least_scanned_askers = 48;
-/// Past this many for each asker and each member, pairs are found as they are needed.
+/// Past this many for each asker and member, or this many nearest, pairs are found as needed.
 constexpr std::int64_t most_tabled_pairs_per_member = 16;
+constexpr std::uint32_t most_tabled_nearest = 32;
 constexpr std::uint64_t nanoseconds_per_asker = 40;
 constexpr std::uint32_t table_parts_per_thread = 4;
 constexpr std::uint32_t most_ranked_by_counting = 32;
@@ -85,9 +86,10 @@ std::uint32_t Search::scan(std::uint32_t first, std::span<Partners> found,
   return grid_.collect({queries.data(), count}, labels_, buffer.data(), found.data());
 }
 
-void Search::tabulate(Executor& executor, std::span<SearchScratch> scratches, bool parallel) {
+void Search::tabulate(Executor& executor, std::span<SearchScratch> scratches, bool parallel,
+                      bool will_test) {
   const std::uint32_t askers = criteria_.askers.count;
-  if (candidates_decide_ && !criteria_.is_distinct()) {
+  if (candidates_decide_ && !criteria_.is_distinct() && criteria_.disjoint) {
     table_.resize(askers);
     const Operand keys = criteria_.sames.front().from;
     std::uint32_t asker = 0;
@@ -95,6 +97,8 @@ void Search::tabulate(Executor& executor, std::span<SearchScratch> scratches, bo
     is_tabled_ = true;
     return;
   }
+  const bool is_large = std::min(nearest_, criteria_.members.count) > most_tabled_nearest;
+  if (is_large && !will_test && !backwards_) return;
   if (!prepare_scan(nearest_ != 0) && nearest_ == 0) return;
 
   table_.resize(askers);
@@ -118,16 +122,17 @@ void Search::tabulate(Executor& executor, std::span<SearchScratch> scratches, bo
     }
   });
   is_tabled_ = room >= 0;
-  if (!backwards_) return;
+  if (backwards_) turn_table_backwards();
+}
+
+void Search::turn_table_backwards() {
   askers_by_member_.clear();
-  for (std::uint32_t asker = 0; asker < askers; ++asker) {
+  for (std::uint32_t asker = 0; asker < table_.size(); ++asker) {
     for (const std::uint32_t member : table_[asker]) askers_by_member_.add(member, asker);
   }
   table_.resize(criteria_.members.count);
   askers_by_member_.seal(table_.size());
-  for (std::uint32_t member = 0; member < table_.size(); ++member) {
-    table_[member] = askers_by_member_[member];
-  }
+  for (std::uint32_t member = 0; Partners& entry : table_) entry = askers_by_member_[member++];
 }
 
 void Search::table_neighbours(std::uint32_t first, std::span<Partners> batch,

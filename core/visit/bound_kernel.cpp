@@ -95,15 +95,17 @@ void BoundKernel::turn_to(BoundFrame& frame, std::uint32_t thread, PageIndex pag
   frame.first_slot = page * slots_per_page;
   frame.layout = &layout_;
   frame.kind = FrameKind::page;
+  frame.concurrent = false;
   frame.phase = phase;
 }
 
-void BoundKernel::turn_to_tuples(BoundFrame& frame, Phase phase) const {
+void BoundKernel::turn_to_tuples(BoundFrame& frame, Phase phase, bool concurrent) const {
   for (const auto& [term, set] : page_terms_) frame.own_bindings[term] = set;
   frame.layout = &tuple_layout();
   frame.kind = FrameKind::tuples;
   frame.phase = phase;
   frame.full_blocks = 0;
+  frame.concurrent = concurrent;
 }
 
 LaneMask BoundKernel::test_tuples(Word* tile, std::uint32_t count) {

@@ -65,8 +65,8 @@ class BoundKernel {
   /// Makes a frame, whose `matches` are filled in, one for this page.
   void turn_to(BoundFrame& frame, std::uint32_t thread, PageIndex page, MatchedBlocks blocks,
                Phase phase);
-  /// Makes a frame of a rule on pages one for scattered matches, and leaves any other as it is.
-  void turn_to_tuples(BoundFrame& frame, Phase phase) const;
+  /// Makes a frame one for tuples, which for a rule on pages are its scattered matches.
+  void turn_to_tuples(BoundFrame& frame, Phase phase, bool concurrent) const;
 
   /// Those of the first `count` tuples of a tile for which the condition holds.
   [[nodiscard]] LaneMask test_tuples(Word* tile, std::uint32_t count);

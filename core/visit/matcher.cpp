@@ -165,14 +165,14 @@ const Combinations& Matcher::next(std::uint32_t thread, std::uint32_t capacity) 
   Progress& own = threads_[thread];
   if (own.cursor) return own.cursor->next(capacity);
   auto& [count, members, narrowed] = own.batch;
-  const std::uint32_t most = std::min(capacity, own.last - own.next);
+  const std::uint32_t most = count = std::min(capacity, own.last - own.next);
   if (rule_.mode.custom_combine) {
     for (count = 0; count < most && !repeats_entity(own.next + count); ++count) {
       for (std::size_t each = 0; each < members.size(); ++each) {
         members[each][count] = chosen_[((own.next + count) * members.size()) + each];
       }
     }
-  } else if (count = most; order_) {
+  } else if (order_) {
     std::copy_n(order_->order() + own.next, most, members[0].data());
   } else {
     std::iota(members[0].data(), members[0].data() + most, own.next);

@@ -167,9 +167,9 @@ std::uint32_t PageVisitor::fill(KeptPage* kept, PageIndex page, BlockMask blocks
   }
   frame.blocks = matched.any;
   if (matched.any == 0) return count;
-  if (binder_ && !has_follows_ && repays_packing(frame.matches, matched, phase)) {
-    rule_.kernel.turn_to_tuples(frame, phase);
-    frame.concurrent = true;
+  const bool is_too_wide = kept && rule_.kernel.tuple_layout().columns > most_kept_columns;
+  if (binder_ && !has_follows_ && !is_too_wide && repays_packing(frame.matches, matched, phase)) {
+    rule_.kernel.turn_to_tuples(frame, phase, true);
     pack(frame, page, matched.any, kept != nullptr ? kept->tiles : worker.tiles);
     return count;
   }
@@ -183,9 +183,9 @@ bool PageVisitor::repays_packing(const PageLanes& lanes, MatchedBlocks matched, 
   const KernelTraits& traits = rule_.kernel.traits();
   if (phase == Phase::body && traits.scalar_body) return false;
   // These are for one lane, in 64ths of a nanosecond.
-  std::uint64_t visit = rule_.nanoseconds_per_block();
-  if (phase == Phase::body)
-    visit -= std::min<std::uint64_t>(visit, traits.condition_nanoseconds_per_block);
+  const std::uint64_t whole = rule_.nanoseconds_per_block();
+  const std::uint64_t tested = phase == Phase::body ? traits.condition_nanoseconds_per_block : 0;
+  const std::uint64_t visit = whole - std::min(whole, tested);
   const std::uint64_t binding = rule_.kernel.tuple_layout().columns * lanes_per_block / 2;
   // In place, a match is likely to keep three more lanes busy for nothing.
   const std::uint32_t matches = count_matched(lanes, matched);

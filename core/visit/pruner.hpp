@@ -42,7 +42,7 @@ class Pruner {
   };
 
   void offer(Cut cut, std::span<const Constraint> constraints);
-  /// The world's index that has the most in common with the target, brought up to date with it.
+  /// An index that differs little from the target, or else the cut's own, brought up to date.
   SpatialIndex& find_index(const Cut& cut);
   void cut_by_near(const Cut& cut, std::uint32_t askers, OperandSource& source);
   void cut_by_same(const Cut& cut, std::uint32_t askers, OperandSource& source);

@@ -48,10 +48,11 @@ struct Stopwatch {
     rule_.bind(*overview_, 0);
   }
   if (rule_.mode.frames == FrameKind::page) {
-    visitor_ = (pages_ = std::make_unique<PageVisitor>(rule_)).get();
+    page_visitor_ = std::make_unique<PageVisitor>(rule_);
   } else {
-    visitor_ = (tuples_ = std::make_unique<TupleVisitor>(rule_, spec, overview_.get())).get();
+    tuple_visitor_ = std::make_unique<TupleVisitor>(rule_, spec, overview_.get());
   }
+  visitor_ = page_visitor_ ? static_cast<Visitor*>(page_visitor_.get()) : tuple_visitor_.get();
   for (std::uint32_t term = 0; term < plan.terms.size(); ++term) {
     const TermUse use = rule_.mode.uses[term];
     const bool adds = use.restructures || plan.terms[term].subject == Subject::spawns;
@@ -60,7 +61,7 @@ struct Stopwatch {
                          !plan.definition(term).entity_list_fields.empty();
     unsettles_ |= use.redirects || relists || (adds && (plan.destroys || plan.stores_entities));
   }
-  may_ever_fuse_ = pages_ != nullptr && pages_->works_in_place() && may_split() &&
+  may_ever_fuse_ = page_visitor_ && page_visitor_->works_in_place() && may_split() &&
                    rule_.mode.grain == 0 && cursors.empty() && !unsettles_;
 }
 
@@ -104,10 +105,10 @@ void Run::choose_visitor(bool fused) {
   // Tuples for the whole run pay if they can be kept.
   const std::uint64_t edition = scattered ? selection.edition() : 0;
   const bool is_steady = std::exchange(members_edition_, edition) == edition && edition != 0;
-  visitor_ = pages_.get();
+  visitor_ = page_visitor_.get();
   if (!scattered || fused || !(is_steady || has_follows)) return;
-  if (!tuples_) tuples_ = std::make_unique<TupleVisitor>(rule_, RuleSpec{}, nullptr);
-  visitor_ = tuples_.get();
+  if (!tuple_visitor_) tuple_visitor_ = std::make_unique<TupleVisitor>(rule_, RuleSpec{}, nullptr);
+  visitor_ = tuple_visitor_.get();
 }
 
 bool Run::start_lists(bool fused) {
@@ -125,7 +126,7 @@ bool Run::start_lists(bool fused) {
   for (const std::uint32_t index : plan.each_lists) {
     MemberList& list = *rule_.lists[index];
     list.start();
-    if (pages_) choose_visitor(fused);
+    if (page_visitor_) choose_visitor(fused);
     if (!is_on_pages()) list.find_members();
     if (rule_.mode.custom_combine) list.take_snapshot();
     has_members &= is_on_pages() ? !list.selection().pages().empty()
@@ -163,24 +164,19 @@ bool Run::stays_on_main() const {
 
 Workload Run::workload() const {
   if (!has_matches_ || mostly_shares()) return {};
-  Workload load = visitor_->estimate();
+  const Workload load = visitor_->estimate();
   if (!may_split()) return {load.nanoseconds, 1};
-  if (rule_.mode.grain != 0) {
-    load.nanoseconds =
-        std::max(load.nanoseconds, load.parts * Executor::min_nanoseconds_per_thread);
-  }
-  return load;
+  if (rule_.mode.grain == 0) return load;
+  return {std::max(load.nanoseconds, load.parts * Executor::min_nanoseconds_per_thread),
+          load.parts};
 }
 
 std::uint32_t Run::divide(std::uint32_t threads) {
   divided_ = has_matches_ && may_split() && !mostly_shares();
   if (!divided_) return 1;
-  const std::uint32_t parts_per_thread =
-      is_on_pages() ? page_parts_per_thread : tuple_parts_per_thread;
-  const std::uint64_t worthwhile =
-      visitor_->estimate().nanoseconds / Executor::min_nanoseconds_per_thread;
-  return visitor_->cut(static_cast<std::uint32_t>(
-      std::clamp<std::uint64_t>(worthwhile, 1, std::uint64_t{threads} * parts_per_thread)));
+  const auto most = threads * (is_on_pages() ? page_parts_per_thread : tuple_parts_per_thread);
+  const auto worthwhile = visitor_->estimate().nanoseconds / Executor::min_nanoseconds_per_thread;
+  return visitor_->cut(std::clamp<std::uint64_t>(worthwhile, 1, most));
 }
 
 void Run::perform(std::uint32_t part, std::uint32_t thread) {
@@ -215,7 +211,7 @@ void Run::start_fused(Bitset& pages) {
 void Run::visit_fused(PageIndex page, std::uint32_t thread) {
   if (!has_matches_ || !rule_.own_list().selection().pages().contains(page)) return;
   const Stopwatch stopwatch(timed_, rule_.counts[thread].nanoseconds);
-  pages_->visit_page(page, all_lanes, thread);
+  page_visitor_->visit_page(page, all_lanes, thread);
 }
 
 void Run::note_updates() noexcept {

@@ -59,7 +59,7 @@ class Run final : public Task {
   bool start_lists(bool fused);
   /// For a rule on pages: takes this run's matches as tuples if they lie far apart.
   void choose_visitor(bool fused);
-  [[nodiscard]] bool is_on_pages() const { return visitor_ == pages_.get(); }
+  [[nodiscard]] bool is_on_pages() const { return visitor_ == page_visitor_.get(); }
   /// Whether fetching its records from other threads, or having those take turns to make lists,
   /// would cost more than they could save.
   [[nodiscard]] bool mostly_shares() const;
@@ -70,8 +70,8 @@ class Run final : public Task {
   FrameLayout overview_layout_;
   std::unique_ptr<BoundFrame> overview_;
   /// Each is there if the rule has had a use for it.
-  std::unique_ptr<PageVisitor> pages_;
-  std::unique_ptr<TupleVisitor> tuples_;
+  std::unique_ptr<PageVisitor> page_visitor_;
+  std::unique_ptr<TupleVisitor> tuple_visitor_;
   Visitor* visitor_ = nullptr;
   bool scattered_ = false;
   /// While it is scattered: see `Selection::edition`.

@@ -104,9 +104,9 @@ class Selection {
   const Filter& filter_;
   const RunMode& mode_;
   const BlockSet* driver_ = &store_.entities().alive();
-  /// Every member is pending for the first, the list's `added` and `changed` terms, and for none of
-  /// the second.
+  /// The list's `added` and `changed` terms.
   std::vector<const RuleCursor*> narrowing_;
+  /// What these have pending is no member.
   std::vector<const RuleCursor*> left_out_;
   BoundKernel* list_test_;
   /// Null unless it is pushed down or may be cached.

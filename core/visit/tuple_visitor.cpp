@@ -11,8 +11,6 @@ namespace {
 
 /// A visit's key must stay below this.
 constexpr std::uint32_t max_combinations = 1U << 30U;
-/// With a member's own entry in its list, a kept tuple then takes at most 32 bytes.
-constexpr std::uint32_t most_kept_columns = 7;
 /// Tuples are kept if there are no more than this many for each member of the lists.
 constexpr std::uint64_t most_kept_per_member = 8;
 /// Rough times for one tuple: of binding a column, and of searching for it.
@@ -173,16 +171,16 @@ bool TupleVisitor::visit_range(std::uint32_t first, std::uint32_t last, std::uin
 bool TupleVisitor::visit_tuples(Word* tiles, std::uint32_t count, std::uint32_t thread) {
   BoundFrame& frame = rule_.kernel.frame(thread);
   RunCounts& counts = rule_.counts[thread];
-  rule_.kernel.turn_to_tuples(frame, Phase::whole);
+  rule_.kernel.turn_to_tuples(frame, Phase::whole, part_size_ != 0);
   frame.hold_tuples(tiles, count);
-  frame.concurrent = part_size_ != 0;
   frame.committer = this;
   counts.matches += count;
   const bool immediate = layout_.visit == Visit::immediate;
   if (immediate) listed_ = frame.matches[0];
+  if (!immediate) counts.evaluations += count;
   if (altered_) frame.matches[0] &= ~binder_.spent({tiles, 0, count});
   if (frame.matches[0] != 0 && !rule_.kernel.call(frame, thread)) return false;
-  counts.evaluations += immediate ? count_bits(frame.matches[0]) : count;
+  if (immediate) counts.evaluations += count_bits(frame.matches[0]);
   return !rule_.plan.writes_resource || rule_.plan.resources_allow();
 }
 

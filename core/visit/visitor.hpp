@@ -9,6 +9,9 @@
 
 namespace precept {
 
+/// With a member's own entry in its list, a kept tuple then takes at most 32 bytes.
+inline constexpr std::uint32_t most_kept_columns = 7;
+
 /// The visits of one run, as a guess at their time and the most parts that they can be cut into.
 struct Workload {
   std::uint64_t nanoseconds = 0;

@@ -135,6 +135,18 @@ TEST_CASE("work grows with the result and memory with the lists", "[combine]") {
     CHECK(later.pairs == count - 1);
     CHECK(later.work < 40);
   }
+  SECTION("very many nearest, which are never stored") {
+    const List some = list_of(true, 0, 600, scattered);
+    CHECK(tally({some, as_all(some)}, {near(0, 1, infinity, 500)}).pairs == 600 * 500);
+  }
+
+  SECTION("one large group of equal fields, which is never tested or copied") {
+    const List heap = list_of(true, 0, 600, at(3));
+    const Tally result = tally({heap, heap}, {Same{{0, team}, {1, team}}});
+    CHECK(result.pairs == 600 * 599);
+    CHECK(result.work < 4);
+  }
+
   SECTION("equal fields, alone and with the nearest") {
     const Same teams{{0, team}, {1, team}};
     const Tally alone = tally({each, each}, {teams});
