@@ -73,12 +73,13 @@ inline FourWords squared_differences(const std::uint32_t* four, std::uint32_t on
 #endif
 }
 
-/// A bit for each lane of a mask.
+/// A bit for each lane that is negative, as those of a mask are.
 inline std::uint32_t lanes_set(FourInts mask) {
 #ifdef __wasm_simd128__
   return wasm_i32x4_bitmask(mask);
 #else
-  return static_cast<std::uint32_t>((mask[0] & 1) | (mask[1] & 2) | (mask[2] & 4) | (mask[3] & 8));
+  const FourInts bits = (mask < 0) & FourInts{1, 2, 4, 8};
+  return static_cast<std::uint32_t>(bits[0] | bits[1] | bits[2] | bits[3]);
 #endif
 }
 
