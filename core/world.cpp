@@ -54,7 +54,7 @@ void World::redefine(DefinitionId id, std::span<const FieldSpec> fields, bool aw
   const Definition& definition = state_.definition(id);
   for (FeedId feed = 0; redefinition->changes_fields() && feed < feeds_.size(); ++feed) {
     if (!feeds_[feed] || !feeds_[feed]->watches(definition)) continue;
-    if (encoders_[feed]) encoders_[feed]->let_go_of_batch();
+    if (encoders_[feed]) encoders_[feed]->release_batch();
     feeds_[feed]->refresh(definition);
     if (encoders_[feed]) encoders_[feed]->refresh(definition);
   }

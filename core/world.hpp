@@ -42,7 +42,7 @@ struct SortKey;
 class StateHasher;
 class Subscription;
 class Timeline;
-class ViewCommons;
+class ViewContext;
 struct Snapshot;
 
 struct WorldOptions {
@@ -196,17 +196,17 @@ class World {
 
   /// Prepares the kernels, and passes on what that throws. Listed rules take effect in the order
   /// they were added. Rules and sets share their ids and one set of names.
-  RuleId add_rule(RuleSpec spec, Listing listing = Listing::listed);
+  RuleId add_rule(RuleSpec spec, Registration registration = Registration::listed);
   RuleId add_rule(std::string name, std::vector<Term> terms, std::unique_ptr<Kernel> kernel,
-                  Listing listing = Listing::listed);
-  RuleId add_set(SetSpec spec, Listing listing = Listing::listed);
+                  Registration registration = Registration::listed);
+  RuleId add_set(SetSpec spec, Registration registration = Registration::listed);
   /// Makes `listed` the list, and removes every rule and set that it does not lead to. A proposed
   /// one takes over the enabled flag, counts and cursors of the removed one with its name.
   void set_rules(std::span<const RuleId> listed);
   /// Removes the proposed rules and sets.
   void withdraw();
   void enable(RuleId rule, bool enabled);
-  /// Its own flag, whatever those of its sets are.
+  /// The rule's own flag, whatever those of its sets are.
   [[nodiscard]] bool enabled(RuleId rule) const;
 
   /// Advances `Time` by `dt`, which must be finite, resets the shared resources, runs the listed
@@ -218,7 +218,8 @@ class World {
   /// Whether a call has lacked the memory to carry out cascades and clear fields that name the
   /// dead.
   [[nodiscard]] bool is_unsettled() const { return state_.references.was_interrupted(); }
-  /// Makes up for that, as ticks, saves, checkpoints, takes and hashes do first.
+  /// Carries out what such a call has left undone, as ticks, saves, checkpoints, takes and hashes
+  /// do first.
   void settle();
   /// The listed rules, in order.
   [[nodiscard]] std::vector<RuleReport> explain() const;
@@ -296,12 +297,13 @@ class World {
   /// While they are paused, feeds neither gain nor lose records. They must be resumed in the state
   /// in which they were paused.
   void pause_feeds(bool paused);
-  /// See `History::searches`.
-  [[nodiscard]] std::uint64_t checkpoint_searches() const;
+  /// See `History::scans`.
+  [[nodiscard]] std::uint64_t checkpoint_scans() const;
 
-  /// Of all that decides later ticks and ids. It is the same on every platform, and does not
-  /// depend on when definitions were added, on unused components or on resources at their defaults.
-  /// While hashes keep coming, every component is watched and each costs only what has changed.
+  /// The hash of all that decides later ticks and ids. It is the same on every platform, and does
+  /// not depend on when definitions were added, on unused components or on resources at their
+  /// defaults. While hashes keep coming, every component is watched and each costs only what has
+  /// changed.
   [[nodiscard]] std::uint64_t hash();
 
   [[nodiscard]] MemoryReport memory() const { return measure_memory(state_); }
@@ -325,9 +327,9 @@ class World {
   [[nodiscard]] std::optional<Slot> find_member(EntityId id, ComponentId component) const;
   [[nodiscard]] Resource& writable_resource(ResourceId resource);
   void check_filter(const Filter& filter) const;
-  /// Throws unless the filter requires it.
+  /// Returns the component. Throws unless the filter requires it.
   [[nodiscard]] const Component& required(const Filter& filter, ComponentId component) const;
-  [[nodiscard]] ViewCommons& view_commons();
+  [[nodiscard]] ViewContext& view_context();
   [[nodiscard]] Searches& searches();
   [[nodiscard]] Encoder& encoder_of(FeedId feed);
   /// Runs rules, and leaves the state settled even if one fails.
@@ -340,7 +342,7 @@ class World {
   State state_;
   std::unique_ptr<Schedule> schedule_;
   /// These four are null until they are needed.
-  std::unique_ptr<ViewCommons> view_commons_;
+  std::unique_ptr<ViewContext> view_context_;
   std::unique_ptr<Searches> searches_;
   std::unique_ptr<EncoderScratch> encoder_scratch_;
   std::unique_ptr<RecordEncoder> record_encoder_;
@@ -356,7 +358,7 @@ class World {
   /// Null in a world that has not been hashed lately.
   std::unique_ptr<StateHasher> hasher_;
   std::vector<std::unique_ptr<Redefinition>> redefinitions_;
-  /// During `referrers`.
+  /// Working memory for `referrers`.
   std::vector<Slot> holders_;
 };
 

@@ -36,9 +36,9 @@ constexpr const char* ended_subscription = "the subscription has ended";
 
 }  // namespace
 
-ViewCommons& World::view_commons() {
-  if (!view_commons_) view_commons_ = std::make_unique<ViewCommons>(state_);
-  return *view_commons_;
+ViewContext& World::view_context() {
+  if (!view_context_) view_context_ = std::make_unique<ViewContext>(state_);
+  return *view_context_;
 }
 
 FeedId World::watch(std::span<const ComponentId> components, std::span<const ResourceId> resources,
@@ -59,7 +59,7 @@ FeedId World::watch(std::span<const ComponentId> components, std::span<const Res
     encoder_scratch_ = std::make_unique<EncoderScratch>();
     record_encoder_ = std::make_unique<RecordEncoder>(state_, encoder_scratch_->columns);
   }
-  auto feed = std::make_unique<Feed>(view_commons(), components, resources, events, options);
+  auto feed = std::make_unique<Feed>(view_context(), components, resources, events, options);
   const BatchHeader header{.origin = state_.store.entities().origin(),
                            .feed = feeds_opened_,
                            .sender = sender_,
@@ -79,7 +79,7 @@ const Batch& World::take(FeedId feed) {
   check_idle();
   Feed& found = *find_open(feeds_, feed, closed_feed);
   state_.references.settle();
-  if (encoders_[feed]) encoders_[feed]->let_go_of_batch();
+  if (encoders_[feed]) encoders_[feed]->release_batch();
   return found.take(static_cast<double>(state_.tick_number()));
 }
 

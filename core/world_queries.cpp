@@ -83,7 +83,7 @@ void World::columns(const Filter& filter, ComponentId component, Packed& out) co
 
 Searches& World::searches() {
   check_idle();
-  if (!searches_) searches_ = std::make_unique<Searches>(view_commons());
+  if (!searches_) searches_ = std::make_unique<Searches>(view_context());
   return *searches_;
 }
 

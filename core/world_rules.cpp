@@ -37,22 +37,22 @@ class TickScope {
 
 }  // namespace
 
-RuleId World::add_rule(RuleSpec spec, Listing listing) {
+RuleId World::add_rule(RuleSpec spec, Registration registration) {
   check_idle();
   const BusyScope scope(busy_);
   state_.references.add_rule(spec.terms);
-  return schedule_->add(std::move(spec), listing);
+  return schedule_->add(std::move(spec), registration);
 }
 
 RuleId World::add_rule(std::string name, std::vector<Term> terms, std::unique_ptr<Kernel> kernel,
-                       Listing listing) {
-  return add_rule({std::move(name), std::move(terms), std::move(kernel)}, listing);
+                       Registration registration) {
+  return add_rule({std::move(name), std::move(terms), std::move(kernel)}, registration);
 }
 
-RuleId World::add_set(SetSpec spec, Listing listing) {
+RuleId World::add_set(SetSpec spec, Registration registration) {
   check_idle();
   const BusyScope scope(busy_);
-  return schedule_->add(std::move(spec), listing);
+  return schedule_->add(std::move(spec), registration);
 }
 
 void World::set_rules(std::span<const RuleId> listed) {

@@ -71,9 +71,9 @@ void World::pause_feeds(bool paused) {
   for (EventId id = 0; id < state_.event_count(); ++id) {
     RecordLog& records = state_.event(id).records();
     if (paused) {
-      records.mark();
+      records.set_savepoint();
     } else {
-      records.return_to_mark();
+      records.restore_savepoint();
     }
   }
 }
@@ -83,7 +83,7 @@ void World::release(CheckpointId checkpoint) {
   history().release(checkpoint);
 }
 
-std::uint64_t World::checkpoint_searches() const { return history_ ? history_->searches() : 0; }
+std::uint64_t World::checkpoint_scans() const { return history_ ? history_->scans() : 0; }
 
 History& World::history() {
   if (!history_) history_ = std::make_unique<History>(state_, *schedule_);

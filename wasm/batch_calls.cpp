@@ -142,7 +142,7 @@ EMSCRIPTEN_KEEPALIVE double precept_set_seed(WorldHandle* handle, double seed) {
 }
 
 EMSCRIPTEN_KEEPALIVE double precept_apply(WorldHandle* handle, std::uint32_t size, double budget) {
-  return handle->grow([&] {
+  return handle->call_capped([&] {
     // Nothing may fail once the batch is in.
     handle->reply.reserve(4);
     const BatchHeader header =
@@ -156,7 +156,7 @@ EMSCRIPTEN_KEEPALIVE double precept_apply(WorldHandle* handle, std::uint32_t siz
 }
 
 EMSCRIPTEN_KEEPALIVE double precept_patch(WorldHandle* handle) {
-  return handle->grow([&] {
+  return handle->call_capped([&] {
     RequestReader request(handle->request);
     Patch patch;
     request.list(patch.destroyed);

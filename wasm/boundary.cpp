@@ -72,7 +72,7 @@ val last_failure() {
 }  // namespace
 
 void record_failure() noexcept {
-  kept_failure() = {std::current_exception(), Charge::last_shortage()};
+  kept_failure() = {std::current_exception(), AccountScope::last_shortage()};
 }
 
 EMSCRIPTEN_BINDINGS(boundary) { emscripten::function("lastFailure", &last_failure); }

@@ -37,7 +37,7 @@ struct Build {
 
 /// The builds that one thread has linked. No other thread can unlink them, so each drops those that
 /// have ended whenever it links another.
-class Links {
+class LinkedKernels {
  public:
   KernelEntry link(const std::shared_ptr<Build>& build) {
     drop_ended();
@@ -61,8 +61,8 @@ class Links {
   std::vector<std::pair<std::weak_ptr<Build>, KernelEntry>> links_;
 };
 
-Links& links_of(std::uint32_t thread) {
-  static std::array<Links, max_threads> links;
+LinkedKernels& linked_kernels_of(std::uint32_t thread) {
+  static std::array<LinkedKernels, max_threads> links;
   return links[thread];
 }
 
@@ -93,7 +93,7 @@ class CompiledKernel final : public Kernel, KernelHost {
     // Not `make_shared`: a link would keep the block, to be freed on another world's account.
     std::shared_ptr<Build> build = std::make_unique<Build>(std::move(compiled.module));
     build->bytes = build->module.encode(has_workers);
-    build->entries[0] = links_of(0).link(build);
+    build->entries[0] = linked_kernels_of(0).link(build);
     build_ = std::move(build);
     calls_host_ = compiled.traits.main_thread_only;
     return compiled.traits;
@@ -101,7 +101,7 @@ class CompiledKernel final : public Kernel, KernelHost {
 
   KernelStatus run(Frame& frame, std::uint32_t thread) override {
     KernelEntry& entry = build_->entries[thread];
-    if (entry == nullptr) entry = links_of(thread).link(build_);
+    if (entry == nullptr) entry = linked_kernels_of(thread).link(build_);
     if (arenas_ != nullptr) {
       std::unique_ptr<Arena>& arena = (*arenas_)[thread];
       if (arena == nullptr) arena = std::make_unique<Arena>();

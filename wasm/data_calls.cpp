@@ -39,11 +39,11 @@ EMSCRIPTEN_KEEPALIVE double precept_resize_request(WorldHandle* handle, double l
     handle->request = {reinterpret_cast<double*>(handle->request_bytes.get()), count};
     return address_of(handle->request.data());
   };
-  return length > longest_free_request ? handle->grow(resize) : handle->call(resize);
+  return length > longest_free_request ? handle->call_capped(resize) : handle->call(resize);
 }
 
 EMSCRIPTEN_KEEPALIVE double precept_spawn(WorldHandle* handle) {
-  return handle->grow([&] {
+  return handle->call_capped([&] {
     RequestReader request(handle->request);
     handle->numbers.resize(request.index());
     handle->values.clear();
@@ -69,7 +69,7 @@ EMSCRIPTEN_KEEPALIVE double precept_check_room(WorldHandle* handle, double count
 
 EMSCRIPTEN_KEEPALIVE double precept_spawn_many(WorldHandle* handle, std::uint32_t count,
                                                std::uint32_t ids_offset) {
-  return handle->grow([&] {
+  return handle->call_capped([&] {
     RequestReader request(handle->request);
     std::vector<SpawnPart> parts(request.index());
     std::vector<std::vector<FieldSource>> sources;
@@ -148,7 +148,7 @@ EMSCRIPTEN_KEEPALIVE double precept_set(WorldHandle* handle, double id, std::uin
                                         std::uint32_t fields) {
   const std::span updates(reinterpret_cast<const FieldValue*>(handle->request.data()), fields);
   if (id != no_entity && !handle->world.alive(to_id(id))) return 0;
-  return handle->grow([&] {
+  return handle->call_capped([&] {
     if (id == no_entity) {
       handle->world.set_resource(definition, updates);
     } else {
@@ -170,7 +170,7 @@ EMSCRIPTEN_KEEPALIVE double precept_get_many(WorldHandle* handle, ComponentId co
 
 EMSCRIPTEN_KEEPALIVE double precept_set_many(WorldHandle* handle, ComponentId component,
                                              std::uint32_t count) {
-  return handle->grow([&] {
+  return handle->call_capped([&] {
     RequestReader request(handle->request.subspan(count));
     std::vector<const std::byte*> columns(handle->layout_of(component).fields.size());
     for (const std::byte*& column : columns) {
@@ -192,7 +192,7 @@ EMSCRIPTEN_KEEPALIVE double precept_remove(WorldHandle* handle, double id,
 }
 
 EMSCRIPTEN_KEEPALIVE double precept_emit(WorldHandle* handle, EventId event, std::uint32_t fields) {
-  return handle->grow([&] {
+  return handle->call_capped([&] {
     handle->world.emit(event, handle->request.first(fields));
     return 0;
   });
@@ -209,7 +209,7 @@ EMSCRIPTEN_KEEPALIVE double precept_events(WorldHandle* handle, EventId event, b
 }
 
 EMSCRIPTEN_KEEPALIVE double precept_intern(WorldHandle* handle, std::uint32_t length) {
-  return handle->grow([&] {
+  return handle->call_capped([&] {
     const auto* units = reinterpret_cast<const char16_t*>(handle->request_bytes.get());
     return handle->world.intern({units, length});
   });
@@ -224,7 +224,7 @@ EMSCRIPTEN_KEEPALIVE double precept_text(WorldHandle* handle, Handle text) {
 }
 
 EMSCRIPTEN_KEEPALIVE double precept_add_object(WorldHandle* handle) {
-  return handle->grow([&] { return handle->world.add_object(); });
+  return handle->call_capped([&] { return handle->world.add_object(); });
 }
 
 EMSCRIPTEN_KEEPALIVE double precept_pin(WorldHandle* handle, Handle held, bool pinned) {
@@ -250,7 +250,7 @@ EMSCRIPTEN_KEEPALIVE double precept_hash(WorldHandle* handle) {
     handle->world.settle();
     const std::uint64_t bits = [&] {
       // It does without the digests that it would keep, if they do not fit.
-      const Charge capped(handle->account, Cap::enforced);
+      const AccountScope capped(handle->account, Cap::enforced);
       return handle->world.hash();
     }();
     handle->begin_reply();

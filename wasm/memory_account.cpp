@@ -23,9 +23,9 @@ constexpr double large_world = 1.0 / 64;
 constexpr double open_to_large_worlds = 15.0 / 16;
 
 // NOLINTBEGIN(cppcoreguidelines-avoid-non-const-global-variables)
-/// Null on a worker. Starting and ending a job order the workers' reads of `workers_charge`.
-thread_local Charge* innermost_charge = nullptr;
-Charge* workers_charge = nullptr;
+/// Null on a worker. Starting and ending a job order the workers' reads of `workers_scope`.
+thread_local AccountScope* innermost_scope = nullptr;
+AccountScope* workers_scope = nullptr;
 
 std::atomic<std::size_t> held_bytes = 0;
 std::atomic<void*> reserve = nullptr;
@@ -35,11 +35,11 @@ std::atomic<std::int32_t> countdown = 0;
 std::int32_t failing_allocations = 0;
 // NOLINTEND(cppcoreguidelines-avoid-non-const-global-variables)
 
-void enter_charge(Charge* charge) {
-  innermost_charge = charge;
+void enter_scope(AccountScope* scope) {
+  innermost_scope = scope;
   if (!has_workers) return;
   // A call from a rule gets no workers while they are on a job of that rule's world.
-  if (!shared_pool().is_running()) workers_charge = charge;
+  if (!shared_pool().is_running()) workers_scope = scope;
 }
 
 /// The threaded core's memory never grows.
@@ -56,54 +56,54 @@ bool has_reserve() {
   return reserve != nullptr;
 }
 
-[[noreturn]] void refuse_allocation(Charge* charge, Shortage shortage) {
-  if (charge != nullptr) charge->note(shortage);
+[[noreturn]] void refuse_allocation(AccountScope* scope, Shortage shortage) {
+  if (scope != nullptr) scope->note(shortage);
   std::free(reserve.exchange(nullptr));
   throw std::bad_alloc();
 }
 
 void* allocate_charged(std::size_t size, std::size_t alignment) {
-  Charge* charge = Charge::current();
-  if (size > error_bytes || Charge::last_shortage() == Shortage::none) {
-    if (charge != nullptr) charge->check_room(size);
-    if (!has_reserve()) refuse_allocation(charge, Shortage::exhausted);
+  AccountScope* scope = AccountScope::current();
+  if (size > error_bytes || AccountScope::last_shortage() == Shortage::none) {
+    if (scope != nullptr) scope->check_room(size);
+    if (!has_reserve()) refuse_allocation(scope, Shortage::exhausted);
   }
   void* block = fails_on_purpose() ? nullptr : memalign(alignment, std::max<std::size_t>(size, 1));
-  if (block == nullptr) refuse_allocation(charge, Shortage::exhausted);
+  if (block == nullptr) refuse_allocation(scope, Shortage::exhausted);
   const std::size_t taken = malloc_usable_size(block);
   held_bytes += taken;
-  if (charge != nullptr) charge->account().add(taken);
+  if (scope != nullptr) scope->account().add(taken);
   return block;
 }
 
 void free_charged(void* block) noexcept {
   const std::size_t given = malloc_usable_size(block);
   held_bytes -= given;
-  if (const Charge* charge = Charge::current()) {
-    charge->account().add(-static_cast<std::int64_t>(given));
+  if (const AccountScope* scope = AccountScope::current()) {
+    scope->account().add(-static_cast<std::int64_t>(given));
   }
   std::free(block);
 }
 
 }  // namespace
 
-Charge::Charge(MemoryAccount& account, Cap cap) noexcept
-    : account_(account), cap_(cap), outer_(innermost_charge) {
-  enter_charge(this);
+AccountScope::AccountScope(MemoryAccount& account, Cap cap) noexcept
+    : account_(account), cap_(cap), outer_(innermost_scope) {
+  enter_scope(this);
 }
 
-Charge::~Charge() { enter_charge(outer_); }
+AccountScope::~AccountScope() { enter_scope(outer_); }
 
-Charge* Charge::current() noexcept {
-  if (innermost_charge != nullptr) return innermost_charge;
-  return workers_charge;
+AccountScope* AccountScope::current() noexcept {
+  if (innermost_scope != nullptr) return innermost_scope;
+  return workers_scope;
 }
 
-Shortage Charge::last_shortage() noexcept {
+Shortage AccountScope::last_shortage() noexcept {
   return current() != nullptr ? current()->shortage_.load() : Shortage::none;
 }
 
-void Charge::check_room(std::size_t size) {
+void AccountScope::check_room(std::size_t size) {
   if (cap_ == Cap::waived) return;
   if (!account_.has_room(size)) refuse_allocation(this, Shortage::max_memory);
   const auto wanted = static_cast<double>(size);

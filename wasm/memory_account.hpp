@@ -24,6 +24,7 @@ class MemoryAccount {
   std::atomic<std::int64_t> bytes_ = 0;
 };
 
+/// Whether `maxMemory` may refuse an allocation.
 enum class Cap : std::uint8_t { waived, enforced };
 
 /// Why an allocation was refused.
@@ -38,16 +39,16 @@ enum class Shortage : std::uint8_t {
 
 /// While it lasts, what is allocated and freed goes on the account. Only the main thread makes
 /// these. They nest when a JS rule calls another world; workers are under the one whose job it is.
-class Charge {
+class AccountScope {
  public:
-  Charge(MemoryAccount& account, Cap cap) noexcept;
-  Charge(const Charge&) = delete;
-  Charge& operator=(const Charge&) = delete;
-  ~Charge();
+  AccountScope(MemoryAccount& account, Cap cap) noexcept;
+  AccountScope(const AccountScope&) = delete;
+  AccountScope& operator=(const AccountScope&) = delete;
+  ~AccountScope();
 
-  /// The one that the calling thread is under, if any.
-  [[nodiscard]] static Charge* current() noexcept;
-  /// The last refusal under that one.
+  /// The scope that the calling thread is in, if any.
+  [[nodiscard]] static AccountScope* current() noexcept;
+  /// The last refusal in that scope.
   [[nodiscard]] static Shortage last_shortage() noexcept;
 
   /// Throws `std::bad_alloc` if the world may not have `size` more bytes.
@@ -58,7 +59,7 @@ class Charge {
  private:
   MemoryAccount& account_;
   Cap cap_;
-  Charge* outer_;
+  AccountScope* outer_;
   std::atomic<Shortage> shortage_ = Shortage::none;
 };
 

@@ -125,7 +125,7 @@ EMSCRIPTEN_KEEPALIVE double precept_referrers(WorldHandle* handle, double id,
 }
 
 EMSCRIPTEN_KEEPALIVE double precept_subscribe(WorldHandle* handle) {
-  return handle->grow([&] { return handle->world.subscribe(read_filter(*handle)); });
+  return handle->call_capped([&] { return handle->world.subscribe(read_filter(*handle)); });
 }
 
 EMSCRIPTEN_KEEPALIVE double precept_take_matches(WorldHandle* handle, SubscriptionId subscription) {
@@ -150,7 +150,7 @@ EMSCRIPTEN_KEEPALIVE double precept_unsubscribe(WorldHandle* handle, Subscriptio
 
 EMSCRIPTEN_KEEPALIVE double precept_watch(WorldHandle* handle, std::uint32_t parts, bool encodes,
                                           bool for_clients) {
-  return handle->grow([&] {
+  return handle->call_capped([&] {
     RequestReader request(handle->request);
     std::vector<ResourceId> resources;
     std::vector<EventId> events;

@@ -21,14 +21,14 @@ void add_to_reply(WorldHandle& handle, Numbers... numbers) {
 extern "C" {
 
 EMSCRIPTEN_KEEPALIVE double precept_tick(WorldHandle* handle, double dt) {
-  return handle->grow([&] {
+  return handle->call_capped([&] {
     handle->world.tick(dt);
     return 0;
   });
 }
 
 EMSCRIPTEN_KEEPALIVE double precept_run(WorldHandle* handle, RuleId rule) {
-  return handle->grow([&] {
+  return handle->call_capped([&] {
     handle->world.run(rule);
     return 0;
   });
@@ -46,7 +46,7 @@ EMSCRIPTEN_KEEPALIVE double precept_enabled(WorldHandle* handle, RuleId rule) {
 }
 
 EMSCRIPTEN_KEEPALIVE double precept_set_rules(WorldHandle* handle) {
-  return handle->grow([&] {
+  return handle->call_capped([&] {
     RequestReader(handle->request).list(handle->numbers);
     handle->world.set_rules(handle->numbers);
     return 0;

@@ -23,12 +23,12 @@ constexpr std::uint64_t max_json_values = 10'000'000;
 /// A save's tables are at most about this many times its size.
 constexpr double table_bytes_per_byte = 8;
 
-/// As `WorldHandle::grow`, while `bytes` of the account do not count.
+/// As `WorldHandle::call_capped`, while `bytes` of the account do not count.
 template <class Call>
-double grow_beside(WorldHandle& handle, double bytes, const Call& work) noexcept {
+double call_capped_without(WorldHandle& handle, double bytes, const Call& work) noexcept {
   const auto discount = static_cast<std::int64_t>(bytes);
   handle.account.add(-discount);
-  const double result = handle.grow(work);
+  const double result = handle.call_capped(work);
   handle.account.add(discount);
   return result;
 }
@@ -184,12 +184,12 @@ EMSCRIPTEN_KEEPALIVE double precept_read_save(WorldHandle* handle, double budget
     const std::span<const std::byte> bytes = handle->scratch.bytes();
     const double before = handle->account.bytes() - bytes.size();
     const double result =
-        grow_beside(*handle, before + ((1 + table_bytes_per_byte) * bytes.size()), [&] {
+        call_capped_without(*handle, before + ((1 + table_bytes_per_byte) * bytes.size()), [&] {
           handle->read_save = std::make_unique<Snapshot>(
               handle->world.read_save(bytes, static_cast<std::uint64_t>(std::min(budget, 0x1p53))));
           // A world never frees a page, so it must not start on more than it could hold.
-          Charge::current()->check_room(handle->read_save->set(living_set).page_count() *
-                                        Entities::page_bytes());
+          AccountScope::current()->check_room(handle->read_save->set(living_set).page_count() *
+                                              Entities::page_bytes());
           return 0;
         });
     if (result < 0) return result;
@@ -207,7 +207,7 @@ EMSCRIPTEN_KEEPALIVE double precept_read_save(WorldHandle* handle, double budget
 
 EMSCRIPTEN_KEEPALIVE double precept_load(WorldHandle* handle) {
   return handle->call([&] {
-    return grow_beside(*handle, handle->read_save_bytes, [&] {
+    return call_capped_without(*handle, handle->read_save_bytes, [&] {
       handle->world.load(*handle->read_save);
       return 0;
     });
@@ -233,7 +233,7 @@ EMSCRIPTEN_KEEPALIVE double precept_unflatten_save(WorldHandle* handle) {
 }
 
 EMSCRIPTEN_KEEPALIVE double precept_checkpoint(WorldHandle* handle) {
-  return handle->grow([&] { return handle->world.checkpoint(); });
+  return handle->call_capped([&] { return handle->world.checkpoint(); });
 }
 
 EMSCRIPTEN_KEEPALIVE double precept_restore(WorldHandle* handle, CheckpointId checkpoint,

@@ -136,7 +136,9 @@ RuleSpec to_rule(const val& name, const val& spec, Arenas& arenas) {
   return rule;
 }
 
-Listing to_listing(bool proposed) { return proposed ? Listing::proposed : Listing::on_demand; }
+Registration to_registration(bool proposed) {
+  return proposed ? Registration::proposed : Registration::on_demand;
+}
 
 std::unique_ptr<WorldHandle> create_world(double seed, std::uint32_t origin, std::uint32_t threads,
                                           double max_bytes, std::uint32_t sender) {
@@ -157,22 +159,22 @@ std::unique_ptr<WorldHandle> create_world(double seed, std::uint32_t origin, std
 
 double address(const WorldHandle& handle) { return address_of(&handle); }
 
-// Names come as `val`, since embind would allocate a `std::string` outside `grow`.
+// Names come as `val`, since embind would allocate a `std::string` outside `call_capped`.
 double add_component(WorldHandle& handle, const val& name, const val& fields, bool presentation) {
-  return handle.grow([&] {
+  return handle.call_capped([&] {
     return handle.world.add_component(name.as<std::string>(), to_fields(fields), presentation);
   });
 }
 
 double add_resource(WorldHandle& handle, const val& name, const val& fields, std::uint32_t scope) {
-  return handle.grow([&] {
+  return handle.call_capped([&] {
     return handle.world.add_resource(name.as<std::string>(), to_fields(fields),
                                      static_cast<ResourceScope>(scope));
   });
 }
 
 double add_event(WorldHandle& handle, const val& name, const val& fields, std::uint32_t scope) {
-  return handle.grow([&] {
+  return handle.call_capped([&] {
     return handle.world.add_event(name.as<std::string>(), to_fields(fields),
                                   static_cast<EventScope>(scope));
   });
@@ -180,7 +182,7 @@ double add_event(WorldHandle& handle, const val& name, const val& fields, std::u
 
 double redefine(WorldHandle& handle, std::uint32_t kind, std::uint32_t number, const val& fields,
                 bool awaited) {
-  return handle.grow([&] {
+  return handle.call_capped([&] {
     handle.world.redefine({static_cast<DefinitionId::Kind>(kind), number}, to_fields(fields),
                           awaited);
     return 0;
@@ -195,18 +197,18 @@ double end_redefining(WorldHandle& handle, bool keep) {
 }
 
 double add_rule(WorldHandle& handle, const val& name, const val& spec, bool proposed) {
-  return handle.grow([&] {
-    return handle.world.add_rule(to_rule(name, spec, handle.arenas), to_listing(proposed));
+  return handle.call_capped([&] {
+    return handle.world.add_rule(to_rule(name, spec, handle.arenas), to_registration(proposed));
   });
 }
 
 double add_set(WorldHandle& handle, const val& name, const val& spec, bool proposed) {
-  return handle.grow([&] {
+  return handle.call_capped([&] {
     return handle.world.add_set({.name = name.as<std::string>(),
                                  .members = emscripten::vecFromJSArray<RuleId>(spec["members"]),
                                  .terms = terms_in(spec),
                                  .gate = to_kernel(spec["gate"], handle.arenas)},
-                                to_listing(proposed));
+                                to_registration(proposed));
   });
 }
 

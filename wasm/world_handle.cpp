@@ -5,17 +5,17 @@
 namespace precept {
 
 WorldHandle::WorldHandle(const WorldOptions& options, double max_bytes)
-    : account(max_bytes), lifetime_charge(std::in_place, account, Cap::waived), world(options) {
+    : account(max_bytes), lifetime_scope(std::in_place, account, Cap::waived), world(options) {
   if (!account.has_room(0)) {
     throw_error(ErrorCode::out_of_memory, "even an empty world needs more memory than maxMemory");
   }
-  lifetime_charge.reset();
+  lifetime_scope.reset();
 }
 
-WorldHandle::~WorldHandle() { lifetime_charge.emplace(account, Cap::waived); }
+WorldHandle::~WorldHandle() { lifetime_scope.emplace(account, Cap::waived); }
 
 void WorldHandle::settle_past_cap() noexcept {
-  const Charge charge(account, Cap::waived);
+  const AccountScope scope(account, Cap::waived);
   try {
     world.settle();
   } catch (const std::exception&) {

@@ -18,9 +18,10 @@
 
 namespace precept {
 
-/// A signed conversion is one instruction.
+/// An id that JavaScript has given. A signed conversion is one instruction.
 inline EntityId to_id(double id) { return static_cast<EntityId>(static_cast<std::int64_t>(id)); }
 
+/// Reads the numbers of a request, one after another.
 class RequestReader {
  public:
   explicit RequestReader(std::span<const double> request) : next_(request.data()) {}
@@ -48,8 +49,8 @@ struct WorldHandle {
 
   /// Runs a call from JavaScript, as `guarded` does, that `maxMemory` may refuse.
   template <class Call>
-  double grow(const Call& work) noexcept {
-    const Charge charge(account, Cap::enforced);
+  double call_capped(const Call& work) noexcept {
+    const AccountScope scope(account, Cap::enforced);
     // An earlier query's answer must not be the cause of a refusal.
     matches.trim();
     const double result = guarded(work);
@@ -59,11 +60,11 @@ struct WorldHandle {
   /// The same for one that reads or removes, and so must work in a full world too.
   template <class Call>
   double call(const Call& work) noexcept {
-    const Charge charge(account, Cap::waived);
+    const AccountScope scope(account, Cap::waived);
     return guarded(work);
   }
 
-  /// So that a full world has no field that names the dead.
+  /// Settles whatever `maxMemory` says, so that a full world has no field that names the dead.
   void settle_past_cap() noexcept;
 
   [[nodiscard]] const Layout& layout_of(ComponentId component) const {
@@ -78,7 +79,7 @@ struct WorldHandle {
 
   MemoryAccount account;
   /// Engaged while the members below are constructed and destroyed.
-  std::optional<Charge> lifetime_charge;
+  std::optional<AccountScope> lifetime_scope;
 
   Arenas arenas;
   World world;
@@ -93,7 +94,7 @@ struct WorldHandle {
   /// emptied.
   std::unique_ptr<Snapshot> read_save;
   double read_save_bytes = 0;
-  /// By the last `free_handles`.
+  /// The handles that the last `free_handles` freed.
   std::span<const Handle> freed;
 
   // Kept between calls so that small ones do not allocate.

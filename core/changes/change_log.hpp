@@ -15,7 +15,7 @@ enum class Marks : std::uint8_t {
   all,
   /// Being added or removed, so a pending member has been added. Kernels track nothing for it.
   structure,
-  /// As `all`, for a reader that tells the updates from the rest.
+  /// As `all`, and the reader also has the adds and removals apart, in `structural`.
   all_apart,
   /// As `all`, but a rule that updates none of the entity fields may leave no mark.
   references,
@@ -45,7 +45,7 @@ class ChangeLog {
     /// For `Marks::all_apart`: those of them that were added or removed.
     [[nodiscard]] const LaneSet& structural() const { return structural_; }
     void clear() noexcept;
-    /// Makes these pending too.
+    /// Makes these slots pending too.
     void add(const LaneSet& slots) { pending_.merge(slots); }
     /// For `Marks::all_apart`: collects, and keeps pending only what has been added or removed
     /// since the last `clear`. This is how a rule leaves out its own writes.

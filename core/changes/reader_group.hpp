@@ -21,7 +21,7 @@ class ReaderGroup {
       return;
     readers_.push_back(std::make_unique<ChangeLog::SetReader>(log_, set, marks));
   }
-  /// What can make an entity start or stop matching.
+  /// Follows the sets whose adds and removals can make an entity start or stop matching.
   void follow(const Filter& filter) {
     if (filter.required.empty()) follow(store_.entities().alive(), Marks::structure);
     for_each_component(filter,

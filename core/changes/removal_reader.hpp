@@ -28,7 +28,7 @@ class RemovalReader {
   void clear() noexcept;
   /// Leaves the latest `count` records pending, or all that the log has if those are fewer.
   void rewind(std::uint32_t count) noexcept;
-  /// For its flags.
+  /// The cursor in the log, whose flags a save keeps.
   [[nodiscard]] RecordLog::Cursor& cursor() { return *cursor_; }
 
   /// A `Digest` of the pending records in sorted order: of each one's id, then `digest_record`.

@@ -38,13 +38,14 @@ class ByteReader {
   [[nodiscard]] std::uint32_t count(std::uint32_t most);
   [[nodiscard]] std::string_view name();
 
-  /// These three append, and pay for what they append.
+  /// `text`, `packed` and `ascending` append to `out`, and charge that to the budget.
   void text(std::u16string& out);
   void packed(std::uint32_t count, std::vector<std::uint32_t>& out);
   /// The numbers must be below `limit`. Returns their count.
   std::uint32_t ascending(std::uint32_t limit, std::vector<std::uint32_t>& out);
 
-  /// Call before allocating on the bytes' word. Throws `too_large` once the budget is spent.
+  /// Charges memory to the budget. Call before allocating a size that the bytes have given. Throws
+  /// `too_large` once the budget is spent.
   void spend(std::uint64_t bytes);
   /// Throws `damaged_bytes` unless it holds.
   void require(bool holds, const char* problem) const {

@@ -10,7 +10,7 @@ namespace {
 /// Emitting makes several passes over its records, so it takes as many as stay in the cache.
 constexpr std::size_t most_emitted_at_once = 256;
 
-/// A signed conversion is one instruction.
+/// A record's key, which for an add is the entity's slot. A signed conversion is one instruction.
 Slot slot_of_record(const double* record) {
   return static_cast<Slot>(static_cast<std::int32_t>(record[record_key]));
 }

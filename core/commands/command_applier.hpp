@@ -15,11 +15,11 @@ namespace precept {
 /// resolved, and records emitted. The outcome depends neither on which buffer holds a command nor
 /// on its place there.
 ///
-/// A stage ends in these steps, of which the last is the only one that is no rule's own write:
+/// A stage ends in these steps:
 ///  1. `BlockSet::note_touched` for the pages that its kernels may have marked;
-///  2. `apply` for each rule with commands, in list order;
-///  3. `SetReader::forget_updates` for the cursors that leave out a rule's own writes;
-///  4. `References::settle`, once, which cascades and nulls.
+///  2. for each rule in list order, `apply`, and then `SetReader::forget_updates` for the cursors
+///     that leave out its own writes;
+///  3. `References::settle`, once. Its cascades and nulling count as no rule's own write.
 class CommandApplier {
  public:
   explicit CommandApplier(State& state) : state_(state), store_(state.store) {}
@@ -35,7 +35,7 @@ class CommandApplier {
   void add_from_records(ComponentId id);
   /// `ordinal` counts the rule's `spawns` terms.
   void spawn_from_records(std::span<const ComponentId> archetype, std::uint32_t ordinal);
-  /// The records all leave out the same parts.
+  /// Spawns an entity for each record. They all leave out the same components.
   std::span<const BlockLanes> spawn_alike(std::span<const ComponentId> archetype,
                                           std::span<const Record> records);
   void emit_from_records(EventLog& event);
@@ -43,7 +43,7 @@ class CommandApplier {
   State& state_;
   Store& store_;
   RecordOrder order_;
-  /// Those of the term at hand.
+  /// The records of the term that is being applied.
   std::span<const Record> records_;
   /// Where each part of the archetype starts in a record.
   std::vector<std::size_t> part_starts_;

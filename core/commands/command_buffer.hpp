@@ -36,7 +36,8 @@ class alignas(cache_line_bytes) CommandBuffer {
     for (std::uint32_t term = 0; term < records_.size(); ++term) sum += records(term).size();
     return sum;
   }
-  /// By term. Each is null until `add_records` is called for it, and again once cleared.
+  /// By term: where a kernel writes its next record. Each is null until `add_records` is called for
+  /// it, and again once cleared.
   [[nodiscard]] RecordRoom* rooms() { return rooms_.data(); }
 
   void add_mask(const MaskEntry& entry);
@@ -57,7 +58,7 @@ class alignas(cache_line_bytes) CommandBuffer {
 
   std::vector<MaskEntry> masks_;
   std::vector<Records> records_;
-  /// Threads move their own at the same time, so a cache line's worth to spare follows them.
+  /// It is padded by a cache line, since each thread writes to its own buffer's all the time.
   std::vector<RecordRoom> rooms_;
   bool empty_ = true;
 };

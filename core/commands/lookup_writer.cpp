@@ -11,7 +11,7 @@ bool are_of_one_command(const double* one, const double* other) {
   return one[record_segment] == other[record_segment] && one[record_index] == other[record_index];
 }
 
-/// A signed conversion is one instruction.
+/// A term's or a field's number in a record. A signed conversion is one instruction.
 std::int32_t whole_number(double value) { return static_cast<std::int32_t>(value); }
 
 }  // namespace

@@ -25,7 +25,7 @@ class LookupWriter {
   std::span<const Altered> apply(std::uint32_t term, const Filter& filter, CommandBuffer& commands);
 
  private:
-  /// The records of one command.
+  /// Carries out one command, given its records.
   void apply_command(const Filter& filter, std::span<const double* const> records);
 
   Store& store_;

@@ -24,7 +24,7 @@ class RecordOrder {
   /// Returns how many of the first `count` are left.
   std::size_t drop_cancelled(std::size_t count);
 
-  /// These two only grow.
+  /// The records in order, and the output of a merge. Neither shrinks.
   std::vector<Record> records_;
   std::vector<Record> merged_;
   std::vector<std::size_t> run_ends_;

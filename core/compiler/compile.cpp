@@ -18,8 +18,9 @@ namespace {
 constexpr std::uint32_t cost_per_nanosecond = 8;
 /// A larger kernel spends little of its time on reaching a lone match.
 constexpr std::uint32_t most_nanoseconds_for_scattered = 4096;
-/// A dearer listing spends little of its time on testing whether it is tracked.
-constexpr std::uint32_t most_twinned_cost = 1500;
+/// A listing up to this cost is emitted twice, with and without tracking. A costlier one spends
+/// little of its time on testing whether it is tracked.
+constexpr std::uint32_t most_cost_to_split_by_tracking = 1500;
 /// A body that costs no more than this besides its records is quickest one match at a time.
 constexpr std::uint32_t most_cost_around_records = 24;
 
@@ -195,10 +196,10 @@ class KernelCompiler {
     const Steps& steps = lowered.steps;
     const Listing listing = list_steps(lowered, target.width());
     const auto stores = [&](StepId id) { return steps[id].kind == Kind::store; };
-    target.has_twin =
-        listing.cost <= most_twinned_cost && std::ranges::any_of(listing.steps, stores);
+    target.is_split_by_tracking = listing.cost <= most_cost_to_split_by_tracking &&
+                                  std::ranges::any_of(listing.steps, stores);
     emit_path(steps, listing, target, module_);
-    if (target.has_twin) {
+    if (target.is_split_by_tracking) {
       target.tracks = false;
       emit_path(steps, listing, target, module_);
     }

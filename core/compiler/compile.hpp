@@ -17,7 +17,8 @@ struct Compiled {
 /// Compiles a rule's program as `Kernel::prepare` asks. Throws `invalid_program`.
 ///
 /// The stages: `round_singles` (fast precision only), `gather_facts`, `find_folds`, and for each
-/// path `lower`, `list_steps` and `emit_path`.
+/// path `lower`, `pair_lanes` (the scalar path only), `list_steps` and `emit_path`. A sequential
+/// program has `sequence_steps` in place of the pairing and the listing.
 Compiled compile(const Program& program, const FrameLayout& layout, const FrameLayout* scattered,
                  Precision precision);
 

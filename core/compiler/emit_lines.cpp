@@ -46,30 +46,30 @@ std::optional<StepId> LineEmitter::lone_store_mask(const Line& line) const {
   return step.operands[0];
 }
 
-LineEmitter::Habit LineEmitter::habit_of(const Line& branch) {
-  for (const auto& [line, habit] : habits_) {
-    if (line == &branch) return habit;
+LineEmitter::BranchProfile LineEmitter::profile_of(const Line& branch) {
+  for (const auto& [line, profile] : profiles_) {
+    if (line == &branch) return profile;
   }
-  const Habit habit{code_.new_local(ValueType::i32), code_.new_local(ValueType::i32)};
-  habits_.emplace_back(&branch, habit);
-  return habit;
+  const BranchProfile profile{code_.new_local(ValueType::i32), code_.new_local(ValueType::i32)};
+  profiles_.emplace_back(&branch, profile);
+  return profile;
 }
 
-void LineEmitter::review_branches() {
+void LineEmitter::update_branch_profiles() {
   const std::uint32_t most_needs = 2 * lanes_per_block / group_.width();
-  for (const auto& [branch, habit] : habits_) {
+  for (const auto& [branch, profile] : profiles_) {
     code_.i32(most_needs * branch->cost / (branch->cost + misprediction_cost));
-    code_.get(habit.needs).op(Plain::i32_lt_u).set(habit.enters_always);
-    code_.get(habit.needs).i32(1).op(Plain::i32_shr_u).set(habit.needs);
+    code_.get(profile.needs).op(Plain::i32_lt_u).set(profile.enters_always);
+    code_.get(profile.needs).i32(1).op(Plain::i32_shr_u).set(profile.needs);
   }
 }
 
 void LineEmitter::emit_branch(const Line& branch) {
   values_.any(branch.step, branch.negated);
   if (group_.width() > 1 && branch.cost < misprediction_cost) {
-    const Habit habit = habit_of(branch);
-    code_.tee(needed_).get(habit.needs).op(Plain::i32_add).set(habit.needs);
-    code_.get(needed_).get(habit.enters_always).op(Plain::i32_or);
+    const BranchProfile profile = profile_of(branch);
+    code_.tee(needed_).get(profile.needs).op(Plain::i32_add).set(profile.needs);
+    code_.get(needed_).get(profile.enters_always).op(Plain::i32_or);
   }
   code_.open(Plain::if_then);
   emit_lines(branch.body);

@@ -20,12 +20,13 @@ class LineEmitter {
   /// The lines of one scope, for the group at hand.
   void emit_scope(Scope scope) { emit_lines(listing_.lines[scope]); }
   /// After a block's groups: decides which branches the next block enters without asking.
-  void review_branches();
+  void update_branch_profiles();
   [[nodiscard]] FoldEmitter& folds() { return folds_; }
 
  private:
-  /// A cheap branch that groups often need is quicker to enter always than to mispredict.
-  struct Habit {
+  /// How often a branch has been needed lately. A cheap one that groups often need is quicker to
+  /// enter always than to mispredict.
+  struct BranchProfile {
     /// The groups that needed it, halved after each block.
     Local needs;
     Local enters_always;
@@ -33,7 +34,7 @@ class LineEmitter {
 
   void emit_lines(const std::vector<Line>& lines);
   void emit_branch(const Line& branch);
-  Habit habit_of(const Line& branch);
+  BranchProfile profile_of(const Line& branch);
   /// The mask of a line that stores one lane, and only sometimes.
   [[nodiscard]] std::optional<StepId> lone_store_mask(const Line& line) const;
   void emit_step(StepId id);
@@ -59,7 +60,7 @@ class LineEmitter {
   FoldEmitter folds_;
   Local partial_;
   Local needed_;
-  std::vector<std::pair<const Line*, Habit>> habits_;
+  std::vector<std::pair<const Line*, BranchProfile>> profiles_;
 };
 
 }  // namespace precept::compiler

@@ -9,11 +9,11 @@ namespace {
 
 /// A full block's groups are unrolled until a pass of the loop costs this much.
 constexpr std::uint32_t unrolled_cost = 128;
-/// Of finding whether a store is a change.
+/// The cost of finding whether a store is a change.
 constexpr std::uint32_t tracking_cost = 12;
 /// A block with this many matches has one in nearly every group of four.
 constexpr std::uint32_t dense_matches = 22;
-/// A kernel that is no dearer has a second loop, which takes all of a dense block's groups in turn.
+/// A kernel up to this cost has a second loop, which takes all of a dense block's groups in turn.
 constexpr std::uint32_t most_cost_for_dense = 160;
 
 class PathEmitter {
@@ -62,12 +62,12 @@ class PathEmitter {
       walk_matches();
     }
     end_block();
-    lines_.review_branches();
+    lines_.update_branch_profiles();
     push_without_lowest_bit(blocks);
     repeat_while_any(blocks);
     lines_.folds().finish();
     PathUse use{group_.phase, group_.layout.kind, std::nullopt};
-    if (group_.has_twin) use.tracks = group_.tracks;
+    if (group_.is_split_by_tracking) use.tracks = group_.tracks;
     module_.add_path(use, code_.i32(kernel_done));
   }
 

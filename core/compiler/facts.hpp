@@ -37,10 +37,11 @@ struct Facts {
   bool operator==(const Facts&) const = default;
 };
 
-/// Of any value that a field can hold.
+/// The facts of any value that a field of this storage can hold.
 Facts facts_of(Storage storage);
 
-/// By node. With `demands`, it speculates. A `put` into a column has the facts of that column.
+/// The facts of each node. With `demands`, it speculates. A `put` into a column has the facts of
+/// that column.
 std::vector<Facts> gather_facts(const Program& program, std::span<const TermShape> terms,
                                 std::span<const Demand> demands = {});
 

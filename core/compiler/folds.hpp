@@ -33,8 +33,8 @@ struct Folds {
   std::map<NodeId, FoldNode> nodes;
 };
 
-/// Nothing unless every write to a resource is a fold, and no visit has any other use for the
-/// fields that are written.
+/// The program's folds. There is no result unless every write to a resource is a fold, and no visit
+/// has any other use for the fields that are written.
 std::optional<Folds> find_folds(const Program& program, std::span<const Facts> facts,
                                 std::span<const TermShape> terms);
 

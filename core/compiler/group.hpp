@@ -8,8 +8,8 @@
 
 namespace precept::compiler {
 
-/// A tally has the lanes that a block's groups gather for one purpose, to be acted on when the
-/// block ends. This is the purpose.
+/// A tally is a lane mask that builds up over a block's groups, and is acted on when the block
+/// ends. Its key says what is then done with those lanes.
 struct TallyKey {
   /// `command`, `keep`, or `store` for the lanes to mark as touched.
   Kind kind;
@@ -103,6 +103,7 @@ class Values {
     return is_wide(steps_[id].lanes) && !is_uniform(id) ? 2 : 1;
   }
 
+  /// `get` pushes one half of a step's value, and `set` pops it.
   Assembler& get(StepId id, std::uint32_t half = 0);
   Assembler& set(StepId id, std::uint32_t half = 0);
   /// These are for a sequence, and do not convert.

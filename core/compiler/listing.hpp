@@ -25,13 +25,13 @@ struct Line {
   /// Empty for a step.
   std::vector<Line> body = {};
   std::vector<Output> outputs = {};
-  /// Of the body, as in `Listing`.
+  /// The cost of the body, counted as `Listing::cost` is.
   std::uint32_t cost = 0;
 };
 
 /// The steps that a kernel's effects need, in the order in which they run.
 struct Listing {
-  /// By scope.
+  /// The lines of each `Scope`.
   std::vector<std::vector<Line>> lines;
   /// Every step that is listed.
   std::vector<StepId> steps;

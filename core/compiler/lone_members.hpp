@@ -12,7 +12,7 @@ namespace precept::compiler {
 /// usual for a list of players or cameras.
 struct LoneMembers {
   Program program;
-  /// Their own terms.
+  /// The `all` term of each of those lists.
   std::vector<std::uint32_t> lists;
 };
 

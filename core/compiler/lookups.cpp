@@ -15,7 +15,7 @@ StepId located(Steps& steps, std::uint32_t term, StepId id) {
 }
 
 /// A term that every match of the lookup has. Asking for that one saves a call if it is read too.
-std::uint32_t witness_of(const Target& target, std::uint32_t lookup) {
+std::uint32_t required_term_of(const Target& target, std::uint32_t lookup) {
   for (std::uint32_t term = lookup + 1; term < target.terms.size(); ++term) {
     const TermShape& shape = target.terms[term];
     if (shape.parent == lookup && shape.subject == Subject::component && !shape.optional &&
@@ -29,7 +29,7 @@ std::uint32_t witness_of(const Target& target, std::uint32_t lookup) {
 }  // namespace
 
 StepId lookup_has(Steps& steps, const Target& target, std::uint32_t term, StepId id) {
-  if (target.terms[term].subject == Subject::lookup) term = witness_of(target, term);
+  if (target.terms[term].subject == Subject::lookup) term = required_term_of(target, term);
   return steps.compare(Simd::i32_ne, located(steps, term, id), steps.integer(0));
 }
 

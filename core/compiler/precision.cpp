@@ -9,8 +9,9 @@
 namespace precept::compiler {
 namespace {
 
-/// An operation takes the greatest of its operands'. A `constant` stays one under any operation,
-/// because a minifier may have folded it, and the result must not depend on that.
+/// The precision that a number calls for. An operation takes the greatest of its operands'. A
+/// `constant` stays one under any operation, because a minifier may have folded it, and the result
+/// must not depend on that.
 enum class Grade : std::uint8_t { constant, neutral, single, wide };
 
 bool gives_integer(Op op) {

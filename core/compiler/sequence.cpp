@@ -21,7 +21,7 @@ constexpr std::size_t max_candidate_branches = 8;
 constexpr std::uint32_t max_select_depth = 200;
 /// An arm of a `select` with this much work of its own gets a branch.
 constexpr std::uint32_t least_branched_work = 6;
-/// Of a loop or a call, whose work is unknown.
+/// The cost that is assumed for a loop, whose passes are unknown.
 constexpr std::uint32_t unknown_cost = 4000;
 
 bool is_ordered(const Step& step) {

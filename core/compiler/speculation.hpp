@@ -12,7 +12,7 @@ Program specialise(const Program& program, bool speculating);
 /// What the users of a number need of it. It tells where speculating on an integer pays, and what
 /// must then be checked.
 struct Demand {
-  /// More than its low 32 bits.
+  /// They need more than its low 32 bits.
   bool exact = false;
   /// Whether 0 and -0 differ to them.
   bool signed_zero = false;
@@ -26,7 +26,8 @@ struct Demand {
   bool operator==(const Demand&) const = default;
 };
 
-/// By node. Nothing is `reused` after `commit`, since the visit can no longer start again.
+/// The demand on each node. Nothing is `reused` after `commit`, since the visit can no longer start
+/// again.
 std::vector<Demand> gather_demands(const Program& program, std::span<const TermShape> terms);
 
 }  // namespace precept::compiler

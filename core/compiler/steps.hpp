@@ -115,7 +115,7 @@ class Steps {
 
   /// Adds a pure step, or finds its equal.
   StepId value(Step step);
-  /// Adds a step that is nobody's equal, in the scope that it names.
+  /// Adds a step that is never shared with an equal one, in the scope that it names.
   StepId unique(Step step);
   /// Puts an equal value in the place of one, for all of its users.
   void replace(StepId id, Step step) { steps_[id] = std::move(step); }

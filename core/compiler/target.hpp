@@ -31,12 +31,12 @@ struct Target {
   Phase phase = Phase::whole;
   /// Whether it heeds `Frame::tracked`.
   bool tracks = true;
-  /// Whether it is one of two: one for frames that track, and one for those that do not.
-  bool has_twin = false;
+  /// Whether the path has two functions: one for frames that track, and one for those that do not.
+  bool is_split_by_tracking = false;
   /// Whether the masked path takes full blocks too, so that all are visited in order.
   bool takes_all_blocks = false;
-  /// If there are any, the function runs only while whether all of these lists have exactly one
-  /// member is as `for_lone_members` says.
+  /// See `LoneMembers`. If there are any such lists, the path has two functions. The one
+  /// `for_lone_members` runs while each list has exactly one member, and the other runs otherwise.
   std::span<const std::uint32_t> counted_lists = {};
   bool for_lone_members = false;
   /// Whether the program is sequential and the path scalar. Values are then no vectors.

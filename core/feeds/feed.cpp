@@ -10,18 +10,18 @@
 
 namespace precept {
 
-[[gnu::cold]] Feed::Feed(ViewCommons& commons, std::span<const ComponentId> components,
+[[gnu::cold]] Feed::Feed(ViewContext& context, std::span<const ComponentId> components,
                          std::span<const ResourceId> resources, std::span<const EventId> events,
                          const FeedOptions& options)
-    : store_(commons.state.store), handles_(commons.state.handles) {
-  State& state = commons.state;
+    : store_(context.state.store), handles_(context.state.handles) {
+  State& state = context.state;
   Store& store = state.store;
   ChangeLog& log = state.changes;
   const auto names_entities = [&](ResourceId id) {
     return store.resource(id).definition.names_entities();
   };
   if (options.where) {
-    auto view = std::make_unique<ViewTracker>(commons, components, *options.where,
+    auto view = std::make_unique<ViewTracker>(context, components, *options.where,
                                               options.for_clients, options.ownership);
     view_ = view.get();
     tracker_ = std::move(view);

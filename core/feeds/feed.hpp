@@ -17,7 +17,7 @@ namespace precept {
 /// backlog of records.
 class Feed {
  public:
-  Feed(ViewCommons& commons, std::span<const ComponentId> components,
+  Feed(ViewContext& context, std::span<const ComponentId> components,
        std::span<const ResourceId> resources, std::span<const EventId> events,
        const FeedOptions& options);
 

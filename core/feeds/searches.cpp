@@ -15,7 +15,7 @@ constexpr std::uint32_t most_unsearched_ticks = 256;
 
 template <class Visit>
 void Searches::read_keys(ComponentId id, std::uint32_t field, const Visit& visit) {
-  const Component& component = commons_.state.store.component(id);
+  const Component& component = context_.state.store.component(id);
   const FieldLayout& layout = component.definition.layout.fields[field];
   for (std::size_t at = 0; at < slots_.size(); ++at) {
     const Slot slot = slots_[at];
@@ -25,7 +25,7 @@ void Searches::read_keys(ComponentId id, std::uint32_t field, const Visit& visit
 
 std::span<const Slot> Searches::find(const Filter& filter, const Region& region,
                                      bool nearest_first) {
-  View view(commons_, {filter, region});
+  View view(context_, {filter, region});
   keep(view.index());
   view.find(slots_);
   if (!nearest_first) return slots_;
@@ -39,7 +39,7 @@ std::span<const Slot> Searches::find(const Filter& filter, const Region& region,
 }
 
 std::span<const Slot> Searches::sorted(const Filter& filter, std::span<const SortKey> keys) {
-  View(commons_, {filter}).find(slots_);
+  View(context_, {filter}).find(slots_);
   keys_.resize(slots_.size());
   for (const SortKey& key : keys) {
     read_keys(key.component, key.field, [](double& out, double value) { out = value; });

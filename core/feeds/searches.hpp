@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "core/feeds/view_commons.hpp"
+#include "core/feeds/view_context.hpp"
 #include "core/feeds/where.hpp"
 #include "core/query/sorter.hpp"
 
@@ -14,7 +14,7 @@ namespace precept {
 /// The host's searches by place, and its sorted lists. Each result is valid until the next call.
 class Searches {
  public:
-  explicit Searches(ViewCommons& commons) : commons_(commons) {}
+  explicit Searches(ViewContext& context) : context_(context) {}
 
   /// The matches in the region: by slot, or nearest first to the bounds' minimum. Their spatial
   /// index, which feeds share, is kept for later calls. Throws as `View` does.
@@ -38,7 +38,7 @@ class Searches {
   template <class Visit>
   void read_keys(ComponentId id, std::uint32_t field, const Visit& visit);
 
-  ViewCommons& commons_;
+  ViewContext& context_;
   std::vector<KeptIndex> kept_;
   std::vector<Slot> slots_;
   std::vector<double> keys_;

@@ -22,20 +22,20 @@ const MatchChanges& Subscription::take() {
   const LaneSet& pending = readers_.pending();
   std::uint32_t entered = 0;
   std::uint32_t exited = 0;
-  pending.for_each_block([&](BlockLanes unsure) {
-    const Difference lanes = compare(unsure.block);
+  pending.for_each_block([&](BlockLanes changed) {
+    const Difference lanes = compare(changed.block);
     entered += count_bits(lanes.entered);
     exited += count_bits(lanes.exited);
     if (lanes.entered == 0) return;
-    reported_.make_room(unsure.block);
-    identities_.make_room(unsure.block);
+    reported_.make_room(changed.block);
+    identities_.make_room(changed.block);
   });
   changes_.entered.reset(entered);
   changes_.exited.reset(exited);
 
   // Nothing below throws.
-  pending.for_each_block([&](BlockLanes unsure) {
-    const Block block = unsure.block;
+  pending.for_each_block([&](BlockLanes changed) {
+    const Block block = changed.block;
     const Difference lanes = compare(block);
     if ((lanes.entered | lanes.exited) == 0) return;
     changes_.exited.append({block, lanes.exited}, identities_.generations(block));

@@ -20,7 +20,7 @@ class Tracker {
   virtual void take(Batch& batch, std::span<const Slot> named) = 0;
   /// The next take has every member of the batch's component at this index as changed.
   virtual void refresh(std::size_t index) = 0;
-  /// In slot order, those introduced and not destroyed as of the last take.
+  /// Visits, in slot order, the entities introduced and not destroyed as of the last take.
   virtual void for_each_known(
       const std::function<void(EntityId id, std::uint32_t birth)>& visit) const = 0;
 };

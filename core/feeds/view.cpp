@@ -31,15 +31,15 @@ void check_bounds(const Definition& definition, const Bounds& bounds) {
 
 void append_block(std::vector<Slot>& slots, BlockLanes lanes) {
   const std::size_t size = slots.size();
-  slots.resize(size + count_bits(lanes.lanes) + ViewCommons::spare_slots);
+  slots.resize(size + count_bits(lanes.lanes) + ViewContext::spare_slots);
   append_slots(&slots[size], lanes);
-  slots.resize(slots.size() - ViewCommons::spare_slots);
+  slots.resize(slots.size() - ViewContext::spare_slots);
 }
 
 }  // namespace
 
-View::View(ViewCommons& commons, Where where)
-    : commons_(commons), store_(commons.state.store), where_(std::move(where)) {
+View::View(ViewContext& context, Where where)
+    : context_(context), store_(context.state.store), where_(std::move(where)) {
   if (where_.region) move(where_.region->bounds);
 }
 
@@ -61,7 +61,7 @@ void View::move(const Bounds& bounds) {
   const ComponentId placed = where_.region->component;
   std::shared_ptr<RegionIndex> index = index_ && index_->is_over(store_.component(placed), used)
                                            ? index_
-                                           : commons_.index_of(placed, used);
+                                           : context_.index_of(placed, used);
   where_.region->bounds = bounds;
   index_ = std::move(index);
   fingerprint_ = definition.fingerprint;
@@ -102,7 +102,7 @@ void View::find(std::vector<Slot>& slots) {
   propose(placed, slots);
   keep_within_bounds(placed, slots);
   if (where_.region->always) for_each_match(store_, *where_.region->always, append);
-  commons_.sort(slots, [&](BlockLanes found) {
+  context_.sort(slots, [&](BlockLanes found) {
     return filters() ? found.lanes & join_block(store_, filter, found.block) : found.lanes;
   });
 }
@@ -124,8 +124,8 @@ void View::propose(const Component& placed, std::vector<Slot>& slots) {
 
 void View::keep_within_bounds(const Component& placed, std::vector<Slot>& slots) {
   const Bounds& bounds = where_.region->bounds;
-  commons_.squares.assign(slots.size(), 0);
-  double* const squares = commons_.squares.data();
+  context_.squares.assign(slots.size(), 0);
+  double* const squares = context_.squares.data();
   // Two axes at a time, whose cache misses overlap. A lone last one counts once.
   for (std::size_t first = 0; first < bounds.axes.size(); first += 2) {
     const bool is_lone = first + 1 == bounds.axes.size();

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "core/feeds/view_commons.hpp"
+#include "core/feeds/view_context.hpp"
 #include "core/feeds/where.hpp"
 
 namespace precept {
@@ -14,7 +14,7 @@ namespace precept {
 class View {
  public:
   /// These two throw `invalid_argument` for a region that makes no sense.
-  View(ViewCommons& commons, Where where);
+  View(ViewContext& context, Where where);
   void move(const Bounds& bounds);
 
   [[nodiscard]] bool admits_all() const { return !where_.region && !filters(); }
@@ -22,7 +22,7 @@ class View {
   [[nodiscard]] std::optional<std::uint64_t> edition() const;
   /// For a view with a region.
   [[nodiscard]] const std::shared_ptr<RegionIndex>& index() const { return index_; }
-  /// Replaces what `slots` holds with theirs, in rising order.
+  /// Replaces what `slots` holds with the slots of the view's entities, in rising order.
   void find(std::vector<Slot>& slots);
 
  private:
@@ -30,13 +30,14 @@ class View {
     const Filter& filter = where_.filter;
     return !filter.required.empty() || !filter.excluded.empty() || !filter.any_of.empty();
   }
-  /// After the region's component has changed its fields. Throws if an axis has gone.
+  /// Finds the region's axes again by name, if its component has changed its fields. Throws if an
+  /// axis has gone.
   void find_axes();
-  /// Appends slots among which are all in the region.
+  /// Appends candidates, which include every slot in the region.
   void propose(const Component& placed, std::vector<Slot>& slots);
   void keep_within_bounds(const Component& placed, std::vector<Slot>& slots);
 
-  ViewCommons& commons_;
+  ViewContext& context_;
   const Store& store_;
   Where where_;
   /// The fields that the region's axes are, and the fingerprint that their numbers hold for.

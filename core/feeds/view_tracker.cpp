@@ -79,13 +79,13 @@ void make_room_to_copy(std::vector<Slot>& copy, std::size_t size) {
 
 }  // namespace
 
-[[gnu::cold]] ViewTracker::ViewTracker(ViewCommons& commons,
+[[gnu::cold]] ViewTracker::ViewTracker(ViewContext& context,
                                        std::span<const ComponentId> components, Where where,
                                        bool forgets, std::optional<Ownership> ownership)
-    : commons_(commons),
-      store_(commons.state.store),
+    : context_(context),
+      store_(context.state.store),
       entities_(store_.entities()),
-      view_(commons, std::move(where)),
+      view_(context, std::move(where)),
       forgets_(forgets),
       ownership_(std::move(ownership)),
       alive_(open(store_.entities().alive())),
@@ -98,7 +98,7 @@ void make_room_to_copy(std::vector<Slot>& copy, std::size_t size) {
 }
 
 ViewTracker::Cursor ViewTracker::open(BlockSet& set) const {
-  const std::shared_ptr<ReaderPool> pool = commons_.readers_of(set);
+  const std::shared_ptr<ReaderPool> pool = context_.readers_of(set);
   return {pool, pool->caught_up()};
 }
 
@@ -122,7 +122,7 @@ Handle ViewTracker::owner_of(Slot slot) const {
 bool ViewTracker::shows(EntityId id) const {
   if (view_.admits_all()) return true;
   const std::optional<Slot> slot = entities_.find(id);
-  return slot ? has(inside_, *slot) : std::ranges::count(fallen_, id, &Fallen::id) != 0;
+  return slot ? has(inside_, *slot) : std::ranges::count(recent_deaths_, id, &RecentDeath::id) != 0;
 }
 
 bool ViewTracker::is_owned(EntityId id) const {
@@ -130,50 +130,50 @@ bool ViewTracker::is_owned(EntityId id) const {
   if (const std::optional<Slot> slot = entities_.find(id))
     return owner_of(*slot) == ownership_->client;
   return std::ranges::any_of(
-      fallen_, [&](const Fallen& fallen) { return fallen.id == id && fallen.was_owned; });
+      recent_deaths_, [&](const RecentDeath& death) { return death.id == id && death.was_owned; });
 }
 
 void ViewTracker::take(Batch& batch, std::span<const Slot> named) {
-  // The commons must hold no reader once its pool may have gone.
-  struct Releaser {
-    ~Releaser() {
-      commons.entities.next_reader.reset();
-      for (Lists& lists : commons.components) lists.next_reader.reset();
+  // The context must hold no reader once its pool may have gone.
+  struct ReaderGuard {
+    ~ReaderGuard() {
+      context.entities.next_reader.reset();
+      for (Lists& lists : context.components) lists.next_reader.reset();
     }
-    ViewCommons& commons;
-  } const releaser{commons_};
+    ViewContext& context;
+  } const guard{context_};
 
   const std::optional<std::uint64_t> edition = view_.edition();
-  const bool is_refound = !edition || edition != view_edition_;
-  if (is_refound) view_.find(commons_.inside);
-  const bool has_others = is_refound && !are_equal(commons_.inside, inside_);
-  const std::span<const Slot> inside = has_others ? commons_.inside : inside_;
+  const bool is_outdated = !edition || edition != view_edition_;
+  if (is_outdated) view_.find(context_.inside);
+  const bool members_differ = is_outdated && !are_equal(context_.inside, inside_);
+  const std::span<const Slot> inside = members_differ ? context_.inside : inside_;
   find_dead();
   find_owned(inside);
-  const std::size_t compared = has_others || !commons_.dead.empty() ? std::dynamic_extent : 0;
+  const std::size_t compared = members_differ || !context_.dead.empty() ? std::dynamic_extent : 0;
   find_differences(std::span(inside_).subspan(0, compared), inside.subspan(0, compared),
-                   commons_.dead, commons_.entered, commons_.left);
+                   context_.dead, context_.entered, context_.left);
 
-  if (commons_.components.size() < components_.size())
-    commons_.components.resize(components_.size());
+  if (context_.components.size() < components_.size())
+    context_.components.resize(components_.size());
   for (std::size_t index = 0; index < components_.size(); ++index) {
-    compare(components_[index], inside, compared != 0, commons_.components[index]);
+    compare(components_[index], inside, compared != 0, context_.components[index]);
   }
-  find_turnover(inside, named);
+  find_introduced_and_destroyed(inside, named);
   make_room(batch);
   make_room_to_copy(inside_, inside.size());
 
-  note_fallen();
+  note_recent_deaths();
   report(batch);
-  if (has_others) inside_.assign(inside.begin(), inside.end());
-  owned_.assign(commons_.owned.begin(), commons_.owned.end());
+  if (members_differ) inside_.assign(inside.begin(), inside.end());
+  owned_.assign(context_.owned.begin(), context_.owned.end());
   view_edition_ = edition;
   era_ = entities_.era();
 }
 
 void ViewTracker::find_dead() {
-  commons_.entities.next_reader = alive_.pool->caught_up();
-  std::vector<Slot>& dead = commons_.dead;
+  context_.entities.next_reader = alive_.pool->caught_up();
+  std::vector<Slot>& dead = context_.dead;
   if (era_ != entities_.era()) return dead.assign(known_.slots().begin(), known_.slots().end());
   select_marked(known_.slots(), alive_.reader->pending(), dead);
   std::erase_if(dead, [&](Slot slot) {
@@ -183,7 +183,7 @@ void ViewTracker::find_dead() {
 }
 
 void ViewTracker::find_owned(std::span<const Slot> inside) {
-  commons_.owned.clear();
+  context_.owned.clear();
   if (!ownership_) return;
   const Definition& definition = store_.component(ownership_->component).definition;
   const auto property =
@@ -192,16 +192,16 @@ void ViewTracker::find_owned(std::span<const Slot> inside) {
                      ? &definition.layout.fields[property->first]
                      : nullptr;
   if (owner_field_ != nullptr && owner_field_->meaning != Meaning::string) owner_field_ = nullptr;
-  select(inside, commons_.owned, [&](Slot slot) { return owner_of(slot) == ownership_->client; });
+  select(inside, context_.owned, [&](Slot slot) { return owner_of(slot) == ownership_->client; });
 }
 
 void ViewTracker::find_changes(std::span<const Slot> before, std::span<const Slot> now,
                                std::span<const Slot> inside, Lists& lists) const {
   if (before.size() != inside_.size() || now.size() != inside.size()) {
-    return find_differences(before, now, commons_.dead, lists.added, lists.removed);
+    return find_differences(before, now, context_.dead, lists.added, lists.removed);
   }
-  lists.added = commons_.entered;
-  lists.removed = commons_.left;
+  lists.added = context_.entered;
+  lists.removed = context_.left;
 }
 
 void ViewTracker::compare(const ComponentCursor& component, std::span<const Slot> inside,
@@ -210,7 +210,7 @@ void ViewTracker::compare(const ComponentCursor& component, std::span<const Slot
   const ChangeLog::SetReader& marks = *component.cursor.reader;
   lists.is_relisted = relist || component.is_private || !marks.structural().used_pages().empty();
   if (lists.is_relisted) {
-    select(component.is_private ? commons_.owned : inside, lists.present,
+    select(component.is_private ? context_.owned : inside, lists.present,
            [&set = component.component->set](Slot slot) { return set.contains(slot); });
   }
   const std::span<const Slot> present = lists.is_relisted ? lists.present : component.reported;
@@ -229,12 +229,13 @@ void ViewTracker::compare(const ComponentCursor& component, std::span<const Slot
   select_marked(lists.changed, marks.structural(), lists.renewed);
 }
 
-void ViewTracker::find_turnover(std::span<const Slot> inside, std::span<const Slot> named) {
-  Lists& entities = commons_.entities;
+void ViewTracker::find_introduced_and_destroyed(std::span<const Slot> inside,
+                                                std::span<const Slot> named) {
+  Lists& entities = context_.entities;
   std::vector<Slot>& wanted = entities.present;
   wanted.assign(named.begin(), named.end());
   const auto present_of = [&](std::size_t index) -> std::span<const Slot> {
-    const Lists& lists = commons_.components[index];
+    const Lists& lists = context_.components[index];
     return lists.is_relisted ? lists.present : components_[index].reported;
   };
   bool are_all_reported = false;
@@ -244,12 +245,12 @@ void ViewTracker::find_turnover(std::span<const Slot> inside, std::span<const Sl
     if (!component.definition.names_entities()) continue;
     for (const Slot slot : present_of(index)) {
       for_each_named(component.definition, component.set.row(block_of(slot)), lane_of(slot),
-                     commons_.state.handles,
+                     context_.state.handles,
                      [&](Slot named_slot) { wanted.push_back(named_slot); });
     }
   }
   // A field that has not changed may name the entity that now has a dead one's id.
-  for (const Slot slot : commons_.dead) {
+  for (const Slot slot : context_.dead) {
     const EntityId id = make_id(slot, identity_at(known_.find(slot)).generation);
     if (!forgets_ && era_ == entities_.era() && entities_.find(id)) wanted.push_back(slot);
   }
@@ -259,15 +260,15 @@ void ViewTracker::find_turnover(std::span<const Slot> inside, std::span<const Sl
       const std::span<const Slot> reported = are_all_reported ? inside : present_of(index);
       wanted.insert(wanted.end(), reported.begin(), reported.end());
     }
-    commons_.sort(wanted, [](BlockLanes found) { return found.lanes; });
+    context_.sort(wanted, [](BlockLanes found) { return found.lanes; });
   }
   if (wants_inside_alone && are_equal(known_.slots(), inside_)) {
     find_changes(inside_, inside, inside, entities);
   } else {
-    find_differences(known_.slots(), wants_inside_alone ? inside : wanted, commons_.dead,
+    find_differences(known_.slots(), wants_inside_alone ? inside : wanted, context_.dead,
                      entities.added, entities.removed);
   }
-  if (!forgets_) entities.removed.assign(commons_.dead.begin(), commons_.dead.end());
+  if (!forgets_) entities.removed.assign(context_.dead.begin(), context_.dead.end());
 }
 
 void ViewTracker::make_room(Batch& batch) {
@@ -279,7 +280,7 @@ void ViewTracker::make_room(Batch& batch) {
     return list;
   };
   for (std::size_t index = 0; index < components_.size(); ++index) {
-    const Lists& lists = commons_.components[index];
+    const Lists& lists = context_.components[index];
     ComponentChanges& changes = batch.components[index];
     const Layout& layout = components_[index].component->definition.layout;
     shrunk(changes.added).reset_to_gather(count(lists.added), layout);
@@ -288,20 +289,20 @@ void ViewTracker::make_room(Batch& batch) {
     shrunk(changes.renewed).reset(count(lists.renewed));
     if (lists.is_relisted) make_room_to_copy(components_[index].reported, lists.present.size());
   }
-  const Lists& entities = commons_.entities;
+  const Lists& entities = context_.entities;
   shrunk(batch.introduced).reset(count(entities.added));
   shrunk(batch.destroyed).reset(count(entities.removed));
   batch.births.resize(entities.added.size());
   known_.make_room(entities.added.size());
-  fallen_.reserve(forgets_ ? commons_.dead.size() : 0);
-  make_room_to_copy(owned_, commons_.owned.size());
+  recent_deaths_.reserve(forgets_ ? context_.dead.size() : 0);
+  make_room_to_copy(owned_, context_.owned.size());
 }
 
-void ViewTracker::note_fallen() noexcept {
-  fallen_.clear();
-  for (const Slot slot : commons_.dead) {
+void ViewTracker::note_recent_deaths() noexcept {
+  recent_deaths_.clear();
+  for (const Slot slot : context_.dead) {
     if (!forgets_ || !has(inside_, slot)) continue;
-    fallen_.push_back(
+    recent_deaths_.push_back(
         {make_id(slot, identity_at(known_.find(slot)).generation), has(owned_, slot)});
   }
 }
@@ -317,7 +318,7 @@ void ViewTracker::append_known(Packed& list, std::span<const Slot> slots) const 
 void ViewTracker::report(Batch& batch) noexcept {
   for (std::size_t index = 0; index < components_.size(); ++index) {
     ComponentCursor& component = components_[index];
-    const Lists& lists = commons_.components[index];
+    const Lists& lists = context_.components[index];
     ComponentChanges& changes = batch.components[index];
     changes.added.gather(lists.added, component.component->set, entities_);
     changes.changed.gather(lists.changed, component.component->set, entities_);
@@ -327,7 +328,7 @@ void ViewTracker::report(Batch& batch) noexcept {
     component.cursor.reader = lists.next_reader;
     component.is_stale = false;
   }
-  const Lists& entities = commons_.entities;
+  const Lists& entities = context_.entities;
   append_known(batch.destroyed, entities.removed);
   known_.erase(entities.removed);
   known_.insert(entities.added);

@@ -16,7 +16,7 @@ namespace precept {
 class ViewTracker final : public Tracker {
  public:
   /// With `forgets`, an entity that it no longer reports or names counts as destroyed.
-  ViewTracker(ViewCommons& commons, std::span<const ComponentId> components, Where where,
+  ViewTracker(ViewContext& context, std::span<const ComponentId> components, Where where,
               bool forgets, std::optional<Ownership> ownership);
 
   void move(const Bounds& bounds) { view_.move(bounds); }
@@ -28,11 +28,11 @@ class ViewTracker final : public Tracker {
   /// it was then.
   [[nodiscard]] bool shows(EntityId id) const;
   [[nodiscard]] bool is_owned(EntityId id) const;
-  /// 0 if it has no ownership.
+  /// The name of its client, or 0 if it has no ownership.
   [[nodiscard]] Handle client() const { return ownership_ ? ownership_->client : 0; }
 
  private:
-  using Lists = ViewCommons::Lists;
+  using Lists = ViewContext::Lists;
 
   /// What has been marked in a set since the last take.
   struct Cursor {
@@ -55,7 +55,7 @@ class ViewTracker final : public Tracker {
     std::uint32_t birth = 0;
   };
 
-  struct Fallen {
+  struct RecentDeath {
     EntityId id = 0;
     bool was_owned = false;
   };
@@ -65,7 +65,7 @@ class ViewTracker final : public Tracker {
   /// The owner's name in the slot, which must be alive, or 0.
   [[nodiscard]] Handle owner_of(Slot slot) const;
 
-  // A take first does all that can throw, in the lists of the commons.
+  // A take first does all that can throw, in the lists of the `ViewContext`.
   void find_dead();
   void find_owned(std::span<const Slot> inside);
   /// Fills `added` and `removed`, for a part of what was inside and a part of what is now.
@@ -73,13 +73,13 @@ class ViewTracker final : public Tracker {
                     std::span<const Slot> inside, Lists& lists) const;
   void compare(const ComponentCursor& component, std::span<const Slot> inside, bool relist,
                Lists& lists) const;
-  void find_turnover(std::span<const Slot> inside, std::span<const Slot> named);
+  void find_introduced_and_destroyed(std::span<const Slot> inside, std::span<const Slot> named);
   void make_room(Batch& batch);
-  void note_fallen() noexcept;
+  void note_recent_deaths() noexcept;
   void report(Batch& batch) noexcept;
   void append_known(Packed& list, std::span<const Slot> slots) const noexcept;
 
-  ViewCommons& commons_;
+  ViewContext& context_;
   Store& store_;
   const Entities& entities_;
   View view_;
@@ -97,8 +97,8 @@ class ViewTracker final : public Tracker {
   std::vector<Slot> owned_;
   /// The entities that have been introduced, and not yet reported as destroyed.
   SlotList known_{sizeof(Identity)};
-  /// Those that were inside at the take before, and have died.
-  std::vector<Fallen> fallen_;
+  /// The entities that were in the view at the take before, and have died.
+  std::vector<RecentDeath> recent_deaths_;
 };
 
 }  // namespace precept

@@ -26,7 +26,7 @@ void WorldTracker::take(Batch& batch, std::span<const Slot> named) {
   for (std::size_t index = 0; index < components_.size(); ++index) {
     report(*components_[index], batch.components[index]);
   }
-  report_turnover(batch);
+  report_introduced_and_destroyed(batch);
   identities_.catch_up();
   rewinds_ = entities_.rewinds();
 }
@@ -156,7 +156,7 @@ void WorldTracker::report(ComponentCursor& cursor, ComponentChanges& changes) no
   cursor.reader.clear();
 }
 
-void WorldTracker::report_turnover(Batch& batch) noexcept {
+void WorldTracker::report_introduced_and_destroyed(Batch& batch) noexcept {
   dead_.for_each_block([&](BlockLanes dead) {
     batch.destroyed.append(dead, identities_.generations(dead.block));
     known_.assign({dead.block, known_.lanes(dead.block) & ~dead.lanes});

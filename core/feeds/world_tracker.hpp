@@ -64,7 +64,7 @@ class WorldTracker final : public Tracker {
   void compare(ComponentCursor& cursor, PageIndex page) const;
   void make_room(ComponentCursor& cursor, ComponentChanges& changes);
   void report(ComponentCursor& cursor, ComponentChanges& changes) noexcept;
-  void report_turnover(Batch& batch) noexcept;
+  void report_introduced_and_destroyed(Batch& batch) noexcept;
 
   const Entities& entities_;
   const Handles& handles_;

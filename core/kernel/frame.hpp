@@ -150,23 +150,23 @@ struct Frame {
   /// By term, as its `Holding` says. A component with no page here is bound to an empty one, and
   /// one in a column to its `BlockSet`.
   void* const* bindings = nullptr;
-  /// Those of its blocks, end to end.
+  /// The tiles of its blocks, end to end.
   Word* tiles = nullptr;
   /// By term: not 0 if updates that alter a value must be marked, in `Page::touched`, in
   /// `Cell::touched` or by `MaskCommand::touch`. Storing a NaN over a NaN alters nothing.
   const std::uint8_t* tracked = nullptr;
-  /// These two are for a page.
+  /// On a page: the generations of its slots, and its first slot.
   const std::uint32_t* generations = nullptr;
   Slot first_slot = 0;
   CommandBuffer* commands = nullptr;
-  /// By term, those of `commands`.
+  /// By term: where its next record goes in `commands`.
   RecordRoom* rooms = nullptr;
   Committer* committer = nullptr;
   /// The world's strings and lists.
   Handles* handles = nullptr;
   /// `Handles::directory`, with every list that the frame's visits can meet.
   const Word* lists = nullptr;
-  /// In this call of the kernel.
+  /// How many lists this call of the kernel has made.
   std::uint32_t lists_made = 0;
   /// The same for every frame of one run of a rule: see `random_bits`.
   std::array<std::uint32_t, 2> random_key{};

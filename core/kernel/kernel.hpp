@@ -46,8 +46,8 @@ struct KernelTraits {
   /// Whether all that it does is to update fields: it gives no other command and never fails,
   /// whatever values it meets.
   bool only_updates = false;
-  /// Whether those are also its matches' own, on pages. It may then be fused with other rules, and
-  /// be given lanes that are no match if their results are never read.
+  /// Whether it `only_updates` the fields of the entities that it matches, on pages. It may then be
+  /// fused with other rules, and be given lanes that are no match if their results are never read.
   bool in_place = false;
   /// Whether it has taken up the `scattered` layout of `Kernel::prepare`.
   bool takes_scattered = false;

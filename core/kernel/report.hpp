@@ -75,8 +75,8 @@ struct RuleReport {
   std::vector<Claim> claims;
   /// Places that are fused with each other have the same number here, and the rest have 0.
   std::uint32_t fusion = 0;
-  /// One for each cause, with every other listed rule, in list order. This and `fused_with` follow
-  /// from the two above, and are empty in an outline.
+  /// One for each cause, with every other listed rule, in list order. This follows from `claims`,
+  /// and `fused_with` from `fusion`. `World::outline` leaves both empty.
   std::vector<Conflict> conflicts;
   /// Empty only in stage 0.
   std::vector<Wait> waits;
@@ -87,7 +87,7 @@ struct RuleReport {
   /// `none` if the rule is split across threads whenever it has enough work.
   Obstacle not_parallel = Obstacle::none;
   Visit visit = Visit::independent;
-  /// These three are for its last run that had a match.
+  /// `frames`, `kept` and `indexes` are for its last run that had a match.
   FrameKind frames = FrameKind::page;
   /// Whether it went by the tuples or the targets that an earlier run had found.
   bool kept = false;

@@ -57,7 +57,8 @@ struct SetSpec {
   std::unique_ptr<Kernel> gate = {};
 };
 
-enum class Listing : std::uint8_t {
+/// How a rule or set joins a world.
+enum class Registration : std::uint8_t {
   /// At the end of the list that a tick runs.
   listed,
   /// It runs only through `run`, or as a member of a set.

@@ -38,7 +38,7 @@ class KernelHost {
   /// Takes a message, and returns a string's handle or 0.
   virtual std::uint32_t answer(std::span<const double> message) = 0;
 
-  /// The one that is being written.
+  /// The message that `tell_host` is writing.
   std::vector<double> message;
 
  protected:
@@ -61,7 +61,7 @@ struct ScratchArray {
 
 void clear_scratch();
 std::byte* allocate_scratch(std::uint32_t bytes);
-/// With `length` zeroed elements of `stride` bytes. `length` is a whole number.
+/// A new array of `length` zeroed elements of `stride` bytes. `length` is a whole number.
 ScratchArray* new_scratch_array(double length, std::uint32_t stride);
 /// Raises the capacity to at least `capacity`.
 void grow_scratch_array(ScratchArray* array, std::uint32_t capacity, std::uint32_t stride);
@@ -69,14 +69,14 @@ void grow_scratch_array(ScratchArray* array, std::uint32_t capacity, std::uint32
 /// and so are NaNs. If there is none, it gives null, or with `adds` appends a zeroed one.
 std::byte* find_scratch_entry(ScratchArray* array, double key, std::uint32_t stride,
                               std::uint32_t adds);
-/// The two may overlap.
+/// Copies bytes between two ranges, which may overlap.
 void move_bytes(std::byte* to, const std::byte* from, std::uint32_t bytes);
 /// Fills `bytes` with copies of the first `stride` of them.
 void repeat_bytes(std::byte* first, std::uint32_t stride, std::uint32_t bytes);
 
 /// Adds a number to the host's message.
 void tell_host(double number);
-/// Sends the message.
+/// Sends the host its message, and returns the answer.
 std::uint32_t ask_host();
 
 }  // namespace precept

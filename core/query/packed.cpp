@@ -5,7 +5,7 @@
 #include <new>
 
 #include "core/store/entity_id.hpp"
-#include "core/store/pieces.hpp"
+#include "core/store/gather.hpp"
 #include "core/store/values.hpp"
 
 namespace precept {

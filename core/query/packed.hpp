@@ -33,7 +33,7 @@ class Packed {
   void append(BlockLanes entities, const std::uint32_t* generations,
               const std::byte* row = nullptr) noexcept;
 
-  /// For a list with no columns.
+  /// Appends one id, to a list with no columns.
   void append(EntityId id) noexcept;
 
   /// Empties the list and frees its memory, if that is more than so much.
@@ -50,7 +50,7 @@ class Packed {
   /// The same for rising slots, whose ids it works out at once.
   void gather(std::span<const Slot> members, const BlockSet& set,
               const Entities& entities) noexcept;
-  /// For a list that was gathered.
+  /// The entities' slots, for a list that `gather` has filled.
   [[nodiscard]] std::span<const Slot> slots() const { return {slots_.data(), size_}; }
 
  private:

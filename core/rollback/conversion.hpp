@@ -17,7 +17,7 @@ class Conversion {
   /// otherwise it becomes the default.
   Conversion(const Definition& from, const Definition& to, Handles& handles, bool strict);
 
-  /// For a component's rows.
+  /// Converts some lanes of a component's row.
   void convert_row(const std::byte* from, LaneMask lanes, std::byte* to) const;
   /// A record keeps whatever comes before its fields: with `ids` of 1, an id.
   [[nodiscard]] Records convert_records(RecordSpan records, std::uint32_t ids) const;
@@ -32,9 +32,9 @@ class Conversion {
     std::uint32_t field = 0;
   };
 
-  /// For a field of the new version, given its source's value.
+  /// The value of a field of the new version, given that of its source.
   [[nodiscard]] double convert(std::uint32_t field, double value) const;
-  /// Returns whether the new version has it.
+  /// Renumbers an option for the new version. Returns whether that has it.
   bool convert_option(const Source& source, double& option) const;
 
   const Definition& from_;

@@ -13,8 +13,8 @@ namespace {
 
 constexpr std::uint32_t most_idle_ticks = 256;
 
-/// How many checkpoints each sweep may search again, on average, to forget the released ones.
-constexpr std::uint32_t searches_per_sweep = 16;
+/// How many checkpoints each sweep may scan again, on average, to forget the released ones.
+constexpr std::uint32_t scans_per_sweep = 16;
 
 void copy_records(State& state, Snapshot& snapshot) {
   Store& store = state.store;
@@ -52,7 +52,7 @@ Records copy_of(const Resource& resource) {
 
 void History::catch_up() {
   images_.resize(set_count(state_));
-  suspects_.resize(set_count(state_));
+  dirty_.resize(set_count(state_));
   while (readers_.size() < set_count(state_)) {
     const auto set = static_cast<std::uint32_t>(readers_.size());
     if (set == living_set) {
@@ -109,11 +109,11 @@ std::uint32_t History::checkpoint() {
       std::min(released_.next(0), static_cast<std::uint32_t>(checkpoints_.size()));
   if (id == checkpoints_.size()) {
     released_.make_room(id);
-    unsearched_.make_room(id);
+    unscanned_.make_room(id);
     checkpoints_.emplace_back();
   }
   released_.erase(id);
-  unsearched_.insert(id);
+  unscanned_.insert(id);
   checkpoints_[id] = std::move(snapshot);
   ++live_count_;
   idle_ticks_ = 0;
@@ -124,13 +124,13 @@ void History::restore(std::uint32_t id, bool whole) {
   const Snapshot& target = *live(id);
   catch_up();
   for (std::uint32_t set = 0; set < readers_.size(); ++set) {
-    suspects_[set].clear();
-    suspects_[set].merge(readers_[set]->pending());
-    images_[set].find_differences(target.set(set), suspects_[set]);
+    dirty_[set].clear();
+    dirty_[set].merge(readers_[set]->pending());
+    images_[set].find_differences(target.set(set), dirty_[set]);
   }
   std::vector<SetImage> images = target.sets;
   images.resize(images_.size());
-  install(state_, schedule_, target, suspects_, whole);
+  install(state_, schedule_, target, dirty_, whole);
   for (std::uint32_t set = 0; set < readers_.size(); ++set) {
     // What has been spared is not as in the target, so it keeps its image and its marks.
     if (!whole && set != living_set && state_.store.component(set - 1).presentation) continue;
@@ -142,8 +142,8 @@ void History::restore(std::uint32_t id, bool whole) {
 void History::release(std::uint32_t id) {
   live(id).reset();
   released_.insert(id);
-  if (!unsearched_.contains(id)) ++search_credit_;
-  unsearched_.erase(id);
+  if (!unscanned_.contains(id)) ++scan_credit_;
+  unscanned_.erase(id);
   --live_count_;
 }
 
@@ -164,7 +164,7 @@ void History::list_copies(DefinitionId id, std::vector<SetImage*>& sets,
     }
   }
   if (id.kind == DefinitionId::component) add(images_, set_of(id.number), sets);
-  forget_searches();
+  forget_scans();
 }
 
 std::unique_ptr<Snapshot>& History::live(std::uint32_t id) {
@@ -194,9 +194,9 @@ std::uint32_t History::mark_families() const {
 }
 
 void History::mark_handles(bool exactly) {
-  if (search_credit_ != 0) {
-    search_credit_ += searches_per_sweep;
-    if (exactly || search_credit_ >= live_count_) forget_searches();
+  if (scan_credit_ != 0) {
+    scan_credit_ += scans_per_sweep;
+    if (exactly || scan_credit_ >= live_count_) forget_scans();
   }
   const HandleVisitor hold = [&](Handle handle, Meaning meaning) {
     if (!state_.handles.is_live(handle, meaning)) return;
@@ -206,32 +206,32 @@ void History::mark_handles(bool exactly) {
   LaneSet unshared;
   const Snapshot none;
   const Snapshot* previous = &none;
-  unsearched_.for_each([&](std::uint32_t id) {
-    search(*checkpoints_[id], *previous, unshared, hold);
+  unscanned_.for_each([&](std::uint32_t id) {
+    scan(*checkpoints_[id], *previous, unshared, hold);
     previous = checkpoints_[id].get();
-    unsearched_.erase(id);
-    ++searches_;
+    unscanned_.erase(id);
+    ++scans_;
   });
   held_handles_.for_each([&](Handle handle) { state_.handles.mark(handle); });
 }
 
-void History::forget_searches() noexcept {
+void History::forget_scans() noexcept {
   held_handles_.clear();
-  search_credit_ = 0;
+  scan_credit_ = 0;
   for (std::uint32_t id = 0; id < checkpoints_.size(); ++id) {
-    if (checkpoints_[id]) unsearched_.insert(id);
+    if (checkpoints_[id]) unscanned_.insert(id);
   }
 }
 
-void History::search(const Snapshot& snapshot, const Snapshot& searched, LaneSet& unshared,
-                     const HandleVisitor& visit) const {
+void History::scan(const Snapshot& snapshot, const Snapshot& scanned, LaneSet& unshared,
+                   const HandleVisitor& visit) const {
   const Store& store = state_.store;
   for (ComponentId id = 0; id < snapshot.removals.size(); ++id) {
     const Definition& definition = store.component(id).definition;
     if (definition.handle_fields.empty()) continue;
     const SetImage& image = snapshot.set(set_of(id));
     unshared.clear();
-    image.find_differences(searched.set(set_of(id)), unshared);
+    image.find_differences(scanned.set(set_of(id)), unshared);
     unshared.for_each_block([&](BlockLanes different) {
       const auto [lanes, row] = image.block(different.block);
       if (lanes != 0) visit_row(definition, row, lanes, visit);

@@ -28,45 +28,46 @@ class History {
   [[nodiscard]] bool has_lapsed() noexcept;
   /// Spares the checkpoints' handles from the next sweep. A checkpoint never changes, so what it
   /// holds is remembered. Unless `exactly`, the handles of one released among many may be spared
-  /// too, until enough releases and sweeps have paid for searching the rest again.
+  /// too, until enough releases and sweeps have paid for scanning the rest again.
   void mark_handles(bool exactly);
-  /// For tests of cost: how often a checkpoint has been searched for handles.
-  [[nodiscard]] std::uint64_t searches() const { return searches_; }
+  /// For tests of cost: how often a checkpoint has been scanned for handles.
+  [[nodiscard]] std::uint64_t scans() const { return scans_; }
   /// Spares the checkpoints' families from the next sweep. Returns how many checkpoints that took.
   [[nodiscard]] std::uint32_t mark_families() const;
   /// Appends every copy that it has of a definition's values, for the caller to replace.
   void list_copies(DefinitionId id, std::vector<SetImage*>& sets, std::vector<Records*>& records);
 
  private:
-  /// Starts on the sets that are new, and collects the marks of all.
+  /// Opens a reader on each set that is new, and collects the marks of all.
   void catch_up();
   void copy_block(std::uint32_t set, Block block);
   /// Brings the image of a set up to date in one page.
   void copy_marked(std::uint32_t set, PageIndex page);
   [[nodiscard]] std::unique_ptr<Snapshot>& live(std::uint32_t id);
-  void forget_searches() noexcept;
-  /// Visits the snapshot's handles, apart from those in rows that it shares with `searched`.
-  void search(const Snapshot& snapshot, const Snapshot& searched, LaneSet& unshared,
-              const HandleVisitor& visit) const;
+  void forget_scans() noexcept;
+  /// Visits the snapshot's handles, apart from those in rows that it shares with `scanned`.
+  void scan(const Snapshot& snapshot, const Snapshot& scanned, LaneSet& unshared,
+            const HandleVisitor& visit) const;
 
   State& state_;
   Schedule& schedule_;
-  /// These three are by set.
+  /// `readers_`, `images_` and `dirty_` are numbered as a snapshot's sets are.
   std::vector<std::unique_ptr<ChangeLog::SetReader>> readers_;
   std::vector<SetImage> images_;
-  Suspects suspects_;
+  DirtyBlocks dirty_;
   std::vector<std::unique_ptr<Snapshot>> checkpoints_;
   /// The ids whose checkpoints are null.
   Bitset released_;
   std::uint32_t live_count_ = 0;
   std::uint32_t idle_ticks_ = 0;
 
-  /// Includes every handle of the live checkpoints that are not in `unsearched_`.
+  /// Includes every handle of the live checkpoints that are not in `unscanned_`.
   Bitset held_handles_;
-  Bitset unsearched_;
-  /// In searches. It is 0 until a checkpoint that has been searched is released.
-  std::uint32_t search_credit_ = 0;
-  std::uint64_t searches_ = 0;
+  Bitset unscanned_;
+  /// How many scans have been paid for. It is 0 until a checkpoint that has been scanned is
+  /// released.
+  std::uint32_t scan_credit_ = 0;
+  std::uint64_t scans_ = 0;
 };
 
 }  // namespace precept

@@ -12,13 +12,12 @@ namespace {
 /// First does all that can throw, none of which changes the state, and then all that changes it.
 class Installer {
  public:
-  Installer(State& state, const Snapshot& target, Suspects& suspects, bool whole)
-      : state_(state), store_(state.store), target_(target), suspects_(suspects), whole_(whole) {}
+  Installer(State& state, const Snapshot& target, DirtyBlocks& dirty, bool whole)
+      : state_(state), store_(state.store), target_(target), dirty_(dirty), whole_(whole) {}
 
   void make_room() {
     if (target_.era) store_.entities().keep_births();
-    suspects_[living_set].for_each_block(
-        [&](BlockLanes suspect) { look_at_living(suspect.block); });
+    dirty_[living_set].for_each_block([&](BlockLanes marked) { prepare_living(marked.block); });
     store_.entities().make_room_to_reach(target_.reach);
     std::vector<Block> arrivals;
     for (ComponentId id = 0; id < store_.component_count(); ++id) make_room_for(id, arrivals);
@@ -29,7 +28,7 @@ class Installer {
       first = end;
     }
     for (std::uint32_t set = 0; set < set_count(state_); ++set) {
-      state_.changes.make_room(numbered_set(state_, set), suspects_[set].used_pages());
+      state_.changes.make_room(numbered_set(state_, set), dirty_[set].used_pages());
     }
     for (ComponentId id = 0; id < target_.removals.size(); ++id) {
       store_.component(id).removals.make_room(target_.removals[id].count);
@@ -43,16 +42,16 @@ class Installer {
   }
 
   void write() noexcept {
-    suspects_[living_set].for_each_block([&](BlockLanes suspect) {
-      store_.entities().assign(suspect.block, target_.slots(suspect.block),
-                               replaced_.lanes(suspect.block));
+    dirty_[living_set].for_each_block([&](BlockLanes marked) {
+      store_.entities().assign(marked.block, target_.slots(marked.block),
+                               replaced_.lanes(marked.block));
     });
     target_.era ? store_.entities().rewind_to(*target_.era) : store_.entities().begin_era();
     store_.entities().set_reach(target_.reach);
     store_.entities().forget_deaths();
     for (ComponentId id = 0; id < store_.component_count(); ++id) {
-      suspects_[set_of(id)].for_each_block([&](BlockLanes suspect) {
-        spares(id) ? write_lanes(id, suspect) : write_block(id, suspect.block);
+      dirty_[set_of(id)].for_each_block([&](BlockLanes marked) {
+        is_left_alone(id) ? write_lanes(id, marked) : write_block(id, marked.block);
       });
       RecordLog& removals = store_.component(id).removals;
       const bool kept = id < target_.removals.size() && removals.has_cursors();
@@ -69,12 +68,12 @@ class Installer {
   }
 
  private:
-  /// Whether those who live on both sides keep it as it is.
-  [[nodiscard]] bool spares(ComponentId id) const {
+  /// Whether an entity that lives both now and in the target keeps this component as it is.
+  [[nodiscard]] bool is_left_alone(ComponentId id) const {
     return !whole_ && store_.component(id).presentation;
   }
 
-  void look_at_living(Block block) {
+  void prepare_living(Block block) {
     Entities& entities = store_.entities();
     const Entities::BlockState wanted = target_.slots(block);
     entities.make_room(wanted, block);
@@ -88,25 +87,25 @@ class Installer {
     if (replaced == 0) return;
     replaced_.insert({block, replaced});
     // Two images of a tag can be equal although other entities hold it.
-    for (const ComponentId id : store_.residents(block)) {
-      suspects_[set_of(id)].insert({block, all_lanes});
+    for (const ComponentId id : store_.components_in(block)) {
+      dirty_[set_of(id)].insert({block, all_lanes});
     }
   }
 
   void make_room_for(ComponentId id, std::vector<Block>& arrivals) {
     BlockSet& set = store_.component(id).set;
-    if (spares(id)) {
-      suspects_[set_of(id)].clear();
-      suspects_[set_of(id)].merge(turnover_);
+    if (is_left_alone(id)) {
+      dirty_[set_of(id)].clear();
+      dirty_[set_of(id)].merge(turnover_);
     } else if (store_.component(id).definition.has_bytes) {
-      set.for_each_block([&](BlockLanes held) { suspects_[set_of(id)].insert(held); });
+      set.for_each_block([&](BlockLanes held) { dirty_[set_of(id)].insert(held); });
     }
     const std::size_t earlier = arrivals.size();
-    suspects_[set_of(id)].for_each_block([&](BlockLanes suspect) {
-      if (set.lanes(suspect.block) != 0) return;
-      if (target_.set(set_of(id)).block(suspect.block).lanes == 0) return;
-      set.make_page(page_of(suspect.block));
-      arrivals.push_back(suspect.block);
+    dirty_[set_of(id)].for_each_block([&](BlockLanes marked) {
+      if (set.lanes(marked.block) != 0) return;
+      if (target_.set(set_of(id)).block(marked.block).lanes == 0) return;
+      set.make_page(page_of(marked.block));
+      arrivals.push_back(marked.block);
     });
     set.reserve_blocks(static_cast<std::uint32_t>(arrivals.size() - earlier));
   }
@@ -160,7 +159,7 @@ class Installer {
   State& state_;
   Store& store_;
   const Snapshot& target_;
-  Suspects& suspects_;
+  DirtyBlocks& dirty_;
   bool whole_;
   /// The slots that have one entity now and another in the target.
   LaneSet replaced_;
@@ -170,10 +169,10 @@ class Installer {
 
 }  // namespace
 
-void install(State& state, Schedule& schedule, const Snapshot& target, Suspects& suspects,
+void install(State& state, Schedule& schedule, const Snapshot& target, DirtyBlocks& dirty,
              bool whole) {
   Schedule::Rewind rules(schedule, target.schedule);
-  Installer installer(state, target, suspects, whole);
+  Installer installer(state, target, dirty, whole);
   try {
     installer.make_room();
   } catch (...) {
@@ -191,15 +190,15 @@ void install(State& state, Schedule& schedule, const Snapshot& target, Suspects&
 }
 
 void install(State& state, Schedule& schedule, const Snapshot& target) {
-  Suspects suspects(set_count(state));
+  DirtyBlocks dirty(set_count(state));
   for (const Block block : state.store.entities().used_blocks()) {
-    suspects[living_set].insert({block, all_lanes});
+    dirty[living_set].insert({block, all_lanes});
   }
-  for (std::uint32_t set = 0; set < suspects.size(); ++set) {
-    numbered_set(state, set).for_each_block([&](BlockLanes held) { suspects[set].insert(held); });
-    target.set(set).find_differences({}, suspects[set]);
+  for (std::uint32_t set = 0; set < dirty.size(); ++set) {
+    numbered_set(state, set).for_each_block([&](BlockLanes held) { dirty[set].insert(held); });
+    target.set(set).find_differences({}, dirty[set]);
   }
-  install(state, schedule, target, suspects, true);
+  install(state, schedule, target, dirty, true);
 }
 
 }  // namespace precept

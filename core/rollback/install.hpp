@@ -10,16 +10,16 @@ namespace precept {
 class Schedule;
 
 /// By set: the blocks in which the state may differ from a snapshot. The lanes mean nothing.
-using Suspects = std::vector<LaneSet>;
+using DirtyBlocks = std::vector<LaneSet>;
 
 /// Makes the state and the schedule equal to `target`, or throws and leaves them as they were. It
-/// looks only at the suspects, and marks only the slots that differ, so that readers of changes
-/// find the difference. Afterwards the readers can collect without allocating. Unless `whole`, an
-/// entity that lives on both sides keeps its presentation components.
-void install(State& state, Schedule& schedule, const Snapshot& target, Suspects& suspects,
+/// looks only at the `dirty` blocks, and marks only the slots that differ, so that readers of
+/// changes find the difference. Afterwards the readers can collect without allocating. Unless
+/// `whole`, an entity that lives on both sides keeps its presentation components.
+void install(State& state, Schedule& schedule, const Snapshot& target, DirtyBlocks& dirty,
              bool whole);
 
-/// The same, with every block suspected.
+/// The same, with every block taken as dirty.
 void install(State& state, Schedule& schedule, const Snapshot& target);
 
 }  // namespace precept

@@ -46,9 +46,9 @@ class Redefinition {
   std::vector<Buffer> buffers_;
   AlignedBytes row_;
   std::uint32_t present_ = 0;
-  /// Removals or records.
+  /// A component's removals, or an event's records.
   Records log_;
-  /// One for each of the history's.
+  /// The checkpoints' copies, which trade places with `history_sets_` and `history_records_`.
   std::vector<SetImage> sets_;
   std::vector<Records> records_;
   /// Null unless either version has an entity field.

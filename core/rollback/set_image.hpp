@@ -57,9 +57,9 @@ class SetImage {
   /// Where the page is or would go.
   [[nodiscard]] std::size_t position(PageIndex index) const;
   [[nodiscard]] const PageImage* page(PageIndex index) const;
-  /// It adds the page if that is missing.
+  /// The pointer to a page, which is added if it is missing.
   std::shared_ptr<PageImage>& owner(PageIndex index);
-  /// The page, unshared.
+  /// The page, copied first if another image shares it.
   PageImage& edit(PageIndex index);
 
   /// By rising index.

@@ -76,9 +76,9 @@ struct Snapshot {
   std::vector<SetImage> sets;
   /// See `Entities::reach`.
   std::uint32_t reach = 0;
-  /// See `Entities`. Without one, it begins another.
+  /// See `Entities`. A save has none, so installing it begins a new era.
   std::optional<std::uint32_t> era = {};
-  /// By component.
+  /// Each component's removal log.
   std::vector<Records> removals;
   std::vector<Records> resources;
   std::vector<EventImage> events;
@@ -87,7 +87,7 @@ struct Snapshot {
   std::vector<SavedObject> objects = {};
 };
 
-/// Without its buffers.
+/// A copy of the resource's value, without its buffers.
 [[nodiscard]] Records copy_of(const Resource& resource);
 
 }  // namespace precept

@@ -88,15 +88,15 @@ class TypedFunction final : public Function {
 
   template <Mode mode, std::size_t... index>
   void bind(const Matches& matches, std::index_sequence<index...> /*indices*/) const {
-    [[maybe_unused]] std::array<Marks, role == Role::body && mode != Mode::columns ? term_count : 0>
-        marks{};
+    [[maybe_unused]] std::array<LaneFlags, role == Role::body && mode != Mode::columns ? term_count
+                                                                                       : 0> flags{};
     run_views(matches,
-              ViewOf<Params, mode>(Binding{&matches.frame, marks.data(), matches.terms[index]})...);
+              ViewOf<Params, mode>(Binding{&matches.frame, flags.data(), matches.terms[index]})...);
   }
 
   template <class... Views>
   PRECEPT_INLINE void run_views(const Matches& matches, Views... views) const {
-    [[maybe_unused]] Marks passed{};
+    [[maybe_unused]] LaneFlags passed{};
     const auto visit = [&](std::uint32_t lane) PRECEPT_INLINE {
       [&](ValueOf<Params>... values) PRECEPT_INLINE {
         if constexpr (role == Role::condition) {
@@ -115,7 +115,7 @@ class TypedFunction final : public Function {
       (views.enter(place), ...);
       for_each_lane(lanes, visit);
       if constexpr (role == Role::condition) {
-        matches.lanes[place] = lanes & marked(passed);
+        matches.lanes[place] = lanes & mask_of(passed);
       } else {
         (views.leave(place, lanes), ...);
       }

@@ -27,8 +27,8 @@ struct BoundListCondition {
 /// options.
 struct Plan {
   std::string name;
-  /// The first mistake in it, which reads on from its name. It is thrown when the plan is used, as
-  /// a rule is often made before `main`, where nothing can catch.
+  /// The first mistake in it, as the words that follow its name in a message. It is thrown when the
+  /// plan is used, as a rule is often made before `main`, where nothing can catch.
   std::string problem = {};
   Query query = {};
   BoundFunction condition = {};
@@ -40,7 +40,8 @@ struct Plan {
   std::optional<FieldRef> parents_first = {};
   bool parallel = true;
   std::uint32_t grain = 0;
-  /// Nothing shows whether a function reads a global, so it is taken to unless its author says.
+  /// Nothing shows whether a function reads a global, so that is assumed unless its author says
+  /// otherwise.
   bool impure = true;
 
   std::vector<std::shared_ptr<const Plan>> members = {};

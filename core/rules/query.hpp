@@ -24,8 +24,8 @@ struct ParameterType {
   bool is_plain;
 };
 
-/// The terms that a rule's parameters stand for. The calls throw `invalid_argument`, with a message
-/// that reads on from the rule's name.
+/// The terms that a rule's parameters stand for. The calls throw `invalid_argument`, with the words
+/// that follow the rule's name in a message.
 class Query {
  public:
   /// Their `definitions` are positions in `schemas`.

@@ -78,8 +78,8 @@ class [[nodiscard]] TypedRule : public Runnable {
   TypedRule(std::string name, const Function& body);
 
   /// The body runs only where `condition` holds. Its parameters stand for the body's of the same
-  /// type, in order; it may also read other components and uniques, which the rule then needs.
-  /// If it captures nothing, its results may be cached until what it takes changes.
+  /// type, in order; it may also read other components and uniques, which the rule then needs. With
+  /// `impure(false)`, its results are cached until what it takes changes.
   template <class Condition>
   TypedRule when(Condition condition) const {
     return with_condition(detail::make_function<detail::Role::condition>(std::move(condition)));

@@ -24,7 +24,7 @@ struct Schema {
   std::string name;
   /// An array has one for each element, such as `slots[3]`.
   std::vector<FieldSpec> fields = {};
-  /// By field.
+  /// One for each field.
   std::vector<Flavour> flavours = {};
 };
 

@@ -30,7 +30,7 @@ void TypedWorld::set_rules(const std::vector<Runnable>& rules) {
   listed.reserve(rules.size());
   try {
     for (const Runnable& runnable : rules)
-      listed.push_back(meet(runnable.plan(), Listing::proposed, reached));
+      listed.push_back(find_or_add(runnable.plan(), Registration::proposed, reached));
     world_.set_rules(listed);
   } catch (...) {
     world_.withdraw();
@@ -40,7 +40,7 @@ void TypedWorld::set_rules(const std::vector<Runnable>& rules) {
 }
 
 void TypedWorld::enable(const Runnable& runnable, bool enabled) {
-  world_.enable(meet(runnable.plan(), Listing::on_demand, rules_), enabled);
+  world_.enable(find_or_add(runnable.plan(), Registration::on_demand, rules_), enabled);
 }
 
 void TypedWorld::tick(double dt) {
@@ -53,7 +53,7 @@ void TypedWorld::tick(double dt) {
 
 void TypedWorld::run(const Runnable& runnable) {
   try {
-    world_.run(meet(runnable.plan(), Listing::on_demand, rules_));
+    world_.run(find_or_add(runnable.plan(), Registration::on_demand, rules_));
   } catch (const RuleFailure& failure) {
     name_culprit(failure);
   }
@@ -104,20 +104,24 @@ std::uint32_t TypedWorld::id_of(const detail::Schema& schema) {
   return add_definition(schema, ResourceScope::world, EventScope::two_ticks);
 }
 
-RuleId TypedWorld::meet(const PlanPointer& plan, Listing listing, KnownRules& reached) {
+RuleId TypedWorld::find_or_add(const PlanPointer& plan, Registration registration,
+                               KnownRules& reached) {
   if (const auto id = number_in(reached, plan)) return *id;
   plan->check();
   std::vector<RuleId> members;
   members.reserve(plan->members.size());
-  for (const PlanPointer& member : plan->members) members.push_back(meet(member, listing, reached));
+  for (const PlanPointer& member : plan->members)
+    members.push_back(find_or_add(member, registration, reached));
 
   reached.reserve(reached.size() + 1);
   const auto known = number_in(rules_, plan);
-  return reached.emplace_back(plan, known ? *known : add_plan(plan, std::move(members), listing))
+  return reached
+      .emplace_back(plan, known ? *known : add_plan(plan, std::move(members), registration))
       .second;
 }
 
-RuleId TypedWorld::add_plan(const PlanPointer& plan, std::vector<RuleId> members, Listing listing) {
+RuleId TypedWorld::add_plan(const PlanPointer& plan, std::vector<RuleId> members,
+                            Registration registration) {
   std::vector<Term> terms = plan->query.terms;
   for (Term& term : terms) {
     for (std::uint32_t& definition : term.definitions)
@@ -126,7 +130,7 @@ RuleId TypedWorld::add_plan(const PlanPointer& plan, std::vector<RuleId> members
   if (plan->is_workload()) {
     SetSpec spec{plan->name, std::move(members), std::move(terms)};
     if (plan->condition.function != nullptr) spec.gate = detail::make_kernel(plan);
-    return world_.add_set(std::move(spec), listing);
+    return world_.add_set(std::move(spec), registration);
   }
 
   RuleSpec spec{.name = plan->name,
@@ -140,7 +144,7 @@ RuleId TypedWorld::add_plan(const PlanPointer& plan, std::vector<RuleId> members
   for (const auto& condition : plan->list_conditions) {
     spec.conditions.push_back({condition.list, detail::make_kernel(plan, condition.list)});
   }
-  return world_.add_rule(std::move(spec), listing);
+  return world_.add_rule(std::move(spec), registration);
 }
 
 }  // namespace typed

@@ -138,8 +138,8 @@ class TypedWorld {
                                EventScope event_scope);
   std::uint32_t id_of(const detail::Schema& schema);
   /// Adds the plan, and its members, unless the world has them. Notes each in `reached`.
-  RuleId meet(const PlanPointer& plan, Listing listing, KnownRules& reached);
-  RuleId add_plan(const PlanPointer& plan, std::vector<RuleId> members, Listing listing);
+  RuleId find_or_add(const PlanPointer& plan, Registration registration, KnownRules& reached);
+  RuleId add_plan(const PlanPointer& plan, std::vector<RuleId> members, Registration registration);
   [[noreturn]] void name_culprit(const RuleFailure& failure) const;
 
   World world_;

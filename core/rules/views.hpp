@@ -24,14 +24,14 @@ enum class Mode : std::uint8_t {
 };
 
 /// A flag for each lane. Unlike the bits of a mask, these can be set in a vectorised loop.
-using Marks = std::array<bool, lanes_per_block>;
+using LaneFlags = std::array<bool, lanes_per_block>;
 
 /// The lanes whose flags are set.
-inline LaneMask marked(const Marks& marks) {
+inline LaneMask mask_of(const LaneFlags& flags) {
   static_assert(std::endian::native == std::endian::little);
   LaneMask lanes = 0;
   std::uint32_t shift = 0;
-  for (const std::uint64_t word : std::bit_cast<std::array<std::uint64_t, 8>>(marks)) {
+  for (const std::uint64_t word : std::bit_cast<std::array<std::uint64_t, 8>>(flags)) {
     // The product has each byte's low bit in its top byte.
     lanes |= ((word * 0x0102040810204080U) >> 56U) << shift;
     shift += 8;
@@ -42,8 +42,8 @@ inline LaneMask marked(const Marks& marks) {
 /// One term of one frame.
 struct Binding {
   Frame* frame;
-  /// By term. Only a body on pages has them.
-  Marks* marks;
+  /// By term: the lanes that have changed or been destroyed. Only a body on pages has them.
+  LaneFlags* flags;
   std::uint32_t term;
 
   template <class Held>
@@ -51,7 +51,7 @@ struct Binding {
     return *static_cast<Held*>(frame->bindings[term]);
   }
   [[nodiscard]] const TermShape& shape() const { return frame->layout->terms[term]; }
-  [[nodiscard]] Binding after(std::uint32_t terms) const { return {frame, marks, term + terms}; }
+  [[nodiscard]] Binding after(std::uint32_t terms) const { return {frame, flags, term + terms}; }
   void command(MaskCommand kind, std::uint32_t place, LaneMask lanes) const {
     issue(frame, static_cast<std::uint32_t>(kind), term, place, lanes);
   }
@@ -129,14 +129,14 @@ class PageView {
   PRECEPT_INLINE T load(std::uint32_t lane) const { return load_lane<T>(row_, lane); }
   PRECEPT_INLINE void store([[maybe_unused]] std::uint32_t lane, [[maybe_unused]] const T& value) {
     if constexpr (tracks) {
-      binding_.marks[binding_.term][lane] = store_lane(row_, lane, value);
+      binding_.flags[binding_.term][lane] = store_lane(row_, lane, value);
     } else if constexpr (writes) {
       store_lane(row_, lane, value);
     }
   }
   void leave(std::uint32_t place, LaneMask lanes) {
     if (!tracks || binding_.frame->tracked[binding_.term] == 0) return;
-    binding_.held<Page>().touched[place] |= marked(binding_.marks[binding_.term]) & lanes;
+    binding_.held<Page>().touched[place] |= mask_of(binding_.flags[binding_.term]) & lanes;
   }
 
  protected:
@@ -305,7 +305,7 @@ class EntityView : public PlaceView {
   }
   void store([[maybe_unused]] std::uint32_t lane, [[maybe_unused]] const Value& value) {
     if constexpr (destroys && mode != Mode::columns) {
-      binding_.marks[binding_.term][lane] = value.destroyed();
+      binding_.flags[binding_.term][lane] = value.destroyed();
     } else if constexpr (destroys) {
       if (!value.destroyed()) return;
       binding_.command(MaskCommand::destroy, block_of(place(lane)), bit(lane));
@@ -313,7 +313,7 @@ class EntityView : public PlaceView {
   }
   void leave(std::uint32_t block, LaneMask lanes) {
     if (!destroys || mode == Mode::columns) return;
-    binding_.command(MaskCommand::destroy, block, marked(binding_.marks[binding_.term]) & lanes);
+    binding_.command(MaskCommand::destroy, block, mask_of(binding_.flags[binding_.term]) & lanes);
   }
 
  private:

@@ -77,7 +77,7 @@ class Exporter {
   }
 
  private:
-  /// Valid until the next is added.
+  /// The result is valid until the next table is added.
   Table& add_table(TableKind kind, const std::string& name) {
     Table& table = save_.tables.emplace_back();
     table.kind = kind;
@@ -133,7 +133,7 @@ class Exporter {
         fill(property.first + element, field.values.data() + (element * size));
       }
       if (is_text(field.type)) number_strings(field.values);
-      if (field.container == Container::list) spell_out_lists(field);
+      if (field.container == Container::list) expand_lists(field);
     }
   }
 
@@ -159,18 +159,18 @@ class Exporter {
     const FieldLayout layout{Storage::u32};
     for (std::uint32_t index = 0; index < column.size() / sizeof(Handle); ++index) {
       const auto handle = static_cast<Handle>(read_field(column.data(), layout, index));
-      if (handle >= string_ends_.size()) string_ends_.resize(handle + 1);
-      if (string_ends_[handle] == 0) {
+      if (handle >= string_numbers_.size()) string_numbers_.resize(handle + 1);
+      if (string_numbers_[handle] == 0) {
         const bool is_object = handle < objects_.size() && !objects_[handle].empty();
-        string_ends_[handle] =
+        string_numbers_[handle] =
             add_string(is_object ? objects_[handle] : state_.handles.text(handle)) + 1;
       }
-      write_field(column.data(), layout, index, string_ends_[handle] - 1);
+      write_field(column.data(), layout, index, string_numbers_[handle] - 1);
     }
   }
 
   /// Replaces handles with counts of elements.
-  void spell_out_lists(SavedField& field) const {
+  void expand_lists(SavedField& field) const {
     for (std::size_t row = 0; row < field.values.size() / sizeof(Handle); ++row) {
       const ListElements list(state_.handles, load<Handle>(field.values.data(), row),
                               storage_of(field.type));
@@ -265,7 +265,7 @@ class Exporter {
   const ObjectTexts& objects_;
   Save save_;
   /// By handle: one more than the position of its text in the save's strings, or 0.
-  std::vector<std::uint32_t> string_ends_;
+  std::vector<std::uint32_t> string_numbers_;
 };
 
 }  // namespace

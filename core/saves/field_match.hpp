@@ -49,7 +49,7 @@ class FieldMatch {
   /// A string, a list or an object comes as a new handle. Throws `schema_mismatch` for an option
   /// that is gone.
   [[nodiscard]] double value(std::uint32_t row, std::uint32_t field);
-  /// For a table of one row. Null if it lacks the buffer.
+  /// A buffer's elements, from a table of one row. Null if the table lacks the buffer.
   [[nodiscard]] BufferVersion buffer(std::uint32_t field) const;
 
  private:
@@ -65,7 +65,7 @@ class FieldMatch {
   [[nodiscard]] Handle read_list(const Source& source, std::uint32_t row) const;
   [[nodiscard]] double find_option(const Source& source, double saved_option) const;
 
-  /// For a field that the definition has lost.
+  /// Throws if a saved field that the definition lacks has the type of one that the save lacks.
   void check_not_renamed(const SavedField& lost) const;
 
   DefinitionId id_;

@@ -6,10 +6,10 @@ namespace precept {
 namespace {
 
 /// Lists the objects of one field.
-class FieldSearch {
+class ObjectCollector {
  public:
-  FieldSearch(const State& state, DefinitionId owner, std::uint32_t field,
-              std::vector<HeldObject>& found)
+  ObjectCollector(const State& state, DefinitionId owner, std::uint32_t field,
+                  std::vector<HeldObject>& found)
       : layout_(state.definition(owner).layout), next_{owner, field}, found_(found) {}
 
   void run(const State& state) {
@@ -61,7 +61,7 @@ std::vector<HeldObject> held_objects(const State& state, Saving least) {
       if (kind == DefinitionId::component && state.store.component(id.number).presentation)
         continue;
       for (const Property& property : state.definition(id).properties) {
-        if (property.saving >= least) FieldSearch(state, id, property.first, found).run(state);
+        if (property.saving >= least) ObjectCollector(state, id, property.first, found).run(state);
       }
     }
   };

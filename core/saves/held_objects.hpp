@@ -20,7 +20,7 @@ struct HeldObject {
 /// By handle: the host's text for each object in a save. One without is saved as no object.
 using ObjectTexts = std::vector<std::u16string>;
 
-/// Those in the fields whose `Saving` is `least` or a later one.
+/// The objects in the fields whose `Saving` is `least` or a later one.
 [[nodiscard]] std::vector<HeldObject> held_objects(const State& state, Saving least);
 
 }  // namespace precept

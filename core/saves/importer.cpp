@@ -7,7 +7,7 @@
 
 #include "core/error.hpp"
 #include "core/saves/field_match.hpp"
-#include "core/saves/lookup.hpp"
+#include "core/saves/find_definition.hpp"
 #include "core/store/time.hpp"
 #include "core/store/values.hpp"
 
@@ -16,12 +16,13 @@ namespace {
 
 using BlockState = Entities::BlockState;
 
-/// Each is looked for among the world's, so this bounds the time that a few bytes can cost.
+/// Each of a save's rules is looked for among the world's, so this bounds the time that a few bytes
+/// can cost.
 constexpr std::size_t max_rules = 65536;
 /// Spawning skips no block, so only an edited save has any. Each costs memory but no bytes.
 constexpr std::uint32_t max_skipped_blocks = (1U << 20U) / lanes_per_block;
 
-void require_sense(bool holds, const char* problem) {
+void require_consistent(bool holds, const char* problem) {
   if (!holds) {
     throw_error(ErrorCode::damaged_bytes, "the save cannot be read: {}", problem);
   }
@@ -81,7 +82,7 @@ class Importer {
       case TableKind::removals:
         return read_removals(table);
       case TableKind::rule:
-        require_sense(snapshot_.schedule.rules.size() < max_rules, "it has over 65,536 rules");
+        require_consistent(snapshot_.schedule.rules.size() < max_rules, "it has over 65,536 rules");
         snapshot_.schedule.rules.push_back(
             {table.name, table.number(0) == 0, table.number(1) == 0, table.number(2), {}});
         return;
@@ -122,14 +123,16 @@ class Importer {
   void read_slot(EntityId id, bool living) {
     const Slot slot = slot_of_id(id);
     const std::uint32_t generation = generation_of_id(id);
-    require_sense(id != 0 && make_id(slot, generation) == id, "it has an id that cannot be one");
+    require_consistent(id != 0 && make_id(slot, generation) == id,
+                       "it has an id that cannot be one");
     const BlockLanes lane{block_of(slot), living ? only(slot).lanes : 0};
     const bool is_new = block_state(lane.block) == nullptr;
     block_count_ += is_new ? 1 : 0;
     std::byte* row = snapshot_.sets[living_set].insert(lane, sizeof(BlockState));
     BlockState& block = is_new ? *new (row) BlockState : *block_state(lane.block);
-    require_sense((block.living & only(slot).lanes) == 0 && block.generations[lane_of(slot)] == 0,
-                  "it has two entities in one slot");
+    require_consistent(
+        (block.living & only(slot).lanes) == 0 && block.generations[lane_of(slot)] == 0,
+        "it has two entities in one slot");
     block.living |= lane.lanes;
     block.generations[lane_of(slot)] = generation;
   }
@@ -182,7 +185,7 @@ class Importer {
     }
   }
 
-  /// No id is pending between ticks.
+  /// The value, or 0 for an entity field that holds no id. No id is pending between ticks.
   [[nodiscard]] static double checked(Meaning meaning, double value) {
     return !is_entity(meaning) || id_in_field(value) != 0 ? value : 0;
   }
@@ -194,9 +197,9 @@ class Importer {
     SetImage& image = snapshot_.sets[set_of(id)];
     for (std::uint32_t index = 0; index < table.rows(); ++index) {
       const auto slot = find_living(table.ids[index]);
-      require_sense(slot.has_value(), "it has a component of an entity that is not alive");
-      require_sense((image.block(block_of(*slot)).lanes & only(*slot).lanes) == 0,
-                    "it has one component of an entity twice");
+      require_consistent(slot.has_value(), "it has a component of an entity that is not alive");
+      require_consistent((image.block(block_of(*slot)).lanes & only(*slot).lanes) == 0,
+                         "it has one component of an entity twice");
       std::byte* row = image.insert(only(*slot), layout.row_bytes);
       for (std::uint32_t number = 0; number < layout.fields.size(); ++number) {
         const FieldLayout& field = layout.fields[number];
@@ -228,7 +231,7 @@ class Importer {
   }
 
   void read_resource(const Table& table) {
-    require_sense(table.rows() <= 1, "it has a resource with several values");
+    require_consistent(table.rows() <= 1, "it has a resource with several values");
     const auto id = find_resource(state_, table);
     if (!id) {
       if (table.kind == TableKind::local) refuse_unknown("local", table, "its rule");
@@ -241,23 +244,24 @@ class Importer {
   void check_time() const {
     const Records& time = snapshot_.resources[time_resource];
     const double tick = time.count != 0 ? time.values[time_tick] : -1;
-    require_sense(tick == 0 || id_in_field(tick) != 0, "its Time has no whole number of ticks");
+    require_consistent(tick == 0 || id_in_field(tick) != 0,
+                       "its Time has no whole number of ticks");
   }
 
   void read_event(const Table& table) {
     const auto id = find_event(state_, table);
     if (!id) refuse_unknown("event", table, "it");
-    require_sense(table.number(0) <= table.rows(), "it counts records that it does not have");
+    require_consistent(table.number(0) <= table.rows(), "it counts records that it does not have");
     snapshot_.events[*id] = {read_records(table, {DefinitionId::event, *id}), table.number(0)};
   }
 
   void read_removals(const Table& table) {
     const ComponentId id = known_component(table);
-    require_sense(std::ranges::count(table.ids, 0) == 0, "it has a removal from no entity");
+    require_consistent(std::ranges::count(table.ids, 0) == 0, "it has a removal from no entity");
     snapshot_.removals[id] = read_records(table, {DefinitionId::component, id});
   }
 
-  /// One on a definition that is unknown has nothing to show.
+  /// A cursor on a definition that this world lacks is left out.
   void read_cursor(const Table& table) {
     CursorImage cursor{.source = {CursorKind::removed},
                        .unread = table.number(0),
@@ -302,7 +306,7 @@ class Importer {
   std::vector<SavedObject> objects_;
   SavedStrings strings_;
   Snapshot snapshot_;
-  /// Of those that have held an entity.
+  /// How many of the save's blocks have held an entity.
   std::uint32_t block_count_ = 0;
   /// A block in the high half, and a component of its family or `no_family` in the low.
   std::vector<std::uint64_t> family_members_;

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "core/saves/lookup.hpp"
+#include "core/saves/find_definition.hpp"
 
 namespace precept {
 namespace {
@@ -16,9 +16,9 @@ constexpr std::uint64_t component_page_bytes = 3 * 1024;
 constexpr std::uint64_t cursor_page_bytes = 1024;
 
 /// How many blocks and pages some ids lie in, or more if they are not in slot order.
-struct Spread {
-  Spread() = default;
-  explicit Spread(std::span<const double> ids) {
+struct Footprint {
+  Footprint() = default;
+  explicit Footprint(std::span<const double> ids) {
     Block last = ~Block{0};
     for (const double id : ids) {
       const Block block = block_of(slot_of_id(static_cast<EntityId>(id)));
@@ -42,12 +42,12 @@ std::uint64_t records_cost(const Table& table, const Definition& definition) {
 
 std::uint64_t load_cost(const Save& save, const State& state) {
   const Store& store = state.store;
-  std::vector<Spread> members(store.component_count());
+  std::vector<Footprint> members(store.component_count());
   std::uint64_t bytes = 0;
   for (const Table& table : save.tables) {
     const TableKind kind = table.kind;
     if (kind == TableKind::living || kind == TableKind::free) {
-      const Spread slots(table.ids);
+      const Footprint slots(table.ids);
       bytes += (slots.pages * slot_page_bytes) + (slots.blocks * slot_block_bytes);
     } else if (kind == TableKind::event) {
       const auto id = find_event(state, table);
@@ -57,15 +57,16 @@ std::uint64_t load_cost(const Save& save, const State& state) {
       const auto id = find_component(state, table);
       if (!id) continue;
       const Definition& definition = store.component(*id).definition;
-      Spread& spread = members[*id];
+      Footprint& footprint = members[*id];
       if (kind == TableKind::component) {
-        spread = Spread(table.ids);
-        bytes += (spread.pages * component_page_bytes) +
-                 (spread.blocks * 2 * definition.layout.row_bytes);
+        footprint = Footprint(table.ids);
+        bytes += (footprint.pages * component_page_bytes) +
+                 (footprint.blocks * 2 * definition.layout.row_bytes);
       } else if (kind == TableKind::removals) {
         bytes += records_cost(table, definition);
       } else {
-        bytes += (spread.pages * cursor_page_bytes) + (spread.last_page * sizeof(std::uint32_t));
+        bytes +=
+            (footprint.pages * cursor_page_bytes) + (footprint.last_page * sizeof(std::uint32_t));
       }
     }
   }

@@ -43,7 +43,7 @@ constexpr bool is_text(FieldType type) {
 struct SavedType {
   bool operator==(const SavedType&) const = default;
 
-  /// That of the field's column, which for a container counts each row's elements.
+  /// The storage of the field's column, which for a container counts each row's elements.
   [[nodiscard]] Storage column_storage() const {
     return container != Container::none ? Storage::u32 : storage_of(type);
   }
@@ -65,14 +65,14 @@ struct SavedField : SavedType {
   std::vector<double> options;
   /// Every row's value, as `column_storage` says. An array has such a column for each element.
   std::vector<std::byte> values;
-  /// For a container: those of one row after another.
+  /// For a container: the elements of one row after another.
   std::vector<std::byte> elements;
 };
 
 struct Table {
   TableKind kind = TableKind::world;
   std::string name;
-  /// Each fits 32 bits. One that is absent counts as 0.
+  /// What these mean depends on the kind. Each fits 32 bits, and one that is absent counts as 0.
   std::vector<double> numbers;
   /// One for each row, and 0 for a row that is about no entity.
   std::vector<double> ids;

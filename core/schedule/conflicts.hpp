@@ -16,7 +16,8 @@ namespace precept {
 /// The claims of each place in a list.
 class ClaimTable {
  public:
-  /// If it spawns a new archetype, that adds to the claims of the earlier ones that could see it.
+  /// Adds the claims of the next place. If its rule spawns a new archetype, that adds to the claims
+  /// of the earlier ones that could see it.
   void append(const Rule& rule);
   [[nodiscard]] const std::vector<Claim>& of(std::uint32_t place) const {
     return entries_[place].claims;
@@ -25,7 +26,7 @@ class ClaimTable {
  private:
   struct Entry {
     const QueryPlan* plan = nullptr;
-    /// The last has the archetypes that it could see.
+    /// The keys of the last claim are the spawned archetypes that the rule could match.
     std::vector<Claim> claims;
   };
 
@@ -43,7 +44,7 @@ class ClaimIndex {
   void add(std::uint32_t group, std::uint32_t place, std::span<const Claim> claims);
   /// Call between the last `add` and the first `find`.
   void sort();
-  /// In rising order.
+  /// The places of the group that conflict with `claims`, in rising order.
   [[nodiscard]] std::vector<std::uint32_t> find(std::uint32_t group,
                                                 std::span<const Claim> claims) const;
 

@@ -19,11 +19,11 @@ class Fusion final : private Task {
   /// `rules` have begun, and are in an order that equals the list's. Returns false, with none
   /// visited, if they have too few pages for that many threads.
   [[nodiscard]] bool visit(std::span<Rule* const> rules, std::uint32_t threads);
-  /// After `visit` has thrown. Such kernels cannot fault, but memory may run out.
+  /// The rule that `visit` has thrown for. Fused kernels cannot fault, but memory may run out.
   [[nodiscard]] const Rule* culprit() const { return culprit_; }
 
-  /// Call for each tick. It starts on the pages that the last one left in the cache.
-  void turn_round() { backwards_ = !backwards_; }
+  /// Call for each tick, so that it starts on the pages that the last one left in the cache.
+  void reverse_direction() { backwards_ = !backwards_; }
 
  private:
   void perform(std::uint32_t part, std::uint32_t thread) override;

@@ -38,18 +38,18 @@ struct Rule {
   [[nodiscard]] bool admits_members();
 
   RuleId id;
-  /// A set's has the terms of its condition.
+  /// For a set, it has the terms of the condition.
   QueryPlan plan;
   std::uint64_t name_digest;
   Progress progress;
   bool proposed = false;
-  /// How many places in the list it has, as last counted by `Agenda::arrange`.
+  /// How many places in the list it has, as last counted by `TickPlan::arrange`.
   std::uint32_t listings = 0;
 
-  /// For a rule.
+  /// What runs a rule. Null for a set.
   std::unique_ptr<Run> run;
 
-  /// For a set.
+  /// A set's members, and its condition if it has one.
   std::vector<Rule*> members;
   std::unique_ptr<BoundKernel> gate;
   /// How many levels of sets it has, and how many places it takes in a list.

@@ -38,55 +38,56 @@ Rule& Schedule::find(RuleId id) const {
   return *rules_[found];
 }
 
-void Schedule::check_name_is_free(const std::string& name, Listing listing) const {
+void Schedule::check_name_is_free(const std::string& name, Registration registration) const {
   for (const auto& rule : rules_) {
     if (rule->plan.name != name) continue;
-    if (rule->proposed || listing != Listing::proposed) refuse_name(name);
+    if (rule->proposed || registration != Registration::proposed) refuse_name(name);
   }
 }
 
-RuleId Schedule::add(RuleSpec spec, Listing listing) {
-  check_name_is_free(spec.name, listing);
-  return keep(std::make_unique<Rule>(next_id_, std::move(spec), context_), listing);
+RuleId Schedule::add(RuleSpec spec, Registration registration) {
+  check_name_is_free(spec.name, registration);
+  return insert_rule(std::make_unique<Rule>(next_id_, std::move(spec), context_), registration);
 }
 
-RuleId Schedule::add(SetSpec spec, Listing listing) {
-  check_name_is_free(spec.name, listing);
+RuleId Schedule::add(SetSpec spec, Registration registration) {
+  check_name_is_free(spec.name, registration);
   std::vector<Rule*> members;
   members.reserve(spec.members.size());
   for (const RuleId id : spec.members) {
     members.push_back(&find(id));
-    if (members.back()->proposed && listing != Listing::proposed) {
+    if (members.back()->proposed && registration != Registration::proposed) {
       throw Error(ErrorCode::invalid_argument,
                   "set \"" + spec.name + "\" has a proposed member, so it must be proposed too");
     }
   }
-  return keep(std::make_unique<Rule>(next_id_, std::move(spec), std::move(members), context_),
-              listing);
+  return insert_rule(
+      std::make_unique<Rule>(next_id_, std::move(spec), std::move(members), context_),
+      registration);
 }
 
-RuleId Schedule::keep(std::unique_ptr<Rule> rule, Listing listing) {
-  rule->proposed = listing == Listing::proposed;
-  Agenda agenda;
-  if (listing == Listing::listed) {
-    agenda = agenda_;
-    agenda.append(*rule);
+RuleId Schedule::insert_rule(std::unique_ptr<Rule> rule, Registration registration) {
+  rule->proposed = registration == Registration::proposed;
+  TickPlan tick_plan;
+  if (registration == Registration::listed) {
+    tick_plan = tick_plan_;
+    tick_plan.append(*rule);
   }
   // No round has a rule twice, so a tick never has to grow this.
   due_.reserve(rules_.capacity() + 1);
   rules_.push_back(std::move(rule));
   ++next_id_;
-  if (listing == Listing::listed) agenda_ = std::move(agenda);
-  if (listing != Listing::proposed) welcome(*rules_.back());
+  if (registration == Registration::listed) tick_plan_ = std::move(tick_plan);
+  if (registration != Registration::proposed) resume_awaited(*rules_.back());
   note_watching_changed();
   return rules_.back()->id;
 }
 
 void Schedule::set_rules(std::span<const RuleId> listed) {
-  Agenda agenda;
-  for (const RuleId id : listed) agenda.append(find(id));
+  TickPlan tick_plan;
+  for (const RuleId id : listed) tick_plan.append(find(id));
   std::vector<bool> kept(rules_.size());
-  for (const Agenda::Place& place : agenda.places()) kept[position(place.rule->id)] = true;
+  for (const TickPlan::Place& place : tick_plan.places()) kept[position(place.rule->id)] = true;
 
   std::vector<std::pair<Rule*, Rule*>> successions;
   for (const auto& rule : rules_) {
@@ -101,12 +102,12 @@ void Schedule::set_rules(std::span<const RuleId> listed) {
   for (const auto& [rule, old] : successions) rule->progress.take_over(old->progress);
   for (std::size_t index = 0; index < rules_.size(); ++index) {
     std::unique_ptr<Rule>& rule = rules_[index];
-    if (std::exchange(rule->proposed, false) && kept[index]) welcome(*rule);
+    if (std::exchange(rule->proposed, false) && kept[index]) resume_awaited(*rule);
     if (!kept[index]) rule.reset();
   }
   std::erase(rules_, nullptr);
   context_.executor.timeline().clear();
-  agenda_ = std::move(agenda);
+  tick_plan_ = std::move(tick_plan);
   note_watching_changed();
 }
 
@@ -120,7 +121,7 @@ void Schedule::withdraw() noexcept {
 
 void Schedule::enable(RuleId id, bool enabled) { find(id).progress.enabled = enabled; }
 
-void Schedule::enlist(Rule& rule, std::uint64_t tick) {
+void Schedule::add_due(Rule& rule, std::uint64_t tick) {
   if (!rule.plan.resources_allow()) return;
   due_.push_back(&rule);
   Progress& progress = rule.progress;
@@ -146,23 +147,23 @@ void Schedule::run_tick(std::uint64_t tick) {
 
   due_.clear();
   ++context_.epoch;
-  const std::span<Agenda::Place> places = agenda_.places();
+  const std::span<TickPlan::Place> places = tick_plan_.places();
   const Timeline::Tick recorded(context_.executor.timeline(), tick);
   const Pool::Burst burst = context_.executor.start_burst();
   runner_.start_tick();
-  Agenda::Turn last;
-  for (const Agenda::Turn& turn : agenda_.turns(context_.watching_edition)) {
+  TickPlan::Turn last;
+  for (const TickPlan::Turn& turn : tick_plan_.turns(context_.watching_edition)) {
     if (turn.round != last.round) run_due(timed, last.fused);
     last = turn;
-    Agenda::Place& place = places[turn.place];
+    TickPlan::Place& place = places[turn.place];
     Rule& rule = *place.rule;
     const bool runs =
-        rule.progress.enabled && (place.set == Agenda::no_place || places[place.set].open);
+        rule.progress.enabled && (place.set == TickPlan::no_place || places[place.set].open);
     if (rule.is_set()) {
       const Timeline::Entry entry = runner_.record(rule, Work::select);
       place.open = runs && rule.admits_members();
     } else if (runs) {
-      enlist(rule, tick);
+      add_due(rule, tick);
     }
   }
   run_due(timed, last.fused);
@@ -197,7 +198,7 @@ void Schedule::run(RuleId id, std::uint64_t tick) {
 
 void Schedule::run_in_order(Rule& rule, std::uint64_t tick) {
   if (!rule.is_set()) {
-    enlist(rule, tick);
+    add_due(rule, tick);
     run_due(ticks_to_time_ != 0, rule.run->can_fuse());
   } else if (rule.admits_members()) {
     for (Rule* member : rule.members) {
@@ -220,7 +221,7 @@ std::vector<RuleStats> Schedule::stats() {
 const Timeline& Schedule::timeline(bool records) {
   Timeline& timeline = context_.executor.timeline();
   timeline.make_room(records ? context_.executor.threads() : 0,
-                     spare_spans + (spans_per_place * agenda_.places().size()));
+                     spare_spans + (spans_per_place * tick_plan_.places().size()));
   return timeline;
 }
 

@@ -8,10 +8,10 @@
 
 #include "core/kernel/report.hpp"
 #include "core/kernel/rule_spec.hpp"
-#include "core/schedule/agenda.hpp"
 #include "core/schedule/rule.hpp"
 #include "core/schedule/schedule_image.hpp"
 #include "core/schedule/stage_runner.hpp"
+#include "core/schedule/tick_plan.hpp"
 
 namespace precept {
 
@@ -30,8 +30,8 @@ class Schedule {
       : context_{state, Executor(pool, threads)}, seed_(seed), runner_(context_) {}
 
   /// Rules and sets share their names and ids. If these throw, the schedule is unchanged.
-  RuleId add(RuleSpec spec, Listing listing);
-  RuleId add(SetSpec spec, Listing listing);
+  RuleId add(RuleSpec spec, Registration registration);
+  RuleId add(SetSpec spec, Registration registration);
   /// Makes `listed` the list, and removes every rule and set that it does not lead to. A proposed
   /// one takes over the enabled flag, counts and cursors of the removed one with its name. If this
   /// throws, nothing has changed.
@@ -52,20 +52,21 @@ class Schedule {
   /// Runs one rule or set, even a disabled one, as a further run within `tick`.
   void run(RuleId id, std::uint64_t tick);
 
-  [[nodiscard]] std::vector<RuleReport> explain() const { return agenda_.explain(); }
+  [[nodiscard]] std::vector<RuleReport> explain() const { return tick_plan_.explain(); }
   /// For every rule, listed or not, by id. It also has the next 64 ticks timed.
   [[nodiscard]] std::vector<RuleStats> stats();
   /// Says whether ticks are recorded from now on. The result has the last one that was, unless
   /// recording has stopped or the list has been replaced since.
   const Timeline& timeline(bool records);
-  /// Of the seed, the enabled flags, the runs within this tick and the cursors.
+  /// The hash of the seed, the enabled flags, the runs within this tick and the cursors.
   [[nodiscard]] std::uint64_t hash() const;
   void validate() const;
 
   [[nodiscard]] ScheduleImage image();
 
-  /// Makes the schedule's state that of an image, around the same being done for the data. Rules
-  /// go by name. A missing one is awaited until it is added, or until the next rewind.
+  /// Makes the schedule's state that of an image, in two steps: one before the store is rewritten,
+  /// and `finish` after. Rules go by name. A missing one is awaited until it is added, or until the
+  /// next rewind.
   class Rewind {
    public:
     /// Does all that can throw. The image must outlive it.
@@ -83,13 +84,13 @@ class Schedule {
   [[nodiscard]] Rule& find(RuleId id) const;
   /// Where in `rules_` the rule of this id is, or would go.
   [[nodiscard]] std::size_t position(RuleId id) const;
-  void check_name_is_free(const std::string& name, Listing listing) const;
-  RuleId keep(std::unique_ptr<Rule> rule, Listing listing);
-  /// Gives it the progress that has been waiting for it, if any.
-  void welcome(Rule& rule) noexcept;
+  void check_name_is_free(const std::string& name, Registration registration) const;
+  RuleId insert_rule(std::unique_ptr<Rule> rule, Registration registration);
+  /// Gives a new rule the progress that a save or a checkpoint had under its name, if any.
+  void resume_awaited(Rule& rule) noexcept;
 
   /// Adds a rule to `due_`, unless its resources hold it back.
-  void enlist(Rule& rule, std::uint64_t tick);
+  void add_due(Rule& rule, std::uint64_t tick);
   void run_due(bool timed, bool fused);
   void run_in_order(Rule& rule, std::uint64_t tick);
   /// Throws `backlog_overflow` for the first rule, by name, that has just run and missed records.
@@ -102,7 +103,7 @@ class Schedule {
   std::vector<std::unique_ptr<Rule>> rules_;
   RuleId next_id_ = 0;
   std::vector<std::unique_ptr<AwaitedRule>> awaited_;
-  Agenda agenda_;
+  TickPlan tick_plan_;
   /// The rules of the round that is being gathered.
   std::vector<Rule*> due_;
   std::uint32_t ticks_to_time_ = 0;

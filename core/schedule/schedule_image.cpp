@@ -34,7 +34,7 @@ void rewind_progress(const std::string& name, Progress& progress,
 
 ScheduleImage Schedule::image() {
   std::vector<bool> listed(rules_.size());
-  for (const Agenda::Place& place : agenda_.places()) listed[position(place.rule->id)] = true;
+  for (const TickPlan::Place& place : tick_plan_.places()) listed[position(place.rule->id)] = true;
   ScheduleImage image{seed_, {}};
   for (const auto& rule : rules_) {
     if (rule->proposed) continue;
@@ -69,7 +69,7 @@ void Schedule::Rewind::finish() noexcept {
   for (const auto& rule : schedule_.awaited_) rewind_progress(rule->name, rule->progress, by_name_);
 }
 
-void Schedule::welcome(Rule& rule) noexcept {
+void Schedule::resume_awaited(Rule& rule) noexcept {
   const auto found = std::ranges::find_if(
       awaited_, [&](const auto& awaited) { return awaited->name == rule.plan.name; });
   if (found == awaited_.end()) return;

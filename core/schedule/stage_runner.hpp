@@ -22,7 +22,7 @@ class StageRunner {
   /// earliest rule and lowest slots that fail, having dropped the commands not yet applied.
   /// Rules that are `fused` may conflict, if each `can_fuse`.
   void run(std::span<Rule* const> rules, bool timed, bool fused);
-  void start_tick() { fusion_.turn_round(); }
+  void start_tick() { fusion_.reverse_direction(); }
 
   /// Puts the main thread's work for a rule or set on the timeline, while the result lasts.
   [[nodiscard]] Timeline::Entry record(const Rule& rule, Work work) const {

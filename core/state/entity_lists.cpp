@@ -111,13 +111,13 @@ void EntityLists::link(std::uint32_t number, Slot holder) {
   if (are_alive) {
     field.linked[holder] = handles_.serial(list);
   } else {
-    suspect(number, holder);
+    add_candidate(number, holder);
   }
 }
 
 void EntityLists::prepare(const LaneSet& doomed) {
   if (fields_.empty()) return;
-  suspects_.clear();
+  candidates_.clear();
   replacements_.clear();
   is_stale_ |= links_.size() > most_links_;
   if (is_stale_) {
@@ -142,24 +142,24 @@ void EntityLists::prepare(const LaneSet& doomed) {
   }
   if (is_stale_) most_links_ = (2 * links_.size()) + holders + least_link_growth;
 
-  const auto suspect_holders = [&](BlockLanes lost) {
+  const auto add_holders = [&](BlockLanes lost) {
     for_each_bit(lost.lanes, [&](std::uint32_t lane) {
       for_each_link(slot_at(lost.block, lane),
-                    [&](const Link& each) { suspect(each.field, each.holder); });
+                    [&](const Link& each) { add_candidate(each.field, each.holder); });
     });
   };
-  store_.entities().for_each_death(suspect_holders);
-  doomed.for_each_block(suspect_holders);
-  std::ranges::sort(suspects_);
-  suspects_.erase(std::unique(suspects_.begin(), suspects_.end()), suspects_.end());
+  store_.entities().for_each_death(add_holders);
+  doomed.for_each_block(add_holders);
+  std::ranges::sort(candidates_);
+  candidates_.erase(std::unique(candidates_.begin(), candidates_.end()), candidates_.end());
 
   const std::function<bool(double&)> survives = [&](double id) {
     const auto target = store_.entities().find(id_in_field(id));
     return target && !doomed.contains(*target);
   };
-  for (const std::uint64_t suspected : suspects_) {
-    const auto number = static_cast<std::uint32_t>(suspected >> 32U);
-    const auto holder = static_cast<Slot>(suspected);
+  for (const std::uint64_t candidate : candidates_) {
+    const auto number = static_cast<std::uint32_t>(candidate >> 32U);
+    const auto holder = static_cast<Slot>(candidate);
     const Field& field = fields_[number];
     const bool is_doomed = field.component != nullptr && doomed.contains(holder);
     const Handle list = is_doomed ? 0 : field.list(holder);

@@ -32,7 +32,8 @@ class EntityLists {
 
   /// Replaces the pending ids in components, resources and removal logs.
   void resolve(const PendingIds& spawned);
-  /// Works out the lists that lose the dead, and those about to be. It changes no field.
+  /// Works out what each list becomes without the dead and the `doomed`, which are about to be
+  /// destroyed. It changes no field.
   void prepare(const LaneSet& doomed);
   /// Stores those lists, once the doomed are destroyed and before deaths are forgotten.
   void finish() noexcept;
@@ -47,11 +48,11 @@ class EntityLists {
  private:
   /// One field of a component or a resource. A resource's one holder is slot 0.
   struct Field {
-    /// Null if the holder lacks the value.
+    /// The holder's row, or null if it lacks the component or the resource is absent.
     [[nodiscard]] std::byte* row(Slot holder) const;
-    /// The empty list if it does.
+    /// The holder's list, which is empty if it has no row.
     [[nodiscard]] Handle list(Slot holder) const;
-    /// Marks it as changed, if it is. The holder has the value.
+    /// Replaces the list of a holder that has a row, and marks any change.
     void store(Slot holder, Handle list) const noexcept;
 
     Component* component = nullptr;
@@ -86,8 +87,8 @@ class EntityLists {
   void for_each_link(Slot target, const Visit& visit) const;
   [[nodiscard]] bool is_linked(const Field& field, Slot holder) const;
   void link(std::uint32_t number, Slot holder);
-  void suspect(std::uint32_t number, Slot holder) {
-    suspects_.push_back((std::uint64_t{number} << 32U) | holder);
+  void add_candidate(std::uint32_t number, Slot holder) {
+    candidates_.push_back((std::uint64_t{number} << 32U) | holder);
   }
 
   Store& store_;
@@ -95,13 +96,13 @@ class EntityLists {
   Handles& handles_;
   std::vector<Field> fields_;
   std::vector<Link> links_;
-  /// By target, as `Link::next`.
+  /// By target: its first link, numbered as `Link::next` is.
   SlotTable<std::uint32_t> chains_;
   /// Whether every list has to be linked anew, and at how many links that is worth doing.
   bool is_stale_ = false;
   std::size_t most_links_ = 0;
   /// While settling: a field's position and a holder, for each list that may name the dead.
-  std::vector<std::uint64_t> suspects_;
+  std::vector<std::uint64_t> candidates_;
   std::vector<Replacement> replacements_;
 };
 

@@ -9,9 +9,10 @@ namespace precept {
 
 using HandleVisitor = std::function<void(Handle, Meaning)>;
 
+/// Visits the handles in some lanes of a row.
 void visit_row(const Definition& definition, const std::byte* row, LaneMask lanes,
                const HandleVisitor& visit);
-/// A record ends with the definition's fields.
+/// Visits the handles in records, each of which ends with the definition's fields.
 void visit_records(const Definition& definition, RecordSpan records, const HandleVisitor& visit);
 
 /// Visits every handle in a set whose rows are laid out as the definition says.

@@ -32,7 +32,8 @@ class References {
   /// From now on `resolve` and `settle` count what these terms write or spawn as written.
   void add_rule(std::span<const Term> terms) noexcept;
 
-  /// For a new one, after definitions have changed their fields: takes in all of the store's.
+  /// Fills a new `References` with all of the store's definitions, after some have changed their
+  /// fields.
   void rebuild_from(const References& former);
   /// Both must be settled, or new.
   void swap(References& other) noexcept;
@@ -125,11 +126,15 @@ class References {
   void settle_around(std::span<const Slot> victims);
   /// Brings the index up to date with the marked slots of one page.
   void update_index(FieldNumber number, PageIndex page, const LaneSet& marks);
-  /// For a holder that has come to name nothing or the dead.
+  /// Takes a holder off the index, once its field names nothing or the dead.
   [[gnu::noinline]] void drop_holder(FieldNumber number, Slot holder, double value);
+  /// Calls `lose_target` for each holder whose target has died since the last settling.
   void find_orphans();
+  /// Notes that the field must be cleared, and if it cascades, dooms its holder.
   void lose_target(FieldNumber number, Slot holder);
+  /// Queues a living entity to be destroyed as this settling ends.
   void doom(Slot slot);
+  /// Calls `lose_target` for the holders of the doomed, until no more are doomed.
   void spread_doom();
   void make_room_for_resources();
   void clear_dangling() noexcept;
@@ -140,7 +145,7 @@ class References {
   ChangeLog& log_;
   /// By component, and null for one without entity fields.
   std::vector<std::unique_ptr<Referrer>> referrers_;
-  /// By number.
+  /// By `FieldNumber`.
   std::vector<Field> fields_;
   ReverseIndex index_;
   std::unique_ptr<EntityLists> lists_;

@@ -63,7 +63,7 @@ class State {
   void check_defaults(const std::string& name, std::span<const FieldSpec> fields) const;
 
   std::vector<std::unique_ptr<EventLog>> events_;
-  /// By resource.
+  /// Each resource's scope.
   std::vector<ResourceScope> scopes_;
 };
 

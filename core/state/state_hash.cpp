@@ -16,7 +16,8 @@ namespace {
 
 constexpr std::uint32_t most_unhashed_ticks = 64;
 
-/// The allocator's part of a block. `generations` has not seen the `changed` lanes.
+/// The digest of the id allocator's state in one block. `generations` has the last digest, since
+/// which only the `changed` lanes have changed.
 [[gnu::noinline]] std::uint64_t hash_slots(const State& state, BlockLanes changed,
                                            RowDigest& generations) {
   static constexpr std::array<FieldLayout, 1> fields{{{Storage::u32}}};
@@ -39,7 +40,7 @@ constexpr std::uint32_t most_unhashed_ticks = 64;
   return digest.add(family).value();
 }
 
-/// The same for a component's part, or without one for the allocator's.
+/// The digest of one block of a component, or with null of the allocator.
 std::uint64_t hash_block(const State& state, const Component* component, BlockLanes changed,
                          RowDigest& row) {
   if (component == nullptr) return hash_slots(state, changed, row);

@@ -8,9 +8,9 @@
 
 namespace precept {
 
-/// Of the data, the unexpired records and the id allocator. Definitions count by name, and only
-/// while they differ from newly added ones. Strings count by content, and objects and presentation
-/// components not at all. It reads the whole state, and allocates nothing.
+/// The hash of the data, the unexpired records and the id allocator. Definitions count by name, and
+/// only while they differ from newly added ones. Strings count by content, and objects and
+/// presentation components not at all. It reads the whole state, and allocates nothing.
 [[nodiscard]] std::uint64_t hash_state(const State& state);
 
 /// Gives `hash_state` at a cost in proportion to what has changed, by keeping a digest of each

@@ -18,7 +18,7 @@ class Bitset {
     if (index / word_bits >= words_.size()) words_.resize((index / word_bits) + 1);
   }
 
-  /// These three need room for `index`.
+  /// `insert`, `erase` and `assign` need an earlier `make_room(index)`.
   void insert(std::uint32_t index) noexcept {
     words_[index / word_bits] |= bit(index % word_bits);
     first_word_ = std::min(first_word_, index / word_bits);

@@ -66,7 +66,8 @@ class BlockSet {
   /// While the set is watched, `insert`, `erase` and `touch` mark `Page::touched`. A host that
   /// writes rows itself keeps the flag's address.
   [[nodiscard]] const bool& watched() const { return watched_; }
-  /// If not, only entity fields are of interest, and a rule that updates none need mark nothing.
+  /// Whether a reader wants updates to any field. If not, its readers follow only entity fields,
+  /// and a rule that updates none of those need mark nothing.
   [[nodiscard]] bool watches_values() const { return watches_values_; }
   [[nodiscard]] bool marks_structure() const { return marks_structure_; }
   /// With `marks_structure`, `insert` and `erase` mark `Page::structural`.
@@ -96,7 +97,7 @@ class BlockSet {
   void note_touched(const Bitset& pages) noexcept {
     if (watched_) touched_pages_.merge(pages);
   }
-  /// For one of `touched_pages()`.
+  /// Clears the marks of one of `touched_pages()`, and takes it off that list.
   void clear_marks(PageIndex index) noexcept;
 
   /// Calls `visit(BlockLanes)` for each block that has a member, lowest first.

@@ -28,9 +28,10 @@ class Buffer {
     return {memory_.get(), std::size_t{length_} * bytes_of(storage_)};
   }
 
-  /// These five return whether they altered anything. Indices must be in range.
+  /// `write`, `assign`, `fill`, `reset` and `restore` return whether they altered anything. Indices
+  /// must be in range.
   bool write(std::uint32_t index, double value) noexcept;
-  /// From `length()` numbers of any storage, which may be its own elements.
+  /// Copies in `length()` numbers of any storage, which may be its own elements.
   bool assign(const std::byte* numbers, Storage from) noexcept;
   bool fill(double value) noexcept;
   bool reset() noexcept;
@@ -42,7 +43,8 @@ class Buffer {
   [[nodiscard]] std::uint64_t digest() const noexcept;
   /// Brings its journal up to date, if it has one.
   void commit();
-  /// The first one starts a journal, which doubles the buffer's memory.
+  /// The present contents, as a version to restore or compare with. The first call starts a
+  /// journal, which doubles the buffer's memory.
   [[nodiscard]] BufferVersion version();
 
  private:
@@ -61,7 +63,7 @@ class Buffer {
   void unmark(std::uint32_t number, Mark mark) const noexcept {
     marks_[number] &= static_cast<std::uint8_t>(~mark);
   }
-  /// Takes as many of `elements` as the chunk has.
+  /// Overwrites one chunk from `elements`. Returns whether that altered it.
   bool copy_chunk(std::uint32_t number, const std::byte* elements) noexcept;
 
   Storage storage_;
@@ -69,13 +71,14 @@ class Buffer {
   double initial_;
   AlignedBytes memory_;
   std::uint8_t* marks_;
-  /// By chunk, and their sum.
+  /// Each chunk's last digest, and the sum of those.
   mutable std::vector<std::uint64_t> digests_;
   mutable std::uint64_t digest_ = 0;
   std::shared_ptr<Journal> journal_;
 };
 
-/// One for each of the definition's `buffer_fields`, whose defaults become their addresses.
+/// Makes a buffer for each of the definition's `buffer_fields`, and sets that field's default to
+/// the buffer's address.
 [[nodiscard]] std::vector<Buffer> make_buffers(Definition& definition);
 
 /// The position of a buffer's field among the definition's `buffer_fields`.

@@ -43,6 +43,7 @@ enum class Saving : std::uint8_t {
 #undef ENUMERATOR
 };
 
+/// One field of a definition, as the host describes it.
 struct FieldSpec {
   std::string name;
   Storage storage = Storage::f32;
@@ -56,7 +57,7 @@ struct FieldSpec {
   /// On the first element of an array: how many it has. They are named `name[0]` and so on.
   std::uint32_t length = 0;
   Quantising quantising = {};
-  /// For an object.
+  /// For an object field: what a save keeps of it.
   Saving saving = Saving::transient;
   /// For a list or a buffer. `boolean`, `options` and a buffer's `initial` are about its elements.
   Storage element = Storage::f32;
@@ -117,7 +118,7 @@ struct Definition {
   bool has_bytes = false;
   /// A digest of the name and of the fields' names and types: the same in every world.
   std::uint64_t fingerprint = 0;
-  /// By field.
+  /// How each field travels in batches.
   std::vector<FieldCoding> codings;
   /// As `fingerprint`, with the fields' codings and options.
   std::uint32_t wire_fingerprint = 0;

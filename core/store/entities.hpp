@@ -15,7 +15,7 @@
 
 namespace precept {
 
-/// Neither may exceed its default.
+/// How many slots a world has, and how often each is reused. Neither may exceed its default.
 struct EntityLimits {
   std::uint32_t slots = max_entities;
   std::uint32_t final_generation = last_generation;
@@ -92,8 +92,8 @@ class Entities {
       if (living.block >= block_limit_) visit(living.block);
     });
   }
-  /// From the block's first slot to the end of its page. A generation goes up on destruction.
-  /// They never move.
+  /// The generations from the block's first slot to the end of its page. A generation goes up on
+  /// destruction. They never move.
   [[nodiscard]] const std::uint32_t* generations(Block block) const {
     return &pages_[page_of(block)]->generations[slot_at(place_of(block), 0)];
   }
@@ -106,9 +106,9 @@ class Entities {
   [[nodiscard]] std::uint32_t rewinds() const { return rewinds_; }
   /// Allocates what births other than 0 need.
   void keep_births();
-  /// For a load.
+  /// Counts a load as a rewind that begins a new era.
   void begin_era() noexcept { era_ = ++rewinds_; }
-  /// For any other rewind, after `keep_births`.
+  /// Counts any other rewind, which leads into `era`. Call `keep_births` first.
   void rewind_to(std::uint32_t era) noexcept {
     era_ = era;
     next_birth_ = ++rewinds_ % foreign_birth;
@@ -135,7 +135,7 @@ class Entities {
     if (family != no_family) families_[family].marked = true;
   }
   /// Ends the families that are unmarked and have no living entity. Their indices are used again.
-  /// The next sweep waits for one more family for each checkpoint that was searched for marks.
+  /// The next sweep waits for one more family for each checkpoint that was scanned for families.
   void sweep_families(std::uint32_t checkpoints = 0) noexcept;
   /// Chooses lanes for `count` entities, in the order that single spawns would take them, and
   /// allocates all that `occupy` needs. The state is unchanged. Throws `entity_limit`.
@@ -152,17 +152,17 @@ class Entities {
   /// Brings another world's entity to life. Nothing may be living in its slot. A `birth` is foreign
   /// and needs `keep_births`; without one the entity is born now.
   void adopt(EntityId id, std::uint32_t birth = 0) noexcept;
-  /// Those of the living that were adopted, for a block that has held an entity.
+  /// The lanes whose living entities were adopted, in a block that has held an entity.
   [[nodiscard]] LaneMask adopted(Block block) const {
     return pages_[page_of(block)]->adopted[place_of(block)];
   }
 
-  /// The lanes must be alive.
+  /// Frees the slots of living entities, and raises their generations.
   void release(BlockLanes dying) noexcept;
 
-  /// The block must have a page.
+  /// A copy of the allocator's state in a block, which must have a page.
   [[nodiscard]] BlockState state_of(Block block) const;
-  /// Those that have held an entity, lowest first.
+  /// The blocks that have held an entity, lowest first.
   [[nodiscard]] std::vector<Block> used_blocks() const;
   /// Those of the lanes that have no living entity of the generation given, one for each of the 64.
   [[nodiscard]] LaneMask gone(BlockLanes lanes, const std::uint32_t* former_generations) const;
@@ -170,13 +170,15 @@ class Entities {
   [[nodiscard]] LaneMask reborn(BlockLanes lanes, const std::uint32_t* former_births) const;
   /// How many blocks spawning has reached. With the blocks' states, this is the whole allocator.
   [[nodiscard]] std::uint32_t reach() const { return block_limit_ - first_block_; }
-  /// Throws `entity_limit` if no reach would let a block have this state.
+  /// The least `reach` at which the block can have this state. Throws `entity_limit` if there is
+  /// none.
   [[nodiscard]] std::uint32_t reach_needed(Block block, const BlockState& wanted) const;
-  /// These allocate all that the next two need. The state is unchanged.
+  /// These allocate all that `assign` and `set_reach` need. The state is unchanged.
   void make_room(const BlockState& wanted, Block block);
   void make_room_to_reach(std::uint32_t blocks);
-  /// It notes no deaths, and may bring an id back to life. The `replaced` lanes, which have another
-  /// entity afterwards, are marked. `set_reach` must follow the last.
+  /// Gives a block the state that a save or a checkpoint has. It notes no deaths, and may bring an
+  /// id back to life. The `replaced` lanes, which have another entity afterwards, are marked.
+  /// `set_reach` must follow the last.
   void assign(Block block, const BlockState& wanted, LaneMask replaced) noexcept;
   void set_reach(std::uint32_t blocks) noexcept;
 
@@ -215,22 +217,22 @@ class Entities {
 
   struct Family {
     std::vector<ComponentId> components;
-    /// Counted from `first_block_`.
+    /// The family's blocks that have a free lane, counted from `first_block_`.
     Bitset blocks_with_room;
-    /// Those with a living entity.
+    /// How many of the family's blocks have a living entity.
     std::uint32_t blocks = 0;
     bool marked = false;
   };
 
   /// Where in `family_order_` the family is, or would go.
   [[nodiscard]] std::uint32_t rank_of(std::span<const ComponentId> components) const;
-  /// Null if there is none.
+  /// The family of exactly these components, or null.
   [[nodiscard]] const FamilyIndex* find_family(std::span<const ComponentId> components) const;
   /// Call as a block gains its first living entity, and as it loses its last.
   void join_family(Block block, FamilyIndex family) noexcept;
   void leave_family(Block block) noexcept;
 
-  /// Those in which this world may spawn.
+  /// The lanes in which this world may spawn.
   [[nodiscard]] LaneMask own_lanes(Block block) const;
   [[nodiscard]] LaneMask free_lanes(Block block) const;
   [[nodiscard]] FamilyIndex family_index(Block block) const {

@@ -29,7 +29,7 @@ constexpr std::uint32_t generation_of_id(EntityId id) {
   return static_cast<std::uint32_t>(id >> generation_shift);
 }
 
-/// A signed conversion is one instruction.
+/// The id as an entity field holds it. A signed conversion is one instruction.
 constexpr double id_as_field(EntityId id) {
   return static_cast<double>(static_cast<std::int64_t>(id));
 }

@@ -20,7 +20,7 @@ constexpr std::uint64_t steps_per_tick = 256;
 
 constexpr std::size_t max_string_units = 1U << 24U;
 
-/// A string's entry, its bucket, and the rest of its block.
+/// A string's entry, its bucket, and the rest of its allocation.
 constexpr std::uint64_t string_overhead_bytes = 96;
 /// The host's objects are of unknown size, but seldom small.
 constexpr std::uint64_t object_weight = 256;
@@ -33,7 +33,7 @@ std::uint64_t digest_text(std::u16string_view text) {
   throw_error(ErrorCode::invalid_argument, "handle {} {}", handle, problem);
 }
 
-/// It is held too briefly to be worth sleeping for.
+/// Locks `intern`, which is too brief to be worth sleeping for.
 class SpinLock {
  public:
   explicit SpinLock(std::atomic_flag& flag) : flag_(flag) {
@@ -59,7 +59,7 @@ struct Handles::Text {
 
   std::uint64_t digest = 0;
   std::uint64_t serial = 0;
-  Text* next_spare = nullptr;
+  Text* next_free = nullptr;
   std::uint32_t length = 0;
 };
 
@@ -70,7 +70,7 @@ Handles::Handles() {
 
 Handles::~Handles() {
   for (Handle handle = 1; handle < size(); ++handle) ::operator delete(entry(handle).text);
-  free_spare_blocks();
+  empty_free_lists();
 }
 
 Handle Handles::intern(std::u16string_view text) {
@@ -86,7 +86,7 @@ Handle Handles::intern(std::u16string_view text) {
   }
   make_room();
   auto* made =
-      new (acquire_block(text.size())) Text{.digest = digest,
+      new (allocate_text(text.size())) Text{.digest = digest,
                                             .serial = ++last_serial_,
                                             .length = static_cast<std::uint32_t>(text.size())};
   std::memcpy(static_cast<void*>(made + 1), text.data(), text.size() * sizeof(char16_t));
@@ -146,27 +146,27 @@ void Handles::fill_buckets() noexcept {
   }
 }
 
-std::size_t Handles::block_steps(std::size_t units) {
-  return (sizeof(Text) + (units * sizeof(char16_t)) + block_step_bytes - 1) / block_step_bytes;
+std::size_t Handles::size_class_of(std::size_t units) {
+  return (sizeof(Text) + (units * sizeof(char16_t)) + size_class_bytes - 1) / size_class_bytes;
 }
 
-void* Handles::acquire_block(std::size_t units) {
-  const std::size_t steps = block_steps(units);
-  if (steps >= reused_sizes || spare_blocks_[steps] == nullptr) {
-    return ::operator new(steps * block_step_bytes);
+void* Handles::allocate_text(std::size_t units) {
+  const std::size_t size_class = size_class_of(units);
+  if (size_class >= reused_size_classes || free_lists_[size_class] == nullptr) {
+    return ::operator new(size_class * size_class_bytes);
   }
-  return std::exchange(spare_blocks_[steps], spare_blocks_[steps]->next_spare);
+  return std::exchange(free_lists_[size_class], free_lists_[size_class]->next_free);
 }
 
-void Handles::release_block(Text* text) noexcept {
-  const std::size_t steps = block_steps(text->length);
-  if (steps >= reused_sizes) return ::operator delete(text);
-  text->next_spare = std::exchange(spare_blocks_[steps], text);
+void Handles::release_text(Text* text) noexcept {
+  const std::size_t size_class = size_class_of(text->length);
+  if (size_class >= reused_size_classes) return ::operator delete(text);
+  text->next_free = std::exchange(free_lists_[size_class], text);
 }
 
-void Handles::free_spare_blocks() noexcept {
-  for (Text*& first : spare_blocks_) {
-    while (first != nullptr) ::operator delete(std::exchange(first, first->next_spare));
+void Handles::empty_free_lists() noexcept {
+  for (Text*& first : free_lists_) {
+    while (first != nullptr) ::operator delete(std::exchange(first, first->next_free));
   }
 }
 
@@ -217,7 +217,7 @@ bool Handles::sweep_is_due() const {
 std::span<const Handle> Handles::sweep() noexcept {
   const std::size_t free_before = free_.size();
   // Nothing has wanted these since the last sweep.
-  free_spare_blocks();
+  empty_free_lists();
   old_weight_ = 0;
   for (Handle handle = 1, end = size(); handle < end; ++handle) {
     Entry& each = entry(handle);
@@ -231,7 +231,7 @@ std::span<const Handle> Handles::sweep() noexcept {
       Handle* link = &bucket(each.text->digest);
       while (*link != handle) link = &entry(*link).next;
       *link = each.next;
-      release_block(each.text);
+      release_text(each.text);
       --string_count_;
     }
     each = {};

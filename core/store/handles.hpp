@@ -68,7 +68,7 @@ class Handles {
   void validate() const;
 
  private:
-  /// What comes before a string's code units, in one block with them.
+  /// What comes before a string's code units, in one allocation with them.
   struct Text;
 
   struct Entry {
@@ -84,9 +84,9 @@ class Handles {
   /// Entries never move, so they lie in segments, each twice as long as the one before.
   static constexpr std::uint32_t first_segment_size = 16;
   static constexpr std::size_t most_segments = 26;
-  /// Blocks come in multiples of a step, and those of the first sizes are used again.
-  static constexpr std::size_t block_step_bytes = 32;
-  static constexpr std::size_t reused_sizes = 128;
+  /// A string's memory is rounded up to a size class. The smaller classes have free lists.
+  static constexpr std::size_t size_class_bytes = 32;
+  static constexpr std::size_t reused_size_classes = 128;
 
   [[nodiscard]] std::uint32_t size() const { return size_.load(std::memory_order_acquire); }
   [[nodiscard]] Entry& entry(Handle handle) const {
@@ -100,20 +100,21 @@ class Handles {
   }
   /// Roughly the bytes that a handle keeps in use.
   [[nodiscard]] static std::uint64_t weight_of(const Entry& entry);
-  /// Without handle 0.
+  /// How many handles are in use, besides 0.
   [[nodiscard]] std::uint32_t live_count() const {
     return static_cast<std::uint32_t>(size() - 1 - free_.size());
   }
   /// After this, `occupy` allocates nothing.
   void make_room();
   Handle occupy(Text* text) noexcept;
+  /// Brings the handle's entry in the directory up to date.
   void publish(Handle handle) noexcept;
   /// Puts every string in its bucket.
   void fill_buckets() noexcept;
-  [[nodiscard]] static std::size_t block_steps(std::size_t units);
-  [[nodiscard]] void* acquire_block(std::size_t units);
-  void release_block(Text* text) noexcept;
-  void free_spare_blocks() noexcept;
+  [[nodiscard]] static std::size_t size_class_of(std::size_t units);
+  [[nodiscard]] void* allocate_text(std::size_t units);
+  void release_text(Text* text) noexcept;
+  void empty_free_lists() noexcept;
 
   // NOLINTNEXTLINE(*-avoid-c-arrays)
   std::array<std::unique_ptr<Entry[]>, most_segments> segments_;
@@ -126,17 +127,17 @@ class Handles {
   std::vector<Handle> free_;
   /// The first string of each digest's low bits. There are at least as many as entries.
   std::vector<Handle> buckets_;
-  /// By size in steps: chains of the blocks that the last sweep freed.
-  std::array<Text*, reused_sizes> spare_blocks_{};
+  /// By size class: the memory of the strings that the last sweep freed.
+  std::array<Text*, reused_size_classes> free_lists_{};
   std::uint32_t string_count_ = 0;
   std::uint64_t last_serial_ = 0;
   /// Held within `intern`.
   std::atomic_flag lock_;
 
-  /// Of the handles that survived the last sweep, and of those made since.
+  /// The sum of `weight_of` for the handles that survived the last sweep, and for those made since.
   std::uint64_t old_weight_ = 0;
   std::uint64_t new_weight_ = 0;
-  /// Since the last sweep.
+  /// The calls of `note_tick` and of `mark` since the last sweep.
   std::uint64_t ticks_ = 0;
   std::uint64_t marks_ = 0;
   /// The marks and entries that the last sweep went through.

@@ -24,7 +24,7 @@ using BufferVersion = std::shared_ptr<const JournalPosition>;
 struct BufferChanges {
   /// Whether `values` has all of them, and `indices` is empty.
   bool is_whole = false;
-  /// Rising.
+  /// The indices of the changed elements, which rise.
   std::vector<std::uint32_t> indices;
   std::vector<std::byte> values;
 };
@@ -43,7 +43,7 @@ class Journal : public std::enable_shared_from_this<Journal> {
 
   explicit Journal(std::span<const std::byte> elements);
 
-  /// The latest, filled up with zeros to a whole word.
+  /// The latest contents, padded with zeros to a whole word.
   [[nodiscard]] std::span<const std::uint64_t> words() const { return words_; }
   /// Undoing these, last first, turns the words into the version's.
   [[nodiscard]] std::span<const Edit> edits_since(const JournalPosition& version) const {
@@ -65,12 +65,12 @@ class Journal : public std::enable_shared_from_this<Journal> {
  private:
   std::size_t size_;
   std::vector<std::uint64_t> words_;
-  /// Both are oldest first.
+  /// The edits and the versions are both oldest first.
   std::vector<Edit> edits_;
   std::vector<std::weak_ptr<JournalPosition>> versions_;
-  /// Of those two together, after the last compaction.
+  /// How many edits and versions the last compaction left.
   std::size_t compacted_count_ = 0;
-  /// By word. It is all false between calls.
+  /// By word: whether a compaction has kept an edit of it. It is all false between calls.
   std::vector<bool> seen_;
 };
 

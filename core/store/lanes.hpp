@@ -24,13 +24,14 @@ constexpr Block block_at(PageIndex page, std::uint32_t place) {
   return (page * blocks_per_page) + place;
 }
 constexpr Slot slot_at(Block block, std::uint32_t lane) { return (block * lanes_per_block) + lane; }
+/// One slot, as lanes of its block.
 constexpr BlockLanes only(Slot slot) { return {block_of(slot), bit(lane_of(slot))}; }
 
 constexpr std::uint32_t count_bits(std::uint64_t mask) {
   return static_cast<std::uint32_t>(std::popcount(mask));
 }
 
-/// `mask` must not be empty.
+/// The index of the lowest set bit. `mask` must not be empty.
 constexpr std::uint32_t lowest_bit(std::uint64_t mask) {
   return static_cast<std::uint32_t>(std::countr_zero(mask));
 }

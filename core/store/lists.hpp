@@ -33,7 +33,7 @@ class ListElements {
   [[nodiscard]] double operator[](std::uint32_t index) const {
     return read_field(bytes_.data(), {list_storage(element_)}, index);
   }
-  /// In the elements' own storage.
+  /// Appends the elements' bytes, in their own storage and not in `list_storage`.
   void append_to(std::vector<std::byte>& out) const;
 
  private:
@@ -46,7 +46,7 @@ class ListElements {
 [[nodiscard]] Handle intern_list(Handles& handles, const void* numbers, Storage from,
                                  std::uint32_t count, Storage element);
 
-/// The list in which `keep` has altered each element as it likes, without those that it refuses.
+/// The list of the elements for which `keep` returns true. `keep` may also alter each.
 [[nodiscard]] Handle filter_list(Handles& handles, Handle handle, Storage element,
                                  const std::function<bool(double&)>& keep);
 

@@ -32,7 +32,7 @@ struct Cell {
   std::uint32_t present = 1;
   /// Not zero once added, removed or changed, until readers of changes collect it.
   std::uint32_t touched = 0;
-  /// Whose it is.
+  /// The resource that holds this cell.
   Resource* resource = nullptr;
 };
 

@@ -52,22 +52,23 @@ void RecordLog::limit_backlogs() noexcept {
   }
 }
 
-void RecordLog::mark() {
-  marked_first_.reset();
+void RecordLog::set_savepoint() {
+  saved_first_.reset();
   if (!has_cursors()) return;
   const std::span<const double> kept = since(first_).all_values();
-  marked_values_.assign(kept.begin(), kept.end());
-  marked_first_ = first_;
-  marked_end_ = end_;
-  for (Cursor* cursor : cursors_) cursor->marked_ = cursor->position;
+  saved_values_.assign(kept.begin(), kept.end());
+  saved_first_ = first_;
+  saved_end_ = end_;
+  for (Cursor* cursor : cursors_) cursor->saved_position_ = cursor->position;
 }
 
-void RecordLog::return_to_mark() noexcept {
-  const std::optional<RecordNumber> first = std::exchange(marked_first_, std::nullopt);
-  if (!first || end_ != marked_end_) return;
-  values_.swap(marked_values_);
+void RecordLog::restore_savepoint() noexcept {
+  const std::optional<RecordNumber> first = std::exchange(saved_first_, std::nullopt);
+  if (!first || end_ != saved_end_) return;
+  values_.swap(saved_values_);
   stored_ = first_ = *first;
-  for (Cursor* cursor : cursors_) cursor->position = std::clamp(cursor->marked_, first_, end_);
+  for (Cursor* cursor : cursors_)
+    cursor->position = std::clamp(cursor->saved_position_, first_, end_);
 }
 
 void RecordLog::forget_before(RecordNumber limit) noexcept {

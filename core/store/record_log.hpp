@@ -31,6 +31,7 @@ inline constexpr std::uint32_t max_backlog = 1U << 20U;
 /// Wide records are fewer: 64 MiB of them.
 inline constexpr std::uint32_t max_backlog_values = 1U << 23U;
 
+/// The most records that are kept for a cursor that is `awaited`.
 inline constexpr std::uint32_t max_awaited_backlog = 1U << 16U;
 
 /// A queue of records with any number of readers.
@@ -56,7 +57,7 @@ class RecordLog {
     friend RecordLog;
 
     RecordLog& log_;
-    RecordNumber marked_ = position;
+    RecordNumber saved_position_ = position;
   };
 
   explicit RecordLog(std::uint32_t width) : width_(width) {}
@@ -77,7 +78,7 @@ class RecordLog {
 
   /// After this, `count` more records can be appended.
   void make_room(std::size_t count);
-  /// The caller must write all of them.
+  /// Adds `count` records, for which there must be room. The caller must write all of them.
   [[nodiscard]] double* append(std::size_t count = 1) noexcept;
 
   /// Makes these the records from number `from` on, and the last. There must be room to append
@@ -85,9 +86,10 @@ class RecordLog {
   void replace(RecordNumber from, RecordSpan records) noexcept;
 
   /// Remembers the records and where the cursors are, if there are any.
-  void mark();
-  /// Goes back to the last `mark`, and forgets it. If `end()` has moved since, it only forgets it.
-  void return_to_mark() noexcept;
+  void set_savepoint();
+  /// Goes back to the last `set_savepoint`, and forgets it. If `end()` has moved since, it only
+  /// forgets it.
+  void restore_savepoint() noexcept;
 
   /// Trades the records from `first()` on for as many of another width.
   void swap_records(std::vector<double>& values, std::uint32_t& width) noexcept;
@@ -113,10 +115,10 @@ class RecordLog {
   RecordNumber first_ = 0;
   RecordNumber end_ = 0;
   std::vector<Cursor*> cursors_;
-  /// The records from `marked_first_` on, as of `mark`.
-  std::vector<double> marked_values_;
-  std::optional<RecordNumber> marked_first_;
-  RecordNumber marked_end_ = 0;
+  /// The records from `saved_first_` on, as of `set_savepoint`.
+  std::vector<double> saved_values_;
+  std::optional<RecordNumber> saved_first_;
+  RecordNumber saved_end_ = 0;
 };
 
 }  // namespace precept

@@ -80,7 +80,7 @@ class PartHash {
   WideWords high_{};
 };
 
-/// A NaN has every bit set.
+/// The bits of one vector of floats, in which a NaN has every bit set.
 template <class Floats>
 Words float_words(const std::byte* values, std::size_t index) {
   const auto numbers = load<Floats>(values, index);
@@ -96,7 +96,7 @@ Words widened_words(const std::byte* values, std::size_t index) {
 
 using TextDigests = std::array<Words, 4>;
 
-/// Those of eight strings or lists.
+/// The digests of eight strings or lists.
 [[gnu::noinline]] TextDigests text_digests(const std::byte* values, LaneMask members,
                                            const Handles& handles) {
   std::array<std::uint64_t, RowDigest::lanes_per_part> digests{};

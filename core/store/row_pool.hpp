@@ -20,7 +20,7 @@ class RowPool {
 
   /// After this, `count` rows can be in use with no more memory.
   void reserve(std::uint32_t count);
-  /// The row holds zeros, or what its last user left.
+  /// Takes a free row, which holds zeros or what its last user left.
   [[nodiscard]] std::byte* acquire();
   void release(const std::byte* row) noexcept;
   /// Frees the slabs that have no row in use.
@@ -39,7 +39,7 @@ class RowPool {
 
   std::uint32_t row_bytes_;
   std::uint32_t capacity_ = 0;
-  /// By address.
+  /// In order of their addresses.
   std::vector<Slab> slabs_;
   /// Every slab before this one is full.
   std::uint32_t first_open_ = 0;

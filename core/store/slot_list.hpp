@@ -16,7 +16,7 @@ class SlotList {
   explicit SlotList(std::uint32_t record_bytes) : record_bytes_(record_bytes) {}
 
   [[nodiscard]] std::span<const Slot> slots() const { return slots_; }
-  /// It is not aligned.
+  /// The record of the slot at this position in `slots()`. It is not aligned.
   [[nodiscard]] std::byte* record(std::size_t place) {
     return records_.data() + (place * record_bytes_);
   }
@@ -40,9 +40,9 @@ class SlotList {
 
   /// After this, `insert` can add so many.
   void make_room(std::size_t more);
-  /// They must all be there.
+  /// Removes slots, which must all be in the list.
   void erase(std::span<const Slot> slots) noexcept;
-  /// None may be there. Their records hold no meaning until written.
+  /// Adds slots, none of which may be in the list. Their records hold no meaning until written.
   void insert(std::span<const Slot> slots) noexcept;
 
  private:

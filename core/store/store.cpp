@@ -81,7 +81,7 @@ std::span<const BlockLanes> Store::spawn(std::span<const ComponentId> components
   std::erase_if(sorted_components_, [&](ComponentId id) { return component(id).presentation; });
   const Entities::FamilyIndex family = family_for(sorted_components_, count);
   entities_.plan(family, count, places_);
-  for (const BlockLanes& place : places_) residents_.make_room(place.block);
+  for (const BlockLanes& place : places_) block_components_.make_room(place.block);
   try {
     for (const ComponentId id : components) {
       for (const BlockLanes& place : places_) insert(id, place);
@@ -115,7 +115,7 @@ LaneMask Store::lanes_of_mix(Block block, std::span<const ComponentId> mix) cons
     lanes &= component(id).set.lanes(block);
     if (lanes == 0) return 0;
   }
-  for (const ComponentId id : residents_[block]) {
+  for (const ComponentId id : block_components_[block]) {
     const LaneMask holders = lanes & component(id).set.lanes(block);
     if (holders == 0 || component(id).presentation) continue;
     if (!std::ranges::binary_search(mix, id)) lanes &= ~holders;
@@ -129,8 +129,8 @@ void Store::trim() noexcept {
 
 void Store::make_room(Block block, std::uint32_t components) {
   entities_.make_page(block);
-  residents_.make_room(block);
-  residents_[block].reserve(residents_[block].size() + components);
+  block_components_.make_room(block);
+  block_components_[block].reserve(block_components_[block].size() + components);
 }
 
 void Store::attach(ComponentId id, BlockLanes added) {
@@ -141,14 +141,14 @@ void Store::attach(ComponentId id, BlockLanes added) {
 
 void Store::insert(ComponentId id, BlockLanes added) {
   BlockSet& set = component(id).set;
-  std::vector<ComponentId>& residents = residents_[added.block];
+  std::vector<ComponentId>& in_block = block_components_[added.block];
   const bool arrives = set.lanes(added.block) == 0;
-  if (arrives && residents.size() == residents.capacity()) {
+  if (arrives && in_block.size() == in_block.capacity()) {
     constexpr std::size_t usual_count = 4;
-    residents.reserve(std::max(usual_count, 2 * residents.size()));
+    in_block.reserve(std::max(usual_count, 2 * in_block.size()));
   }
   set.insert(added);
-  if (arrives) residents.push_back(id);
+  if (arrives) in_block.push_back(id);
 }
 
 void Store::detach(ComponentId id, BlockLanes removed) {
@@ -183,20 +183,20 @@ void Store::erase(ComponentId id, BlockLanes removed) noexcept {
   if ((set.lanes(removed.block) & removed.lanes) == 0) return;
   ++component(id).attachments;
   set.erase(removed);
-  if (set.lanes(removed.block) == 0) std::erase(residents_[removed.block], id);
+  if (set.lanes(removed.block) == 0) std::erase(block_components_[removed.block], id);
 }
 
 void Store::destroy(BlockLanes dying) {
   dying.lanes &= entities_.alive().lanes(dying.block);
   if (dying.lanes == 0) return;
   make_room_for_removals(dying.block, count_bits(dying.lanes));
-  std::vector<ComponentId>& residents = residents_[dying.block];
-  for (const ComponentId id : residents) {
+  std::vector<ComponentId>& in_block = block_components_[dying.block];
+  for (const ComponentId id : in_block) {
     Component& from = component(id);
     if (from.removals.has_cursors()) log_removals(from, dying);
     from.set.erase(dying);
   }
-  std::erase_if(residents,
+  std::erase_if(in_block,
                 [&](ComponentId id) { return component(id).set.lanes(dying.block) == 0; });
   entities_.release(dying);
 }
@@ -209,7 +209,7 @@ void Store::destroy_all(std::span<const BlockLanes> dying) {
 }
 
 void Store::make_room_for_removals(Block block, std::uint32_t count) {
-  for (const ComponentId id : residents_[block]) {
+  for (const ComponentId id : block_components_[block]) {
     Component& from = component(id);
     if (from.removals.has_cursors()) from.removals.make_room(std::min(count, from.set.size()));
   }
@@ -224,12 +224,12 @@ void Store::validate() const {
     set.for_each_block([&](BlockLanes members) {
       check_invariant((members.lanes & ~entities_.alive().lanes(members.block)) == 0,
                       "only the living have components");
-      check_invariant(std::ranges::count(residents_[members.block], id) == 1,
+      check_invariant(std::ranges::count(block_components_[members.block], id) == 1,
                       "a block lists each of its components once");
     });
     blocks += set.block_count();
   }
-  residents_.for_each_index([&](Block block) { blocks -= residents_[block].size(); });
+  block_components_.for_each_index([&](Block block) { blocks -= block_components_[block].size(); });
   check_invariant(blocks == 0, "a block lists only its own components");
 }
 

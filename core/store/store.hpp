@@ -17,6 +17,7 @@
 
 namespace precept {
 
+/// One component's definition, and its values in a world.
 struct Component {
   explicit Component(Definition described)
       : definition(std::move(described)),
@@ -36,16 +37,18 @@ struct Component {
   bool presentation = false;
 };
 
+/// One resource's definition, and its value in a world.
 struct Resource {
-  /// Present, with its defaults.
+  /// It starts out present, with its defaults.
   explicit Resource(Definition described);
 
-  /// Makes it so again, or absent if it is `awaited`, and marks it only if that is a change.
+  /// Makes it present with its defaults, or absent if it is `awaited`. It is marked only if that is
+  /// a change.
   void reset() noexcept;
-  /// Whether it is so, apart from its objects.
+  /// Whether it is as `reset` would leave it, apart from its objects.
   [[nodiscard]] bool at_defaults() const;
 
-  /// The one in this field.
+  /// The buffer that this field holds.
   [[nodiscard]] Buffer& buffer(std::uint32_t field) {
     return buffers[buffer_number(definition, field)];
   }
@@ -102,23 +105,26 @@ class Store {
   /// After this, `Entities::adopt` allocates nothing in the block, and `attach` nothing for
   /// `components` more components but what their own sets need.
   void make_room(Block block, std::uint32_t components);
-  /// The lanes must be alive. The caller must write every field of those that lacked it.
+  /// Gives the component to living entities. The caller must write every field of those that lacked
+  /// it.
   void attach(ComponentId id, BlockLanes added);
-  /// Lanes that lack the component are ignored.
+  /// Removes the component, and logs that for its readers. Lanes that lack it are ignored.
   void detach(ComponentId id, BlockLanes removed);
   /// For members: marks and logs what `detach` and then `attach` would, but keeps their values.
   void renew(ComponentId id, BlockLanes members);
-  /// Lanes that are not alive are ignored. Entity fields are left as they are.
+  /// Destroys entities, and ignores lanes that are not alive. Fields that name them are left for
+  /// `References`.
   void destroy(BlockLanes dying);
-  /// All of them or none. The lanes must be alive, and no block given twice.
+  /// Destroys all of them, or throws and destroys none. The lanes must be alive, and no block given
+  /// twice.
   void destroy_all(std::span<const BlockLanes> dying);
 
   /// Frees spare rows. Call when a request for many has failed, or the world would stay full.
   void trim() noexcept;
 
-  /// The components that have a member in a block with a living entity, in no order.
-  [[nodiscard]] std::span<const ComponentId> residents(Block block) const {
-    return residents_[block];
+  /// The components that have a member in the block, in no order. It must have a living entity.
+  [[nodiscard]] std::span<const ComponentId> components_in(Block block) const {
+    return block_components_[block];
   }
   /// As `detach`, but no removal is logged.
   void erase(ComponentId id, BlockLanes removed) noexcept;
@@ -134,7 +140,8 @@ class Store {
   [[nodiscard]] LaneMask lanes_of_mix(Block block, std::span<const ComponentId> mix) const;
   /// As `attach`, for a spawn too.
   void insert(ComponentId id, BlockLanes added);
-  /// In the logs of the block's components, for the destruction of up to `count` entities.
+  /// Lets the removal logs of the block's components take the destruction of up to `count`
+  /// entities.
   void make_room_for_removals(Block block, std::uint32_t count);
   /// The log must have room. Lanes that lack the component are ignored.
   void log_removals(Component& from, BlockLanes removed) const noexcept;
@@ -143,7 +150,7 @@ class Store {
   std::vector<std::unique_ptr<Component>> components_;
   std::vector<std::unique_ptr<Resource>> resources_;
   /// The components that have a member in the block, in no order.
-  BlockTable<std::vector<ComponentId>> residents_;
+  BlockTable<std::vector<ComponentId>> block_components_;
 
   std::vector<ComponentId> sorted_components_;
   std::vector<BlockLanes> places_;

@@ -38,7 +38,8 @@ void gather_as_stored(Storage storage, std::span<const double* const> sources, s
 /// Converts all 64 of a row's lanes, in use or not. NaNs keep their bits.
 void read_lanes(const std::byte* row, const FieldLayout& field, double* out);
 
-/// Returns whether that was a change: the same bits, or a NaN over a NaN, are none.
+/// Stores one value, and returns whether that was a change: the same bits, or a NaN over a NaN, are
+/// none.
 bool write_field(std::byte* row, const FieldLayout& field, std::uint32_t lane, double value);
 
 /// `read_field` and `write_field` for every field, with one of `values` for each.
@@ -47,7 +48,7 @@ void read_fields(const std::byte* row, const Layout& layout, std::uint32_t lane,
 bool write_fields(std::byte* row, const Layout& layout, std::uint32_t lane,
                   std::span<const double> values);
 
-/// Returns whether that was a change.
+/// Stores every field's default in one lane, and returns whether that was a change.
 bool write_defaults(std::byte* row, const Layout& layout, std::uint32_t lane);
 
 /// Writes `lanes`, lowest first, with the source's values from index `first` on.

@@ -26,7 +26,7 @@ class Task {
 struct Submission {
   Task* task = nullptr;
   std::uint32_t parts = 1;
-  /// For a task of one part.
+  /// Whether it must run on the main thread. Such a task has one part.
   bool on_main = false;
   /// What the timeline calls it.
   SpanLabel label = {};
@@ -83,7 +83,7 @@ class Executor final : private Job {
     std::vector<PartId> parts;
     std::atomic<std::int32_t> unclaimed = 0;
     std::atomic<std::uint32_t> back = 0;
-    /// The lowest-ranked that this thread has met.
+    /// The lowest-ranked failure on this thread.
     alignas(cache_line_bytes) Failure failure;
     Page empty_page;
   };

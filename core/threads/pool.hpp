@@ -83,7 +83,7 @@ class Pool {
   bool running_ = false;
   std::atomic<uint32_t> ready_ = 0;
   uint32_t bursts_ = 0;
-  /// From a burst's first job to its end.
+  /// Set from a burst's first job to its end.
   std::atomic<bool> stay_awake_ = false;
 };
 

@@ -38,7 +38,7 @@ class Timeline {
   struct alignas(cache_line_bytes) Track {
     /// In order, and none overlaps another.
     std::vector<Span> spans;
-    /// How many there was no room for.
+    /// How many spans there was no room for.
     std::uint32_t dropped = 0;
     Span latest;
     bool in_span = false;
@@ -61,7 +61,8 @@ class Timeline {
     Track* track_;
   };
 
-  /// Spans are recorded while one lasts, in place of the last one's.
+  /// The scope of one tick. Spans are recorded while it lasts, and replace those of the tick
+  /// before.
   class Tick {
    public:
     Tick(Timeline& timeline, std::uint64_t number) noexcept;

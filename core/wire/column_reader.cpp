@@ -104,7 +104,7 @@ void ColumnReader::read_slots(std::span<double> values) {
     const Slot slot = numbers_[index] - 1;
     const EntityId id = stream_->id_at(slot);
     in_->require(id != 0, "a field names an entity that has not been introduced");
-    if (roster_.will_live(slot)) values[index] = static_cast<double>(id);
+    if (reconciler_.will_live(slot)) values[index] = static_cast<double>(id);
   }
 }
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "core/wire/column_writer.hpp"
-#include "core/wire/roster.hpp"
+#include "core/wire/entity_reconciler.hpp"
 
 namespace precept {
 
@@ -23,12 +23,12 @@ struct StepBases {
 /// Reads what `ColumnWriter` wrote, checks each value, and appends it to a patch's values.
 class ColumnReader {
  public:
-  ColumnReader(Patch& patch, const Roster& roster, StreamEdits& edits)
-      : patch_(patch), roster_(roster), edits_(edits) {}
+  ColumnReader(Patch& patch, const EntityReconciler& reconciler, StreamEdits& edits)
+      : patch_(patch), reconciler_(reconciler), edits_(edits) {}
 
   void begin(ByteReader& in, const BatchHeader& header, const Stream& stream) noexcept;
-  /// Returns where its values start. An object's are 0, and a string's or a list's stand in until
-  /// `intern`.
+  /// Reads one field's column, and returns where its values start. An object's are 0, and a
+  /// string's or a list's stand in until `intern`.
   std::size_t read(const Definition& definition, std::uint32_t field, std::uint32_t count,
                    EntityForm form, const StepBases& bases = {});
   /// The same into values that the patch has already, from `first` on.
@@ -64,7 +64,7 @@ class ColumnReader {
   void read_numbers(const FieldLayout& field, std::uint32_t choices, std::span<double> values);
 
   Patch& patch_;
-  const Roster& roster_;
+  const EntityReconciler& reconciler_;
   StreamEdits& edits_;
   ByteReader* in_ = nullptr;
   const Stream* stream_ = nullptr;

@@ -41,7 +41,7 @@ const Patch& Decoder::decode(ByteReader& in, const BatchHeader& header, Stream& 
   stream_ = &stream;
   patch_.clear();
   edits_.begin(header.kind == BatchKind::delta);
-  roster_.begin(stream, header, streams);
+  reconciler_.begin(stream, header, streams);
   columns_.begin(in, header, stream);
 
   if (header.kind != BatchKind::records) read_state(header);
@@ -56,7 +56,7 @@ void Decoder::read_state(const BatchHeader& header) {
   if (!header.is_full()) read_destroyed();
   read_introduced(header);
   if (header.is_full()) {
-    roster_.drop_the_rest();
+    reconciler_.drop_the_rest();
     // What the state lists is all that is left of its components, and of the streams it replaces.
     std::vector<bool> stale(state_.store.component_count());
     const auto mark_stale = [&](const Stream* of) {
@@ -65,7 +65,7 @@ void Decoder::read_state(const BatchHeader& header) {
       }
     };
     mark_stale(stream_);
-    std::ranges::for_each(roster_.replaced(), mark_stale);
+    std::ranges::for_each(reconciler_.replaced(), mark_stale);
     read_section(Schema::components, [&](const Listed& component) {
       read_added(component);
       if (component.id == Schema::unknown) return;
@@ -112,7 +112,7 @@ void Decoder::read_destroyed() {
   in_->spend(in_->ascending(max_entities, slots_) * (StreamEdits::edit_bytes + sizeof(Slot)));
   for (const Slot slot : slots_) {
     in_->require(stream_->id_at(slot) != 0, unknown_entity);
-    roster_.destroy(slot);
+    reconciler_.destroy(slot);
     edits_.set(stream_->known[slot], 0);
   }
 }
@@ -140,7 +140,7 @@ void Decoder::read_introduced(const BatchHeader& header) {
     if (!header.is_version_1 && (births_[index] != 0 || stream_->births.has_room(block_of(slot)))) {
       edits_.set(StreamEdits::entry(stream_->births, slot, *in_), births_[index]);
     }
-    roster_.introduce(slot);
+    reconciler_.introduce(slot);
   }
 }
 
@@ -151,7 +151,7 @@ Patch::Step Decoder::read_slots(Patch::Action action, ComponentId id) {
   const Patch::Step step{action, id, 0, count, patch_.slots.size()};
   for (const Slot slot : slots_) {
     in_->require(stream_->id_at(slot) != 0, unknown_entity);
-    patch_.slots.push_back(roster_.will_live(slot) ? slot : Patch::skipped);
+    patch_.slots.push_back(reconciler_.will_live(slot) ? slot : Patch::skipped);
   }
   return step;
 }
@@ -208,7 +208,7 @@ void Decoder::read_changed(const Listed& component) {
 void Decoder::remove_stale(ComponentId id, std::span<const Slot> kept) {
   const BlockSet& set = state_.store.component(id).set;
   Patch::Step step{Patch::Action::remove, id, 0, 0, patch_.slots.size()};
-  roster_.survivors().for_each_block([&](BlockLanes survivors) {
+  reconciler_.survivors().for_each_block([&](BlockLanes survivors) {
     for_each_bit(survivors.lanes & set.lanes(survivors.block), [&](std::uint32_t lane) {
       const Slot slot = slot_at(survivors.block, lane);
       while (!kept.empty() && kept.front() < slot) kept = kept.subspan(1);

@@ -25,7 +25,7 @@ class Decoder {
   /// A definition that a section lists.
   struct Listed {
     std::uint32_t position = 0;
-    /// In this world, or `Schema::unknown`.
+    /// Its id in this world, or `Schema::unknown`.
     std::uint32_t id = 0;
     const Definition& sent;
     const Translation* translation = nullptr;
@@ -55,7 +55,7 @@ class Decoder {
                    const StepBases& bases = {});
   /// For a full state: removes the component from the survivors, apart from those in `kept`.
   void remove_stale(ComponentId id, std::span<const Slot> kept);
-  /// It leaves out one about a definition that this world lacks.
+  /// Adds a step to the patch, unless it is about a definition that this world lacks.
   void add_step(const Patch::Step& step);
 
   State& state_;
@@ -63,8 +63,8 @@ class Decoder {
   Stream* stream_ = nullptr;
   Patch patch_;
   StreamEdits edits_;
-  Roster roster_{state_.store.entities(), patch_};
-  ColumnReader columns_{patch_, roster_, edits_};
+  EntityReconciler reconciler_{state_.store.entities(), patch_};
+  ColumnReader columns_{patch_, reconciler_, edits_};
 
   std::vector<Slot> slots_;
   std::vector<std::uint32_t> births_;

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "core/store/pieces.hpp"
+#include "core/store/gather.hpp"
 #include "core/store/unaligned.hpp"
 #include "core/store/values.hpp"
 #include "core/wire/quantiser.hpp"

@@ -17,7 +17,7 @@ class Difference {
   /// The mirror must not have taken in this batch yet.
   void find(const Mirror& mirror, const Packed& changed);
   [[nodiscard]] bool empty() const { return fields_.empty(); }
-  /// Once, for the same definition and list.
+  /// Writes what `find` has found. Call it once, with the same definition and list.
   void write(ColumnWriter& out, const Definition& definition, const Packed& changed);
 
  private:

@@ -69,8 +69,8 @@ std::span<const std::byte> Encoder::encode() {
     throw_error(ErrorCode::invalid_argument, "the feed has no batch to encode; take one");
   }
   if (encoded_ != batch_.number) {
-    batch_.number == whole_ ? write_full(batch_bytes_, BatchKind::first)
-                            : write_delta(batch_bytes_);
+    batch_.number == full_batch_number_ ? write_full(batch_bytes_, BatchKind::first)
+                                        : write_delta(batch_bytes_);
     encoded_ = batch_.number;
     // Now, while what the difference has read of them is still in the cache.
     update_mirrors();
@@ -79,7 +79,7 @@ std::span<const std::byte> Encoder::encode() {
 }
 
 std::span<const std::byte> Encoder::encode_state() {
-  if (has_invalid_mirrors_ && batch_.number < whole_) {
+  if (has_invalid_mirrors_ && batch_.number < full_batch_number_) {
     throw_error(ErrorCode::invalid_argument,
                 "a definition of the feed has changed its fields; take a batch first");
   }
@@ -92,7 +92,7 @@ std::span<const std::byte> Encoder::encode_state() {
   return state_bytes_.bytes();
 }
 
-void Encoder::let_go_of_batch() {
+void Encoder::release_batch() {
   released_ = batch_.number;
   if (header_.for_clients && encoded_state_ != no_batch) {
     // A client seldom needs another.
@@ -103,7 +103,7 @@ void Encoder::let_go_of_batch() {
 }
 
 void Encoder::refresh(const Definition& definition) noexcept {
-  whole_ = batch_.number + 1;
+  full_batch_number_ = batch_.number + 1;
   encoded_state_ = no_batch;
   for (const auto& mirror : components_) {
     if (&mirror->definition != &definition) continue;
@@ -156,8 +156,8 @@ void Encoder::begin(ColumnWriter& out, BatchKind kind) {
   write_header(out, header);
 }
 
-void Encoder::count_places(std::span<const Slot> slots, std::uint64_t block_bytes,
-                           std::uint64_t page_bytes) {
+void Encoder::count_blocks_and_pages(std::span<const Slot> slots, std::uint64_t block_bytes,
+                                     std::uint64_t page_bytes) {
   if (slots.empty()) return;
   const Block first = block_of(slots.front());
   const Block last = block_of(slots.back());
@@ -171,7 +171,7 @@ void Encoder::count_added(std::span<const Slot> slots, const Definition& definit
   for (const FieldCoding& coding : definition.codings) {
     if (coding.step != 0) page_bytes += slots_per_page * sizeof(std::uint32_t);
   }
-  count_places(slots, definition.layout.row_bytes, page_bytes);
+  count_blocks_and_pages(slots, definition.layout.row_bytes, page_bytes);
 }
 
 void Encoder::write_full(ColumnWriter& out, BatchKind kind) {
@@ -238,7 +238,7 @@ void Encoder::write_introduced(ColumnWriter& out) {
   out.packed(scratch_.generations);
   out.packed(scratch_.births);
   constexpr std::uint64_t page_bytes = 72 * 1024;
-  count_places(scratch_.numbers, 0, page_bytes);
+  count_blocks_and_pages(scratch_.numbers, 0, page_bytes);
 }
 
 void Encoder::write_members(ColumnWriter& out, std::uint32_t index) {

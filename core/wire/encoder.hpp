@@ -36,12 +36,13 @@ class Encoder {
   /// The feed must not have been taken. `header` has what all of its batches have in common.
   Encoder(const State& state, const Feed& feed, const BatchHeader& header, EncoderScratch& scratch);
 
-  /// Each of these is worked out once for a take.
+  /// The last batch, and the whole state as of it. Each is encoded only once for a take.
   std::span<const std::byte> encode();
   std::span<const std::byte> encode_state();
-  /// Call before each take. If it throws, the call can be repeated.
-  void let_go_of_batch();
-  /// Call after `let_go_of_batch` and `Feed::refresh`. The next batch is whole.
+  /// Takes the last batch into the mirrors, after which it cannot be encoded. Call before each
+  /// take. If it throws, the call can be repeated.
+  void release_batch();
+  /// Call after `release_batch` and `Feed::refresh`. The next batch is whole.
   void refresh(const Definition& definition) noexcept;
 
   void for_each_handle(const HandleVisitor& visit) const;
@@ -60,8 +61,8 @@ class Encoder {
   void write_full(ColumnWriter& out, BatchKind kind);
   void write_delta(ColumnWriter& out);
   /// Adds to `reading_bytes_` for entities in these slots, which rise.
-  void count_places(std::span<const Slot> slots, std::uint64_t block_bytes,
-                    std::uint64_t page_bytes);
+  void count_blocks_and_pages(std::span<const Slot> slots, std::uint64_t block_bytes,
+                              std::uint64_t page_bytes);
   void count_added(std::span<const Slot> slots, const Definition& definition);
   /// Adds to the list that `write_introduced` writes.
   void introduce(EntityId id, std::uint32_t birth);
@@ -81,13 +82,14 @@ class Encoder {
   std::vector<std::unique_ptr<Mirror>> components_;
   std::vector<ResourceMirror> resources_;
 
-  /// The numbers of the batches that are in the mirrors, let go of, and in the two writers.
+  /// The numbers of the batches that are in the mirrors, released, and in the two writers.
   std::uint64_t mirrored_ = 0;
   std::uint64_t released_ = 0;
   std::uint64_t encoded_ = no_batch;
   std::uint64_t encoded_state_ = no_batch;
-  /// That of the last batch to be whole, as the first is, and whether mirrors wait for it.
-  std::uint64_t whole_ = 1;
+  /// The number of the last batch that has the whole state, as the first does, and whether mirrors
+  /// wait for it.
+  std::uint64_t full_batch_number_ = 1;
   bool has_invalid_mirrors_ = false;
   /// While writing: no less than a `Decoder` spends on rows, pages and records.
   std::uint64_t reading_bytes_ = 0;

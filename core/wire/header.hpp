@@ -21,7 +21,7 @@ enum class BatchKind : std::uint8_t {
 /// How an encoded batch begins. docs/batch-format.md has the whole format.
 struct BatchHeader {
   BatchKind kind = BatchKind::delta;
-  /// The sending world's.
+  /// The origin of the sending world.
   std::uint32_t origin = 0;
   std::uint32_t schema_hash = 0;
   /// How many feeds that world had opened before this one.
@@ -44,7 +44,7 @@ struct BatchHeader {
 };
 
 void write_header(ByteWriter& out, const BatchHeader& header);
-/// It also checks the checksum.
+/// Reads the header, and checks the checksum of the whole batch.
 [[nodiscard]] BatchHeader read_header(ByteReader& in);
 
 }  // namespace precept

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/store/entity_id.hpp"
-#include "core/store/pieces.hpp"
+#include "core/store/gather.hpp"
 #include "core/store/slot_list.hpp"
 #include "core/store/unaligned.hpp"
 

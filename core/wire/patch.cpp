@@ -11,7 +11,7 @@ namespace {
 using Action = Patch::Action;
 
 /// What a patch will add to the logs of one definition, or to its set.
-using Tally = std::vector<std::size_t>;
+using CountByDefinition = std::vector<std::size_t>;
 
 void make_room_for_adoptions(Store& store, const Patch& patch) {
   Entities& entities = store.entities();
@@ -41,7 +41,7 @@ void make_room_for_adds(Store& store, const Patch& patch) {
   std::ranges::sort(arrivals);
   arrivals.erase(std::unique(arrivals.begin(), arrivals.end()), arrivals.end());
 
-  Tally blocks(store.component_count());
+  CountByDefinition blocks(store.component_count());
   std::uint32_t in_block = 0;
   for (std::size_t index = 0; index < arrivals.size(); ++index) {
     const auto block = static_cast<Block>(arrivals[index] >> 32U);
@@ -54,8 +54,8 @@ void make_room_for_adds(Store& store, const Patch& patch) {
 }
 
 void make_room_in_logs(State& state, const Patch& patch) {
-  Tally removals(state.store.component_count());
-  Tally records(state.event_count());
+  CountByDefinition removals(state.store.component_count());
+  CountByDefinition records(state.event_count());
   for (const Patch::Step& step : patch.steps) {
     if (step.action == Action::remove || step.action == Action::renew)
       removals[step.definition] += step.count;
@@ -135,7 +135,7 @@ void emit_records(EventLog& event, const Patch& patch, const Patch::Step& step) 
 }
 
 /// There is room for all of it.
-void carry_out(State& state, const Patch& patch) {
+void apply_steps(State& state, const Patch& patch) {
   for (const Patch::Step& step : patch.steps) {
     if (step.action == Action::emit) state.event(step.definition).keep_latest(max_waiting_records);
   }
@@ -169,7 +169,7 @@ void apply_patch(State& state, const Patch& patch) {
     state.store.trim();
     throw;
   }
-  carry_out(state, patch);
+  apply_steps(state, patch);
   try {
     state.references.settle();
   } catch (const std::bad_alloc&) {

@@ -39,7 +39,7 @@ struct Patch {
     Action action = Action::add;
     std::uint32_t definition = 0;
     std::uint32_t field = 0;
-    /// Of slots, or of records.
+    /// How many slots or records it has.
     std::uint32_t count = 0;
     std::size_t first_slot = 0;
     std::size_t first_value = 0;
@@ -61,15 +61,15 @@ struct Patch {
   }
 
   std::vector<Slot> destroyed;
-  /// Their slots are free once those have been destroyed.
+  /// New entities, whose slots are free once those of `destroyed` are.
   std::vector<EntityId> adopted;
   /// A foreign birth for each of those, or none at all.
   std::vector<std::uint32_t> births;
   std::vector<Step> steps;
-  /// Those of entities that are alive by then.
+  /// The steps' slots, whose entities are alive once the adoptions are done.
   std::vector<Slot> slots;
   std::vector<double> values;
-  /// Each in its buffer's storage.
+  /// The elements for `write_buffer`, each in its buffer's storage.
   std::vector<std::byte> elements;
 };
 

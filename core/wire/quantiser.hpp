@@ -8,19 +8,19 @@
 
 namespace precept {
 
-/// Between a quantised field's values and their steps from 0. Steps are signed, but held unsigned
-/// so that their differences wrap.
+/// Converts between a quantised field's values and their steps from 0. Steps are signed, but held
+/// unsigned so that their differences wrap.
 class Quantiser {
  public:
   explicit Quantiser(const FieldCoding& coding)
       : min_(coding.min), max_(coding.max), steps_per_unit_(1 / coding.step) {}
 
-  /// A value that is not, such as a NaN, is an **outlier**, and travels exactly.
+  /// A value outside the range, such as a NaN, is an **outlier**, and travels exactly.
   [[nodiscard]] bool is_within_range(double value) const {
     return static_cast<bool>(static_cast<int>(value >= min_) & static_cast<int>(value <= max_));
   }
 
-  /// Of the nearest value in the range. A NaN counts as the minimum.
+  /// The steps of the nearest value in the range. A NaN counts as the minimum.
   [[nodiscard]] std::uint32_t steps(double value) const {
     return nearest_word(std::min(std::max(min_, value), max_) * steps_per_unit_);
   }

@@ -69,7 +69,8 @@ void Receiver::apply_full(ByteReader& in, const BatchHeader& header) {
   streams_.reserve(streams_.size() + 1);
   Decoder decoder(state_);
   apply_patch(state_, decoder.decode(in, header, *stream, streams_));
-  std::erase_if(streams_, [&](const auto& other) { return Roster::replaces(*stream, *other); });
+  std::erase_if(streams_,
+                [&](const auto& other) { return EntityReconciler::replaces(*stream, *other); });
   streams_.push_back(std::move(stream));
 }
 

@@ -34,14 +34,14 @@ struct Stream {
     return born == told || (born & told & Entities::foreign_birth) == 0;
   }
 
-  /// Of the last batch.
+  /// The header of the last batch.
   BatchHeader header;
   Schema schema;
-  /// That of this world's versions of the definitions, when they were matched.
+  /// The schema's hash in this world, as of when its definitions were matched.
   std::uint32_t own_hash = 0;
-  /// One more than the generation, or 0.
+  /// By slot: one more than the generation of the entity that the feed has introduced, or 0.
   SlotTable<std::uint32_t> known;
-  /// The sender's own, which are 0 where this has no room.
+  /// By slot: the entity's birth in the sending world, which is 0 where this has no room.
   SlotTable<std::uint32_t> births;
   /// What a birth of 0 in the sender's present era becomes. It is 0 if births do not travel.
   std::uint32_t first_birth = 0;
@@ -55,7 +55,7 @@ class StreamEdits {
   /// The most that remembering one edit takes.
   static constexpr std::uint64_t edit_bytes = 16;
 
-  /// Makes room in the table first, at the reader's expense.
+  /// A slot's entry. Any page that this needs is charged to the reader's budget.
   [[nodiscard]] static std::uint32_t& entry(SlotTable<std::uint32_t>& table, Slot slot,
                                             ByteReader& in) {
     if (!table.has_room(block_of(slot))) {

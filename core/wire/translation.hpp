@@ -34,7 +34,7 @@ class Translation {
   void match(const Definition& own);
 
   Definition sent_;
-  /// These two are by the sender's field. The second is empty unless that has options.
+  /// By the sender's field: this world's field, and this world's number for each of its options.
   std::vector<std::uint32_t> fields_;
   std::vector<std::vector<std::uint32_t>> options_;
 };

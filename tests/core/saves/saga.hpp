@@ -14,7 +14,7 @@ struct Saga : Game {
       : Game(WorldOptions{.seed = 5, .limits = limits, .origin = origin}) {}
 
   RuleId count(const std::string& rule, std::vector<Term> terms,
-               Listing listing = Listing::listed) {
+               Registration listing = Registration::listed) {
     const auto last = static_cast<std::uint32_t>(terms.size());
     terms.push_back(resource(Access::write, visits));
     return world.add_rule(
@@ -57,7 +57,7 @@ struct Saga : Game {
                                    {Subject::removed, Access::read, false, {position}, 0}});
   RuleId shake =
       count("shake", {random_numbers(), since(Since::added, component(Access::has, aim))},
-            Listing::on_demand);
+            Registration::on_demand);
 };
 
 }  // namespace precept::test

@@ -14,7 +14,7 @@ constexpr KernelTraits in_place{.nanoseconds_per_block = 1'000'000, .in_place = 
 
 /// Random rules, most of which can be fused, over nine pages with a few entities in each.
 struct Mixture {
-  Mixture(std::uint32_t seed, const WorldOptions& options, Listing listing)
+  Mixture(std::uint32_t seed, const WorldOptions& options, Registration listing)
       : world(options), random(seed) {
     for (const char* name : {"A", "B", "C", "D"}) parts.push_back(add_number(world, name));
     const Ids spawned = spawn_many(world, 9 * slots_per_page, {});
@@ -34,7 +34,7 @@ struct Mixture {
       rules.push_back(world.add_rule(
           std::to_string(index),
           {component(write, own), since(when, component(read, other, optional)), random_numbers()},
-          steps(body, removes || listing == Listing::on_demand ? heavy : in_place), listing));
+          steps(body, removes || listing == Registration::on_demand ? heavy : in_place), listing));
     }
   }
 
@@ -59,8 +59,8 @@ TEST_CASE("fused rules equal running the rules one at a time", "[threads][fusion
   const std::uint32_t threads = GENERATE(1U, 2U, 4U);
   ReadyPool pool;
   for (std::uint32_t seed = 0; seed < seed_count(4); ++seed) {
-    Mixture apart(seed, {}, Listing::on_demand);
-    Mixture fused(seed, {.threads = threads, .pool = &pool}, Listing::listed);
+    Mixture apart(seed, {}, Registration::on_demand);
+    Mixture fused(seed, {.threads = threads, .pool = &pool}, Registration::listed);
     for (int tick = 0; tick < 4; ++tick) {
       CAPTURE(threads, seed, tick);
       apart.world.tick(1);

@@ -15,12 +15,13 @@ using Waits = std::vector<Wait>;
 
 struct Inspected {
   RuleId add(const char* name, std::vector<Term> terms) {
-    return world.add_rule(name, std::move(terms), steps([](const Step&) {}), Listing::on_demand);
+    return world.add_rule(name, std::move(terms), steps([](const Step&) {}),
+                          Registration::on_demand);
   }
   RuleId add_gated(const char* name, std::vector<RuleId> members) {
     const auto always = [](const Step&) { return true; };
     return world.add_set({name, std::move(members), {resource(read, mode)}, when({0}, always)},
-                         Listing::on_demand);
+                         Registration::on_demand);
   }
 
   World world;

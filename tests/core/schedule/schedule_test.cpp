@@ -21,7 +21,7 @@ TEST_CASE("a rule waits only for the earlier rules that it conflicts with, and s
   const RuleId scorer = add("scorer", {component(read, b), resource(write, score)});
   const RuleId spawner = add("spawner", {resource(read, score), spawns({a})});
   const RuleId destroyer = add("destroyer", {entity(write), component(has, b)}, {true});
-  world.add_rule("spare", {component(write, a)}, per_match([](auto&) {}), Listing::on_demand);
+  world.add_rule("spare", {component(write, a)}, per_match([](auto&) {}), Registration::on_demand);
 
   const std::vector<RuleReport> reports = world.explain();
   std::vector<std::uint32_t> stages;

@@ -19,13 +19,15 @@ struct Book {
   std::string log;
 
   /// A rule that logs its name at each visit.
-  RuleId add(const char* name, std::vector<Term> terms = {}, Listing listing = Listing::on_demand) {
+  RuleId add(const char* name, std::vector<Term> terms = {},
+             Registration listing = Registration::on_demand) {
     return world.add_rule(name, std::move(terms), steps([this, name](const Step&) { log += name; }),
                           listing);
   }
   RuleId add_switch(double to) {
     return world.add_rule("switch", {resource(write, mode)},
-                          steps([to](const Step& step) { step.set(0, to); }), Listing::on_demand);
+                          steps([to](const Step& step) { step.set(0, to); }),
+                          Registration::on_demand);
   }
   /// A set that runs while the mode is `wanted`.
   RuleId add_gated(const char* name, Rules members, double wanted) {
@@ -33,7 +35,7 @@ struct Book {
                           std::move(members),
                           {resource(read, mode)},
                           when({0}, [wanted](const Step& step) { return step.get(0) == wanted; })},
-                         Listing::on_demand);
+                         Registration::on_demand);
   }
   std::string tick() {
     log.clear();
@@ -43,8 +45,8 @@ struct Book {
   }
   /// Why two rules with these terms conflict.
   std::vector<ConflictCause> causes(std::vector<Term> first, std::vector<Term> second) {
-    world.set_rules(Rules{add("a", std::move(first), Listing::proposed),
-                          add("b", std::move(second), Listing::proposed)});
+    world.set_rules(Rules{add("a", std::move(first), Registration::proposed),
+                          add("b", std::move(second), Registration::proposed)});
     const RuleReport report = world.explain().back();
     CHECK(report.stage == (report.conflicts.empty() ? 0 : 1));
     std::vector<ConflictCause> found;
@@ -54,8 +56,8 @@ struct Book {
   }
   void reload() {
     const Term changes = since(Since::changed, component(read, value));
-    const RuleId rule = add("a", {changes, all(), in(1, event(ping))}, Listing::proposed);
-    world.set_rules(Rules{world.add_set({"set", {rule}}, Listing::proposed)});
+    const RuleId rule = add("a", {changes, all(), in(1, event(ping))}, Registration::proposed);
+    world.set_rules(Rules{world.add_set({"set", {rule}}, Registration::proposed)});
   }
 };
 
@@ -84,11 +86,11 @@ TEST_CASE_METHOD(Book, "a set's condition is evaluated once, as the set starts")
 
 TEST_CASE_METHOD(Book, "a writer that follows a set's condition cannot overtake it") {
   const RuleId slow =
-      world.add_rule("slow", {resource(write, focus)}, steps({}), Listing::on_demand);
+      world.add_rule("slow", {resource(write, focus)}, steps({}), Registration::on_demand);
   const RuleId inner = add_gated("inner", {add("a")}, 0);
   const RuleId outer = world.add_set(
       {"outer", {inner}, {resource(read, focus)}, when({0}, [](const Step&) { return true; })},
-      Listing::on_demand);
+      Registration::on_demand);
   world.set_rules(Rules{slow, outer, add_switch(1)});
   CHECK(tick() == "a");
   CHECK(tick().empty());
@@ -140,9 +142,10 @@ TEST_CASE_METHOD(Book, "a replacement takes over its namesake's flag, counts and
 }
 
 TEST_CASE_METHOD(Book, "a refused list changes nothing, and its proposals can be withdrawn") {
-  const RuleId old = add("a", {}, Listing::listed);
-  const RuleId twin = add("a", {since(Since::changed, component(read, value))}, Listing::proposed);
-  CHECK(refuses(ErrorCode::duplicate_name, [&] { add("a", {}, Listing::proposed); }));
+  const RuleId old = add("a", {}, Registration::listed);
+  const RuleId twin =
+      add("a", {since(Since::changed, component(read, value))}, Registration::proposed);
+  CHECK(refuses(ErrorCode::duplicate_name, [&] { add("a", {}, Registration::proposed); }));
   CHECK(refuses(ErrorCode::duplicate_name, [&] { world.set_rules(Rules{old, twin}); }));
   CHECK(refuses(ErrorCode::invalid_argument, [&] { world.set_rules(Rules{twin, 99}); }));
   CHECK(refuses(ErrorCode::invalid_argument, [&] { world.add_set({"set", {twin}}); }));
@@ -156,7 +159,8 @@ TEST_CASE_METHOD(Book, "sets that nest too deeply or unfold too far are refused"
     RuleId last = add(name);
     int count = 0;
     const auto nest = [&] {
-      last = world.add_set({name + std::to_string(count), Rules(copies, last)}, Listing::on_demand);
+      last = world.add_set({name + std::to_string(count), Rules(copies, last)},
+                           Registration::on_demand);
     };
     while (!refuses(ErrorCode::invalid_argument, nest)) ++count;
     return count;
@@ -231,7 +235,7 @@ TEST_CASE_METHOD(Book, "every kind of term conflicts with what could show in it"
 TEST_CASE_METHOD(Book, "a report says what keeps a rule from lanes and from threads") {
   using Obstacles = std::pair<Obstacle, Obstacle>;
   const auto obstacles = [&](RuleSpec rule) {
-    world.set_rules(Rules{world.add_rule(std::move(rule), Listing::proposed)});
+    world.set_rules(Rules{world.add_rule(std::move(rule), Registration::proposed)});
     const RuleReport report = world.explain().front();
     return Obstacles(report.not_vectorised, report.not_parallel);
   };

@@ -102,7 +102,8 @@ void act(const std::vector<Term>& terms, const Match& match) {
 struct RandomScene {
   static constexpr RuleId rule_count = 12;
 
-  RandomScene(std::uint32_t seed, const WorldOptions& options, Listing listing) : world(options) {
+  RandomScene(std::uint32_t seed, const WorldOptions& options, Registration listing)
+      : world(options) {
     std::mt19937 random(seed);
     Components every;
     for (std::uint32_t id = 0; id < component_count; ++id) {
@@ -120,7 +121,7 @@ struct RandomScene {
                                }
                                return kernel_done;
                              }),
-                             Listing::on_demand));
+                             Registration::on_demand));
     for (const EntityId id : matches(world, {})) {
       for (const ComponentId component : every) {
         if (random() % 2 == 0) world.set(id, component, {});
@@ -164,11 +165,11 @@ struct RandomScene {
 TEST_CASE("stages on 1, 2 and 4 threads equal running the rules one at a time", "[threads]") {
   const std::uint32_t seed = GENERATE(range(0U, 16U));
   ReadyPool pool;
-  RandomScene reference(seed, {}, Listing::on_demand);
+  RandomScene reference(seed, {}, Registration::on_demand);
   std::vector<std::unique_ptr<RandomScene>> staged;
   for (const std::uint32_t threads : {1U, 2U, 4U}) {
     staged.push_back(std::make_unique<RandomScene>(
-        seed, WorldOptions{.threads = threads, .pool = &pool}, Listing::listed));
+        seed, WorldOptions{.threads = threads, .pool = &pool}, Registration::listed));
   }
   REQUIRE(staged[0]->world.explain().back().stage < RandomScene::rule_count - 1);
   for (int tick = 0; tick < 3; ++tick) {

@@ -137,8 +137,8 @@ TEST_CASE_METHOD(Named, "sweeps do not search many checkpoints again and again",
     return world.checkpoint();
   };
   for (std::size_t index = 0; index < count; ++index) REQUIRE(advance(index) == index);
-  CHECK(world.checkpoint_searches() > count / 2);
-  CHECK(world.checkpoint_searches() <= count);
+  CHECK(world.checkpoint_scans() > count / 2);
+  CHECK(world.checkpoint_scans() <= count);
 
   // Each new checkpoint now replaces the oldest.
   for (std::size_t index = count; index < 4 * count; ++index) {
@@ -146,7 +146,7 @@ TEST_CASE_METHOD(Named, "sweeps do not search many checkpoints again and again",
     REQUIRE(advance(index) == index % count);
     REQUIRE(world.state().handles.string_count() < (2 * count) + 100);
   }
-  CHECK(world.checkpoint_searches() < 3 * (4 * count));
+  CHECK(world.checkpoint_scans() < 3 * (4 * count));
   world.restore(7);
   CHECK((world.text(static_cast<Handle>(*get(world, id, name))) == numeral((3 * count) + 7)));
 

@@ -46,7 +46,7 @@ struct Paths {
   }
   /// Makes this the only rule, and runs it once.
   RuleReport try_out(RuleSpec rule) {
-    world.set_rules(std::array{world.add_rule(std::move(rule), Listing::proposed)});
+    world.set_rules(std::array{world.add_rule(std::move(rule), Registration::proposed)});
     return tick();
   }
 

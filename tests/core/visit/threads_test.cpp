@@ -141,7 +141,7 @@ std::uint32_t threads_that_visit(World& world, RuleSpec rule, KernelTraits trait
         return kernel_done;
       },
       std::move(traits));
-  world.run(world.add_rule(std::move(rule), Listing::on_demand));
+  world.run(world.add_rule(std::move(rule), Registration::on_demand));
   return count_bits(*threads);
 }
 

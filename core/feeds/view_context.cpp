@@ -1,4 +1,4 @@
-#include "core/feeds/view_commons.hpp"
+#include "core/feeds/view_context.hpp"
 
 #include <algorithm>
 
@@ -21,19 +21,19 @@ SpatialIndex& RegionIndex::caught_up() {
   if (reader_.pending().used_pages().empty()) return index_;
   members_.clear();
   const BlockSet& set = component_.set;
-  if (std::exchange(is_sound_, false) && !index_.will_fit(set.size())) {
+  if (std::exchange(last_update_finished_, false) && !index_.will_fit(set.size())) {
     reader_.pending().for_each_block(
         [&](BlockLanes marked) { members_.push_back({marked.block, set.lanes(marked.block)}); });
   } else {
     set.for_each_block([&](BlockLanes members) { members_.push_back(members); });
   }
   index_.update(members_, set.size(), 0, &reader_.pending());
-  is_sound_ = true;
+  last_update_finished_ = true;
   reader_.clear();
   return index_;
 }
 
-std::shared_ptr<ReaderPool> ViewCommons::readers_of(BlockSet& set) {
+std::shared_ptr<ReaderPool> ViewContext::readers_of(BlockSet& set) {
   std::erase_if(pools_, [](const auto& pool) { return pool.second.expired(); });
   for (const auto& [read, pool] : pools_) {
     if (read == &set) return pool.lock();
@@ -43,7 +43,7 @@ std::shared_ptr<ReaderPool> ViewCommons::readers_of(BlockSet& set) {
   return pool;
 }
 
-std::shared_ptr<RegionIndex> ViewCommons::index_of(ComponentId component,
+std::shared_ptr<RegionIndex> ViewContext::index_of(ComponentId component,
                                                    std::span<const std::uint32_t> fields) {
   Component& placed = state.store.component(component);
   std::erase_if(indexes_, [](const auto& index) { return index.expired(); });

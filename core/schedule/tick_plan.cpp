@@ -1,11 +1,11 @@
-#include "core/schedule/agenda.hpp"
+#include "core/schedule/tick_plan.hpp"
 
 #include <algorithm>
 #include <utility>
 
 namespace precept {
 
-void Agenda::append(Rule& rule, std::uint32_t set) {
+void TickPlan::append(Rule& rule, std::uint32_t set) {
   const auto position = static_cast<std::uint32_t>(places_.size());
   claims_.append(rule);
   places_.push_back({&rule, set, first_free_stage(rule, set == no_place ? 0 : places_[set].stage)});
@@ -18,7 +18,7 @@ void Agenda::append(Rule& rule, std::uint32_t set) {
   for (Rule* member : rule.members) append(*member, position);
 }
 
-std::uint32_t Agenda::first_free_stage(const Rule& rule, std::uint32_t earliest) const {
+std::uint32_t TickPlan::first_free_stage(const Rule& rule, std::uint32_t earliest) const {
   if (rule.is_set() && !rule.gate) return earliest;
   const std::vector<Claim>& claims = claims_.of(static_cast<std::uint32_t>(places_.size()));
   std::vector<Conflict> conflicts;
@@ -32,7 +32,7 @@ std::uint32_t Agenda::first_free_stage(const Rule& rule, std::uint32_t earliest)
   return earliest;
 }
 
-std::vector<Wait> Agenda::waits_of(std::uint32_t position, const ClaimIndex& index) const {
+std::vector<Wait> TickPlan::waits_of(std::uint32_t position, const ClaimIndex& index) const {
   const std::uint32_t stage = places_[position].stage;
   std::vector<Wait> waits;
   if (stage == 0) return waits;
@@ -53,7 +53,7 @@ std::vector<Wait> Agenda::waits_of(std::uint32_t position, const ClaimIndex& ind
   return waits;
 }
 
-void Agenda::arrange(std::vector<Turn>& turns) const {
+void TickPlan::arrange(std::vector<Turn>& turns) const {
   for (const Place& place : places_) place.rule->listings = 0;
   for (const Place& place : places_) ++place.rule->listings;
   enum Role : std::uint8_t { set = 1, fusing = 2, apart = 4 };
@@ -102,7 +102,7 @@ void Agenda::arrange(std::vector<Turn>& turns) const {
   }
 }
 
-std::vector<RuleReport> Agenda::explain() const {
+std::vector<RuleReport> TickPlan::explain() const {
   std::vector<Turn> turns(places_.size());
   arrange(turns);
   std::vector<Turn> by_place(places_.size());

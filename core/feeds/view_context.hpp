@@ -19,26 +19,26 @@ class RegionIndex {
 
   [[nodiscard]] bool is_over(const Component& component,
                              std::span<const std::uint32_t> fields) const;
-  /// The component must have a member.
+  /// The index, brought up to date. The component must have a member.
   [[nodiscard]] SpatialIndex& caught_up();
 
  private:
   const Component& component_;
   std::vector<std::uint32_t> fields_;
-  /// That of the component, for which the fields' numbers hold.
+  /// The component's fingerprint, as of when `fields_` were numbered.
   std::uint64_t fingerprint_;
   ChangeLog::SetReader reader_;
   SpatialIndex index_;
   std::vector<BlockLanes> members_;
-  /// Whether the last update was finished.
-  bool is_sound_ = false;
+  /// If not, it threw, and the next one indexes every member again.
+  bool last_update_finished_ = false;
 };
 
-/// All that a world's views keep which grows with the world. They share it, and each thing lasts
-/// while one of them holds it.
-class ViewCommons {
+/// What a world's views share, so that none has memory that grows with the world: spatial indexes,
+/// readers of marks, and lists to work in. An index or a reader lasts while a view holds it.
+class ViewContext {
  public:
-  explicit ViewCommons(State& world_state) : state(world_state) {}
+  explicit ViewContext(State& world_state) : state(world_state) {}
 
   [[nodiscard]] std::shared_ptr<ReaderPool> readers_of(BlockSet& set);
   [[nodiscard]] std::shared_ptr<RegionIndex> index_of(ComponentId component,
@@ -50,15 +50,16 @@ class ViewCommons {
   void sort(std::vector<Slot>& slots, const Admit& admit) {
     // Inserting is all that can fail.
     slots.reserve(slots.size() + spare_slots);
-    if (!sorter_.used_pages().empty()) sorter_.clear();
-    for (const Slot slot : slots) sorter_.insert(only(slot));
+    if (!sorting_set_.used_pages().empty()) sorting_set_.clear();
+    for (const Slot slot : slots) sorting_set_.insert(only(slot));
     slots.resize(slots.size() + spare_slots);
     Slot* end = slots.data();
-    sorter_.drain([&](BlockLanes lanes) { end = append_slots(end, {lanes.block, admit(lanes)}); });
+    sorting_set_.drain(
+        [&](BlockLanes lanes) { end = append_slots(end, {lanes.block, admit(lanes)}); });
     slots.resize(static_cast<std::size_t>(end - slots.data()));
   }
 
-  /// For `append_slots`.
+  /// How many slots `append_slots` may write past its result.
   static constexpr std::uint32_t spare_slots = 3;
 
   /// What one take finds for one component. Each list rises.
@@ -87,7 +88,7 @@ class ViewCommons {
  private:
   std::vector<std::pair<const BlockSet*, std::weak_ptr<ReaderPool>>> pools_;
   std::vector<std::weak_ptr<RegionIndex>> indexes_;
-  LaneSet sorter_;
+  LaneSet sorting_set_;
 };
 
 }  // namespace precept

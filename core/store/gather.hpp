@@ -30,8 +30,8 @@ void with_width(Storage storage, const Visit& visit) {
 /// `slots[index]` on. Going by slots spares a thin list a mispredicted loop for each block, and
 /// overlaps its misses.
 template <class Visit>
-void for_each_piece(const BlockSet& set, std::span<const Slot> slots, const FieldLayout& field,
-                    const Visit& visit) {
+void for_each_field_span(const BlockSet& set, std::span<const Slot> slots, const FieldLayout& field,
+                         const Visit& visit) {
   with_width(field.storage, [&set, slots, visit, offset = field.offset]<class T>(T zero) {
     constexpr std::uint32_t last_lane = lanes_per_block - 1;
     for (std::size_t index = 0; index < slots.size(); ++index) {

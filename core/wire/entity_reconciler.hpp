@@ -11,15 +11,15 @@
 namespace precept {
 
 /// Works out which entities a batch destroys and adopts, and so which are there for the rest of it.
-class Roster {
+class EntityReconciler {
  public:
-  Roster(const Entities& entities, Patch& patch) : entities_(entities), patch_(patch) {}
+  EntityReconciler(const Entities& entities, Patch& patch) : entities_(entities), patch_(patch) {}
 
   /// `streams` are all that the replica follows so far.
   void begin(const Stream& stream, const BatchHeader& header,
              std::span<const std::unique_ptr<Stream>> streams);
-  /// These come in this order, and are about the stream's entity in the slot. `introduce` throws
-  /// `id_collision`.
+  /// The batch destroys or introduces the stream's entity in the slot. All destructions come first.
+  /// `introduce` throws `id_collision`.
   void destroy(Slot slot);
   void introduce(Slot slot);
   /// For a full state: destroys what else the replica had from that sender.

@@ -14,10 +14,11 @@ namespace precept {
 /// The list with its sets unfolded, in stages. A rule's stage is the first after those of all
 /// earlier rules that it conflicts with, so running the stages equals running the list. A set's
 /// condition is evaluated as a stage starts, and its members may be in that same stage.
-class Agenda {
+class TickPlan {
  public:
   static constexpr std::uint32_t no_place = ~0U;
 
+  /// One entry of the list. A rule that is listed twice has two.
   struct Place {
     Rule* rule = nullptr;
     /// The place of the set that holds it.
@@ -26,7 +27,7 @@ class Agenda {
     /// For a set, during a tick: whether its members run.
     bool open = false;
 
-    /// The earliest that can hold a later rule that conflicts with it.
+    /// The earliest stage that can hold a later rule that conflicts with it.
     [[nodiscard]] std::uint32_t next_stage() const { return stage + (rule->is_set() ? 0 : 1); }
   };
 
@@ -37,23 +38,25 @@ class Agenda {
     bool fused = false;
   };
 
-  /// If it throws, the agenda is no longer of use.
+  /// Adds a rule, or a set and its members, at the end of the list. If it throws, the plan is no
+  /// longer of use.
   void append(Rule& rule, std::uint32_t set = no_place);
 
   /// In list order, each set before its members.
   [[nodiscard]] std::span<Place> places() { return places_; }
-  /// By stage, sets first. They hold until a rule's `can_fuse` changes, as does `edition` with it.
+  /// The order of a tick: by stage, sets first. It is worked out again for a new `edition`, which
+  /// must change whenever a rule's `can_fuse` may have.
   [[nodiscard]] std::span<const Turn> turns(std::uint64_t edition) {
     if (arranged_edition_ != edition) arrange(turns_);
     arranged_edition_ = edition;
     return turns_;
   }
 
-  /// An outline: see `RuleReport::conflicts`.
+  /// A report for each listed rule, without its `conflicts` and `fused_with`.
   [[nodiscard]] std::vector<RuleReport> explain() const;
 
  private:
-  /// For the rule whose claims were appended last.
+  /// The earliest stage that can hold `rule`, whose claims were appended last.
   [[nodiscard]] std::uint32_t first_free_stage(const Rule& rule, std::uint32_t earliest) const;
   /// `index` has every place, in the group of its `next_stage`.
   [[nodiscard]] std::vector<Wait> waits_of(std::uint32_t position, const ClaimIndex& index) const;

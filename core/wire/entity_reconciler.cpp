@@ -1,4 +1,4 @@
-#include "core/wire/roster.hpp"
+#include "core/wire/entity_reconciler.hpp"
 
 #include <algorithm>
 
@@ -6,8 +6,8 @@
 
 namespace precept {
 
-void Roster::begin(const Stream& stream, const BatchHeader& header,
-                   std::span<const std::unique_ptr<Stream>> streams) {
+void EntityReconciler::begin(const Stream& stream, const BatchHeader& header,
+                             std::span<const std::unique_ptr<Stream>> streams) {
   header_ = &header;
   stream_ = &stream;
   replaced_.clear();
@@ -21,12 +21,12 @@ void Roster::begin(const Stream& stream, const BatchHeader& header,
   survivors_.clear();
 }
 
-bool Roster::any_knows(std::span<const Stream* const> streams, Slot slot) const {
+bool EntityReconciler::any_knows(std::span<const Stream* const> streams, Slot slot) const {
   return std::ranges::any_of(streams,
                              [&](const Stream* stream) { return stream->knows(entities_, slot); });
 }
 
-bool Roster::is_overtaken(Slot slot) const {
+bool EntityReconciler::is_overtaken(Slot slot) const {
   return std::ranges::any_of(others_, [&](const Stream* other) {
     const BatchHeader& theirs = other->header;
     if (theirs.sender != header_->sender || !other->knows(entities_, slot)) return false;
@@ -35,16 +35,16 @@ bool Roster::is_overtaken(Slot slot) const {
   });
 }
 
-void Roster::evict(Slot slot) {
+void EntityReconciler::evict(Slot slot) {
   destroyed_.insert(only(slot));
   patch_.destroyed.push_back(slot);
 }
 
-void Roster::destroy(Slot slot) {
+void EntityReconciler::destroy(Slot slot) {
   if (stream_->knows(entities_, slot) && is_adopted(slot)) evict(slot);
 }
 
-void Roster::introduce(Slot slot) {
+void EntityReconciler::introduce(Slot slot) {
   const EntityId id = stream_->id_at(slot);
   const bool taken = entities_.alive().contains(slot) && !destroyed_.contains(slot);
   if (taken && !is_adopted(slot)) {
@@ -62,7 +62,7 @@ void Roster::introduce(Slot slot) {
   if (!header_->is_version_1) patch_.births.push_back(stream_->birth_at(slot));
 }
 
-void Roster::drop_the_rest() {
+void EntityReconciler::drop_the_rest() {
   entities_.alive().for_each_block([&](BlockLanes living) {
     const Block block = living.block;
     for_each_bit(entities_.adopted(block) & ~destroyed_.lanes(block), [&](std::uint32_t lane) {

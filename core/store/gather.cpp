@@ -1,4 +1,4 @@
-#include "core/store/pieces.hpp"
+#include "core/store/gather.hpp"
 
 #include <cstring>
 
@@ -16,18 +16,20 @@ void copy_inline(std::byte* to, const std::byte* from) {
 
 void gather_field(const BlockSet& set, std::span<const Slot> slots, const FieldLayout& field,
                   std::byte* out) noexcept {
-  for_each_piece(set, slots, field,
-                 [out]<class T, class Count>(T, const std::byte* in_row, std::size_t index, Count) {
-                   copy_inline<Count::value * sizeof(T)>(out + (index * sizeof(T)), in_row);
-                 });
+  for_each_field_span(
+      set, slots, field,
+      [out]<class T, class Count>(T, const std::byte* in_row, std::size_t index, Count) {
+        copy_inline<Count::value * sizeof(T)>(out + (index * sizeof(T)), in_row);
+      });
 }
 
 void scatter_field(BlockSet& set, std::span<const Slot> slots, const FieldLayout& field,
                    const std::byte* values) noexcept {
-  for_each_piece(set, slots, field,
-                 [values]<class T, class Count>(T, std::byte* in_row, std::size_t index, Count) {
-                   copy_inline<Count::value * sizeof(T)>(in_row, values + (index * sizeof(T)));
-                 });
+  for_each_field_span(
+      set, slots, field,
+      [values]<class T, class Count>(T, std::byte* in_row, std::size_t index, Count) {
+        copy_inline<Count::value * sizeof(T)>(in_row, values + (index * sizeof(T)));
+      });
 }
 
 }  // namespace precept
