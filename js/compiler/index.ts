@@ -26,7 +26,7 @@ interface CompiledRule {
   readonly program: Float64Array;
   /** The program is right for as long as none of these differs. */
   readonly snapshots: Snapshots;
-  /** What its messages name: see messages.ts. */
+  /** The constants that its messages refer to: see messages.ts. */
   readonly constants: readonly unknown[];
   readonly prints: boolean;
   /** The error for a positive status from the rule's kernel. */
@@ -46,11 +46,11 @@ const UNREADABLE: Problem = {
   remedy: `Keep what it uses to plain data and functions, or ${RUN_AS_JS}.`,
 };
 
-function run(m: Machine, host: RuleFunction, input: Value): Value {
+function run(m: Machine, fn: RuleFunction, input: Value): Value {
   // An error from reading the function must not point at another.
   m.site = undefined;
-  m.site = readFunction(m, host).syntax;
-  return call(m, constant(m, host), [input, constant(m, m.uses)]);
+  m.site = readFunction(m, fn).syntax;
+  return call(m, constant(m, fn), [input, constant(m, m.uses)]);
 }
 
 /** Scratch memory lasts for a visit, so the first function that may use it clears it. */
@@ -165,7 +165,7 @@ export function compileRule(plan: RulePlan, handleOf: HandleOf): CompiledRule {
   });
 }
 
-/** The same for the `when` of the term `list`. It reads one member, as the body of an `each` does. */
+/** `compileRule` for the `when` of the term `list`. It reads one member, as the body of an `each` does. */
 export function compileCondition(plan: RulePlan, list: number, handleOf: HandleOf): CompiledRule {
   const { test, uses } = (plan.terms[list] as { when: ConditionPlan }).when;
   return compile(plan, uses, handleOf, (m, inputs) => {
@@ -176,7 +176,7 @@ export function compileCondition(plan: RulePlan, list: number, handleOf: HandleO
 
 /**
  * Whether the `when` of the term `list`, or else the rule's own, gives the same for the same input.
- * The proof is that it compiles, prints nothing, and takes nothing from `uses` that could change.
+ * The proof is that it compiles, prints nothing, and reads no outer value that could change.
  */
 export function isPureCondition(plan: RulePlan, list: number | undefined): boolean {
   const handles = new Map<string, number>();

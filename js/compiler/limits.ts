@@ -1,4 +1,4 @@
-/** What bounds the time and memory of compiling one rule. docs/compiler.md lists these. */
+/** What bounds the time and memory of compiling one rule. docs/limits.md has those that a user can meet. */
 export const LIMITS = {
   /** Characters in one function. Parsing takes time by the square of the names in a scope. */
   sourceLength: 200_000,
@@ -20,7 +20,7 @@ export const LIMITS = {
   arraySlots: 65_536,
   /** Passes of a loop that is unrolled. */
   unrolledPasses: 32,
-  /** The same, together with the passes tried for the loops inside it. */
+  /** Passes of such a loop, together with those tried for the loops inside it. */
   unrolledNestedPasses: 256,
   /** Elements of an array field that is indexed by selection, which unlike addressing suits SIMD. */
   selectedElements: 8,

@@ -6,31 +6,31 @@ import { existsSync, readFileSync } from 'node:fs';
 import { isBuiltin } from 'node:module';
 import { packageOf, withSlashes } from './modules.ts';
 
-/** The bundler's own. It gives nothing for what is not found, or is left out of the bundle. */
+/** The bundler's own resolver. It gives nothing for what is not found, or is left out of the bundle. */
 export type Resolve = (specifier: string, importer: string) => Promise<string | undefined>;
 
 // A search of the text serves any language, such as Vue's. What it finds too much of does no harm.
-const AT_ONCE = /\b(?:from|import|require\s*\()\s*['"]([^'"\n]+)['"]/g;
-const LATER = /\b(?:import|URL)\s*\(\s*(?:\/\*.*?\*\/\s*)?['"]([^'"\n]+)['"]/g;
+const STATIC_IMPORT = /\b(?:from|import|require\s*\()\s*['"]([^'"\n]+)['"]/g;
+const DYNAMIC_IMPORT = /\b(?:import|URL)\s*\(\s*(?:\/\*.*?\*\/\s*)?['"]([^'"\n]+)['"]/g;
 const SCRIPT_TAG = /<script\b[^<>]*\bsrc=['"]?([^'"\s>]+)/g;
 const NO_IMPORT = /\b(?:import|export)\s+type\s*\{[^}]*\}\s*from\b|^[ \t]*(?:\/\/|\* ).*/gm;
-/** It captures a pattern's extensions, if it names any. */
+/** An import of many files by a pattern. It captures the pattern's extensions, if it names any. */
 const BY_PATTERN =
   /\b(?:import\.meta\.(?:glob|webpackContext)|require\.context|import(?=\s*\(\s*`))(?:[^(\n]*\(\s*['"`][^'"`]*\.([\w{},]+)['"`])?/g;
 const SCRIPT = /\b([cm]?[jt]s|[jt]sx|vue|svelte|astro|mdx|html)(,[\w,]*)?\}?$/;
 
 interface Imports {
   /** What must run first. */
-  readonly atOnce: readonly string[];
-  readonly later: readonly string[];
+  readonly eager: readonly string[];
+  readonly lazy: readonly string[];
 }
 
-const NONE: Imports = { atOnce: [], later: [] };
+const NONE: Imports = { eager: [], lazy: [] };
 
 const fileOf = (id: string) => withSlashes(id).replace(/\?.*/, '');
-const found = (text: string, pattern: RegExp) => Array.from(text.matchAll(pattern), ([, it]) => it);
+const capturedIn = (text: string, pattern: RegExp) => Array.from(text.matchAll(pattern), ([, it]) => it);
 
-/** `undefined` if they cannot be known. */
+/** The files that a file imports, or `undefined` if they cannot be known. */
 async function importsOf(file: string, resolve: Resolve): Promise<Imports | undefined> {
   const extension = /\.(\w+)$/.exec(file)?.[1];
   if (extension !== undefined && !SCRIPT.test(extension)) return NONE;
@@ -39,7 +39,7 @@ async function importsOf(file: string, resolve: Resolve): Promise<Imports | unde
   // A package does not import what imports it, so what is unknown there is passed over.
   const isInstalled = packageOf(file) !== undefined;
   const mayBeScripts = (extensions?: string) => extensions === undefined || SCRIPT.test(extensions);
-  if (!isInstalled && found(text, BY_PATTERN).some(mayBeScripts)) return undefined;
+  if (!isInstalled && capturedIn(text, BY_PATTERN).some(mayBeScripts)) return undefined;
 
   const filesOf = async (specifiers: string[]) => {
     const ids = await Promise.all(
@@ -50,22 +50,22 @@ async function importsOf(file: string, resolve: Resolve): Promise<Imports | unde
     const files = ids.flatMap((id) => (id ? fileOf(id) : []));
     return isInstalled ? files.filter((it) => /\.\w+$/.test(it) && existsSync(it)) : files;
   };
-  const tags = found(text, SCRIPT_TAG).map((it) => (/^[./]/.test(it) ? it : `./${it}`));
-  const [atOnce, later] = await Promise.all([
-    filesOf(found(text, AT_ONCE)),
-    filesOf([...found(text, LATER), ...tags]),
+  const tags = capturedIn(text, SCRIPT_TAG).map((it) => (/^[./]/.test(it) ? it : `./${it}`));
+  const [eager, lazy] = await Promise.all([
+    filesOf(capturedIn(text, STATIC_IMPORT)),
+    filesOf([...capturedIn(text, DYNAMIC_IMPORT), ...tags]),
   ]);
-  return { atOnce, later };
+  return { eager, lazy };
 }
 
-/** `undefined` if the imports of any module cannot be known. */
+/** The imports of all that the entries lead to, or `undefined` if any cannot be known. */
 async function graphFrom(entries: readonly string[], resolve: Resolve) {
   const graph = new Map<string, Imports>();
   for (let files = entries; files.length > 0;) {
     const read = await Promise.all(files.map((it) => importsOf(it, resolve)));
     if (!read.every((it) => it !== undefined)) return undefined;
     for (const [at, imports] of read.entries()) graph.set(files[at], imports);
-    const imported = new Set(read.flatMap(({ atOnce, later }) => [...atOnce, ...later]));
+    const imported = new Set(read.flatMap(({ eager, lazy }) => [...eager, ...lazy]));
     files = [...imported].filter((it) => !graph.has(it));
   }
   return graph;
@@ -82,12 +82,12 @@ export async function modulesClearOfCycles(
 
   // A topological sort, which comes to no module in or below a cycle.
   const importers = new Map<string, number>();
-  for (const { atOnce } of graph.values()) {
-    for (const it of atOnce) importers.set(it, (importers.get(it) ?? 0) + 1);
+  for (const { eager } of graph.values()) {
+    for (const it of eager) importers.set(it, (importers.get(it) ?? 0) + 1);
   }
   const clear = new Set([...graph.keys()].filter((it) => !importers.has(it)));
   for (const file of clear) {
-    for (const it of graph.get(file)?.atOnce ?? []) {
+    for (const it of graph.get(file)?.eager ?? []) {
       importers.set(it, (importers.get(it) ?? 0) - 1);
       if (importers.get(it) === 0) clear.add(it);
     }

@@ -52,7 +52,7 @@ export const load: LoadHook = async (url, context, next) =>
   loadTypeScript(url) ?? describeJavaScript(url, await next(url, context));
 
 /** For `module.registerHooks`. */
-export const loadAtOnce = (
+export const loadSync = (
   url: string,
   context: LoadHookContext,
   next: (url: string, context: LoadHookContext) => LoadFnOutput,

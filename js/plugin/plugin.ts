@@ -19,7 +19,7 @@ export const unplugin = /* @__PURE__ */ createUnplugin<PluginOptions | undefined
     let options: RollupOptions = {};
     let clearOfCycles: Promise<Set<string>> | undefined;
 
-    /** Whether the module's exports may be variables: see transform/attachment.ts. */
+    /** Whether the module's function declarations may become variables: see transform/attachment.ts. */
     async function mayAlias(context: UnpluginBuildContext, file: string): Promise<boolean> {
       if (!bundler.shakesTrees(context)) return false;
       bundler.forbidCaching?.(context);

@@ -2,12 +2,12 @@ import type { Node } from '../ir/node.ts';
 import { combineCells, getCell, type Key } from './cells.ts';
 import { Counters } from './counters.ts';
 import type { Machine, State } from './machine.ts';
-import { gatherPushes, lengthOfSlot, type Push, type Run } from './runs.ts';
+import { gatherPushes, lengthOfSlot, type Push, type LoopOutput } from './loop-output.ts';
 import { Shapes, type Shape } from './shapes.ts';
 import { ABSENT, only, type Value } from './value.ts';
 
 /** A variable, property or element from before the loop that a pass assigns. */
-interface Place {
+interface Variable {
   readonly cell: number;
   readonly key: Key;
   readonly shape: Shape;
@@ -16,9 +16,9 @@ interface Place {
 /** An array from before the loop that a pass pushes onto. */
 interface Growth {
   readonly cell: number;
-  /** The slot that holds the loop's run; what a pass pushes follows it. */
+  /** The slot that holds the loop's output; what a pass pushes follows it. */
   readonly slot: number;
-  /** The carries of the run in the current round. */
+  /** The carries of that output in the current round. */
   length: Node;
   extent: Node;
   pushes: readonly Push[];
@@ -36,7 +36,7 @@ export class Carried {
   readonly #entered: Node;
   readonly #firstId: number;
   readonly #shapes: Shapes;
-  readonly #places = new Map<string, Place>();
+  readonly #variables = new Map<string, Variable>();
   readonly #growths = new Map<number, Growth>();
   #carries: Node[] = [];
 
@@ -54,7 +54,7 @@ export class Carried {
     const m = this.#m;
     const { graph } = m;
     const firsts: Node[] = [];
-    for (const { cell, key, shape } of this.#places.values()) {
+    for (const { cell, key, shape } of this.#variables.values()) {
       this.#shapes.flatten(shape, this.#firstValue(cell, key), firsts);
     }
     this.#carries = firsts.map((first) => graph.carry(loop, first));
@@ -63,25 +63,25 @@ export class Carried {
     for (const growth of this.#growths.values()) {
       growth.length = graph.carry(loop, graph.number(0));
       growth.extent = graph.carry(loop, graph.number(0));
-      this.#placeRun(growth, { length: growth.length, extent: growth.extent });
+      this.#writeOutput(growth, { length: growth.length, extent: growth.extent });
     }
     m.state = { path: this.#entered, cells: m.state.cells };
   }
 
   /**
-   * Takes in the state as a pass ends, of which `going` is the part that goes on to another pass.
+   * Takes in the state as a pass ends, of which `continuing` is the part that goes on to another pass.
    * Returns whether everything was already being carried.
    */
-  settle(going: State): boolean {
+  settle(continuing: State): boolean {
     const m = this.#m;
-    const known = this.#places.size + this.#growths.size;
+    const known = this.#variables.size + this.#growths.size;
     this.#shapes.startRound();
-    const counted = this.counters.confirm(going);
-    this.#findChanges(going);
-    for (const { cell, key, shape } of this.#places.values()) {
+    const counted = this.counters.confirm(continuing);
+    this.#findChanges(continuing);
+    for (const { cell, key, shape } of this.#variables.values()) {
       this.#shapes.widen(shape, m.read(cell, key));
     }
-    if (!counted || this.#shapes.grew || this.#places.size + this.#growths.size > known)
+    if (!counted || this.#shapes.grew || this.#variables.size + this.#growths.size > known)
       return false;
 
     const pushed = new Set<number>();
@@ -99,7 +99,7 @@ export class Carried {
     const m = this.#m;
     const { graph } = m;
     const nexts: Node[] = [];
-    for (const { cell, key, shape } of this.#places.values()) {
+    for (const { cell, key, shape } of this.#variables.values()) {
       this.#shapes.flatten(shape, m.read(cell, key), nexts);
     }
     for (const [at, carry] of this.#carries.entries()) graph.next(carry, nexts[at] ?? carry);
@@ -118,13 +118,13 @@ export class Carried {
     this.#assign(this.#carries.map((carry) => graph.result(carry)));
     for (const growth of this.#growths.values()) {
       const [length, extent] = [graph.result(growth.length), graph.result(growth.extent)];
-      this.#placeRun(growth, { length, extent, pushes: growth.pushes });
+      this.#writeOutput(growth, { length, extent, pushes: growth.pushes });
     }
   }
 
-  /** Of the arrays, and then the objects, that passes make and hand on. */
-  madeSites() {
-    return this.#shapes.madeSites();
+  /** Where in the source passes make what they hand on to the next: arrays first, then objects. */
+  allocationSites() {
+    return this.#shapes.allocationSites();
   }
 
   #firstValue(cell: number, key: Key): Value {
@@ -142,32 +142,32 @@ export class Carried {
       if (!node) throw new Error('a shape needs more nodes than it gave');
       return node;
     };
-    for (const { cell, key, shape } of this.#places.values()) {
+    for (const { cell, key, shape } of this.#variables.values()) {
       this.#m.write(cell, key, this.#shapes.build(shape, take));
     }
   }
 
-  #placeRun({ cell, slot }: Growth, parts: Omit<Run, 'id' | 'entered' | 'origin'>): void {
+  #writeOutput({ cell, slot }: Growth, parts: Omit<LoopOutput, 'id' | 'entered' | 'origin'>): void {
     const ref = {
       ...parts,
       id: this.#m.newId(),
       entered: this.#entered,
       origin: this.#m.arraySites.get(cell),
     };
-    this.#m.write(cell, slot, only({ kind: 'run', ref }));
+    this.#m.write(cell, slot, only({ kind: 'loopOutput', ref }));
   }
 
-  #findChanges(going: State): void {
+  #findChanges(continuing: State): void {
     const zero = this.#m.graph.number(0);
     combineCells(this.#before.cells, this.#m.state.cells, (before, after, cell) => {
       for (const [key, value] of after) {
         const name = `${String(cell)} ${String(key)}`;
-        if (value === before.get(key) || this.#places.has(name)) continue;
+        if (value === before.get(key) || this.#variables.has(name)) continue;
         if (typeof key === 'string' || before.has(key)) {
           const shape: Shape = new Map();
           this.#shapes.widen(shape, this.#firstValue(cell, key));
-          this.#places.set(name, { cell, key, shape });
-          this.counters.consider(cell, key, this.#firstValue(cell, key), going);
+          this.#variables.set(name, { cell, key, shape });
+          this.counters.consider(cell, key, this.#firstValue(cell, key), continuing);
         } else if (!this.#growths.has(cell)) {
           const carries = { length: zero, extent: zero, nextExtent: zero };
           this.#growths.set(cell, { cell, slot: before.size, pushes: [], ...carries });

@@ -6,10 +6,10 @@ import { RUN_AS_JS, type Machine } from './machine.ts';
 import { testChoice } from './tables.ts';
 import { guardOf, isNullish, type Choice, type Content, type Value } from './value.ts';
 
-export const isObject = (content: Content) => content.kind === 'host' || 'ref' in content;
+export const isObject = (content: Content) => content.kind === 'outer' || 'ref' in content;
 
-/** A constant string, for work that takes longer the longer it is. */
-export function measured(m: Machine, item: unknown): string {
+/** `String(item)`, with its length counted against the rule's limit on steps. */
+export function meteredString(m: Machine, item: unknown): string {
   m.graph.spend(String(item).length / 8);
   return String(item);
 }
@@ -37,7 +37,7 @@ export function numberOf(m: Machine, content: Content): Node {
       return m.graph.bit(m.decide(content.node));
     case 'string':
       return m.graph.lookup(
-        content.items.map((it) => Number(measured(m, it))),
+        content.items.map((it) => Number(meteredString(m, it))),
         content.node,
       );
     case 'text':

@@ -7,13 +7,13 @@ interface Counter {
   readonly cell: number;
   readonly key: Key;
   readonly first: Node;
-  /** As a pass begins, in the current round. */
+  /** Its value as a pass begins, in the current round. */
   value: Node;
   /** The lengths of lists that it is below whenever a pass begins. */
   bounds: readonly Node[];
 }
 
-const numberOf = ([first, ...others]: Value) =>
+const soleNumber = ([first, ...others]: Value) =>
   first?.kind === 'number' && others.length === 0 ? first.node : undefined;
 
 /**
@@ -35,13 +35,13 @@ export class Counters {
     return this.#counters.some((it) => it.bounds.length > 0);
   }
 
-  /** Meets a place that a pass has changed from `before`. */
-  consider(cell: number, key: Key, before: Value, going: State): void {
-    const first = numberOf(before);
+  /** Takes up a variable that a pass has changed from `before`, if it seems to be a counter. */
+  consider(cell: number, key: Key, before: Value, continuing: State): void {
+    const first = soleNumber(before);
     if (!first || constantOf(first) === undefined || !isCount(first)) return;
     const bounds = this.#above(first, [...this.#m.graph.lengths], this.#entered);
     const counter = { cell, key, first, value: first, bounds };
-    if (this.#advances(counter, going)) this.#counters.push(counter);
+    if (this.#advances(counter, continuing)) this.#counters.push(counter);
   }
 
   beginPass(loop: Node): void {
@@ -54,11 +54,11 @@ export class Counters {
   }
 
   /** Whether all that was assumed holds for the next pass. What does not is given up. */
-  confirm(going: State): boolean {
+  confirm(continuing: State): boolean {
     const claims = () => this.#counters.reduce((sum, it) => sum + 1 + it.bounds.length, 0);
     const assumed = claims();
-    this.#counters = this.#counters.filter((it) => this.#advances(it, going));
-    for (const it of this.#counters) it.bounds = this.#above(this.#next(it), it.bounds, going.path);
+    this.#counters = this.#counters.filter((it) => this.#advances(it, continuing));
+    for (const it of this.#counters) it.bounds = this.#above(this.#next(it), it.bounds, continuing.path);
     return claims() === assumed;
   }
 
@@ -69,7 +69,7 @@ export class Counters {
   #advances(counter: Counter, { path, cells }: State): boolean {
     const value = getCell(cells, counter.cell)?.get(counter.key) ?? [];
     const possible = restrict(value, (it) => !this.#m.graph.excludes(it.guard, path));
-    return numberOf(possible) === this.#next(counter);
+    return soleNumber(possible) === this.#next(counter);
   }
 
   /** Those of `bounds` that are greater than `node` wherever `known` holds. */

@@ -9,25 +9,25 @@ import type { Syntax } from '../source/source.ts';
 import type { Content } from './value.ts';
 
 /** One kind of value that a slot may hold. */
-export interface Member {
+export interface SlotCase {
   /** Its node means nothing. A choice has all the items that the slot may hold. */
   content: Content;
   readonly tag: number;
-  /** As in ops.def. */
+  /** Its alias class: see `column` under `load` in ops.def. */
   readonly column: number;
 }
 
-/** A property, or every element. It is 8 bytes, and 8 more for a tag if it has several members. */
+/** A property, or every element. It is 8 bytes, and 8 more for a tag if it has several cases. */
 export interface Slot {
   /** By `identityOf`. */
-  readonly members: Map<unknown, Member>;
+  readonly cases: Map<unknown, SlotCase>;
   readonly tagColumn: number;
 }
 
-/** Of all the objects, or all the arrays, that one place in the source makes. */
+/** The form in memory of all the objects, or all the arrays, that one place in the source makes. */
 export interface Layout {
   readonly properties: Map<string, Slot>;
-  /** An array's, or the values of an object's number keys. */
+  /** Holds an array's elements, or the values of an object's number keys. */
   readonly elements: Slot;
   readonly keyColumn: number;
   /** An object's number keys: none, only ever set, or also looked up. */
@@ -42,23 +42,23 @@ export interface Span {
   readonly length: Node;
 }
 
-export type Made = 'object' | 'array';
+export type AllocationKind = 'object' | 'array';
 
-/** What gains joined strings more often than this is taken to have no bound. */
+/** A set of strings that joins enlarge more often than this is taken to have no bound. */
 const MAX_GAINS = 4;
 
 export class Layouts {
   /** Whether this round has made a discovery. */
   grew = false;
-  /** The functions of the rule that have an ordered operation: see ops.def. */
+  /** The functions of the rule that load, store or call the core, and so run a visit at a time. */
   readonly sequential = new Set<'when' | 'body'>();
-  /** The one that is being compiled. */
+  /** The function that is being compiled. */
   compiling: 'when' | 'body' = 'when';
   /** The strings that joins have made while compiling. */
   readonly joined = new Set<unknown>();
   /** Whether a join feeds itself, through a loop or memory. The running rule then does the joining. */
   joinsLate = false;
-  /** Counts ordered operations. */
+  /** Counts loads, stores and calls of the core. */
   accesses = 0;
   /** By the address of a typed array's header, what is known to be in it. */
   readonly spans = new WeakMap<Node, Span>();
@@ -69,16 +69,16 @@ export class Layouts {
   readonly #gains = new WeakMap<object, number>();
   #columns = 0;
 
-  at(made: Made, site: Syntax | undefined): Layout | undefined {
-    return this.#bySite[made].get(site);
+  at(kind: AllocationKind, site: Syntax | undefined): Layout | undefined {
+    return this.#bySite[kind].get(site);
   }
 
-  move(made: Made, site: Syntax | undefined): Layout {
-    let layout = this.at(made, site);
+  move(kind: AllocationKind, site: Syntax | undefined): Layout {
+    let layout = this.at(kind, site);
     if (!layout) {
       const [elements, keyColumn] = [this.newSlot(), this.newColumn()];
       layout = { properties: new Map(), elements, keyColumn, entries: 'none', values: new Set() };
-      this.#bySite[made].set(site, layout);
+      this.#bySite[kind].set(site, layout);
     }
     return layout;
   }
@@ -90,14 +90,14 @@ export class Layouts {
 
   newSlot(): Slot {
     this.grew = true;
-    return { members: new Map(), tagColumn: this.newColumn() };
+    return { cases: new Map(), tagColumn: this.newColumn() };
   }
 
   newColumn(): number {
     return ++this.#columns;
   }
 
-  /** Meets the constants that a slot, or a variable of a loop, has gained. */
+  /** Notes that a slot, or a variable of a loop, may now hold these constants too. */
   noteGained(holder: object, items: readonly unknown[]): void {
     if (this.joinsLate || !items.some((it) => this.joined.has(it))) return;
     const gains = (this.#gains.get(holder) ?? 0) + 1;

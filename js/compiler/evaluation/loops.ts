@@ -43,7 +43,7 @@ function evaluatePass(m: Machine, loop: Loop) {
   loop.pass();
   const test = testOf(m, loop);
   const again = m.effectCondition(test);
-  const going = { path: graph.both(m.state.path, test), cells: m.state.cells };
+  const continuing = { path: graph.both(m.state.path, test), cells: m.state.cells };
   const endsByTest = !graph.excludes(m.state.path, graph.not(test));
   const jumps = m.jumps.splice(earlier);
   const exits = new Map<Target, Node>();
@@ -52,7 +52,7 @@ function evaluatePass(m: Machine, loop: Loop) {
   }
   m.join(jumps.map((it) => it.state));
   m.site = site;
-  return { again, going, endsByTest, exits };
+  return { again, continuing, endsByTest, exits };
 }
 
 function emitLoop(m: Machine, loop: Loop): void {
@@ -70,8 +70,8 @@ function emitLoop(m: Machine, loop: Loop): void {
     const scope = graph.loop(region.scope, enter, fault);
     m.region = { scope, known: entered, firstId: m.newId() };
     carried.beginPass(scope);
-    const { again, going, endsByTest, exits } = evaluatePass(m, loop);
-    if (!carried.settle(going)) {
+    const { again, continuing, endsByTest, exits } = evaluatePass(m, loop);
+    if (!carried.settle(continuing)) {
       undo();
       continue;
     }
@@ -94,7 +94,7 @@ function emitLoop(m: Machine, loop: Loop): void {
     else if (!endsByTest) m.split(firstTest);
     return;
   }
-  const [growing] = carried.madeSites();
+  const [growing] = carried.allocationSites();
   if (growing) m.moveToMemory(...growing);
   m.refuse(
     'has a loop whose data grows with every pass',

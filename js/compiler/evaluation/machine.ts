@@ -15,7 +15,7 @@ import {
   type Cells,
   type Key,
 } from './cells.ts';
-import { Layouts, type Made } from './layouts.ts';
+import { Layouts, type AllocationKind } from './layouts.ts';
 import { ABSENT, NOTHING, merge, only, restrict, type Value, type Variant } from './value.ts';
 
 /** Where execution stands: the condition for getting there, and all variables and objects. */
@@ -74,7 +74,7 @@ export class Machine {
   readonly arraySites = new Map<number, Syntax | undefined>();
   /** What changes the world once the visit has read all that it needs, each with its paths. */
   readonly writes: { readonly state: State; readonly run: () => void }[] = [];
-  /** What messages name, with their positions: see messages.ts. */
+  /** The constants that the kernel's messages refer to, with their positions: see messages.ts. */
   readonly constants = new Map<unknown, number>();
   prints = false;
   readonly handleOf: HandleOf;
@@ -105,10 +105,10 @@ export class Machine {
   }
 
   /** Ends this round of compiling. In the next, what `site` makes is in scratch memory. */
-  moveToMemory(made: Made, site: Syntax | undefined): never {
-    this.layouts.move(made, site);
+  moveToMemory(kind: AllocationKind, site: Syntax | undefined): never {
+    this.layouts.move(kind, site);
     return this.refuse(
-      `uses an ${made} in a way that does not compile`,
+      `uses an ${kind} in a way that does not compile`,
       `Keep it in a variable of its own first, or ${RUN_AS_JS}.`,
     );
   }
@@ -134,7 +134,7 @@ export class Machine {
   }
 
   /** Runs `run` on the current paths, after `commit`: see ops.def. */
-  afterwards(run: () => void): void {
+  afterCommit(run: () => void): void {
     if (this.isLive()) this.writes.push({ state: this.state, run });
   }
 
@@ -160,7 +160,7 @@ export class Machine {
     return NOTHING;
   }
 
-  /** For an effect in the current region: this path is taken, and `condition` holds. */
+  /** The condition for an effect in the current region: this path is taken, and `condition` holds. */
   effectCondition(condition: Node): Node {
     return this.graph.assume(this.graph.both(this.state.path, condition), this.region.known);
   }
@@ -235,7 +235,7 @@ export class Machine {
     return restrict(value, (it) => !this.graph.excludes(it.guard, this.state.path));
   }
 
-  /** The same, for a value that is about to be looked into. */
+  /** `narrow` for a value that is about to be looked into, which therefore must not be `lost`. */
   inspect(value: Value): Value {
     const narrowed = this.narrow(value);
     for (const it of narrowed) {

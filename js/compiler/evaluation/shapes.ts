@@ -15,7 +15,7 @@ import {
   unite,
   type Choice,
   type Content,
-  type Handed,
+  type InputValue,
   type HeapObject,
   type InMemory,
   type Value,
@@ -25,9 +25,9 @@ import {
 /** An array that gets longer in more rounds than this is taken to have no bound. */
 const MAX_GROWTHS = 2;
 
-/** Stands for whichever object or array, made in a pass, one place holds as the pass ends. */
-interface Made {
-  readonly form: 'made';
+/** Stands for whichever object or array, made in a pass, one variable holds as the pass ends. */
+interface Allocation {
+  readonly form: 'allocation';
   readonly kind: 'object' | 'array';
   readonly site: Syntax | undefined;
   readonly shapes: Map<Key, Shape>;
@@ -36,19 +36,19 @@ interface Made {
   growths: number;
 }
 
-type Member =
+type ShapeCase =
   | { readonly form: 'scalar'; readonly kind: 'number' | 'boolean' | 'text' }
-  | { readonly form: 'listed'; readonly content: Handed | InMemory | HeapObject }
+  | { readonly form: 'listed'; readonly content: InputValue | InMemory | HeapObject }
   | { readonly form: 'choice'; readonly kind: Choice['kind']; items: readonly unknown[] }
   | { readonly form: 'fixed'; readonly content: Content }
-  | Made;
+  | Allocation;
 
-/** The variants that a place may hold in any pass of a loop. It fixes which nodes carry them. */
-export type Shape = Map<unknown, Member>;
+/** The variants that a variable may hold in any pass of a loop. It fixes which nodes carry them. */
+export type Shape = Map<unknown, ShapeCase>;
 
 function lostFrom(content: Content): Content {
   const { kind } = content;
-  if (kind === 'run') return { kind: 'lost', cause: ['array', content.ref.origin] };
+  if (kind === 'loopOutput') return { kind: 'lost', cause: ['array', content.ref.origin] };
   if (kind === 'object' || kind === 'array')
     return { kind: 'lost', cause: [kind, content.ref.site] };
   return kind === 'lost' ? content : { kind: 'lost' };
@@ -61,7 +61,7 @@ export class Shapes {
   readonly #m: Machine;
   /** What has this id or a greater one was made inside the loop. */
   readonly #firstId: number;
-  readonly #owners = new Map<number, Made[]>();
+  readonly #owners = new Map<number, Allocation[]>();
 
   constructor(m: Machine, firstId: number) {
     this.#m = m;
@@ -78,35 +78,35 @@ export class Shapes {
     for (const [key, variants] of this.#group(value, depth)) {
       const [first] = variants;
       if (!first) continue;
-      let member = shape.get(key);
-      if (!member) {
-        shape.set(key, (member = this.#newMember(key, first)));
+      let shapeCase = shape.get(key);
+      if (!shapeCase) {
+        shape.set(key, (shapeCase = this.#newCase(key, first)));
         this.grew = true;
       }
-      if (member.form === 'choice' && 'items' in first) {
-        const items = unite(this.#m.graph, member.items, first.items);
-        this.grew ||= items !== member.items;
-        this.#m.layouts.noteGained(member, items.slice(member.items.length));
-        member.items = items;
-      } else if (member.form === 'made') {
-        this.#widenMade(member, variants, depth);
+      if (shapeCase.form === 'choice' && 'items' in first) {
+        const items = unite(this.#m.graph, shapeCase.items, first.items);
+        this.grew ||= items !== shapeCase.items;
+        this.#m.layouts.noteGained(shapeCase, items.slice(shapeCase.items.length));
+        shapeCase.items = items;
+      } else if (shapeCase.form === 'allocation') {
+        this.#widenAllocation(shapeCase, variants, depth);
       }
     }
   }
 
   /**
-   * Each place gets an object of its own, so one that several places hold, or that was also pushed,
+   * Each variable gets an object of its own, so one that several hold, or that was also pushed,
    * becomes copies. Returns `grew`.
    */
   markCopies(pushed: ReadonlySet<number>): boolean {
     for (const [id, owners] of this.#owners) {
-      if (owners.length > 1 || pushed.has(id)) for (const made of owners) this.#markCopied(made);
+      if (owners.length > 1 || pushed.has(id)) for (const allocation of owners) this.#markCopied(allocation);
     }
     return this.grew;
   }
 
-  /** Arrays come first. */
-  madeSites() {
+  /** Where in the source the carried arrays and objects are made. Arrays come first. */
+  allocationSites() {
     const all = [...this.#owners.values()].flat().map((it) => [it.kind, it.site] as const);
     return all.sort(([a], [b]) => Number(a === 'object') - Number(b === 'object'));
   }
@@ -115,20 +115,20 @@ export class Shapes {
   flatten(shape: Shape, value: Value, nodes: Node[], depth = 0): void {
     const { graph } = this.#m;
     const groups = this.#group(value, depth);
-    for (const [position, [key, member]] of [...shape].entries()) {
+    for (const [position, [key, shapeCase]] of [...shape].entries()) {
       const variants = groups.get(key) ?? [];
       const [first] = variants;
       if (position < shape.size - 1)
         nodes.push(guardOf(graph, value, (it) => variants.includes(it)));
-      if (member.form === 'scalar' || member.form === 'listed') {
+      if (shapeCase.form === 'scalar' || shapeCase.form === 'listed') {
         const filler = key === 'boolean' ? FALSE : graph.number(0);
         nodes.push(first && 'node' in first ? first.node : filler);
-      } else if (member.form === 'choice') {
+      } else if (shapeCase.form === 'choice') {
         const chosen = first && 'items' in first;
-        nodes.push(chosen ? positionIn(graph, first, member.items) : graph.number(0));
-      } else if (member.form === 'made') {
+        nodes.push(chosen ? positionIn(graph, first, shapeCase.items) : graph.number(0));
+      } else if (shapeCase.form === 'allocation') {
         const cell = this.#contents(variants);
-        for (const [name, inner] of member.shapes) {
+        for (const [name, inner] of shapeCase.shapes) {
           this.flatten(inner, cell ? (cell.get(name) ?? ABSENT) : NOTHING, nodes, depth + 1);
         }
       }
@@ -139,30 +139,30 @@ export class Shapes {
   build(shape: Shape, take: () => Node): Value {
     const { graph } = this.#m;
     let noEarlier = TRUE;
-    return [...shape.values()].map((member, position): Variant => {
+    return [...shape.values()].map((shapeCase, position): Variant => {
       const flag = position < shape.size - 1 ? take() : TRUE;
       const guard = graph.both(noEarlier, flag);
       noEarlier = graph.both(noEarlier, graph.not(flag));
-      switch (member.form) {
+      switch (shapeCase.form) {
         case 'scalar':
-          return { kind: member.kind, node: take(), guard };
+          return { kind: shapeCase.kind, node: take(), guard };
         case 'listed':
-          return { ...member.content, node: take(), guard };
+          return { ...shapeCase.content, node: take(), guard };
         case 'choice':
-          return { ...choice(graph, member.kind, member.items, take()), guard };
+          return { ...choice(graph, shapeCase.kind, shapeCase.items, take()), guard };
         case 'fixed':
-          return { ...member.content, guard };
-        case 'made': {
-          const cell = new Map([...member.shapes].map(([key, it]) => [key, this.build(it, take)]));
-          const ref = { id: this.#m.newCell(cell), site: member.site, copied: member.copied };
+          return { ...shapeCase.content, guard };
+        case 'allocation': {
+          const cell = new Map([...shapeCase.shapes].map(([key, it]) => [key, this.build(it, take)]));
+          const ref = { id: this.#m.newCell(cell), site: shapeCase.site, copied: shapeCase.copied };
           this.#m.arraySites.set(ref.id, ref.site);
-          return { kind: member.kind, ref, guard };
+          return { kind: shapeCase.kind, ref, guard };
         }
       }
     });
   }
 
-  /** The variants, by the key of the member that stands for them. */
+  /** The variants, by the key of the case that stands for them. */
   #group(value: Value, depth: number): Map<unknown, Variant[]> {
     this.#m.graph.spend(1 + value.length);
     const groups = new Map<unknown, Variant[]>();
@@ -178,12 +178,12 @@ export class Shapes {
     return groups;
   }
 
-  #newMember(key: unknown, content: Content): Member {
+  #newCase(key: unknown, content: Content): ShapeCase {
     const { kind } = content;
     if (key === 'lost') return { form: 'fixed', content: lostFrom(content) };
     if (key === 'object' || key === 'array') {
       const site = localOf(content)?.site;
-      return { form: 'made', kind: key, site, shapes: new Map(), copied: false, growths: 0 };
+      return { form: 'allocation', kind: key, site, shapes: new Map(), copied: false, growths: 0 };
     }
     if (kind === 'number' || kind === 'boolean' || kind === 'text') return { form: 'scalar', kind };
     if ((content.kind === 'input' || content.kind === 'list') && content.ref.listed) {
@@ -194,28 +194,28 @@ export class Shapes {
     return { form: 'fixed', content };
   }
 
-  #widenMade(made: Made, variants: Value, depth: number): void {
+  #widenAllocation(allocation: Allocation, variants: Value, depth: number): void {
     for (const local of variants.map(localOf)) {
       if (!local) continue;
-      if (local.copied) this.#markCopied(made);
+      if (local.copied) this.#markCopied(allocation);
       const owners = this.#owners.get(local.id) ?? [];
-      owners.push(made);
+      owners.push(allocation);
       this.#owners.set(local.id, owners);
     }
     const cell = this.#contents(variants) ?? new Map<Key, Value>();
-    if (made.kind === 'array' && cell.size > made.shapes.size && ++made.growths > MAX_GROWTHS) {
-      this.#m.moveToMemory('array', made.site);
+    if (allocation.kind === 'array' && cell.size > allocation.shapes.size && ++allocation.growths > MAX_GROWTHS) {
+      this.#m.moveToMemory('array', allocation.site);
     }
-    for (const key of new Set([...made.shapes.keys(), ...cell.keys()])) {
-      const shape = made.shapes.get(key) ?? new Map<unknown, Member>();
-      made.shapes.set(key, shape);
+    for (const key of new Set([...allocation.shapes.keys(), ...cell.keys()])) {
+      const shape = allocation.shapes.get(key) ?? new Map<unknown, ShapeCase>();
+      allocation.shapes.set(key, shape);
       this.widen(shape, cell.get(key) ?? ABSENT, depth + 1);
     }
   }
 
-  #markCopied(made: Made): void {
-    this.grew ||= !made.copied;
-    made.copied = true;
+  #markCopied(allocation: Allocation): void {
+    this.grew ||= !allocation.copied;
+    allocation.copied = true;
   }
 
   /** The contents of whichever of these objects the value is. */

@@ -16,14 +16,14 @@ import {
 type ConstantKind = 'number' | 'boolean' | 'undefined' | 'null' | Choice['kind'];
 
 /** The entries of one kind in a table, with 0 at the positions of the others. */
-interface Column {
+interface KindTable {
   readonly flags: number[];
   /** Numbers and booleans themselves; for other entries, positions in `items`. */
   readonly codes: number[];
   readonly items: unknown[];
   readonly positions: Map<unknown, number>;
 }
-const columnsByTable = new WeakMap<readonly unknown[], Map<ConstantKind, Column>>();
+const splitTables = new WeakMap<readonly unknown[], Map<ConstantKind, KindTable>>();
 
 function kindOf(m: Machine, item: unknown): ConstantKind {
   const type = typeof item;
@@ -31,7 +31,7 @@ function kindOf(m: Machine, item: unknown): ConstantKind {
     m.refuse(`uses a ${type}, which does not compile`, `Use a number, or ${RUN_AS_JS}.`);
   }
   if (item === null) return 'null';
-  return type === 'object' || type === 'function' ? 'host' : type;
+  return type === 'object' || type === 'function' ? 'outer' : type;
 }
 
 /** A value that is known while compiling. */
@@ -39,35 +39,35 @@ export function constant(m: Machine, item: unknown): Value {
   const kind = kindOf(m, item);
   if (typeof item === 'number') return numberValue(m.graph.number(item));
   if (typeof item === 'boolean') return booleanValue(truth(item));
-  if (kind === 'string' || kind === 'host') {
+  if (kind === 'string' || kind === 'outer') {
     return only({ kind, items: [item], node: m.graph.number(0) });
   }
   return kind === 'null' ? NULL : UNDEFINED;
 }
 
-function columnsOf(m: Machine, table: readonly unknown[]): Map<ConstantKind, Column> {
-  let columns = columnsByTable.get(table);
-  if (columns) return columns;
+function splitByKind(m: Machine, table: readonly unknown[]): Map<ConstantKind, KindTable> {
+  let byKind = splitTables.get(table);
+  if (byKind) return byKind;
   m.graph.spend(table.length / 8);
-  columns = new Map();
+  byKind = new Map();
   const zeros = () => new Array<number>(table.length).fill(0);
   for (const [position, item] of table.entries()) {
     const kind = kindOf(m, item);
-    let column = columns.get(kind);
-    if (!column) {
-      column = { flags: zeros(), codes: zeros(), items: [], positions: new Map() };
-      columns.set(kind, column);
+    let ofKind = byKind.get(kind);
+    if (!ofKind) {
+      ofKind = { flags: zeros(), codes: zeros(), items: [], positions: new Map() };
+      byKind.set(kind, ofKind);
     }
-    column.flags[position] = 1;
+    ofKind.flags[position] = 1;
     if (kind === 'number' || kind === 'boolean') {
-      column.codes[position] = Number(item);
+      ofKind.codes[position] = Number(item);
     } else {
-      if (!column.positions.has(item)) column.positions.set(item, column.items.push(item) - 1);
-      column.codes[position] = column.positions.get(item) ?? 0;
+      if (!ofKind.positions.has(item)) ofKind.positions.set(item, ofKind.items.push(item) - 1);
+      ofKind.codes[position] = ofKind.positions.get(item) ?? 0;
     }
   }
-  columnsByTable.set(table, columns);
-  return columns;
+  splitTables.set(table, byKind);
+  return byKind;
 }
 
 /** `table[index]`, for an index that is in range. */
@@ -75,9 +75,9 @@ export function entryAt(m: Machine, table: readonly unknown[], index: Node): Val
   const { graph } = m;
   const position = table.length <= 1 ? 0 : constantOf(index);
   if (position !== undefined) return constant(m, table[position]);
-  const columns = columnsOf(m, table);
-  return [...columns].map(([kind, { flags, codes, items }]): Variant => {
-    const guard = columns.size === 1 ? TRUE : graph.among(flags, index);
+  const byKind = splitByKind(m, table);
+  return [...byKind].map(([kind, { flags, codes, items }]): Variant => {
+    const guard = byKind.size === 1 ? TRUE : graph.among(flags, index);
     if (kind === 'number') return { kind, guard, node: graph.lookup(codes, index) };
     if (kind === 'boolean') return { kind, guard, node: graph.among(codes, index) };
     if (kind === 'undefined' || kind === 'null') return { kind, guard };
@@ -91,7 +91,7 @@ export function mapChoice(m: Machine, chosen: Choice, map: (item: unknown) => un
   return entryAt(m, chosen.items.map(map), chosen.node);
 }
 
-/** The same for two choices. */
+/** Applies a function of two constants to whichever pair of items is chosen. */
 export function mapChoices(
   m: Machine,
   a: Choice,

@@ -2,8 +2,8 @@ import type { ContainerPlan, Storage } from '../../define/plan.ts';
 import type { Graph } from '../ir/graph.ts';
 import { FALSE, TRUE, constantOf, type Node } from '../ir/node.ts';
 import type { FunctionSyntax, Syntax } from '../source/source.ts';
-import type { Layout, Made, Span } from './layouts.ts';
-import type { Run } from './runs.ts';
+import type { Layout, AllocationKind, Span } from './layouts.ts';
+import type { LoopOutput } from './loop-output.ts';
 import type { Scope } from './scope.ts';
 
 /** An object or array that the rule made. Its contents are in the cell `id`. */
@@ -31,7 +31,7 @@ interface Input {
   readonly refuseKey: (key: string) => never;
 }
 
-/** The same for an array: an `all` list, a list, a buffer, or an array field, whose length is constant. */
+/** A read-only array that the engine hands to the rule: an `all` list, or a list, buffer or array field. */
 interface InputArray {
   readonly listed: boolean;
   readonly name: string;
@@ -46,12 +46,12 @@ interface InputArray {
   readonly element: (index: Node, member: Node) => Value;
 }
 
-/** In both, `node` is the position of the member that it belongs to, or 0 outside a list. */
-export type Handed =
+/** A part of the rule's input. `node` is the position of the member that it belongs to, or 0 outside a list. */
+export type InputValue =
   | { readonly kind: 'input'; readonly ref: Input; readonly node: Node }
   | { readonly kind: 'list'; readonly ref: InputArray; readonly node: Node };
 
-/** What the rule has made in scratch memory. `node` is its address. */
+/** An object that the rule has made in scratch memory. Here and in the next two, `node` is the address. */
 export interface HeapObject {
   readonly kind: 'heapObject';
   readonly ref: Layout;
@@ -76,9 +76,9 @@ export type InMemory = HeapArray | Typed;
 export type OwnArray = { readonly kind: 'array'; readonly ref: Local } | HeapArray;
 export type OwnObject = { readonly kind: 'object'; readonly ref: Local } | HeapObject;
 
-/** One of a list of distinct constants: strings, or the objects and functions of `uses`. */
+/** One of a list of distinct constants: strings, or objects and functions from outside the rule. */
 export interface Choice {
-  readonly kind: 'string' | 'host';
+  readonly kind: 'string' | 'outer';
   readonly items: readonly unknown[];
   /** The position in `items`. */
   readonly node: Node;
@@ -90,22 +90,22 @@ export type Content =
   | Choice
   // The value of a string field, of which only the handle is known.
   | { readonly kind: 'text'; readonly node: Node }
-  // It is a stray if it comes only from a read out of range, which is taken to be rare.
-  | { readonly kind: 'undefined'; readonly stray?: true }
+  // It is `unlikely` if it comes only from a read out of range: see `speculate`.
+  | { readonly kind: 'undefined'; readonly unlikely?: true }
   | { readonly kind: 'null' }
   | OwnObject
   | OwnArray
   | Typed
   | { readonly kind: 'function'; readonly ref: Closure }
-  | Handed
+  | InputValue
   | { readonly kind: 'native'; readonly ref: (values: readonly Value[]) => Value }
   // A property that is not there, an array slot that is skipped, or a variable not yet declared.
-  | { readonly kind: 'absent'; readonly stray?: true }
+  | { readonly kind: 'absent'; readonly unlikely?: true }
   // In an array slot: all the elements that a loop pushed.
-  | { readonly kind: 'run'; readonly ref: Run }
+  | { readonly kind: 'loopOutput'; readonly ref: LoopOutput }
   // What the compiler could not follow. It may be passed around, and any use is refused, unless
   // moving its `cause` to memory helps.
-  | { readonly kind: 'lost'; readonly cause?: readonly [Made, Syntax | undefined] };
+  | { readonly kind: 'lost'; readonly cause?: readonly [AllocationKind, Syntax | undefined] };
 
 export type Variant = Content & { readonly guard: Node };
 
@@ -123,8 +123,8 @@ export const NOTHING: Value = [];
 export const UNDEFINED = only({ kind: 'undefined' });
 export const NULL = only({ kind: 'null' });
 export const ABSENT = only({ kind: 'absent' });
-export const STRAY = only({ kind: 'undefined', stray: true });
-export const STRAY_HOLE = only({ kind: 'absent', stray: true });
+export const UNLIKELY_UNDEFINED = only({ kind: 'undefined', unlikely: true });
+export const UNLIKELY_HOLE = only({ kind: 'absent', unlikely: true });
 export const LOST = only({ kind: 'lost' });
 
 export const identityOf = (content: Content): unknown =>
@@ -136,7 +136,7 @@ export const localOf = (content: Content): Local | undefined =>
 export const isInMemory = (content: Content): content is InMemory =>
   content.kind === 'heapArray' || content.kind === 'typed';
 
-/** Typed arrays count, and those of `uses` do not. */
+/** Whether it is an array of the rule's own or of its input, typed or not. An outer array is not. */
 export const isArray = (content: Content): boolean =>
   content.kind === 'array' || content.kind === 'list' || isInMemory(content);
 
@@ -210,7 +210,7 @@ function mergeContents(graph: Graph, test: Node, a: Content, b: Content): Conten
     const node = graph.select(test, positionIn(graph, a, items), positionIn(graph, b, items));
     return { kind: a.kind, items, node };
   }
-  if ('stray' in a) return b;
+  if ('unlikely' in a) return b;
   return 'node' in a && 'node' in b ? { ...a, node: graph.select(test, a.node, b.node) } : a;
 }
 

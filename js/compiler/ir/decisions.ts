@@ -37,7 +37,7 @@ export class Decisions {
     return this.#node(this.#unique.length, NEVER, ALWAYS);
   }
 
-  /** For another round of compiling. */
+  /** Restores the allowance of work, for another round of compiling. */
   renewAllowance(): void {
     this.#steps = 0;
   }

@@ -26,11 +26,11 @@ const isSmallSelection = (node: Node) => node.leaves > 0 && node.leaves <= MAX_L
 
 /** The IR of one rule while it is built. Constants fold; there is no floating-point algebra. */
 export class Graph extends Logic {
-  /** In order. The program is these and what they depend on. */
+  /** The effects, in order. The program is these and what they depend on. */
   readonly effects: Node[] = [];
   /** Each carry's `next` and each loop's `repeat`, which are in the program only if that is. */
   readonly closers = new Map<Node, Node>();
-  /** Those of the rule's `all` lists. */
+  /** The lengths of the rule's `all` lists. */
   readonly lengths = new Set<Node>();
   readonly #bounds = new Map<Node, readonly Node[]>();
   readonly #optionMeanings = new Map<Node, Decision[]>();
@@ -42,7 +42,7 @@ export class Graph extends Logic {
     return this.intern('number', [], [value]);
   }
 
-  /** These three take the position of a member if the term is within an `all` list. */
+  /** `field`, `element` and `present` take the position of a member if the term is within an `all` list. */
   field(term: number, field: number, member?: Node): Node {
     return this.intern(member ? 'item' : 'field', member ? [member] : [], [term, field]);
   }
@@ -163,7 +163,7 @@ export class Graph extends Logic {
     );
   }
 
-  /** The same as one operation, which is quicker for integers and tells less while compiling. */
+  /** `isIndex` as one operation, which is quicker for integers and tells less while compiling. */
   within(index: Node, length: Node): Node {
     if (index.op === 'number' && length.op === 'number') return this.isIndex(index, length);
     return this.condition('is_index', [index, length]);
@@ -177,13 +177,13 @@ export class Graph extends Logic {
     return this.intern(op, operands, immediates);
   }
 
-  /** It keeps its place among the effects, but is in the program only if its value is used. */
+  /** A read of memory. It keeps its place among the effects, but is in the program only if its value is used. */
   load(operands: readonly Node[], immediates: readonly number[]): Node {
     this.spend(1);
     return this.create('load', operands, immediates);
   }
 
-  /** 1 or 0. */
+  /** The condition as a number, 1 or 0. */
   bit(condition: Node): Node {
     return this.select(condition, this.number(1), this.number(0));
   }

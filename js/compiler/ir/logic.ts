@@ -11,7 +11,7 @@ export class Logic {
   readonly spend: (steps: number) => void;
   readonly #interned = new Map<string, Node>();
   /** The node that stands for each meaning, and the order in which they were chosen. */
-  #spokesmen = new Map<Decision, Node>();
+  #representatives = new Map<Decision, Node>();
   #chosen: Decision[] = [];
   #nextId = FIRST_FREE_ID;
 
@@ -55,15 +55,15 @@ export class Logic {
    * from the values of a loop that has ended, even if their meaning does not depend on those.
    */
   forget(remembered: number): void {
-    for (const meaning of this.#chosen.splice(remembered)) this.#spokesmen.delete(meaning);
+    for (const meaning of this.#chosen.splice(remembered)) this.#representatives.delete(meaning);
   }
 
-  /** Runs `build`, which adds to a loop that has ended, apart from all other conditions. */
-  apart(build: () => void): void {
-    const [spokesmen, chosen] = [this.#spokesmen, this.#chosen];
-    [this.#spokesmen, this.#chosen] = [new Map<Decision, Node>(), []];
+  /** Runs `build`, which adds to a loop that has ended, and shares no conditions with the code around. */
+  isolated(build: () => void): void {
+    const [representatives, chosen] = [this.#representatives, this.#chosen];
+    [this.#representatives, this.#chosen] = [new Map<Decision, Node>(), []];
     build();
-    [this.#spokesmen, this.#chosen] = [spokesmen, chosen];
+    [this.#representatives, this.#chosen] = [representatives, chosen];
   }
 
   protected selectCondition(test: Node, a: Node, b: Node): Node {
@@ -88,13 +88,13 @@ export class Logic {
     if (meaning === ALWAYS) return TRUE;
     if (meaning === NEVER) return FALSE;
     if (meaning !== undefined) {
-      const same = operands.find((it) => it.meaning === meaning) ?? this.#spokesmen.get(meaning);
+      const same = operands.find((it) => it.meaning === meaning) ?? this.#representatives.get(meaning);
       if (same) return same;
     }
     const node = this.intern(op, operands, immediates);
     node.meaning ||= meaning ?? this.decisions.variable();
-    if (!this.#spokesmen.has(node.meaning)) {
-      this.#spokesmen.set(node.meaning, node);
+    if (!this.#representatives.has(node.meaning)) {
+      this.#representatives.set(node.meaning, node);
       this.#chosen.push(node.meaning);
     }
     return node;

@@ -1,5 +1,5 @@
 import { toBoolean, toNumber } from '../evaluation/conversions.ts';
-import { ARRAY_METHODS, isList } from '../evaluation/hosts.ts';
+import { ARRAY_METHODS, isAnyArray } from '../evaluation/outer-values.ts';
 import { runLoop } from '../evaluation/loops.ts';
 import { RUN_AS_JS, type Machine } from '../evaluation/machine.ts';
 import { constant } from '../evaluation/tables.ts';
@@ -34,23 +34,23 @@ import {
 import { callbackOf } from './calls.ts';
 import { readElement, readIndexed } from './elements.ts';
 import { equals } from './equality.ts';
-import { append, derive, iterate, type Picker, type Walking } from './iteration.ts';
+import { append, derive, iterate, type Picker, type IterationMode } from './iteration.ts';
 import { joinElements } from './messages.ts';
-import { rowsOf } from './rows.ts';
+import { indexerOf } from './indexer.ts';
 import { appendAll, copyOf } from './spread.ts';
 
 /** Makes the new array of a method such as `map`. */
-type Gatherer = (m: Machine, array: Value, pick: Picker, walking: Walking) => Value;
+type Gatherer = (m: Machine, array: Value, pick: Picker, mode: IterationMode) => Value;
 type Visitor = (outcome: Value, element: Value, index: Value) => void;
 
 /** Calls the method's callback for each element, and hands the outcome to `visit`. */
 type Caller = (m: Machine, array: Value, slots: readonly Value[], visit?: Visitor) => void;
 
 const callForwards =
-  (walking: Walking): Caller =>
+  (mode: IterationMode): Caller =>
   (m, array, slots, visit) => {
     const callback = callbackOf(m, fixedElements(m, slots));
-    iterate(m, array, walking, (element, index) => {
+    iterate(m, array, mode, (element, index) => {
       const outcome = callback(element, index, array);
       visit?.(outcome, element, index);
     });
@@ -141,11 +141,11 @@ const push: Method = (m, array, slots) =>
   eachArray(m, array, (content) => {
     if (content.kind !== 'array' && content.kind !== 'heapArray') {
       return m.refuse(
-        `pushes onto an array from ${content.kind === 'host' ? 'outside it' : 'its input'}, which is read-only`,
+        `pushes onto an array from ${content.kind === 'outer' ? 'outside it' : 'its input'}, which is read-only`,
         'Copy it first: [...array]',
       );
     }
-    const borrows = slots.flat().some((it) => it.kind === 'run' && it.ref.borrowed);
+    const borrows = slots.flat().some((it) => it.kind === 'loopOutput' && it.ref.borrowed);
     if (content.kind === 'array' && borrows) m.moveToMemory('array', content.ref.site);
     append(m, content, slots);
     return numberValue(sizeOf(m, only(content)));
@@ -156,7 +156,7 @@ const concat: Method = (m, array, slots) => {
   for (const part of [eachArray(m, array, only), ...fixedElements(m, slots)]) {
     m.cases(part, (content, alone) => {
       if (
-        content.kind === 'host' &&
+        content.kind === 'outer' &&
         content.items.some((it) => Symbol.isConcatSpreadable in Object(it))
       ) {
         m.refuse(
@@ -164,11 +164,11 @@ const concat: Method = (m, array, slots) => {
           'Use spread: [...a, ...b]',
         );
       }
-      const fromUses = content.kind === 'host' && content.items.some(isList);
-      if (isTyped(content) || (fromUses && !content.items.every(Array.isArray))) {
+      const isOuterArray = content.kind === 'outer' && content.items.some(isAnyArray);
+      if (isTyped(content) || (isOuterArray && !content.items.every(Array.isArray))) {
         m.refuse('passes a typed array to `concat`', 'Use spread: [...a, ...b]');
       }
-      if (fromUses || isArray(content)) appendAll(m, result, alone, 'failOnHoles');
+      if (isOuterArray || isArray(content)) appendAll(m, result, alone, 'failOnHoles');
       else append(m, result, [alone]);
       return UNDEFINED;
     });
@@ -184,17 +184,17 @@ const elementAt = (m: Machine, array: Value, index: Node) =>
 const at: Method = (m, array, slots) =>
   elementAt(m, array, positionOf(m, sizeOf(m, array), fixedElements(m, slots)[0] ?? UNDEFINED));
 
-/** A new array of what `pick` gives. That of an array field can be read and stored at any length. */
-function picked(m: Machine, array: Value, pick: Picker, walking: Walking): Value {
+/** A new array of what `pick` gives. An array field is copied to slots first, so that no loop is needed. */
+function pickArray(m: Machine, array: Value, pick: Picker, mode: IterationMode): Value {
   const result = newOwnArray(m);
   eachArray(m, array, (it) => {
-    const isField = it.kind === 'list' && rowsOf(m, it).longest < Infinity;
+    const isField = it.kind === 'list' && indexerOf(m, it).longest < Infinity;
     derive(
       m,
       result,
       only(isField && result.kind === 'array' ? copyOf(m, only(it)) : it),
       pick,
-      walking,
+      mode,
     );
     return UNDEFINED;
   });
@@ -213,7 +213,7 @@ const pickSlice: Method = (m, array, slots) => {
   const [start = UNDEFINED, end = UNDEFINED] = fixedElements(m, slots);
   const [from, to] = [start, end].map((it) => positionOf(m, sizeOf(m, array), it));
   const endless = equals(m, end, UNDEFINED);
-  return picked(
+  return pickArray(
     m,
     array,
     (element, position) => {
@@ -248,7 +248,7 @@ const replace =
 const gather =
   (
     make: Gatherer,
-    walking: Walking,
+    mode: IterationMode,
     pick: (m: Machine, outcome: Value, element: Value) => [Node, Value],
   ): Method =>
   (m, array, slots) => {
@@ -257,7 +257,7 @@ const gather =
       m,
       array,
       (element, index) => pick(m, callback(element, index, array), element),
-      walking,
+      mode,
     );
   };
 
@@ -271,7 +271,7 @@ type Methods = Record<(typeof ARRAY_METHODS)[number], Method>;
 
 const ordinaryMethods = (): Methods => ({
   ...MEMORY_METHODS,
-  ...gatherers(picked),
+  ...gatherers(pickArray),
   push,
   concat,
   forEach(m, array, slots) {
@@ -297,7 +297,7 @@ const onlyFor =
   (typed: boolean, method: Method): Method =>
   (m, array, slots) => {
     for (const it of m.inspect(array)) {
-      const items = it.kind === 'host' ? it.items.filter(isList) : [];
+      const items = it.kind === 'outer' ? it.items.filter(isAnyArray) : [];
       const mismatched = isArray(it)
         ? isTyped(it) !== typed
         : items.some((item) => Array.isArray(item) === typed);
@@ -307,11 +307,11 @@ const onlyFor =
     return method(m, array, slots);
   };
 
-/** By the host's functions. It is filled on first use, as the modules import one another. */
+/** By the built-in function that each compiles. It is filled on first use, as the modules import one another. */
 const methods = new Map<unknown, Method>();
 
-/** What compiles a call of `host`, if that is a method of arrays or of typed arrays. */
-export function arrayMethod(host: object): Method | undefined {
+/** What compiles a call of `fn`, if that is a method of arrays or of typed arrays. */
+export function arrayMethod(fn: object): Method | undefined {
   if (methods.size === 0) {
     const ordinary = ordinaryMethods();
     // These make another typed array, which converts its elements.
@@ -324,5 +324,5 @@ export function arrayMethod(host: object): Method | undefined {
       );
     }
   }
-  return methods.get(host);
+  return methods.get(fn);
 }

@@ -4,7 +4,7 @@
  */
 import { toNumber } from '../evaluation/conversions.ts';
 import { RUN_AS_JS, type Machine } from '../evaluation/machine.ts';
-import { lengthOfSlot } from '../evaluation/runs.ts';
+import { lengthOfSlot } from '../evaluation/loop-output.ts';
 import {
   isArray,
   isNullish,
@@ -17,21 +17,21 @@ import {
 import { FALSE, TRUE, type Node } from '../ir/node.ts';
 import { LIMITS } from '../limits.ts';
 import { newHeapArray } from '../scratch/memory-arrays.ts';
-import { rowsOf, type Indexed } from './rows.ts';
+import { indexerOf, type Indexed } from './indexer.ts';
 
 export type Method = (m: Machine, array: Value, slots: readonly Value[]) => Value;
 export type InCell = Extract<OwnArray, { kind: 'array' }>;
 
 export const newLocal = (m: Machine): Local => ({ id: m.newCell(), site: m.site, copied: false });
 
-/** One for the compiler's own use, which is never in memory. */
+/** An empty array for the compiler's own use, which is never in memory. */
 export function newArray(m: Machine): InCell {
   const ref = newLocal(m);
   m.arraySites.set(ref.id, ref.site);
   return { kind: 'array', ref };
 }
 
-/** The one that the code at `m.site` makes. */
+/** The empty array that the code at `m.site` makes, in a cell or in memory. */
 export function newOwnArray(m: Machine): OwnArray {
   const layout = m.layouts.at('array', m.site);
   return layout ? newHeapArray(m, layout) : newArray(m);
@@ -58,11 +58,11 @@ export function slotsOf(m: Machine, array: Local): Value[] {
   return [...cell.values()].map((slot) => m.narrow(slot));
 }
 
-export const hasRun = (slot: Value): boolean => slot.some((it) => it.kind === 'run');
+export const hasLoopOutput = (slot: Value): boolean => slot.some((it) => it.kind === 'loopOutput');
 
 /** Whether the slot holds one element on every path, or none on any. */
-export const isSteady = (m: Machine, slot: Value): boolean =>
-  !hasRun(m.inspect(slot)) && [TRUE, FALSE].includes(presenceOf(m.graph, slot));
+export const isUnconditional = (m: Machine, slot: Value): boolean =>
+  !hasLoopOutput(m.inspect(slot)) && [TRUE, FALSE].includes(presenceOf(m.graph, slot));
 
 export function lengthOf(m: Machine, array: Local): Node {
   const { graph } = m;
@@ -74,7 +74,7 @@ export function lengthOf(m: Machine, array: Local): Node {
 
 /** The elements, if their count is the same on every path. */
 export function fixedElements(m: Machine, slots: readonly Value[]): Value[] {
-  if (!slots.every((slot) => isSteady(m, slot))) {
+  if (!slots.every((slot) => isUnconditional(m, slot))) {
     m.refuse(
       'spreads an array whose length varies into a built-in function',
       `Loop over the array, or ${RUN_AS_JS}.`,
@@ -90,7 +90,7 @@ export function eachArray(
   run: (array: Indexed | InCell) => Value,
 ): Value {
   return m.cases(value, (content) => {
-    if (content.kind === 'host' || isArray(content)) return run(content as Indexed | InCell);
+    if (content.kind === 'outer' || isArray(content)) return run(content as Indexed | InCell);
     if (isNullish(content)) {
       return m.throws(`takes elements from ${content.kind}`, 'Test for that first.');
     }
@@ -102,7 +102,7 @@ export const sizeOf = (m: Machine, array: Value): Node =>
   toNumber(
     m,
     eachArray(m, array, (it) =>
-      numberValue(it.kind === 'array' ? lengthOf(m, it.ref) : rowsOf(m, it).length),
+      numberValue(it.kind === 'array' ? lengthOf(m, it.ref) : indexerOf(m, it).length),
     ),
   );
 

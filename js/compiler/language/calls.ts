@@ -14,7 +14,7 @@ import { readFunction } from '../source/functions.ts';
 import { refuseHostFeature } from '../source/outside.ts';
 import type { FunctionSyntax } from '../source/source.ts';
 import { arrayMethod } from './array-methods.ts';
-import { fixedElements, isSteady, newArray, newOwnArray } from './arrays.ts';
+import { fixedElements, isUnconditional, newArray, newOwnArray } from './arrays.ts';
 import { readElement } from './elements.ts';
 import { equals } from './equality.ts';
 import { evaluate } from './expressions.ts';
@@ -43,7 +43,7 @@ export function newClosure(m: Machine, syntax: FunctionSyntax, scope: Scope): Va
 
 /** A call's arguments by position, and from a position on. Spread may make their number vary. */
 function argumentsIn(m: Machine, slots: readonly Value[]) {
-  if (slots.every((it) => isSteady(m, it))) {
+  if (slots.every((it) => isUnconditional(m, it))) {
     const values = fixedElements(m, slots);
     return {
       at: (position: number) => values[position] ?? UNDEFINED,
@@ -119,15 +119,15 @@ function inline(m: Machine, syntax: FunctionSyntax, slots: readonly Value[], out
   return result;
 }
 
-function callHost(m: Machine, host: object, slots: readonly Value[], receiver: Value): Value {
-  const method = arrayMethod(host);
+function callOuter(m: Machine, fn: object, slots: readonly Value[], receiver: Value): Value {
+  const method = arrayMethod(fn);
   if (method) return method(m, receiver, slots);
-  const builtIn = intrinsic(host);
-  if (builtIn) return builtIn(m, fixedElements(m, foldArguments(m, host, slots)), receiver);
-  const { syntax, captures, hostFeature } = readFunction(m, host);
+  const builtIn = intrinsic(fn);
+  if (builtIn) return builtIn(m, fixedElements(m, foldArguments(m, fn, slots)), receiver);
+  const { syntax, captures, hostFeature } = readFunction(m, fn);
   const around = captures && { ...newScope(m, undefined, new Map()), captures };
   const self = scopeWithSelf(m, syntax, around);
-  if (self) m.write(self.scope.cell, self.name, constant(m, host));
+  if (self) m.write(self.scope.cell, self.name, constant(m, fn));
   const { site, callers } = m;
   try {
     return inline(m, syntax, slots, self?.scope ?? around);
@@ -156,9 +156,9 @@ export function call(
         return inline(m, content.ref.syntax, slots, content.ref.scope);
       case 'native':
         return content.ref(fixedElements(m, slots));
-      case 'host':
+      case 'outer':
         return eachItem(m, content, (item) =>
-          typeof item === 'function' ? callHost(m, item, slots, receiver) : throwsNotCallable(m),
+          typeof item === 'function' ? callOuter(m, item, slots, receiver) : throwsNotCallable(m),
         );
       default:
         return throwsNotCallable(m);

@@ -16,7 +16,7 @@ function outerExpression(syntax: Syntax, scope: Scope): string | undefined {
     : undefined;
 }
 
-/** `undefined` unless the expression is one that the description has a getter for. */
+/** The expression's value, or `undefined` if the description has no getter for it. */
 export function capturedValue(m: Machine, syntax: Syntax, scope: Scope): Value | undefined {
   const captures = capturesOf(scope);
   const expression = captures && outerExpression(syntax, scope);

@@ -2,7 +2,7 @@
 import { RUN_AS_JS, type Machine } from '../evaluation/machine.ts';
 import {
   NOTHING,
-  STRAY,
+  UNLIKELY_UNDEFINED,
   UNDEFINED,
   firstOf,
   isInMemory,
@@ -17,10 +17,10 @@ import {
 } from '../evaluation/value.ts';
 import { FALSE, TRUE, VISIT, constantOf, type Node } from '../ir/node.ts';
 import { LIMITS } from '../limits.ts';
-import { checkChangeable, slotsOf, hasRun, isSteady, lengthOf } from './arrays.ts';
+import { checkChangeable, slotsOf, hasLoopOutput, isUnconditional, lengthOf } from './arrays.ts';
 import { equals } from './equality.ts';
 import { iterate, append } from './iteration.ts';
-import { rowsOf, type Indexed } from './rows.ts';
+import { indexerOf, type Indexed } from './indexer.ts';
 
 /** The slots that may hold the element at `index`, each with the condition that it does. */
 function candidates(m: Machine, array: Local, index: Node) {
@@ -40,10 +40,10 @@ function candidates(m: Machine, array: Local, index: Node) {
 export function readElement(m: Machine, array: Local, index: Node): Value {
   const slots = slotsOf(m, array);
   const isLong = m.region.scope !== VISIT && slots.length > 2 * LIMITS.dissolvedElements;
-  if (constantOf(index) === undefined && (isLong || slots.some(hasRun))) {
+  if (constantOf(index) === undefined && (isLong || slots.some(hasLoopOutput))) {
     m.moveToMemory('array', array.site);
   }
-  if (slots.some(hasRun)) {
+  if (slots.some(hasLoopOutput)) {
     return m.collect((leave) => {
       iterate(m, only({ kind: 'array', ref: array }), 'readHoles', (element, position) => {
         m.when(equals(m, position, numberValue(index)), () => {
@@ -54,22 +54,22 @@ export function readElement(m: Machine, array: Local, index: Node): Value {
     });
   }
   const found = candidates(m, array, index).map((it) => ({ ...it, value: wherePresent(it.value) }));
-  return firstOf(m.graph, [...found, { guard: TRUE, value: STRAY }]);
+  return firstOf(m.graph, [...found, { guard: TRUE, value: UNLIKELY_UNDEFINED }]);
 }
 
 /**
- * Whether an assignment at this index may be outside the array, or is dear in a cell. A rule that can
+ * Whether an assignment at this index may be outside the array, or is costly in a cell. A rule that can
  * still use SIMD gets the benefit of the doubt, unless it seems to append as `array[size++]` does.
  */
 function outgrowsCell(m: Machine, array: Local, index: Node): boolean {
   const slots = slotsOf(m, array);
-  if (slots.some(hasRun)) return true;
+  if (slots.some(hasLoopOutput)) return true;
   const inRange = m.decide(m.graph.isIndex(index, lengthOf(m, array))) === TRUE;
   if (constantOf(index) !== undefined) return !inRange;
   if (!inRange && m.layouts.sequential.size > 0) return true;
   const appends =
     m.site?.type === 'MemberExpression' && m.site.property.type === 'UpdateExpression';
-  const varies = !slots.every((it) => isSteady(m, it));
+  const varies = !slots.every((it) => isUnconditional(m, it));
   return appends || varies || slots.length < 2 || slots.length > LIMITS.dissolvedElements;
 }
 
@@ -95,21 +95,21 @@ export function writeElement(m: Machine, array: Local, index: Node, value: Value
 /** @param strict whether an index outside an array field fails, as it does between brackets. */
 export function readIndexed(m: Machine, array: Indexed, index: Node, strict = true): Value {
   const { graph } = m;
-  const rows = rowsOf(m, array);
-  if (rows.longest === 0) return UNDEFINED;
+  const indexer = indexerOf(m, array);
+  if (indexer.longest === 0) return UNDEFINED;
   if (isInMemory(array)) {
-    const read = () => orElse(graph, rows.element(index), STRAY);
-    return m.branch(graph.within(index, rows.length), read, () => STRAY);
+    const read = () => orElse(graph, indexer.element(index), UNLIKELY_UNDEFINED);
+    return m.branch(graph.within(index, indexer.length), read, () => UNLIKELY_UNDEFINED);
   }
   const addressed = array.kind === 'list' && array.ref.span;
-  const inRange = m.decide(graph[addressed ? 'within' : 'isIndex'](index, rows.length));
-  if (strict && array.kind === 'list' && rows.longest < Infinity) {
+  const inRange = m.decide(graph[addressed ? 'within' : 'isIndex'](index, indexer.length));
+  if (strict && array.kind === 'list' && indexer.longest < Infinity) {
     m.throws(
       `reads outside the array ${array.ref.name}`,
-      `Its indices are 0 to ${String(rows.longest - 1)}. Test the index first.`,
+      `Its indices are 0 to ${String(indexer.longest - 1)}. Test the index first.`,
       graph.not(inRange),
     );
-    return m.isLive() ? rows.element(index) : NOTHING;
+    return m.isLive() ? indexer.element(index) : NOTHING;
   }
-  return inRange === FALSE ? STRAY : merge(graph, inRange, rows.element(index), STRAY);
+  return inRange === FALSE ? UNLIKELY_UNDEFINED : merge(graph, inRange, indexer.element(index), UNLIKELY_UNDEFINED);
 }

@@ -43,6 +43,7 @@ export function entriesOf(m: Machine, { id }: Local): Entry[] {
 export const isEntryKey = (m: Machine, object: Local, key: string): boolean =>
   numberNamed(key) !== undefined && m.cell(object.id).has(0);
 
+/** Moves the object to memory unless all its properties are named. */
 export function checkNamed(m: Machine, object: Local): void {
   if (entriesOf(m, object).length > 0) m.moveToMemory('object', object.site);
 }

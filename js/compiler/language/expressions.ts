@@ -27,7 +27,7 @@ import {
 import { FALSE, TRUE, type Node } from '../ir/node.ts';
 import { constructArray, filledAtOnce } from '../scratch/memory-methods.ts';
 import { GLOBALS } from '../source/globals.ts';
-import { checkDoubtful, namingOf } from '../source/keep-names.ts';
+import { checkPossibleNaming, namingOf } from '../source/keep-names.ts';
 import {
   isCoverageCounter,
   refuseIfImported,
@@ -109,7 +109,7 @@ function evaluateArray(m: Machine, { elements }: ArrayExpression, scope: Scope):
   return only(array);
 }
 
-/** As array slots, since spread may make their number vary. */
+/** A call's arguments as array slots, since spread may make their number vary. */
 function evaluateArguments(m: Machine, elements: ArrayExpression['elements'], scope: Scope) {
   const array = newArray(m);
   appendElements(m, array, elements, scope, (source) => {
@@ -234,7 +234,7 @@ function evaluateCall(m: Machine, syntax: CallExpression, scope: Scope, skip?: S
   const naming = namingOf(syntax, scope);
   const named = naming && evaluate(m, naming.target, scope);
   if (named?.every((it) => it.kind === 'function')) {
-    if (!naming?.certain) checkDoubtful(m, syntax, named, !unusedCalls.has(syntax));
+    if (!naming?.certain) checkPossibleNaming(m, syntax, named, !unusedCalls.has(syntax));
     return named;
   }
   refuseIfLowered(m, syntax, scope);

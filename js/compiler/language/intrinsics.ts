@@ -1,5 +1,5 @@
 import { toBoolean, toNumber, toText } from '../evaluation/conversions.ts';
-import { listable, readConstant, storageMadeBy } from '../evaluation/hosts.ts';
+import { listable, readConstant, storageMadeBy } from '../evaluation/outer-values.ts';
 import { RUN_AS_JS, type Machine } from '../evaluation/machine.ts';
 import { constant, eachItem, mapChoice } from '../evaluation/tables.ts';
 import {
@@ -17,7 +17,7 @@ import { FALSE, type Node, type Op } from '../ir/node.ts';
 import { arrayFrom, constructArray, constructTyped, integerOf } from '../scratch/memory-methods.ts';
 import { CONSOLE } from '../source/globals.ts';
 import type { Syntax } from '../source/source.ts';
-import { checkChangeable, isSteady, newArray, newOwnArray } from './arrays.ts';
+import { checkChangeable, isUnconditional, newArray, newOwnArray } from './arrays.ts';
 import { call } from './calls.ts';
 import { readIndexed } from './elements.ts';
 import { append, iterate } from './iteration.ts';
@@ -101,7 +101,7 @@ const convertingTest =
 
 const isPlainArray: Intrinsic = (m, [value = UNDEFINED]) =>
   m.cases(value, (it) =>
-    it.kind === 'host' ? mapChoice(m, it, Array.isArray) : constant(m, isArray(it) && !isTyped(it)),
+    it.kind === 'outer' ? mapChoice(m, it, Array.isArray) : constant(m, isArray(it) && !isTyped(it)),
   );
 
 const assign: Intrinsic = (m, [target = UNDEFINED, ...sources]) =>
@@ -128,7 +128,7 @@ const listing =
   (element: (m: Machine, owner: unknown, key: string) => Value): Intrinsic =>
   (m, [value = UNDEFINED]) =>
     m.cases(value, (content) => {
-      if (content.kind !== 'host') {
+      if (content.kind !== 'outer') {
         return m.refuse(
           'lists the properties of something other than an object from outside it',
           `Name the properties, keep the values in an array, or ${RUN_AS_JS}.`,
@@ -147,10 +147,10 @@ const listing =
 const valueAt = (m: Machine, owner: unknown, key: string) =>
   constant(m, readConstant(m, owner, key));
 
-/** By a call's place, that of its pairs. What one place makes shares a layout in scratch memory. */
+/** A site of their own for the pairs of each `Object.entries`, as all that one site makes shares a layout. */
 const pairSites = new WeakMap<Syntax, Syntax>();
 
-function entryAt(m: Machine, owner: unknown, key: string): Value {
+function pairAt(m: Machine, owner: unknown, key: string): Value {
   const { site } = m;
   if (site) pairSites.set(site, (m.site = pairSites.get(site) ?? { ...site }));
   const pair = arrayOf(m, [constant(m, key), valueAt(m, owner, key)]);
@@ -180,7 +180,7 @@ const charCodeAt: Intrinsic = (m, [position = UNDEFINED], receiver) =>
     const { items, node } = toText(m, content);
     const codesOf = (text: string) => Object.freeze(text.split('').map((it) => it.charCodeAt(0)));
     const tables = items.map((it) => codesOf(String(it)));
-    const code = readIndexed(m, { kind: 'host', items: tables, node }, integerOf(m, position));
+    const code = readIndexed(m, { kind: 'outer', items: tables, node }, integerOf(m, position));
     return numberValue(toNumber(m, code));
   });
 
@@ -205,7 +205,7 @@ export const construct = (m: Machine, callee: Value, values: readonly Value[]): 
         'uses `new` for something other than an array or a typed array',
         `Use an object or array literal, or ${RUN_AS_JS}.`,
       );
-    if (content.kind !== 'host') return refuse();
+    if (content.kind !== 'outer') return refuse();
     return eachItem(m, content, (item) => {
       const storage = storageMadeBy(item);
       if (storage) return constructTyped(m, storage, values);
@@ -224,7 +224,7 @@ const random: Intrinsic = (m) =>
 
 const mathMember = (name: string): unknown => Reflect.get(Math, name);
 
-/** By the host's function, so that they are found under any name. */
+/** By the built-in function itself, so that each is found under any name. */
 const INTRINSICS = new Map<unknown, Intrinsic>([
   ...UNARY.map((op) => [mathMember(op), operation(op, 1)] as const),
   ...BINARY.map((op) => [mathMember(op), operation(op, 2)] as const),
@@ -247,7 +247,7 @@ const INTRINSICS = new Map<unknown, Intrinsic>([
   [Object.assign, assign],
   [Object.keys, listing((m, _owner, key) => constant(m, key))],
   [Object.values, listing(valueAt)],
-  [Object.entries, listing(entryAt)],
+  [Object.entries, listing(pairAt)],
   [String, (m, values) => concatenate(m, constant(m, ''), ...values.slice(0, 1))],
   [
     Number.prototype.toFixed,
@@ -260,7 +260,7 @@ const INTRINSICS = new Map<unknown, Intrinsic>([
     String.prototype.concat,
     (m, values, receiver) => concatenate(m, constant(m, ''), receiver, ...values),
   ],
-  ...Object.entries(CONSOLE).map(([method, host]) => [host, printing(method)] as const),
+  ...Object.entries(CONSOLE).map(([method, fn]) => [fn, printing(method)] as const),
   // Build tools turn `o.f?.()` into this, for targets before ES2020.
   [
     Function.prototype.call,
@@ -269,9 +269,9 @@ const INTRINSICS = new Map<unknown, Intrinsic>([
 ]);
 
 /** `Math.min` and `Math.max` can take any count of arguments, which are first folded into one. */
-export function foldArguments(m: Machine, host: object, slots: readonly Value[]): readonly Value[] {
-  const fold = host === Math.min || host === Math.max ? INTRINSICS.get(host) : undefined;
-  if (!fold || slots.every((slot) => isSteady(m, slot))) return slots;
+export function foldArguments(m: Machine, fn: object, slots: readonly Value[]): readonly Value[] {
+  const fold = fn === Math.min || fn === Math.max ? INTRINSICS.get(fn) : undefined;
+  if (!fold || slots.every((slot) => isUnconditional(m, slot))) return slots;
   const all = newArray(m);
   append(m, all, slots);
   const total = m.register(fold(m, [], UNDEFINED));
@@ -281,4 +281,4 @@ export function foldArguments(m: Machine, host: object, slots: readonly Value[])
   return [total.get()];
 }
 
-export const intrinsic = (host: object): Intrinsic | undefined => INTRINSICS.get(host);
+export const intrinsic = (fn: object): Intrinsic | undefined => INTRINSICS.get(fn);

@@ -3,11 +3,11 @@ import { combineCells, type Cells } from '../evaluation/cells.ts';
 import { toNumber } from '../evaluation/conversions.ts';
 import { runLoop } from '../evaluation/loops.ts';
 import type { Machine } from '../evaluation/machine.ts';
-import { lengthOfSlot, moveRun, reachedFrom, type Run } from '../evaluation/runs.ts';
+import { lengthOfSlot, moveOutput, reachedFrom, type LoopOutput } from '../evaluation/loop-output.ts';
 import {
   NOTHING,
-  STRAY,
-  STRAY_HOLE,
+  UNLIKELY_UNDEFINED,
+  UNLIKELY_HOLE,
   localOf,
   numberValue,
   orElse,
@@ -23,8 +23,8 @@ import { constantOf, type Node } from '../ir/node.ts';
 import { LIMITS } from '../limits.ts';
 import { failOnHole, pushElement } from '../scratch/memory-arrays.ts';
 import { readHeader } from '../scratch/memory.ts';
-import { eachArray, hasRun, newArray, appendSlots } from './arrays.ts';
-import { rowsOf, type Indexed } from './rows.ts';
+import { eachArray, hasLoopOutput, newArray, appendSlots } from './arrays.ts';
+import { indexerOf, type Indexed } from './indexer.ts';
 
 type Visitor = (element: Value, index: Value) => void;
 /** Visits a stretch of an array: one element, or all those of one loop. */
@@ -37,7 +37,7 @@ export type Picker = (element: Value, index: Value) => [Node, Value];
  * as it is then, and reads a hole as `undefined`. The others stop at the first length, and take what
  * has since been cut off for holes, which they read in the same way, skip, or fail on.
  */
-export type Walking = 'iterator' | 'readHoles' | 'skipHoles' | 'failOnHoles';
+export type IterationMode = 'iterator' | 'readHoles' | 'skipHoles' | 'failOnHoles';
 
 function counterFrom(m: Machine, first: Node) {
   const counter = m.register(numberValue(first));
@@ -51,25 +51,25 @@ function counterFrom(m: Machine, first: Node) {
 }
 
 const walkHeap =
-  (m: Machine, array: HeapArray, walking: Walking): Walk =>
+  (m: Machine, array: HeapArray, mode: IterationMode): Walk =>
   (visit) => {
     const { graph } = m;
-    if (array.ref.elements.members.size === 0) return;
-    const rows = rowsOf(m, array);
+    if (array.ref.elements.cases.size === 0) return;
+    const indexer = indexerOf(m, array);
     const counter = counterFrom(m, graph.number(0));
     const isBelow = (length: Node) => graph.compare('less', counter.index(), length);
     const isWithin = () => isBelow(readHeader(m, array.node, 'length'));
-    const read = () => rows.element(counter.index());
-    const live = walking === 'iterator';
+    const read = () => indexer.element(counter.index());
+    const live = mode === 'iterator';
     runLoop(m, {
       testsFirst: true,
       finite: !live,
-      test: () => (live ? isWithin() : isBelow(rows.length)),
+      test: () => (live ? isWithin() : isBelow(indexer.length)),
       pass() {
-        const found = live ? read() : m.branch(isWithin(), read, () => STRAY_HOLE);
+        const found = live ? read() : m.branch(isWithin(), read, () => UNLIKELY_HOLE);
         counter.visit(found, (element, index) => {
-          if (live || walking === 'readHoles') {
-            visit(orElse(graph, element, STRAY), index);
+          if (live || mode === 'readHoles') {
+            visit(orElse(graph, element, UNLIKELY_UNDEFINED), index);
             return;
           }
           m.when(
@@ -78,7 +78,7 @@ const walkHeap =
               visit(wherePresent(element), index);
             },
             () => {
-              if (walking === 'failOnHoles') failOnHole(m);
+              if (mode === 'failOnHoles') failOnHole(m);
             },
           );
         });
@@ -89,32 +89,32 @@ const walkHeap =
 const walkIndexed =
   (m: Machine, array: Indexed): Walk =>
   (visit) => {
-    const rows = rowsOf(m, array);
-    if (constantOf(rows.length) === 0) return;
+    const indexer = indexerOf(m, array);
+    if (constantOf(indexer.length) === 0) return;
     const counter = counterFrom(m, m.graph.number(0));
     runLoop(m, {
       testsFirst: true,
       finite: array.kind === 'typed' || (array.kind === 'list' && Boolean(array.ref.span)),
-      test: () => m.graph.compare('less', counter.index(), rows.length),
+      test: () => m.graph.compare('less', counter.index(), indexer.length),
       pass() {
-        counter.visit(rows.element(counter.index()), visit);
+        counter.visit(indexer.element(counter.index()), visit);
       },
     });
   };
 
-const walkRun =
-  (m: Machine, run: Run, firstIndex: Node): Walk =>
+const walkOutput =
+  (m: Machine, output: LoopOutput, firstIndex: Node): Walk =>
   (visit) => {
     const counter = counterFrom(m, firstIndex);
-    (run.replay ?? moveRun(m, run))((element) => {
+    (output.replay ?? moveOutput(m, output))((element) => {
       counter.visit(element, visit);
     });
   };
 
-function walkLocal(m: Machine, array: Local, walking: Walking, take: (walk: Walk) => void) {
+function walkLocal(m: Machine, array: Local, mode: IterationMode, take: (walk: Walk) => void) {
   const { graph, site } = m;
   const firstSize = m.cell(array.id).size;
-  const size = () => (walking === 'iterator' ? m.cell(array.id).size : firstSize);
+  const size = () => (mode === 'iterator' ? m.cell(array.id).size : firstSize);
   let count = graph.number(0);
   for (let position = 0; m.isLive() && position < size(); position++) {
     // A loop that feeds its own array, as a search does, may go on for any time.
@@ -126,9 +126,9 @@ function walkLocal(m: Machine, array: Local, walking: Walking, take: (walk: Walk
         visit(element, numberValue(index));
       });
     };
-    if (hasRun(slot)) {
+    if (hasLoopOutput(slot)) {
       m.cases(slot, (it, element) => {
-        if (it.kind === 'run') take(walkRun(m, it.ref, index));
+        if (it.kind === 'loopOutput') take(walkOutput(m, it.ref, index));
         else if (it.kind !== 'absent') takeElement(element);
         return NOTHING;
       });
@@ -141,17 +141,17 @@ function walkLocal(m: Machine, array: Local, walking: Walking, take: (walk: Walk
   }
 }
 
-function eachWalk(m: Machine, source: Value, walking: Walking, take: (walk: Walk) => void) {
+function eachWalk(m: Machine, source: Value, mode: IterationMode, take: (walk: Walk) => void) {
   eachArray(m, source, (content) => {
-    if (content.kind === 'array') walkLocal(m, content.ref, walking, take);
-    else if (content.kind === 'heapArray') take(walkHeap(m, content, walking));
+    if (content.kind === 'array') walkLocal(m, content.ref, mode, take);
+    else if (content.kind === 'heapArray') take(walkHeap(m, content, mode));
     else take(walkIndexed(m, content));
     return NOTHING;
   });
 }
 
-export function iterate(m: Machine, source: Value, walking: Walking, visit: Visitor): void {
-  eachWalk(m, source, walking, (walk) => {
+export function iterate(m: Machine, source: Value, mode: IterationMode, visit: Visitor): void {
+  eachWalk(m, source, mode, (walk) => {
     walk(visit);
   });
 }
@@ -167,7 +167,7 @@ function changedOnly(m: Machine, before: Cells, array: Local): boolean {
 
 /** The same picker, seeing variables and objects as they were in `cells`. It must change none. */
 const pickerAsOf =
-  (m: Machine, run: Run, cells: Cells, pick: Picker): Picker =>
+  (m: Machine, output: LoopOutput, cells: Cells, pick: Picker): Picker =>
   (element, index) => {
     const restore = (from: Cells) => {
       m.state = { ...m.state, cells: combineCells(from, m.state.cells, (cell) => cell) };
@@ -176,7 +176,7 @@ const pickerAsOf =
     restore(cells);
     const [condition, value] = pick(element, index);
     for (const it of reachedFrom(m, value)) {
-      if (it.kind === 'function' && it.ref.id > firstId) moveRun(m, run);
+      if (it.kind === 'function' && it.ref.id > firstId) moveOutput(m, output);
       const local = localOf(it);
       if (local && local.id > firstId) local.copied = true;
     }
@@ -193,9 +193,9 @@ export function derive(
   target: OwnArray,
   source: Value,
   pick: Picker,
-  walking: Walking,
+  mode: IterationMode,
 ): void {
-  eachWalk(m, source, walking, (walk) => {
+  eachWalk(m, source, mode, (walk) => {
     const produce = (picker: Picker, visit: (element: Value) => void) => {
       walk((element, index) => {
         const [condition, value] = picker(element, index);
@@ -211,10 +211,10 @@ export function derive(
       append(m, target, [element]);
     });
     if (target.kind !== 'array' || m.layouts.accesses > accesses) return;
-    const run = m.read(target.ref.id, slot).find((it) => it.kind === 'run');
-    if (!run || !changedOnly(m, cells, target.ref)) return;
-    run.ref.replay = (visit) => {
-      produce(pickerAsOf(m, run.ref, cells, pick), visit);
+    const output = m.read(target.ref.id, slot).find((it) => it.kind === 'loopOutput');
+    if (!output || !changedOnly(m, cells, target.ref)) return;
+    output.ref.replay = (visit) => {
+      produce(pickerAsOf(m, output.ref, cells, pick), visit);
     };
   });
 }

@@ -31,7 +31,7 @@ import { namedProperties } from './properties.ts';
 /** A message is pairs of numbers: one of these, and its operand. Constants go by position. */
 export const TOKENS = {
   number: 0,
-  /** Its handle. */
+  /** A string, by its handle. */
   text: 1,
   constant: 2,
   /** The values up to `close` are in a new instance of this constant; an object's follow their keys. */
@@ -58,7 +58,7 @@ function tell(m: Machine, token: keyof typeof TOKENS, operand: Node | number = 0
   callCore(m, 'tellHost', [operand]);
 }
 
-const positionOf = ({ constants }: Machine, item: unknown): number =>
+const constantIndex = ({ constants }: Machine, item: unknown): number =>
   constants.get(item) ?? constants.set(item, constants.size).size - 1;
 
 function tellOneOf(m: Machine, items: readonly unknown[], index = m.graph.number(0)): void {
@@ -66,7 +66,7 @@ function tellOneOf(m: Machine, items: readonly unknown[], index = m.graph.number
     m,
     'constant',
     m.graph.lookup(
-      items.map((it) => positionOf(m, it)),
+      items.map((it) => constantIndex(m, it)),
       index,
     ),
   );
@@ -79,12 +79,12 @@ function tellMembers(m: Machine, content: Content, depth: number): void {
   };
   if (isArray(content)) {
     const storage = (content.kind === 'typed' || content.kind === 'list') && content.ref.storage;
-    tell(m, 'open', positionOf(m, storage ? COLUMN_TYPES[storage] : Array));
+    tell(m, 'open', constantIndex(m, storage ? COLUMN_TYPES[storage] : Array));
     iterate(m, only(content), 'iterator', (element) => {
       tellValue(m, element, depth);
     });
   } else {
-    tell(m, 'open', positionOf(m, Object));
+    tell(m, 'open', constantIndex(m, Object));
     for (const [key, value] of namedProperties(m, content)) {
       m.when(presenceOf(m.graph, value), () => {
         tellPair(constant(m, key), wherePresent(value));
@@ -185,6 +185,6 @@ export function toFixed(m: Machine, number: Value, decimals: Node): Value {
 export function print(m: Machine, method: string, values: readonly Value[]): void {
   m.prints = true;
   for (const value of values) tellValue(m, value, 0);
-  tell(m, 'print', positionOf(m, method));
+  tell(m, 'print', constantIndex(m, method));
   callCore(m, 'askHost', []);
 }

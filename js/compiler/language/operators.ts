@@ -1,5 +1,5 @@
 import type { BinaryOperator } from 'acorn';
-import { measured, toNumber, toText } from '../evaluation/conversions.ts';
+import { meteredString, toNumber, toText } from '../evaluation/conversions.ts';
 import { RUN_AS_JS, type Machine } from '../evaluation/machine.ts';
 import { constant, mapChoice, mapChoices } from '../evaluation/tables.ts';
 import {
@@ -31,7 +31,7 @@ const ARITHMETIC: Partial<Record<BinaryOperator, Op>> = {
 export function typeOf(m: Machine, value: Value): Value {
   const nameOf = (content: Content): Value => {
     const { kind } = content;
-    if (content.kind === 'host') return mapChoice(m, content, (item) => typeof item);
+    if (content.kind === 'outer') return mapChoice(m, content, (item) => typeof item);
     if (kind === 'function' || kind === 'native') return constant(m, 'function');
     if (kind === 'text') return constant(m, 'string');
     return constant(m, kind === 'null' || 'ref' in content ? 'object' : kind);
@@ -47,7 +47,7 @@ const isUnknownText = (content: Content) =>
   content.kind === 'text' || (content.kind === 'number' && constantOf(content.node) === undefined);
 
 /** Whether the strings that the parts may make are too many to list. */
-function areCountless(m: Machine, parts: readonly Value[]): boolean {
+function makeTooManyStrings(m: Machine, parts: readonly Value[]): boolean {
   const counts = parts.map((part) =>
     part.reduce((sum, it) => sum + ('items' in it ? it.items.length : 1), 0),
   );
@@ -56,9 +56,9 @@ function areCountless(m: Machine, parts: readonly Value[]): boolean {
 
 export function concatenate(m: Machine, ...values: Value[]): Value {
   const parts = values.map((it) => m.inspect(it));
-  if (parts.flat().some(isUnknownText) || areCountless(m, parts)) return joinAtRunTime(m, parts);
+  if (parts.flat().some(isUnknownText) || makeTooManyStrings(m, parts)) return joinAtRunTime(m, parts);
   const join = (left: unknown, right: unknown) => {
-    const text = measured(m, left) + measured(m, right);
+    const text = meteredString(m, left) + meteredString(m, right);
     m.layouts.joined.add(text);
     return text;
   };
@@ -85,7 +85,7 @@ function order(m: Machine, op: 'less' | 'less_equal', a: Value, b: Value): Value
     booleanValue(m.graph.compare(op, toNumber(m, left), toNumber(m, right)));
   if (!hasString(a) || !hasString(b)) return numerically(a, b);
   const precedes = (x: unknown, y: unknown) =>
-    measured(m, x) < measured(m, y) || (op === 'less_equal' && x === y);
+    meteredString(m, x) < meteredString(m, y) || (op === 'less_equal' && x === y);
   return m.cases(a, (left, leftValue) =>
     m.cases(b, (right, rightValue) =>
       left.kind === 'string' && right.kind === 'string'

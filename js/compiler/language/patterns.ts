@@ -6,7 +6,7 @@ import { constant } from '../evaluation/tables.ts';
 import {
   ABSENT,
   NOTHING,
-  STRAY,
+  UNLIKELY_UNDEFINED,
   UNDEFINED,
   only,
   restrict,
@@ -19,7 +19,7 @@ import { eachArray, newOwnArray, sizeOf } from './arrays.ts';
 import { equals } from './equality.ts';
 import { evaluate, evaluateKey } from './expressions.ts';
 import { copyProperties, getProperty, newObject, setProperty } from './properties.ts';
-import { rowsOf } from './rows.ts';
+import { indexerOf } from './indexer.ts';
 import { elementsFrom } from './spread.ts';
 
 /** A declaration gives its variables their first values, and may do so for constants. */
@@ -95,7 +95,7 @@ function bindArray(m: Machine, pattern: ArrayPattern, value: Value, scope: Scope
   const { graph } = m;
   m.site = pattern;
   eachArray(m, value, (array) => {
-    if (array.kind === 'host') rowsOf(m, array);
+    if (array.kind === 'outer') indexerOf(m, array);
     return NOTHING;
   });
   // A default or a target may add to the array, but JavaScript takes no more once it has met the end.
@@ -126,7 +126,7 @@ function bindArray(m: Machine, pattern: ArrayPattern, value: Value, scope: Scope
       bind(m, element.argument, rest, scope, how);
     } else if (element) {
       const read = () => getProperty(m, value, constant(m, position));
-      bind(m, element, () => take(position, read, () => STRAY), scope, how);
+      bind(m, element, () => take(position, read, () => UNLIKELY_UNDEFINED), scope, how);
     } else {
       take(
         position,

@@ -1,11 +1,11 @@
 import { toNumber, toText } from '../evaluation/conversions.ts';
-import { allKeysOf, hasConstant, isList, listable, readConstant } from '../evaluation/hosts.ts';
+import { allKeysOf, hasConstant, isAnyArray, listable, readConstant } from '../evaluation/outer-values.ts';
 import { RUN_AS_JS, type Machine } from '../evaluation/machine.ts';
 import { constant, eachItem, mapChoice, mapChoices, testChoice } from '../evaluation/tables.ts';
 import {
   ABSENT,
   NOTHING,
-  STRAY,
+  UNLIKELY_UNDEFINED,
   UNDEFINED,
   booleanValue,
   isArray,
@@ -52,13 +52,13 @@ function eachKey(m: Machine, key: Content, run: (key: string) => Value): Value {
   return eachItem(m, toText(m, key), (item) => run(String(item)));
 }
 
-/** The one that the code at `m.site` makes, which is about to set the `certain` names. */
+/** The empty object that the code at `m.site` makes, which is about to set the `certain` names. */
 export function newObject(m: Machine, certain: readonly string[]): OwnObject {
   const layout = m.layouts.at('object', m.site);
   return layout ? newHeapObject(m, layout, certain) : { kind: 'object', ref: newLocal(m) };
 }
 
-function hostProperties(m: Machine, owners: Choice): Map<string, Value> {
+function outerProperties(m: Machine, owners: Choice): Map<string, Value> {
   const keysByItem = new Map(owners.items.map((it) => [it, new Set(Object.keys(listable(m, it)))]));
   const properties = new Map<string, Value>();
   for (const keys of keysByItem.values()) {
@@ -88,9 +88,9 @@ export function namedProperties(m: Machine, owner: Content): ReadonlyMap<string,
       return new Map([...owner.ref.properties].map(([key, read]) => [key, read(owner.node)]));
     case 'text':
       return refuseText(m);
-    case 'host':
+    case 'outer':
     case 'string':
-      return hostProperties(m, owner);
+      return outerProperties(m, owner);
     case 'array':
     case 'list':
     case 'heapArray':
@@ -101,7 +101,7 @@ export function namedProperties(m: Machine, owner: Content): ReadonlyMap<string,
   }
 }
 
-/** The same, where an object must have no entries. */
+/** `namedProperties`, for an object that must have no entries. */
 export function ownProperties(m: Machine, owner: Content): ReadonlyMap<string, Value> {
   if (owner.kind === 'object') checkNamed(m, owner.ref);
   if (owner.kind === 'heapObject' && owner.ref.entries !== 'none') {
@@ -114,7 +114,7 @@ export function ownProperties(m: Machine, owner: Content): ReadonlyMap<string, V
   return namedProperties(m, owner);
 }
 
-/** It is `absent` where the object lacks it. */
+/** An own property, which is `absent` where the object lacks it. */
 function readOwn(m: Machine, owner: OwnObject, key: string): Value {
   if (owner.kind === 'heapObject') return readProperty(m, owner, key);
   if (numberNamed(key) !== undefined) checkNamed(m, owner.ref);
@@ -145,7 +145,7 @@ function readNamed(m: Machine, owner: Content, key: string): Value {
       return constant(m, readConstant(m, 0, key));
     case 'boolean':
       return constant(m, readConstant(m, false, key));
-    case 'host':
+    case 'outer':
     case 'string':
       return mapChoice(m, owner, (item) => readConstant(m, item, key));
     default:
@@ -165,7 +165,7 @@ function readNumbered(m: Machine, owner: Content, index: Node): Value {
   if (
     owner.kind === 'list' ||
     isInMemory(owner) ||
-    (owner.kind === 'host' && owner.items.every(isList))
+    (owner.kind === 'outer' && owner.items.every(isAnyArray))
   ) {
     return readIndexed(m, owner, index);
   }
@@ -190,13 +190,13 @@ export function getProperty(m: Machine, object: Value, key: Value): Value {
     if (isNullish(owner)) return throwsOnNullish(m, 'reads', owner);
     return m.cases(speculate(m, key), (given) => {
       const hasElements =
-        isArray(owner) || (owner.kind === 'host' && owner.items.every(ArrayBuffer.isView));
-      if ('stray' in given && hasElements) return STRAY;
+        isArray(owner) || (owner.kind === 'outer' && owner.items.every(ArrayBuffer.isView));
+      if ('unlikely' in given && hasElements) return UNLIKELY_UNDEFINED;
       const name = keyAmong(m, owner, given);
       if (name.kind === 'number' && name.node.op !== 'number') {
         return readNumbered(m, owner, name.node);
       }
-      if (owner.kind !== 'host') return eachKey(m, name, (it) => readNamed(m, owner, it));
+      if (owner.kind !== 'outer') return eachKey(m, name, (it) => readNamed(m, owner, it));
       return mapChoices(m, owner, toText(m, name), (a, b) => readConstant(m, a, String(b)));
     });
   });
@@ -225,7 +225,7 @@ function setInObject(m: Machine, owner: OwnObject, name: Content, value: Value):
 function setInArray(m: Machine, owner: OwnArray | InMemory, name: Content, value: Value): void {
   const isLength = name.kind === 'string' && name.items.every((it) => it === 'length');
   if (isLength && owner.kind === 'typed') refuseResizing(m);
-  if (value === ABSENT || (!isLength && name.kind !== 'number' && !('stray' in name))) {
+  if (value === ABSENT || (!isLength && name.kind !== 'number' && !('unlikely' in name))) {
     m.refuse(
       'changes an array other than by its methods, its elements or its length',
       `Make a new array, or ${RUN_AS_JS}.`,
@@ -283,7 +283,7 @@ export function hasProperty(m: Machine, object: Value, key: Value): Value {
         return has(readEntry(m, owner, name.node));
       }
       return eachKey(m, keyAmong(m, owner, name), (it) => {
-        if (owner.kind === 'host') {
+        if (owner.kind === 'outer') {
           return mapChoice(m, owner, (item) => hasConstant(m, item as object, it));
         }
         if (!isOwnObject(owner) && owner.kind !== 'input') {

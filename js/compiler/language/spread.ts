@@ -20,13 +20,13 @@ import {
   newArray,
   newOwnArray,
   slotsOf,
-  hasRun,
-  isSteady,
+  hasLoopOutput,
+  isUnconditional,
   eachArray,
   type InCell,
 } from './arrays.ts';
-import { derive, iterate, append, type Walking } from './iteration.ts';
-import { rowsOf } from './rows.ts';
+import { derive, iterate, append, type IterationMode } from './iteration.ts';
+import { indexerOf } from './indexer.ts';
 
 /** `[...source]`, for the compiler's own use. The source is not in memory. */
 export function copyOf(m: Machine, source: Value): InCell {
@@ -43,8 +43,8 @@ export function elementsFrom(m: Machine, source: Value, start: number): Value {
     const slots = isInMemory(content) ? undefined : slotsOf(m, copyOf(m, array).ref);
     const used = slots?.filter((it) => presenceOf(graph, it) !== FALSE);
     // A table's slots are absent only past its end, so they stand at their indices.
-    const inPlace = content.kind === 'host' || used?.slice(0, start).every((it) => isSteady(m, it));
-    if (used && inPlace && !used.some(hasRun)) {
+    const inPlace = content.kind === 'outer' || used?.slice(0, start).every((it) => isUnconditional(m, it));
+    if (used && inPlace && !used.some(hasLoopOutput)) {
       append(m, tail, used.slice(start));
     } else {
       const isKept = (index: Value) =>
@@ -65,7 +65,7 @@ function borrowed(m: Machine, array: InMemory): Value {
     iterate(m, copy, 'iterator', visit);
   };
   const parts = { id: m.newId(), origin: m.site, length, extent: length, entered: m.state.path };
-  return only({ kind: 'run', ref: { ...parts, borrowed: true, replay } });
+  return only({ kind: 'loopOutput', ref: { ...parts, borrowed: true, replay } });
 }
 
 /** `...source` among a call's arguments. */
@@ -82,7 +82,7 @@ export function appendAll(
   m: Machine,
   array: OwnArray,
   source: Value,
-  walking: Walking = 'iterator',
+  mode: IterationMode = 'iterator',
 ): void {
   const { graph } = m;
   if (array.kind === 'heapArray') {
@@ -90,7 +90,7 @@ export function appendAll(
       const isLong = it.kind === 'array' && m.cell(it.ref.id).size > LIMITS.copiedSlots;
       if (isLong) m.moveToMemory('array', it.ref.site);
     }
-    derive(m, array, source, (element) => [TRUE, element], walking);
+    derive(m, array, source, (element) => [TRUE, element], mode);
     return;
   }
   eachArray(m, source, (content) => {
@@ -100,14 +100,14 @@ export function appendAll(
       append(m, array, slots);
       return NOTHING;
     }
-    const rows = rowsOf(m, content);
-    if (rows.longest === Infinity) {
-      derive(m, array, only(content), (element) => [TRUE, element], walking);
+    const indexer = indexerOf(m, content);
+    if (indexer.longest === Infinity) {
+      derive(m, array, only(content), (element) => [TRUE, element], mode);
       return NOTHING;
     }
-    const slots = Array.from({ length: rows.longest }, (_, position) => {
+    const slots = Array.from({ length: indexer.longest }, (_, position) => {
       const index = graph.number(position);
-      return merge(graph, graph.compare('less', index, rows.length), rows.element(index), ABSENT);
+      return merge(graph, graph.compare('less', index, indexer.length), indexer.element(index), ABSENT);
     });
     append(m, array, slots);
     return NOTHING;

@@ -80,7 +80,7 @@ function executeSwitch(m: Machine, syntax: SwitchStatement, outer: Context): voi
 function executeFor(m: Machine, syntax: ForStatement, outer: Scope, body: Body): void {
   const { init, test, update } = syntax;
   const names = lexicalNames(init ? [init] : []);
-  const copyOf = ({ cell }: Scope): Scope => ({
+  const copyScope = ({ cell }: Scope): Scope => ({
     parent: outer,
     names,
     cell: m.newCell(m.cell(cell)),
@@ -90,7 +90,7 @@ function executeFor(m: Machine, syntax: ForStatement, outer: Scope, body: Body):
   else if (init) evaluateForEffect(m, init, first);
 
   const perPass = [...names.values()].includes('variable');
-  const variables = perPass ? copyOf(first) : first;
+  const variables = perPass ? copyScope(first) : first;
   const inHeader = <T>(run: (scope: Scope) => T): T => {
     const scope = { ...variables };
     const result = run(scope);
@@ -102,7 +102,7 @@ function executeFor(m: Machine, syntax: ForStatement, outer: Scope, body: Body):
     testsFirst: true,
     test: () => (test ? inHeader((scope) => evaluateTest(m, test, scope)) : TRUE),
     pass() {
-      const own = perPass ? copyOf(variables) : variables;
+      const own = perPass ? copyScope(variables) : variables;
       body(own);
       if (!m.isLive()) return;
       m.setCell(variables.cell, m.cell(own.cell));

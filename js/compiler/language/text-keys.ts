@@ -1,5 +1,5 @@
 /** A string from a field as the key of a property. */
-import { allKeysOf } from '../evaluation/hosts.ts';
+import { allKeysOf } from '../evaluation/outer-values.ts';
 import type { Machine } from '../evaluation/machine.ts';
 import { choice, type Content } from '../evaluation/value.ts';
 import { checkNamed } from './entries.ts';
@@ -9,7 +9,7 @@ function keysOf(m: Machine, owner: Content): Iterable<string> {
   if (owner.kind === 'object') return [...m.cell(owner.ref.id).keys()].map(String);
   if (owner.kind === 'heapObject' && owner.ref.entries === 'none')
     return owner.ref.properties.keys();
-  if (owner.kind !== 'host') return refuseText(m);
+  if (owner.kind !== 'outer') return refuseText(m);
   for (const item of owner.items) {
     const prototype: unknown = Object.getPrototypeOf(item);
     if (prototype !== null && prototype !== Object.prototype) refuseText(m);
@@ -22,7 +22,7 @@ export function keyAmong(m: Machine, owner: Content, key: Content): Content {
   if (key.kind !== 'text') return key;
   if (owner.kind === 'object') checkNamed(m, owner.ref);
   const keys = new Set(keysOf(m, owner));
-  const bare = owner.kind === 'host' && owner.items.every((it) => !(it instanceof Object));
+  const bare = owner.kind === 'outer' && owner.items.every((it) => !(it instanceof Object));
   const inherited = bare ? [] : Object.getOwnPropertyNames(Object.prototype);
   const hidden = inherited.filter((name) => !keys.has(name));
   m.report(

@@ -33,12 +33,12 @@ export function supposing<T>(m: Machine, condition: Node, run: () => T): T {
   return result;
 }
 
-const placeOf = ({ path }: Part): string =>
+const nameOf = ({ path }: Part): string =>
   path.length > 0 ? `\`${path.join('.')}\`` : 'its result';
 
 export function describe(variant: Variant): string {
   const { kind } = variant;
-  if (kind === 'host') return 'a value from outside it';
+  if (kind === 'outer') return 'a value from outside it';
   if (kind === 'input' || isOwnObject(variant)) return 'an object';
   if (kind === 'native') return 'a function';
   if (isArray(variant)) return 'an array';
@@ -54,7 +54,7 @@ export function reportBad(
   where: Node,
 ): void {
   m.site = part.site;
-  const text = `returns ${found} as ${placeOf(part)}`;
+  const text = `returns ${found} as ${nameOf(part)}`;
   m.report({ code: 'invalid-command', text, remedy: `It takes ${wanted}.` }, where);
 }
 
@@ -82,13 +82,13 @@ export function reportOthers(
 /** Where the variant is an object that may hold commands or fields. */
 export function whereRecord(m: Machine, variant: Variant): Node {
   if (isOwnObject(variant) || variant.kind === 'input') return variant.guard;
-  if (variant.kind !== 'host') return FALSE;
+  if (variant.kind !== 'outer') return FALSE;
   return m.graph.both(variant.guard, testChoice(m, variant, isRecord));
 }
 
 /** Where the variant is an array, of a kind that passes `test`. */
 export function whereArray(m: Machine, variant: Variant, test: (item: unknown) => boolean): Node {
-  if (variant.kind === 'host') return m.graph.both(variant.guard, testChoice(m, variant, test));
+  if (variant.kind === 'outer') return m.graph.both(variant.guard, testChoice(m, variant, test));
   return isArray(variant) && test(isTyped(variant) ? new Uint8Array() : []) ? variant.guard : FALSE;
 }
 
@@ -118,7 +118,7 @@ export function readRecord(m: Machine, part: Part, owner: string, keys: readonly
     const here = m.decide(whereRecord(m, variant));
     if (here === FALSE) continue;
     m.site = part.site;
-    if (variant.kind === 'host') checkPlain(m, variant.items, keys);
+    if (variant.kind === 'outer') checkPlain(m, variant.items, keys);
     const properties = supposing(m, here, () => ownProperties(m, recordsOnly(variant)));
     for (const [key, value] of properties) {
       if (presenceOf(graph, value) === FALSE) continue;
@@ -158,7 +158,7 @@ const NO_PROPERTIES = Object.freeze({});
 
 /** The same choice, with the items that are not records blanked out. */
 export function recordsOnly(variant: Variant): Variant {
-  if (variant.kind !== 'host') return variant;
+  if (variant.kind !== 'outer') return variant;
   return { ...variant, items: variant.items.map((it) => (isRecord(it) ? it : NO_PROPERTIES)) };
 }
 

@@ -16,8 +16,8 @@ import {
 import { eachGiven } from './field-values.ts';
 import { termsIn } from './inputs.ts';
 import { lookupCommandReader } from './lookups.ts';
-import { recordReader, Spawner } from './spawns.ts';
-import { completed, readUpdate, type GivenEntries } from './updates.ts';
+import { recordReader, RecordEmitter } from './spawns.ts';
+import { withDefaults, readUpdate, type GivenEntries } from './updates.ts';
 
 type DataTerm = Extract<TermPlan, { subject: 'data' }>;
 
@@ -63,7 +63,7 @@ function emitData(
   }
   for (const entries of update.entries) {
     supposing(m, graph.both(present, entries.guard), () => {
-      m.afterwards(() => {
+      m.afterCommit(() => {
         storeEntries(m, term, data, entries);
       });
     });
@@ -71,15 +71,15 @@ function emitData(
   supposing(m, graph.both(graph.both(reached, graph.not(present)), update.guard), () => {
     if (!optional || !m.isLive()) return;
     // A buffer's field is its address, which stays as it is.
-    const values = completed(m, update, TRUE).map((it, field) =>
+    const values = withDefaults(m, update, TRUE).map((it, field) =>
       isBuffer(data.fields[field]) ? graph.field(term, field) : it,
     );
     emit(m, 'attach', TRUE, values, [term]);
-    if (data.fields.some(isBuffer)) m.afterwards(() => callCore(m, 'resetBuffers', [term], term));
+    if (data.fields.some(isBuffer)) m.afterCommit(() => callCore(m, 'resetBuffers', [term], term));
   });
   for (const { guard, field, write } of update.buffers) {
     supposing(m, guard, () => {
-      m.afterwards(() => {
+      m.afterCommit(() => {
         write({ term, field });
       });
     });
@@ -97,9 +97,9 @@ function emitTerm(
   const term = terms[destination.term];
   m.site = part.site;
   if (term.subject === 'spawns' || term.subject === 'emits') {
-    new Spawner(m, destination.term, recordReader(m, term)).emit(part);
+    new RecordEmitter(m, destination.term, recordReader(m, term)).emit(part);
   } else if (term.subject === 'lookup') {
-    new Spawner(m, destination.term, lookupCommandReader(m, terms, destination.term)).emit(part);
+    new RecordEmitter(m, destination.term, lookupCommandReader(m, terms, destination.term)).emit(part);
   } else if (term.subject === 'each' || term.subject === 'follow') {
     const found = term.subject === 'follow' ? graph.present(destination.term) : TRUE;
     reportOthers(m, part, "an object with its query's keys", (it) => whereRecord(m, it));

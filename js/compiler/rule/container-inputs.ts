@@ -4,14 +4,14 @@ import { isBuffer, type ContainerPlan } from '../../define/plan.ts';
 import { MAX_LIST_LENGTH } from '../../generated/constants.ts';
 import type { Span } from '../evaluation/layouts.ts';
 import type { Machine } from '../evaluation/machine.ts';
-import type { Handed, Value } from '../evaluation/value.ts';
+import type { InputValue, Value } from '../evaluation/value.ts';
 import { constantOf, type Node } from '../ir/node.ts';
-import { advanced, bytesOf, peek } from '../scratch/memory.ts';
+import { addInt32, bytesOf, peek } from '../scratch/memory.ts';
 
-type InputArray = Extract<Handed, { kind: 'list' }>['ref'];
+type InputArray = Extract<InputValue, { kind: 'list' }>['ref'];
 
 /** Where a buffer is in a rule's query. */
-export interface BufferPlace {
+export interface BufferField {
   readonly term: number;
   readonly field: number;
 }
@@ -52,7 +52,7 @@ export function containerInput(
     element(index, member) {
       const { address, length } = span(member);
       const whole =
-        constantOf(index) === undefined ? graph.compute('position', index) : advanced(m, index, 0);
+        constantOf(index) === undefined ? graph.compute('position', index) : addInt32(m, index, 0);
       // What is not in range reads the first element, which is always there to be read.
       const safe = graph.select(graph.within(whole, length), whole, graph.number(0));
       return decode(peek(m, storage, { address, index: safe }));

@@ -4,7 +4,7 @@ import type { BufferPlan, ContainerPlan, FieldPlan } from '../../define/plan.ts'
 import { ELEMENTS_PER_CHUNK, MAX_LIST_LENGTH } from '../../generated/constants.ts';
 import { STORAGES } from '../../generated/enums.ts';
 import { toBoolean, toNumber } from '../evaluation/conversions.ts';
-import { isList } from '../evaluation/hosts.ts';
+import { isAnyArray } from '../evaluation/outer-values.ts';
 import type { Layout } from '../evaluation/layouts.ts';
 import type { Machine } from '../evaluation/machine.ts';
 import {
@@ -24,14 +24,14 @@ import { newTyped } from '../scratch/memory-arrays.ts';
 import { typedCopy } from '../scratch/memory-methods.ts';
 import { eachEntry } from '../scratch/memory-objects.ts';
 import {
-  advanced,
+  addInt32,
   bytesOf,
   callCore,
   load,
   put,
   readHeader,
   readSpan,
-  type Place,
+  type Pointer,
 } from '../scratch/memory.ts';
 import {
   describe,
@@ -42,14 +42,14 @@ import {
   whereRecord,
   type Part,
 } from './command-reader.ts';
-import type { BufferPlace } from './container-inputs.ts';
+import type { BufferField } from './container-inputs.ts';
 import { eachGiven, elementPart, isOmitted, readField, type Given } from './field-values.ts';
 
 /** A change to a buffer, to be made after `commit` on the paths of `guard`. */
 export interface BufferWrite {
   readonly guard: Node;
   readonly field: number;
-  readonly write: (place: BufferPlace) => void;
+  readonly write: (target: BufferField) => void;
 }
 
 /** The array's elements, checked and converted, in a typed array of scratch memory. */
@@ -93,7 +93,7 @@ function handleFor(m: Machine, part: Part, field: ContainerPlan, array: Variant)
 
 /** Runs `read` where the variant is an array, and gives that condition. */
 function ifArray(m: Machine, variant: Variant, read: () => void): Node {
-  const guard = m.decide(whereArray(m, variant, isList));
+  const guard = m.decide(whereArray(m, variant, isAnyArray));
   supposing(m, guard, () => {
     if (m.isLive()) read();
   });
@@ -116,7 +116,7 @@ export function readList(m: Machine, part: Part, field: ContainerPlan): Given | 
 /** The elements that an object of indices gives, in order. An index may repeat. */
 interface Indices {
   readonly each: (visit: (index: Node, node: Node) => void) => void;
-  /** No less than their count. */
+  /** An upper bound on their number. */
   readonly count: () => Node;
   /** Whether none can undo another: they have one value, or no index repeats. */
   readonly independent: boolean;
@@ -126,7 +126,7 @@ interface Indices {
 function writeElements(
   m: Machine,
   buffer: BufferPlan,
-  { term, field }: BufferPlace,
+  { term, field }: BufferField,
   indices: Indices,
 ): void {
   const { graph } = m;
@@ -175,20 +175,20 @@ function writeElements(
   } else {
     const kept = storage === 'u32' ? 'i32' : storage;
     const befores = readSpan(m, newTyped(m, kept, indices.count()).node).address;
-    const eachBefore = (visit: (index: Node, place: Place) => void) => {
+    const eachBefore = (visit: (index: Node, pointer: Pointer) => void) => {
       const count = m.register(numberValue(graph.number(0)));
       indices.each((index) => {
         const position = toNumber(m, count.get());
         visit(index, { address: befores, index: position });
-        count.set(numberValue(advanced(m, position, 1)));
+        count.set(numberValue(addInt32(m, position, 1)));
       });
     };
-    eachBefore((index, place) => {
-      put(m, kept, place, read(index));
+    eachBefore((index, pointer) => {
+      put(m, kept, pointer, read(index));
     });
     indices.each(write);
-    eachBefore((index, place) => {
-      ifOther(index, load(m, kept, place), read(index));
+    eachBefore((index, pointer) => {
+      ifOther(index, load(m, kept, pointer), read(index));
     });
   }
   m.when(toBoolean(m, altered.get()), () => callCore(m, 'touchResource', [term], term));
@@ -241,7 +241,7 @@ function readIndices(
           visit(index, node);
         });
       if (!inMemory) return;
-      // One that is known here is converted once, and not for each index.
+      // A value that all share is converted once, and not for each index.
       const [shared] = isOneValue(inMemory.ref) ? inMemory.ref.values : [];
       eachGiven(m, inMemory, buffer.element, (index, node) => {
         visit(index, shared ?? node);
@@ -279,8 +279,8 @@ export function readBuffer(
       const indices = readIndices(m, part, buffer, recordsOnly(variant), (where) => {
         reportBad(m, part, 'an index outside the buffer', wanted, where);
       });
-      add((place) => {
-        writeElements(m, buffer, place, indices);
+      add((target) => {
+        writeElements(m, buffer, target, indices);
       });
     });
     const neither = graph.not(graph.either(whole, sparse));

@@ -27,7 +27,7 @@ export const NO_OBJECT = 0;
 export const isOmitted = ({ kind }: Variant): boolean => kind === 'undefined' || kind === 'absent';
 
 /** Whichever of the two is given. */
-export const either = (m: Machine, a: Given | undefined, b: Given): Given =>
+export const mergeGiven = (m: Machine, a: Given | undefined, b: Given): Given =>
   a
     ? { guard: m.graph.either(a.guard, b.guard), node: m.graph.select(b.guard, b.node, a.node) }
     : b;
@@ -82,10 +82,10 @@ export function eachGiven(
   );
 }
 
-function describeStray(variant: Variant, { options }: FieldPlan): string {
+function describeBadOption(variant: Variant, { options }: FieldPlan): string {
   const items = variant.kind === 'string' ? variant.items : [];
-  const strays = items.filter((item) => !options.includes(item as string));
-  return strays.length === 1 ? JSON.stringify(strays[0]) : 'a string that is not an option';
+  const others = items.filter((item) => !options.includes(item as string));
+  return others.length === 1 ? JSON.stringify(others[0]) : 'a string that is not an option';
 }
 
 /** @param required whether it is an element of a list or a buffer, which is never `undefined` or `null`. */
@@ -107,11 +107,11 @@ export function readField(
   for (const variant of m.inspect(part.value)) {
     if (isOmitted(variant) && !required) continue;
     const encoded = required && variant.kind === 'null' ? undefined : encode(m, variant, field);
-    const found = encoded ? describeStray(variant, field) : describe(variant);
+    const found = encoded ? describeBadOption(variant, field) : describe(variant);
     const invalid = graph.not(encoded?.guard ?? FALSE);
     reportBad(m, part, found, wanted, graph.both(variant.guard, invalid));
     if (encoded)
-      given = either(m, given, { ...encoded, guard: graph.both(variant.guard, encoded.guard) });
+      given = mergeGiven(m, given, { ...encoded, guard: graph.both(variant.guard, encoded.guard) });
   }
   return given;
 }

@@ -15,11 +15,11 @@ import { LIMITS } from '../limits.ts';
 import { listOf } from './command-reader.ts';
 import { containerInput } from './container-inputs.ts';
 
-/** Gives a value for the member at a position, which matters only within an `all` list. */
+/** Gives a value for a member: its position in an `all` list, or its id in a lookup. Others ignore it. */
 export type Reader = (member: Node) => Value;
 
 /** Where a definition's values come from. */
-interface Source {
+interface DataSource {
   readonly term: number;
   readonly listed: boolean;
   /** Whether every visit has one, so that its fields always mean something. */
@@ -77,7 +77,7 @@ function propertyReader(
   m: Machine,
   data: DataPlan,
   property: PropertyPlan,
-  source: Source,
+  source: DataSource,
 ): Reader {
   const { graph } = m;
   const { first, length } = property;
@@ -116,7 +116,7 @@ function propertyReader(
   return (node) => only({ kind: 'list', ref, node });
 }
 
-export function dataReader(m: Machine, data: DataPlan, source: Source): Reader {
+export function dataReader(m: Machine, data: DataPlan, source: DataSource): Reader {
   const readers = data.properties.map(
     (property) => [property.name, propertyReader(m, data, property, source)] as const,
   );

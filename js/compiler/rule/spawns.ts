@@ -1,7 +1,7 @@
 import type { ArchetypePlan, DataPlan, TermPlan } from '../../define/plan.ts';
 import { toNumber } from '../evaluation/conversions.ts';
 import type { Machine } from '../evaluation/machine.ts';
-import { checkUnchanged, isAlwaysKept, isElement, moveRun, type Run } from '../evaluation/runs.ts';
+import { checkUnchanged, isAlwaysKept, isElement, moveOutput, type LoopOutput } from '../evaluation/loop-output.ts';
 import { guardOf, isInMemory, only, restrict } from '../evaluation/value.ts';
 import { FALSE, TRUE, type Node } from '../ir/node.ts';
 import { slotsOf } from '../language/arrays.ts';
@@ -16,17 +16,17 @@ import {
   whereRecord,
   type Part,
 } from './command-reader.ts';
-import { completed, readFields, readUpdate } from './updates.ts';
+import { withDefaults, readFields, readUpdate } from './updates.ts';
 
 type RecordsTerm = Extract<TermPlan, { subject: 'spawns' | 'emits' }>;
 
 /** Where the part is a command, and the operands of its `spawn` after the index. */
-export interface Made {
+export interface RecordValues {
   readonly guard: Node;
   readonly values: () => Node[];
 }
 
-function readSpawn(m: Machine, part: Part, { name, parts }: ArchetypePlan): Made {
+function readSpawn(m: Machine, part: Part, { name, parts }: ArchetypePlan): RecordValues {
   const { graph } = m;
   reportOthers(m, part, 'an object of overrides, or an array of them', (it) => whereRecord(m, it));
   const keys = parts.map((it) => it.key);
@@ -35,19 +35,19 @@ function readSpawn(m: Machine, part: Part, { name, parts }: ArchetypePlan): Made
     parts.flatMap(({ key, component, initial }) => {
       const update = readUpdate(m, member(key), component);
       const included = graph.not(m.decide(whereNull(m, member(key))));
-      return [graph.bit(included), ...completed(m, update, included, initial)];
+      return [graph.bit(included), ...withDefaults(m, update, included, initial)];
     });
   return { guard, values };
 }
 
-function readEvent(m: Machine, part: Part, event: DataPlan): Made {
+function readEvent(m: Machine, part: Part, event: DataPlan): RecordValues {
   reportOthers(m, part, 'an object of fields, or an array of them', (it) => whereRecord(m, it));
   const record = readFields(m, part, event);
-  return { guard: record.guard, values: () => [m.graph.number(1), ...completed(m, record, TRUE)] };
+  return { guard: record.guard, values: () => [m.graph.number(1), ...withDefaults(m, record, TRUE)] };
 }
 
 /** Reads one element of a command, as the records that it makes. */
-export type RecordReader = (part: Part) => readonly Made[];
+export type RecordReader = (part: Part) => readonly RecordValues[];
 
 export const recordReader =
   (m: Machine, plan: RecordsTerm): RecordReader =>
@@ -55,8 +55,8 @@ export const recordReader =
     plan.subject === 'spawns' ? readSpawn(m, part, plan.archetype) : readEvent(m, part, plan.data),
   ];
 
-/** Emits the spawns or records of one term. Each element outside a loop, and each run, is a segment. */
-export class Spawner {
+/** Emits the spawns or records of one term. Each element outside a loop, and each loop's output, is a segment. */
+export class RecordEmitter {
   readonly #m: Machine;
   readonly #term: number;
   readonly #read: RecordReader;
@@ -100,33 +100,33 @@ export class Spawner {
         this.#emitOne({ ...part, value: restrict(slot, isElement) }, m.graph.number(0));
       });
       this.#segment++;
-      for (const it of slot) if (it.kind === 'run') this.#emitRun(part, it.ref, it.guard);
+      for (const it of slot) if (it.kind === 'loopOutput') this.#emitOutput(part, it.ref, it.guard);
     }
   }
 
-  #emitRun(part: Part, run: Run, guard: Node): void {
+  #emitOutput(part: Part, output: LoopOutput, guard: Node): void {
     const m = this.#m;
     const { graph, state, region } = m;
     const [faults, { accesses }] = [m.faults.length, m.layouts];
-    for (const push of run.pushes ?? []) {
+    for (const push of output.pushes ?? []) {
       m.site = part.site;
-      checkUnchanged(m, run, push, state.cells);
+      checkUnchanged(m, output, push, state.cells);
       m.state = push.state;
       m.region = push.region;
-      graph.apart(() => {
+      graph.isolated(() => {
         this.#emitOne({ ...part, value: push.value }, push.index);
       });
     }
     m.state = state;
     m.region = region;
     // What is in memory may have changed since it was pushed.
-    if (m.layouts.accesses > accesses) moveRun(m, run);
+    if (m.layouts.accesses > accesses) moveOutput(m, output);
 
     // The loop spawns as it goes, before it is known whether its array is returned.
     const returned = graph.both(state.path, guard);
     m.state = { ...state, path: region.known };
-    if (!isAlwaysKept(m, run, returned)) {
-      if (m.faults.length > faults) moveRun(m, run);
+    if (!isAlwaysKept(m, output, returned)) {
+      if (m.faults.length > faults) moveOutput(m, output);
       const dropped = m.effectCondition(graph.not(returned));
       graph.effect('cancel', [dropped], [this.#term, this.#segment]);
     }

@@ -6,7 +6,7 @@ import {
   type PropertyPlan,
   type Stored,
 } from '../../define/plan.ts';
-import { isList } from '../evaluation/hosts.ts';
+import { isAnyArray } from '../evaluation/outer-values.ts';
 import type { Machine } from '../evaluation/machine.ts';
 import {
   isInMemory,
@@ -18,7 +18,7 @@ import {
   type Variant,
 } from '../evaluation/value.ts';
 import { FALSE, TRUE, constantOf, type Node } from '../ir/node.ts';
-import { fixedElements, isSteady, sizeOf, slotsOf } from '../language/arrays.ts';
+import { fixedElements, isUnconditional, sizeOf, slotsOf } from '../language/arrays.ts';
 import { readElement, readIndexed } from '../language/elements.ts';
 import { entriesOf, numberNamed, type Entry } from '../language/entries.ts';
 import { namedProperties } from '../language/properties.ts';
@@ -42,7 +42,7 @@ import { readBuffer, readList, type BufferWrite } from './container-updates.ts';
 import {
   NO_OBJECT,
   isOmitted,
-  either,
+  mergeGiven,
   eachGiven,
   readField,
   elementPart,
@@ -50,7 +50,7 @@ import {
 } from './field-values.ts';
 import { refuseObjectField } from './fields.ts';
 
-/** The same for an element of a long array, whose index is in range but not constant. */
+/** An element that a command gives to a long array field, whose index is in range but not constant. */
 interface GivenElement extends Given {
   readonly first: number;
   readonly length: number;
@@ -65,7 +65,7 @@ export interface GivenEntries {
   readonly object: HeapObject;
 }
 
-/** On any path, it gives each field at most once. */
+/** What one command gives to a definition. On any path, it gives each field at most once. */
 interface Update {
   readonly data: DataPlan;
   /** Where the command is an object of fields. */
@@ -78,7 +78,7 @@ interface Update {
 }
 
 /** Reads the command for one array field into an update. */
-class ArrayReader {
+class ArrayUpdateReader {
   readonly #m: Machine;
   readonly #part: Part;
   readonly #update: Update;
@@ -98,7 +98,7 @@ class ArrayReader {
     const { graph } = m;
     for (const variant of m.inspect(this.#part.value)) {
       if (isOmitted(variant)) continue;
-      const [whole, sparse] = [whereArray(m, variant, isList), whereRecord(m, variant)];
+      const [whole, sparse] = [whereArray(m, variant, isAnyArray), whereRecord(m, variant)];
       this.#report(
         describe(variant),
         graph.both(variant.guard, graph.not(graph.either(whole, sparse))),
@@ -137,7 +137,7 @@ class ArrayReader {
       const slots = copy.kind === 'array' ? slotsOf(m, copy.ref) : [];
       const read = (index: Node) =>
         copy.kind === 'array' ? readElement(m, copy.ref, index) : readIndexed(m, copy, index);
-      const elements = slots.every((it) => isSteady(m, it)) ? fixedElements(m, slots) : [];
+      const elements = slots.every((it) => isUnconditional(m, it)) ? fixedElements(m, slots) : [];
       for (let at = 0; at < this.#length && m.isLive(); at++) {
         const index = graph.number(at);
         this.#give({ guard, index, value: elements.at(at) ?? read(index) });
@@ -201,11 +201,11 @@ function spread(m: Machine, element: GivenElement, fields: Update['fields']): vo
   const known = constantOf(index);
   for (const at of known === undefined ? Array(length).keys() : [known]) {
     const guard = graph.both(element.guard, graph.is(index, at));
-    if (guard !== FALSE) fields[first + at] = either(m, fields[first + at], { guard, node });
+    if (guard !== FALSE) fields[first + at] = mergeGiven(m, fields[first + at], { guard, node });
   }
 }
 
-/** The same for any number of them, at a cost by the length of the field. */
+/** `spread` for the entries of objects in memory. Its cost grows with the length of the field. */
 function spreadEntries(m: Machine, { data, entries }: Update, fields: Update['fields']): void {
   const { graph } = m;
   for (const { guard, first, length, object } of entries) {
@@ -223,7 +223,7 @@ function spreadEntries(m: Machine, { data, entries }: Update, fields: Update['fi
             index: graph.number(at),
           }),
         );
-        fields[first + at] = either(m, fields[first + at], {
+        fields[first + at] = mergeGiven(m, fields[first + at], {
           guard: graph.both(guard, graph.truthy(flag)),
           node,
         });
@@ -232,7 +232,7 @@ function spreadEntries(m: Machine, { data, entries }: Update, fields: Update['fi
   }
 }
 
-function readProperty(m: Machine, part: Part, update: Update, property: PropertyPlan): void {
+function readPropertyUpdate(m: Machine, part: Part, update: Update, property: PropertyPlan): void {
   const { data, fields, guard } = update;
   const { name, first, length } = property;
   const field = data.fields[first];
@@ -245,7 +245,7 @@ function readProperty(m: Machine, part: Part, update: Update, property: Property
     const given = isContainer(field) ? readList(m, part, field) : readField(m, part, field);
     fields[first] = given && { ...given, guard: m.graph.both(guard, given.guard) };
   } else {
-    new ArrayReader(m, part, update, first, length).read();
+    new ArrayUpdateReader(m, part, update, first, length).read();
   }
 }
 
@@ -259,7 +259,7 @@ export function readFields(m: Machine, part: Part, data: DataPlan, inPlace = fal
   const update: Update = { data, guard, fields: [], elements: [], entries: [], buffers: [] };
   supposing(m, guard, () => {
     for (const property of data.properties)
-      readProperty(m, member(property.name), update, property);
+      readPropertyUpdate(m, member(property.name), update, property);
   });
   if (inPlace) return update;
   spreadEntries(m, update, update.fields);
@@ -276,8 +276,8 @@ export function readUpdate(m: Machine, part: Part, data: DataPlan, inPlace = fal
   return readFields(m, part, data, inPlace);
 }
 
-/** A value for every field, which matters only where `needed`. */
-export function completed(
+/** Every field's value, given or else default. They matter only where `needed` holds. */
+export function withDefaults(
   m: Machine,
   update: Update,
   needed: Node,

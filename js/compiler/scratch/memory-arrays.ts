@@ -6,7 +6,7 @@ import type { Layout, Span } from '../evaluation/layouts.ts';
 import { forRange } from '../evaluation/loops.ts';
 import { RUN_AS_JS, type Machine } from '../evaluation/machine.ts';
 import {
-  STRAY_HOLE,
+  UNLIKELY_HOLE,
   numberValue,
   type HeapArray,
   type InMemory,
@@ -16,7 +16,7 @@ import {
 import { TRUE, type Node } from '../ir/node.ts';
 import {
   HEADER,
-  advanced,
+  addInt32,
   bytesOf,
   callCore,
   load,
@@ -28,10 +28,10 @@ import {
 import { WORD_BYTES, readSlot, whereTagged, writeSlot } from './slots.ts';
 
 /** Access to the elements of one type of array, at indices that are in range. */
-export interface Elements {
+export interface ElementAccess {
   /** In bytes. */
   readonly stride: Node;
-  /** It is `absent` for a hole. */
+  /** Gives `absent` for a hole. */
   read(address: Node, index: Node): Value;
   write(address: Node, index: Node, value: Value): void;
 }
@@ -45,10 +45,10 @@ export function typedKind(storage: Storage, readOnly = false): Typed['ref'] {
   return kind;
 }
 
-export function elementsOf(
+export function elementAccess(
   m: Machine,
   array: Omit<Typed, 'node'> | Omit<HeapArray, 'node'>,
-): Elements {
+): ElementAccess {
   const { graph } = m;
   if (array.kind === 'typed') {
     const { storage } = array.ref;
@@ -62,15 +62,15 @@ export function elementsOf(
   }
   const slot = array.ref.elements;
   const tagged = whereTagged(m, slot);
-  const place = (address: Node, index: Node) => ({
+  const pointer = (address: Node, index: Node) => ({
     address,
     index: graph.select(tagged, graph.compute('shift_left', index, graph.number(1)), index),
   });
   return {
     stride: graph.select(tagged, graph.number(2 * WORD_BYTES), graph.number(WORD_BYTES)),
-    read: (address, index) => readSlot(m, slot, place(address, index)),
+    read: (address, index) => readSlot(m, slot, pointer(address, index)),
     write(address, index, value) {
-      writeSlot(m, slot, place(address, index), value);
+      writeSlot(m, slot, pointer(address, index), value);
     },
   };
 }
@@ -79,10 +79,10 @@ export function elementsOf(
 export function newLike<T extends InMemory>(m: Machine, model: Omit<T, 'node'>, length: Node): T {
   const like = model as T;
   const ref = like.kind === 'typed' ? typedKind(like.ref.storage) : like.ref;
-  const node = callCore(m, 'newScratchArray', [length, elementsOf(m, like).stride]);
+  const node = callCore(m, 'newScratchArray', [length, elementAccess(m, like).stride]);
   if (like.kind === 'typed' && node.op === 'call') {
-    const address = advanced(m, node, HEADER.bytes);
-    m.layouts.spans.set(node, { address, length: advanced(m, length, 0) });
+    const address = addInt32(m, node, HEADER.bytes);
+    m.layouts.spans.set(node, { address, length: addInt32(m, length, 0) });
   }
   return { kind: like.kind, ref, node } as T;
 }
@@ -105,27 +105,27 @@ export function viewOf(m: Machine, ref: Typed['ref'], span: Span): Typed {
 /** The part of a span from `start` up to `end`, which are in range and in order. */
 export const partOf = (
   m: Machine,
-  { stride }: Elements,
+  { stride }: ElementAccess,
   span: Span,
   start: Node,
   end: Node,
 ): Span => ({
-  address: advanced(m, span.address, start, stride),
-  length: advanced(m, end, start, m.graph.number(-1)),
+  address: addInt32(m, span.address, start, stride),
+  length: addInt32(m, end, start, m.graph.number(-1)),
 });
 
-export function copyElements(m: Machine, { stride }: Elements, to: Node, from: Span): void {
+export function copyElements(m: Machine, { stride }: ElementAccess, to: Node, from: Span): void {
   callCore(m, 'moveBytes', [to, from.address, m.graph.compute('imul', from.length, stride)]);
 }
 
 /** A new array of the same type, with these elements. */
 export function copyLike<T extends InMemory>(m: Machine, model: Omit<T, 'node'>, from: Span): T {
   const copy = newLike(m, model, from.length);
-  copyElements(m, elementsOf(m, copy), readSpan(m, copy.node).address, from);
+  copyElements(m, elementAccess(m, copy), readSpan(m, copy.node).address, from);
   return copy;
 }
 
-export function fillSpan(m: Machine, elements: Elements, { address, length }: Span, value: Value) {
+export function fillSpan(m: Machine, elements: ElementAccess, { address, length }: Span, value: Value) {
   const { graph } = m;
   const { stride } = elements;
   m.when(graph.compare('less', graph.number(0), length), () => {
@@ -143,9 +143,9 @@ export function setLength(m: Machine, header: Node, stride: Node, length: Node):
 }
 
 export function pushElement(m: Machine, array: HeapArray, value: Value): void {
-  const elements = elementsOf(m, array);
+  const elements = elementAccess(m, array);
   const length = readHeader(m, array.node, 'length');
-  setLength(m, array.node, elements.stride, advanced(m, length, 1));
+  setLength(m, array.node, elements.stride, addInt32(m, length, 1));
   elements.write(readHeader(m, array.node, 'elements'), length, value);
 }
 
@@ -158,11 +158,11 @@ function checkPosition(m: Machine, position: Node, text: string): void {
 
 /** Sets the length, with holes from the old end up to `end`. */
 function extend(m: Machine, array: HeapArray, length: Node, end: Node): void {
-  const elements = elementsOf(m, array);
+  const elements = elementAccess(m, array);
   const before = readHeader(m, array.node, 'length');
   setLength(m, array.node, elements.stride, length);
   m.when(m.graph.compare('less', before, end), () => {
-    fillSpan(m, elements, partOf(m, elements, readSpan(m, array.node), before, end), STRAY_HOLE);
+    fillSpan(m, elements, partOf(m, elements, readSpan(m, array.node), before, end), UNLIKELY_HOLE);
   });
 }
 
@@ -172,14 +172,14 @@ export const refuseResizing = (m: Machine): never =>
 /** `array.length = length`. */
 export function resize(m: Machine, array: HeapArray, length: Node): void {
   checkPosition(m, length, 'gives an array a length that it cannot have');
-  const whole = advanced(m, length, 0);
+  const whole = addInt32(m, length, 0);
   extend(m, array, whole, whole);
 }
 
 /** `array[index] = value`. */
 export function assignElement(m: Machine, array: InMemory, index: Node, value: Value): void {
   const { graph } = m;
-  const elements = elementsOf(m, array);
+  const elements = elementAccess(m, array);
   if (array.kind === 'typed') {
     const { address, length } = readSpan(m, array.node);
     const number = numberValue(toNumber(m, value));
@@ -190,15 +190,15 @@ export function assignElement(m: Machine, array: InMemory, index: Node, value: V
   }
   m.when(graph.not(graph.within(index, readHeader(m, array.node, 'length'))), () => {
     checkPosition(m, index, 'assigns to an array at something that is not an index');
-    extend(m, array, advanced(m, index, 1), advanced(m, index, 0));
+    extend(m, array, addInt32(m, index, 1), addInt32(m, index, 0));
   });
   elements.write(readHeader(m, array.node, 'elements'), index, value);
 }
 
-export function reverseSpan(m: Machine, elements: Elements, { address, length }: Span): void {
+export function reverseSpan(m: Machine, elements: ElementAccess, { address, length }: Span): void {
   const { graph } = m;
   forRange(m, graph.compute('shift_right', length, graph.number(1)), (low) => {
-    const high = advanced(m, advanced(m, length, -1), low, graph.number(-1));
+    const high = addInt32(m, addInt32(m, length, -1), low, graph.number(-1));
     const [first, second] = [elements.read(address, low), elements.read(address, high)];
     elements.write(address, low, second);
     elements.write(address, high, first);

@@ -1,13 +1,13 @@
 /** The methods of arrays that need memory, and the functions that make such arrays. */
 import type { Storage } from '../../define/plan.ts';
 import { toNumber } from '../evaluation/conversions.ts';
-import { storageOfTyped } from '../evaluation/hosts.ts';
+import { storageOfTyped } from '../evaluation/outer-values.ts';
 import { forRange } from '../evaluation/loops.ts';
 import type { Machine } from '../evaluation/machine.ts';
 import { constant } from '../evaluation/tables.ts';
 import {
   NOTHING,
-  STRAY,
+  UNLIKELY_UNDEFINED,
   UNDEFINED,
   isArray,
   numberValue,
@@ -37,7 +37,7 @@ import type { Syntax } from '../source/source.ts';
 import {
   copyElements,
   copyLike,
-  elementsOf,
+  elementAccess,
   fillSpan,
   newHeapArray,
   newTyped,
@@ -48,7 +48,7 @@ import {
   viewOf,
   refuseResizing,
 } from './memory-arrays.ts';
-import { advanced, readHeader, readSpan, speculate, writeHeader } from './memory.ts';
+import { addInt32, readHeader, readSpan, speculate, writeHeader } from './memory.ts';
 import { admit } from './slots.ts';
 import { sortInPlace } from './sorting.ts';
 
@@ -57,7 +57,7 @@ export const filledAtOnce = new WeakSet<Syntax>();
 
 /** The type of a typed array's elements, wherever it is. */
 function storageOf(m: Machine, array: Content): Storage {
-  const all = array.kind === 'host' ? array.items.map(storageOfTyped) : [];
+  const all = array.kind === 'outer' ? array.items.map(storageOfTyped) : [];
   const [first] = array.kind === 'typed' || array.kind === 'list' ? [array.ref.storage] : all;
   if (first && all.every((it) => it === first)) return first;
   return m.refuse(
@@ -81,7 +81,7 @@ export function typedCopy(m: Machine, storage: Storage, source: Content): Typed 
   const copy = newTyped(m, storage, sizeOf(m, only(source)));
   const { address } = readSpan(m, copy.node);
   iterate(m, only(source), 'iterator', (element, index) => {
-    elementsOf(m, copy).write(address, toNumber(m, index), element);
+    elementAccess(m, copy).write(address, toNumber(m, index), element);
   });
   return copy;
 }
@@ -96,8 +96,8 @@ export const pickTyped = (m: Machine, source: Value, pick: Picker): Value =>
       const [condition, value] = pick(element, index);
       m.when(condition, () => {
         const at = toNumber(m, count.get());
-        elementsOf(m, result).write(address, at, value);
-        count.set(numberValue(advanced(m, at, 1)));
+        elementAccess(m, result).write(address, at, value);
+        count.set(numberValue(addInt32(m, at, 1)));
       });
     });
     return only(viewOf(m, result.ref, { address, length: toNumber(m, count.get()) }));
@@ -110,7 +110,7 @@ const eachChanged = (m: Machine, value: Value, run: (array: InMemory) => Value) 
     if (array.kind === 'heapArray' || (array.kind === 'typed' && !array.ref.readOnly))
       return run(array);
     return m.refuse(
-      `changes an array from ${array.kind === 'host' ? 'outside it' : 'its input'}, which is read-only`,
+      `changes an array from ${array.kind === 'outer' ? 'outside it' : 'its input'}, which is read-only`,
       'Copy it first: array.slice()',
     );
   });
@@ -119,7 +119,7 @@ const eachGrowable = (m: Machine, value: Value, run: (array: HeapArray) => Value
   eachChanged(m, value, (array) => (array.kind === 'typed' ? refuseResizing(m) : run(array)));
 
 const clamped = (m: Machine, node: Node, low: Node, high: Node) =>
-  advanced(m, m.graph.compute('max', low, m.graph.compute('min', node, high)), 0);
+  addInt32(m, m.graph.compute('max', low, m.graph.compute('min', node, high)), 0);
 
 /** The part of a span that the arguments of `slice` name. */
 function rangeOf(
@@ -131,7 +131,7 @@ function rangeOf(
   const span = readSpan(m, array.node);
   const from = clamped(m, positionOf(m, span.length, start), graph.number(0), span.length);
   const to = graph.select(equals(m, end, UNDEFINED), span.length, positionOf(m, span.length, end));
-  return partOf(m, elementsOf(m, array), span, from, clamped(m, to, from, span.length));
+  return partOf(m, elementAccess(m, array), span, from, clamped(m, to, from, span.length));
 }
 
 export const sliceInMemory = (m: Machine, array: InMemory, values: readonly Value[]): Value =>
@@ -176,8 +176,8 @@ const set: Method = (m, value, slots) =>
         graph.compare('less', length, graph.sum(offset, from.length)),
       );
       m.throws('calls `set` with more elements than fit', 'Test the lengths first.', outside);
-      const elements = elementsOf(m, target);
-      copyElements(m, elements, advanced(m, address, offset, elements.stride), from);
+      const elements = elementAccess(m, target);
+      copyElements(m, elements, addInt32(m, address, offset, elements.stride), from);
       return UNDEFINED;
     });
   });
@@ -185,7 +185,7 @@ const set: Method = (m, value, slots) =>
 const fill: Method = (m, value, slots) =>
   eachChanged(m, value, (array) => {
     const [given = UNDEFINED, ...bounds] = fixedElements(m, slots);
-    fillSpan(m, elementsOf(m, array), rangeOf(m, array, bounds), given);
+    fillSpan(m, elementAccess(m, array), rangeOf(m, array, bounds), given);
     return only(array);
   });
 
@@ -195,33 +195,33 @@ const take =
   (m, value) =>
     eachGrowable(m, value, (array) => {
       const { graph } = m;
-      const elements = elementsOf(m, array);
+      const elements = elementAccess(m, array);
       const { address, length } = readSpan(m, array.node);
       const taken = () => {
-        const shorter = advanced(m, length, -1);
+        const shorter = addInt32(m, length, -1);
         writeHeader(m, array.node, 'length', shorter);
         if (fromStart) {
           const capacity = readHeader(m, array.node, 'capacity');
-          writeHeader(m, array.node, 'capacity', advanced(m, capacity, -1));
-          writeHeader(m, array.node, 'elements', advanced(m, address, elements.stride));
+          writeHeader(m, array.node, 'capacity', addInt32(m, capacity, -1));
+          writeHeader(m, array.node, 'elements', addInt32(m, address, elements.stride));
         }
-        return orElse(graph, elements.read(address, fromStart ? graph.number(0) : shorter), STRAY);
+        return orElse(graph, elements.read(address, fromStart ? graph.number(0) : shorter), UNLIKELY_UNDEFINED);
       };
-      return m.branch(graph.compare('less', graph.number(0), length), taken, () => STRAY);
+      return m.branch(graph.compare('less', graph.number(0), length), taken, () => UNLIKELY_UNDEFINED);
     });
 
 /** Puts `values` in the place of the elements from `start` up to `end`. Returns the new length. */
 function replaceRange(m: Machine, array: HeapArray, start: Node, end: Node, values: Value[]): Node {
-  const elements = elementsOf(m, array);
+  const elements = elementAccess(m, array);
   const length = readHeader(m, array.node, 'length');
-  const after = advanced(m, start, values.length);
-  const longer = advanced(m, advanced(m, after, length), end, m.graph.number(-1));
+  const after = addInt32(m, start, values.length);
+  const longer = addInt32(m, addInt32(m, after, length), end, m.graph.number(-1));
   setLength(m, array.node, elements.stride, longer);
   const address = readHeader(m, array.node, 'elements');
   const tail = partOf(m, elements, { address, length }, end, length);
-  copyElements(m, elements, advanced(m, address, after, elements.stride), tail);
+  copyElements(m, elements, addInt32(m, address, after, elements.stride), tail);
   for (const [at, value] of values.entries())
-    elements.write(address, advanced(m, start, at), value);
+    elements.write(address, addInt32(m, start, at), value);
   return longer;
 }
 
@@ -239,14 +239,14 @@ const splice: Method = (m, value, slots) =>
     const [given = UNDEFINED, count = constant(m, values.length === 1 ? Infinity : 0)] = values;
     const start = clamped(m, positionOf(m, span.length, given), graph.number(0), span.length);
     const end = clamped(m, graph.sum(start, integerOf(m, count)), start, span.length);
-    const removed = copyLike(m, array, partOf(m, elementsOf(m, array), span, start, end));
+    const removed = copyLike(m, array, partOf(m, elementAccess(m, array), span, start, end));
     replaceRange(m, array, start, end, values.slice(2));
     return only(removed);
   });
 
 const reverse: Method = (m, value) =>
   eachChanged(m, value, (array) => {
-    reverseSpan(m, elementsOf(m, array), readSpan(m, array.node));
+    reverseSpan(m, elementAccess(m, array), readSpan(m, array.node));
     return only(array);
   });
 
@@ -303,7 +303,7 @@ export function constructTyped(
 ) {
   const { graph } = m;
   return m.cases(speculate(m, given), (content, alone) => {
-    if (isArray(content) || content.kind === 'host') return only(typedCopy(m, storage, content));
+    if (isArray(content) || content.kind === 'outer') return only(typedCopy(m, storage, content));
     const length = integerOf(m, alone);
     const valid = graph.both(
       graph.compare('less_equal', graph.number(0), length),

@@ -16,10 +16,10 @@ import {
 import { TRUE, type Node } from '../ir/node.ts';
 import { numberNamed } from '../language/entries.ts';
 import { setLength } from './memory-arrays.ts';
-import { HEADER, advanced, callCore, load, put, readHeader } from './memory.ts';
+import { HEADER, addInt32, callCore, load, put, readHeader } from './memory.ts';
 import { WORD_BYTES, admit, readSlot, slotBytes, whereTagged, writeSlot } from './slots.ts';
 
-/** Of the slot, or without one, the size of the object. */
+/** The slot's offset in bytes or, without a slot, the size of the object. */
 function offsetOf({ properties, entries }: Layout, slot?: Slot): number {
   let offset = entries === 'none' ? 0 : HEADER.bytes;
   for (const other of properties.values()) {
@@ -41,7 +41,7 @@ export function newHeapObject(m: Machine, ref: Layout, certain: readonly string[
   return { kind: 'heapObject', ref, node };
 }
 
-/** It is `absent` where the object lacks it. */
+/** The property's value, which is `absent` where the object lacks it. */
 export function readProperty(m: Machine, object: HeapObject, key: string): Value {
   const index = numberNamed(key);
   if (index !== undefined) return readEntry(m, object, m.graph.number(index));
@@ -68,7 +68,7 @@ const entryBytes = ({ elements }: Layout) => WORD_BYTES + slotBytes(elements);
 
 /** Where each key has one entry. That also keeps a bad value from counting once it is replaced. */
 function whereKeyed(m: Machine, { entries, elements }: Layout): Node {
-  const strings = elements.members.has('string') || elements.members.has('text');
+  const strings = elements.cases.has('string') || elements.cases.has('text');
   return entries === 'read' || strings ? TRUE : whereTagged(m, elements);
 }
 
@@ -97,8 +97,8 @@ export function writeEntry(m: Machine, { ref, node }: HeapObject, key: Node, val
     },
     () => {
       const length = readHeader(m, node, 'length');
-      setLength(m, node, stride, advanced(m, length, 1));
-      const address = advanced(m, readHeader(m, node, 'elements'), length, stride);
+      setLength(m, node, stride, addInt32(m, length, 1));
+      const address = addInt32(m, readHeader(m, node, 'elements'), length, stride);
       put(m, ref.keyColumn, { address }, key);
       write(address);
     },
@@ -119,9 +119,9 @@ export function eachEntry(
   const length = readHeader(m, node, 'length');
   forRange(m, length, (count) => {
     const position = backwards
-      ? advanced(m, advanced(m, length, -1), count, graph.number(-1))
+      ? addInt32(m, addInt32(m, length, -1), count, graph.number(-1))
       : count;
-    const address = advanced(m, first, position, graph.number(entryBytes(ref)));
+    const address = addInt32(m, first, position, graph.number(entryBytes(ref)));
     const keys = [load(m, 'f64', { address }), load(m, ref.keyColumn, { address })] as const;
     const value = readSlot(m, ref.elements, { address, offset: WORD_BYTES });
     m.when(presenceOf(graph, value), () => {

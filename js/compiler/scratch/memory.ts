@@ -10,7 +10,7 @@ import { FALSE, TRUE, type Node, type Op } from '../ir/node.ts';
 type CoreCall = (typeof CORE_CALLS)[number];
 
 /** `index` counts numbers of the type that is accessed, and `offset` bytes. */
-export interface Place {
+export interface Pointer {
   readonly address: Node;
   readonly index?: Node;
   readonly offset?: number;
@@ -24,7 +24,7 @@ export const HEADER = { length: 0, elements: 4, capacity: 8, bytes: 24 } as cons
 
 export const bytesOf = (storage: Storage): number => COLUMN_TYPES[storage].BYTES_PER_ELEMENT;
 
-function ordered(m: Machine, op: Op, operands: Node[], immediates: number[], where: Node): Node {
+function emitOrdered(m: Machine, op: Op, operands: Node[], immediates: number[], where: Node): Node {
   const condition = m.effectCondition(where);
   if (condition === FALSE) return m.graph.number(0);
   m.layouts.noteAccess();
@@ -32,26 +32,26 @@ function ordered(m: Machine, op: Op, operands: Node[], immediates: number[], whe
   return op === 'load' ? m.graph.load(all, immediates) : m.graph.effect(op, all, immediates);
 }
 
-const placeOperands = (m: Machine, { address, index = m.graph.number(0) }: Place) => [
+const pointerOperands = (m: Machine, { address, index = m.graph.number(0) }: Pointer) => [
   address,
   index,
 ];
 
-const formImmediates = (form: Form, { offset = 0 }: Place) =>
+const formImmediates = (form: Form, { offset = 0 }: Pointer) =>
   typeof form === 'number'
     ? [STORAGES.indexOf('f64'), offset, form]
     : [STORAGES.indexOf(form), offset, 0];
 
-export const load = (m: Machine, form: Form, place: Place, where = TRUE): Node =>
-  ordered(m, 'load', placeOperands(m, place), formImmediates(form, place), where);
+export const load = (m: Machine, form: Form, pointer: Pointer, where = TRUE): Node =>
+  emitOrdered(m, 'load', pointerOperands(m, pointer), formImmediates(form, pointer), where);
 
-export function put(m: Machine, form: Form, place: Place, value: Node, where = TRUE): void {
-  ordered(m, 'put', [...placeOperands(m, place), value], formImmediates(form, place), where);
+export function put(m: Machine, form: Form, pointer: Pointer, value: Node, where = TRUE): void {
+  emitOrdered(m, 'put', [...pointerOperands(m, pointer), value], formImmediates(form, pointer), where);
 }
 
 /** A read of the world's memory, which must be safe on every path. It keeps SIMD. */
-export const peek = (m: Machine, storage: Storage, place: Place): Node =>
-  m.graph.pure('peek', placeOperands(m, place), [STORAGES.indexOf(storage), place.offset ?? 0]);
+export const peek = (m: Machine, storage: Storage, pointer: Pointer): Node =>
+  m.graph.pure('peek', pointerOperands(m, pointer), [STORAGES.indexOf(storage), pointer.offset ?? 0]);
 
 /** @param updated a term that the function changes. */
 export function callCore(
@@ -61,7 +61,7 @@ export function callCore(
   updated = -1,
 ): Node {
   const operands = values.map((it) => (typeof it === 'number' ? m.graph.number(it) : it));
-  return ordered(m, 'call', operands, [CORE_CALLS.indexOf(name), updated + 1], TRUE);
+  return emitOrdered(m, 'call', operands, [CORE_CALLS.indexOf(name), updated + 1], TRUE);
 }
 
 export const readHeader = (m: Machine, address: Node, member: keyof typeof HEADER): Node =>
@@ -78,13 +78,13 @@ export const readSpan = (m: Machine, header: Node): Span =>
   };
 
 /** `a + b * scale` in 32 bits, for addresses and for counts that are known to fit. */
-export function advanced({ graph }: Machine, a: Node, b: Node | number, scale?: Node): Node {
+export function addInt32({ graph }: Machine, a: Node, b: Node | number, scale?: Node): Node {
   const steps = typeof b === 'number' ? graph.number(b) : b;
   const sum = graph.sum(a, scale ? graph.compute('imul', steps, scale) : steps);
   return graph.compute('bit_or', sum, graph.number(0));
 }
 
-export const isStray = (it: Content): boolean => 'stray' in it;
+export const isUnlikely = (it: Content): boolean => 'unlikely' in it;
 
 /** Leaves the paths on which `condition` holds to the version that does not speculate. */
 export function retry(m: Machine, condition: Node): void {
@@ -98,17 +98,17 @@ export function retry(m: Machine, condition: Node): void {
  */
 export function speculate(m: Machine, value: Value): Value {
   const { graph } = m;
-  if (m.layouts.sequential.size === 0 || !value.some(isStray)) return value;
+  if (m.layouts.sequential.size === 0 || !value.some(isUnlikely)) return value;
   const variants = m.narrow(value);
-  const strays = variants.filter(isStray);
-  const [first, ...others] = variants.filter((it) => !isStray(it));
-  if (!first || strays.length === 0) return variants;
-  const strayed = graph.any(strays.map((it) => it.guard));
-  retry(m, strayed);
+  const unlikely = variants.filter(isUnlikely);
+  const [first, ...others] = variants.filter((it) => !isUnlikely(it));
+  if (!first || unlikely.length === 0) return variants;
+  const whereUnlikely = graph.any(unlikely.map((it) => it.guard));
+  retry(m, whereUnlikely);
   const general = graph.not(graph.speculating());
   return [
-    ...strays.map((it) => ({ ...it, guard: graph.both(general, it.guard) })),
+    ...unlikely.map((it) => ({ ...it, guard: graph.both(general, it.guard) })),
     ...others,
-    { ...first, guard: graph.either(graph.both(graph.speculating(), strayed), first.guard) },
+    { ...first, guard: graph.either(graph.both(graph.speculating(), whereUnlikely), first.guard) },
   ];
 }

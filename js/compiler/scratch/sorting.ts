@@ -17,13 +17,13 @@ import { applyBinary } from '../language/operators.ts';
 import {
   copyElements,
   copyLike,
-  elementsOf,
+  elementAccess,
   failOnHole,
   newLike,
   setLength,
-  type Elements,
+  type ElementAccess,
 } from './memory-arrays.ts';
-import { advanced, readHeader, readSpan } from './memory.ts';
+import { addInt32, readHeader, readSpan } from './memory.ts';
 
 /** Whether an element must go before one that was earlier in the array. */
 type Order = (later: Value, earlier: Value) => Node;
@@ -38,7 +38,7 @@ function variable(m: Machine, first: Node) {
   };
 }
 
-/** That of a typed array: -0 comes before 0, and NaN last. */
+/** The default order of a typed array: -0 comes before 0, and NaN last. */
 function numericOrder(m: Machine, later: Node, earlier: Node): Node {
   const { graph } = m;
   const inverse = (node: Node) => graph.compute('divide', graph.number(1), node);
@@ -89,13 +89,13 @@ const withUndefined =
 /** Merges each two runs of `width` elements at `from` into one at `to`. */
 function mergeRuns(
   m: Machine,
-  elements: Elements,
+  elements: ElementAccess,
   order: Order,
   nodes: Record<'from' | 'to' | 'width' | 'length', Node>,
 ) {
   const { graph } = m;
   const { from, to, width, length } = nodes;
-  const endAfter = (start: Node) => graph.compute('min', advanced(m, start, width), length);
+  const endAfter = (start: Node) => graph.compute('min', addInt32(m, start, width), length);
   const start = variable(m, graph.number(0));
   runLoop(m, {
     testsFirst: false,
@@ -106,7 +106,7 @@ function mergeRuns(
       const middle = endAfter(first);
       const end = endAfter(middle);
       const [left, right] = [variable(m, first), variable(m, middle)];
-      forRange(m, advanced(m, end, first, graph.number(-1)), (count) => {
+      forRange(m, addInt32(m, end, first, graph.number(-1)), (count) => {
         const [i, j] = [left.get(), right.get()];
         const read = (index: Node) => wherePresent(elements.read(from, index));
         const outcome = m.choose([
@@ -115,9 +115,9 @@ function mergeRuns(
           { guard: TRUE, run: () => booleanValue(order(read(j), read(i))) },
         ]);
         const takesRight = toBoolean(m, outcome);
-        elements.write(to, advanced(m, first, count), read(graph.select(takesRight, j, i)));
-        left.set(advanced(m, i, graph.bit(graph.not(takesRight))));
-        right.set(advanced(m, j, graph.bit(takesRight)));
+        elements.write(to, addInt32(m, first, count), read(graph.select(takesRight, j, i)));
+        left.set(addInt32(m, i, graph.bit(graph.not(takesRight))));
+        right.set(addInt32(m, j, graph.bit(takesRight)));
       });
       start.set(end);
     },
@@ -127,11 +127,11 @@ function mergeRuns(
 /** As in JavaScript, it sorts a copy, so the comparison sees the array as it was. */
 export function sortInPlace(m: Machine, array: InMemory, compare: Value | undefined): void {
   const { graph } = m;
-  const elements = elementsOf(m, array);
+  const elements = elementAccess(m, array);
   const span = readSpan(m, array.node);
   const { length } = span;
   if (array.kind === 'heapArray') {
-    if (array.ref.elements.members.size === 0) return;
+    if (array.ref.elements.cases.size === 0) return;
     forRange(m, length, (index) => {
       failOnHole(m, graph.not(presenceOf(graph, elements.read(span.address, index))));
     });
@@ -150,7 +150,7 @@ export function sortInPlace(m: Machine, array: InMemory, compare: Value | undefi
       mergeRuns(m, elements, order, nodes);
       from.set(nodes.to);
       to.set(nodes.from);
-      width.set(advanced(m, nodes.width, nodes.width));
+      width.set(addInt32(m, nodes.width, nodes.width));
     },
   });
   if (array.kind === 'heapArray') {

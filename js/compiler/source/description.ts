@@ -10,7 +10,7 @@ export const DESCRIPTION_KEY = 'precept-ecr.description.1';
  * Describing a function takes longer than making it. So a place that makes a new closure each time
  * it runs stops after this many, unless the compiler has read one.
  */
-export const MOST_UNUSED = 10_000;
+export const MAX_UNUSED = 10_000;
 
 type Position = readonly [name: string, file: string, line: number, column: number];
 
@@ -27,7 +27,7 @@ export type Site =
   /** The text of a function that needs its host is left out. This is the place of the cause. */
   | readonly [...Position, hostFeature: string];
 
-/** All closures from one place share it. */
+/** Gives the site, and is shared by all its closures. `left` counts down from `MAX_UNUSED`. */
 export type SiteOf = (() => Site) & { left?: number };
 
 type Getters = () => readonly (() => unknown)[];
@@ -47,12 +47,12 @@ export interface Description {
 }
 
 /** `undefined` for a function that the plugin has not described. */
-export function descriptionOf(host: object): Description | undefined {
-  const attached = Object.getOwnPropertyDescriptor(host, Symbol.for(DESCRIPTION_KEY));
+export function descriptionOf(fn: object): Description | undefined {
+  const attached = Object.getOwnPropertyDescriptor(fn, Symbol.for(DESCRIPTION_KEY));
   if (!attached) return undefined;
   const [siteOf, getters, described] = attached.value as [SiteOf, Getters, object];
   // A proxy, a spy or another wrapper may show the properties of the function that it wraps.
-  if (described !== host) return undefined;
+  if (described !== fn) return undefined;
   siteOf.left = Infinity;
   const site = siteOf();
   const [, , , , , constants = [], variables = []] = site;

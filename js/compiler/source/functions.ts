@@ -4,7 +4,7 @@ import { LIMITS } from '../limits.ts';
 import { descriptionOf, type Captures, type Description } from './description.ts';
 import { parseFunction, type FunctionSyntax, type FunctionText } from './source.ts';
 
-export interface HostFunction {
+export interface ParsedFunction {
   readonly syntax: FunctionSyntax;
   /** `undefined` if it can see nothing around it. */
   readonly captures: Captures | undefined;
@@ -12,18 +12,21 @@ export interface HostFunction {
   readonly hostFeature?: { readonly code: string; readonly place: string };
 }
 
-/** What `toString` gives for one. A proxy gives no name there, and the `name` of a bound function has a space. */
+/**
+ * What `toString` gives for a built-in function. A proxy gives no name there, and the `name` of a
+ * bound function has a space.
+ */
 const BUILT_IN = /^function \w+\(\) \{\s*\[native code\]\s*\}$/;
 
-const read = new WeakMap<object, HostFunction>();
-/** By the function, or by the place that has made it. */
+const read = new WeakMap<object, ParsedFunction>();
+/** By the function or, if it is described, by its site, which all its closures share. */
 const parsed = new WeakMap<object, FunctionSyntax>();
 
-function textOf(host: object, description: Description | undefined): FunctionText {
-  const given: unknown = Object.getOwnPropertyDescriptor(host, 'name')?.value;
+function textOf(fn: object, description: Description | undefined): FunctionText {
+  const given: unknown = Object.getOwnPropertyDescriptor(fn, 'name')?.value;
   const [name = typeof given === 'string' ? given : '', file = '', line = 0, column = 0, parts] =
     description?.site ?? [];
-  if (typeof parts !== 'object') return { code: Function.prototype.toString.call(host), name };
+  if (typeof parts !== 'object') return { code: Function.prototype.toString.call(fn), name };
   return {
     code: parts.map((part, at) => (at % 2 === 0 ? part : ' '.repeat(part.length))).join(''),
     written: parts.join(''),
@@ -52,12 +55,12 @@ function parse(m: Machine, text: FunctionText): FunctionSyntax {
   );
 }
 
-export function readFunction(m: Machine, host: object): HostFunction {
-  const known = read.get(host);
+export function readFunction(m: Machine, fn: object): ParsedFunction {
+  const known = read.get(fn);
   if (known) return known;
-  const description = descriptionOf(host);
-  const key = description?.siteOf ?? host;
-  const syntax = parsed.get(key) ?? parse(m, textOf(host, description));
+  const description = descriptionOf(fn);
+  const key = description?.siteOf ?? fn;
+  const syntax = parsed.get(key) ?? parse(m, textOf(fn, description));
   parsed.set(key, syntax);
   const [, file, line, column = 0, code] = description?.site ?? [];
   const place = `${String(file)}:${String(line)}:${String(column + 1)}`;
@@ -65,6 +68,6 @@ export function readFunction(m: Machine, host: object): HostFunction {
     typeof code === 'string'
       ? { syntax, captures: undefined, hostFeature: { code, place } }
       : { syntax, captures: description?.captures };
-  read.set(host, found);
+  read.set(fn, found);
   return found;
 }

@@ -1,7 +1,7 @@
 /**
  * Finds from their source which parts of its input a JS rule's functions could change, so that only
  * those are checked after each call. It follows each object of the input to every use. One that is
- * assigned to, or gets out of sight, is exposed. Variables go by name alone, which only exposes more.
+ * assigned to, or that escapes, is exposed. Variables go by name alone, which only exposes more.
  * The same search tells which fields are never read.
  */
 import type { MemberExpression, Pattern } from 'acorn';
@@ -14,15 +14,15 @@ import { childrenOf, parseFunction, type FunctionSyntax, type Syntax } from './s
 type TermOrTop = number | undefined;
 
 /** An object or array of the input. Where there is no shape, a value needs no following. */
-type Shape = { readonly term: TermOrTop } & (
-  | { readonly properties: ReadonlyMap<string, Shape | undefined> }
-  | { readonly element: Shape | undefined }
+type InputShape = { readonly term: TermOrTop } & (
+  | { readonly properties: ReadonlyMap<string, InputShape | undefined> }
+  | { readonly element: InputShape | undefined }
 );
 
 const NO_PROPERTIES = new Map<string, undefined>();
 
-/** For a literal of the function's own with that inside. All that it may do is be returned. */
-const containerOf = (shape: Shape): Shape =>
+/** The shape of a literal of the function's own that holds `shape`. Its one safe use is to be returned. */
+const containerOf = (shape: InputShape): InputShape =>
   'properties' in shape && shape.properties === NO_PROPERTIES
     ? shape
     : { term: shape.term, properties: NO_PROPERTIES };
@@ -30,8 +30,8 @@ const containerOf = (shape: Shape): Shape =>
 /** Array methods that pass each element to a callback, and give back no element. */
 const ITERATORS = ['forEach', 'map', 'some', 'every', 'findIndex', 'reduce'];
 
-function groupShape(terms: readonly TermPlan[], term: TermOrTop): Shape | undefined {
-  const properties = new Map<string, Shape | undefined>();
+function groupShape(terms: readonly TermPlan[], term: TermOrTop): InputShape | undefined {
+  const properties = new Map<string, InputShape | undefined>();
   for (const [position, { subject, key }] of termsIn(terms, term)) {
     if (subject === 'event') return termShape(terms, position);
     properties.set(key, termShape(terms, position));
@@ -39,7 +39,7 @@ function groupShape(terms: readonly TermPlan[], term: TermOrTop): Shape | undefi
   return { term, properties };
 }
 
-function termShape(terms: readonly TermPlan[], term: number): Shape | undefined {
+function termShape(terms: readonly TermPlan[], term: number): InputShape | undefined {
   const plan = terms[term];
   if ('data' in plan) {
     const array = { term, element: undefined };
@@ -88,8 +88,8 @@ class Search {
   readonly #parents = new Map<Syntax, Syntax>();
   readonly #mentions = new Map<string, Syntax[]>();
   /** What each variable may hold. */
-  readonly #shapes = new Map<string, Set<Shape>>();
-  readonly #unchecked: [name: string, shape: Shape][] = [];
+  readonly #shapes = new Map<string, Set<InputShape>>();
+  readonly #unchecked: [name: string, shape: InputShape][] = [];
 
   constructor(syntax: FunctionSyntax, { exposed, usedWhole, reads }: Findings) {
     this.#reads = reads;
@@ -107,7 +107,7 @@ class Search {
     }
   }
 
-  start(input: Shape): void {
+  start(input: InputShape): void {
     const isOpaque = this.#mentions.has('arguments') || this.#mentions.has('eval');
     if (isOpaque) this.#exposed.add(input.term);
     this.#bind(this.#function.params[0], input);
@@ -118,13 +118,13 @@ class Search {
     }
   }
 
-  /** These two deal with a value completely, so whatever it was taken from is safe. */
-  #bind(pattern: Pattern | null | undefined, shape: Shape | undefined): true {
+  /** `#bind` and `#follow` deal with a value completely, so whatever it was taken from is safe. */
+  #bind(pattern: Pattern | null | undefined, shape: InputShape | undefined): true {
     if (pattern && shape && !this.#canBind(pattern, shape)) this.#exposed.add(shape.term);
     return true;
   }
 
-  #follow(node: Syntax, shape: Shape | undefined): true {
+  #follow(node: Syntax, shape: InputShape | undefined): true {
     if (shape && 'properties' in shape && shape.properties === NO_PROPERTIES) {
       this.#usedWhole.add(shape.term);
     }
@@ -132,7 +132,7 @@ class Search {
     return true;
   }
 
-  #canBind(pattern: Pattern, shape: Shape): boolean {
+  #canBind(pattern: Pattern, shape: InputShape): boolean {
     switch (pattern.type) {
       case 'Identifier': {
         const shapes = this.#shapes.get(pattern.name) ?? new Set();
@@ -186,7 +186,7 @@ class Search {
   }
 
   /** Whether what is done with the value of `node` leaves it as it is. */
-  #isSafe(node: Syntax, shape: Shape): boolean {
+  #isSafe(node: Syntax, shape: InputShape): boolean {
     const parent = this.#parent(node);
     switch (parent.type) {
       case 'MemberExpression':
@@ -230,7 +230,7 @@ class Search {
     }
   }
 
-  #isSafeMember(member: MemberExpression, shape: Shape): boolean {
+  #isSafeMember(member: MemberExpression, shape: InputShape): boolean {
     if (this.#isTarget(member)) return false;
     const key = nameOf(member.property, member.computed);
     const parent = this.#parent(member);
@@ -254,7 +254,7 @@ class Search {
 }
 
 /** Whether one of a rule's functions may read the key or field `name` of a term, or of its input. */
-export type ReadTest = (host: RuleFunction, term: TermOrTop, name: string) => boolean;
+export type ReadTest = (fn: RuleFunction, term: TermOrTop, name: string) => boolean;
 
 export interface InputUse {
   /** The terms whose values the rule's functions may change, each with all that is within it. */
@@ -266,25 +266,25 @@ export function inputUse({ terms, when, body, combine }: RulePlan): InputUse {
   const exposed = new Set<TermOrTop>();
   const usedWhole = new Set<TermOrTop>();
   const readsOf = new Map<RuleFunction, Set<string>>();
-  const isOutOfSight = (term: TermOrTop): boolean =>
+  const escapes = (term: TermOrTop): boolean =>
     exposed.has(term) ||
     usedWhole.has(term) ||
-    (term !== undefined && isOutOfSight(terms[term].parent));
-  const isRead: ReadTest = (host, term, name) =>
-    isOutOfSight(term) || readsOf.get(host)?.has(readOf(term, name)) !== false;
+    (term !== undefined && escapes(terms[term].parent));
+  const isRead: ReadTest = (fn, term, name) =>
+    escapes(term) || readsOf.get(fn)?.has(readOf(term, name)) !== false;
   const use = { exposed, isRead };
   if (combine || terms.some((term) => term.subject === 'view')) {
     exposed.add(undefined);
     return use;
   }
 
-  const search = (host: RuleFunction, list: TermOrTop) => {
-    const text = Function.prototype.toString.call(host);
+  const search = (fn: RuleFunction, list: TermOrTop) => {
+    const text = Function.prototype.toString.call(fn);
     const syntax = text.length <= LIMITS.sourceLength ? parseFunction({ code: text }) : undefined;
-    const reads = readsOf.get(host) ?? new Set();
-    readsOf.set(host, reads);
+    const reads = readsOf.get(fn) ?? new Set();
+    readsOf.set(fn, reads);
     if (syntax)
-      new Search(syntax, { exposed, usedWhole, reads }).start(groupShape(terms, list) as Shape);
+      new Search(syntax, { exposed, usedWhole, reads }).start(groupShape(terms, list) as InputShape);
     else exposed.add(list);
   };
   // What a lookup returns is not followed.

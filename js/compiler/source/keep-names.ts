@@ -62,7 +62,7 @@ function declaredBy(m: Machine, syntax: Syntax): string[] {
 }
 
 /** The variables from outside a function that it mentions, and whether it assigns to each. */
-function capturesOf(m: Machine, syntax: FunctionSyntax): [name: string, assigned: boolean][] {
+function freeVariablesOf(m: Machine, syntax: FunctionSyntax): [name: string, assigned: boolean][] {
   const captures: [string, boolean][] = [];
   const visit = (node: Syntax, inner: readonly string[]) => {
     m.graph.spend(1);
@@ -88,7 +88,7 @@ function isInert(m: Machine, value: Value, seen: Set<unknown>): boolean {
     if (it.kind !== 'function') return !['object', 'array', 'native', 'lost'].includes(it.kind);
     if (seen.has(it.ref)) return true;
     seen.add(it.ref);
-    return capturesOf(m, it.ref.syntax).every(([name, assigned]) => {
+    return freeVariablesOf(m, it.ref.syntax).every(([name, assigned]) => {
       const owner = scopeOf(it.ref.scope, name);
       return !owner || (!assigned && isInert(m, m.read(owner.cell, name), seen));
     });
@@ -96,7 +96,7 @@ function isInert(m: Machine, value: Value, seen: Set<unknown>): boolean {
 }
 
 /** Refuses a call that may or may not be the helper's, unless that makes no difference. */
-export function checkDoubtful(m: Machine, call: CallExpression, value: Value, used: boolean): void {
+export function checkPossibleNaming(m: Machine, call: CallExpression, value: Value, used: boolean): void {
   if (!used && isInert(m, value, new Set())) return;
   m.site = call.callee;
   m.refuse(

@@ -15,7 +15,7 @@ const LOWERING_HELPER =
 
 const ONLY_SOME_GLOBALS = `Of the globals, Math, Number, Array, the typed arrays and console compile. Put what you need of it in a constant or a resource, or ${RUN_AS_JS}.`;
 
-/** No tool has touched the text of a described function. */
+/** Whether it is a name from outside a function with no description. Tools touch the text of no other. */
 const isOutside = (syntax: Syntax, scope: Scope): syntax is Identifier =>
   syntax.type === 'Identifier' &&
   !capturesOf(scope) &&
@@ -34,7 +34,7 @@ export function outsideName(syntax: Syntax, scope: Scope): string | undefined {
 const USE_PLUGIN = 'Build with the plugin (docs/plugin.md)';
 
 /** Whether one name becomes the other by a change of case, or by a slip at one or two adjacent letters. */
-function isSlip(name: string, meant: string): boolean {
+function isTypo(name: string, meant: string): boolean {
   const [a, b] = [name.toLowerCase(), meant.toLowerCase()];
   const shorter = Math.min(a.length, b.length);
   if (shorter < 3) return false;
@@ -46,10 +46,10 @@ function isSlip(name: string, meant: string): boolean {
 }
 
 /** A variable in scope that `name` may be a misspelling of. */
-function likeName(name: string, scope: Scope | undefined): string | undefined {
+function similarName(name: string, scope: Scope | undefined): string | undefined {
   if (!scope) return undefined;
   const names = [...scope.names.keys(), ...(scope.captures?.keys() ?? [])];
-  return names.find((it) => it !== name && isSlip(name, it)) ?? likeName(name, scope.parent);
+  return names.find((it) => it !== name && isTypo(name, it)) ?? similarName(name, scope.parent);
 }
 
 export function refuseOutside(m: Machine, name: string, scope: Scope): never {
@@ -63,8 +63,8 @@ export function refuseOutside(m: Machine, name: string, scope: Scope): never {
   ) {
     m.refuse(`uses \`${name}\`, which does not compile`, ONLY_SOME_GLOBALS);
   }
-  const like = likeName(name, scope);
-  const question = like === undefined ? '' : `Did you mean \`${like}\`?`;
+  const similar = similarName(name, scope);
+  const question = similar === undefined ? '' : `Did you mean \`${similar}\`?`;
   if (isDescribed)
     m.refuse(`uses \`${name}\`, which is not declared`, question || 'Declare or import it.');
   if (isInDescribedCode(m)) {

@@ -3,7 +3,7 @@ import { sourceOf, type Source, type Syntax } from './source.ts';
 
 const EXCERPT_WIDTH = 90;
 const EXCERPT_LEAD = 40;
-const MOST_FRAMES = 12;
+const MAX_FRAMES = 12;
 
 /** The calls that are being inlined, innermost first. */
 export interface Callers {
@@ -51,7 +51,7 @@ export function showPlace({ site, callers }: Place): string[] {
   }
   const isPlain = chain.length === 1 && !sourceOf(site).origin;
   const frames = isPlain ? [] : chain.map((it) => frameOf(sourceOf(it), it.start));
-  if (frames.length > MOST_FRAMES)
-    frames.splice(MOST_FRAMES - 2, frames.length - MOST_FRAMES + 1, '    ...');
+  if (frames.length > MAX_FRAMES)
+    frames.splice(MAX_FRAMES - 2, frames.length - MAX_FRAMES + 1, '    ...');
   return [excerpt(site), ...frames];
 }

@@ -1,6 +1,6 @@
 /**
- * Compiled code has the values of `uses`, and of captured variables, built in. A snapshot remembers one thing that the compiler
- * read there, so that a later change can be found. What is frozen needs none.
+ * Compiled code has the values of `uses`, and of captured variables, built in. A snapshot remembers
+ * one thing that the compiler read there, so that a later change can be found. What is frozen needs none.
  */
 import type { Capture } from './description.ts';
 import { placeOf, readProperty } from './read-property.ts';
@@ -10,7 +10,10 @@ export interface Snapshot {
   difference(): string | undefined;
 }
 
-/** Each with the path of its object from `uses` or a variable, and after those of the objects that lead to it. */
+/**
+ * Each snapshot with the path of its object from `uses` or a variable. An object's snapshots follow
+ * those of the objects that lead to it.
+ */
 export type Snapshots = ReadonlyMap<Snapshot, string>;
 
 type Owner = Record<string, unknown>;
@@ -159,7 +162,7 @@ function equalWords(a: Int32Array, b: Int32Array): number {
  * V8 allocates for each `owner[key]` of a property that has only ever held numbers, some of them
  * fractions. Holding something else for a moment ends that, and leaves the object as it was.
  */
-function makeFreeToRead(owner: object, key: string, value: number): void {
+function makeFieldTagged(owner: object, key: string, value: number): void {
   try {
     Object.defineProperty(owner, key, { value: null });
     Object.defineProperty(owner, key, { value });
@@ -191,7 +194,7 @@ export class SnapshotTaker {
     if (fixed) return;
     this.#take(owner, `.${key}`, () => {
       const isField = own?.writable && !Array.isArray(owner) && !ArrayBuffer.isView(owner);
-      if (isField && typeof value === 'number') makeFreeToRead(owner, key, value);
+      if (isField && typeof value === 'number') makeFieldTagged(owner, key, value);
       return new PropertySnapshot(owner, key, value);
     });
   }

@@ -9,14 +9,14 @@ import { ELEMENTS_PER_CHUNK } from '../../generated/constants.ts';
 
 const ALL_MARKS = 0xff;
 
-/** Valid until the memory grows. */
+/** The buffer's elements in place. The view is valid until the memory grows. */
 export function viewOf(heap: Heap, { element, length }: BufferPlan, address: Address): Column {
   const Type = COLUMN_TYPES[element.storage];
   const { buffer } = heap.upTo(address + length * Type.BYTES_PER_ELEMENT).bytes;
   return new Type(buffer as ArrayBuffer, address, length);
 }
 
-/** Returns whether any element was altered. */
+/** Stores the update's elements, and marks the chunks that change. Returns whether any did. */
 export function writeBuffer(
   heap: Heap,
   field: BufferPlan,

@@ -6,9 +6,9 @@ import { ERROR_CODES } from '../../generated/enums.ts';
 
 export const DOUBLE_BYTES = Float64Array.BYTES_PER_ELEMENT;
 
-const SMALLEST_REQUEST = 256;
+const MIN_REQUEST_DOUBLES = 256;
 /** A larger request area is given back after its call. */
-const LARGEST_KEPT_REQUEST = 1 << 16;
+const MAX_KEPT_REQUEST_DOUBLES = 1 << 16;
 
 export const toError = ({ code, message }: Failure) => new PreceptError(ERROR_CODES[code], message);
 
@@ -32,7 +32,7 @@ export class Channel {
     this.#world = handle.address();
   }
 
-  /** Every call on the world needs this or `world`, so both check that it has stack enough. */
+  /** Every call into the core needs this or `world`, so both check that enough stack is left. */
   get handle(): WorldHandle {
     probeStack();
     return this.#handle;
@@ -52,7 +52,7 @@ export class Channel {
 
   /** Makes room for a request of `length` doubles, and returns its index in `heap.doubles`. */
   request(length: number): number {
-    if (length >= this.#requestLength) this.#resize(Math.max(length + 1, SMALLEST_REQUEST));
+    if (length >= this.#requestLength) this.#resize(Math.max(length + 1, MIN_REQUEST_DOUBLES));
     this.heap.upTo(this.#requestAddress + this.#requestLength * DOUBLE_BYTES);
     return this.#requestAddress / DOUBLE_BYTES;
   }
@@ -63,9 +63,9 @@ export class Channel {
     for (const value of request) doubles[index++] = value;
   }
 
-  /** Call after a request that may have been large. */
+  /** Frees the request area if it is large. Call it after a request that may have been. */
   trim(): void {
-    if (this.#requestLength > LARGEST_KEPT_REQUEST) this.#resize(0);
+    if (this.#requestLength > MAX_KEPT_REQUEST_DOUBLES) this.#resize(0);
   }
 
   /** Checks a result that is a reply, and returns its first value's index in `heap.doubles`. */

@@ -82,13 +82,13 @@ export class Definitions {
     return this.#plans[KINDS[kind]][number];
   }
 
-  /** A version with the fields that the core has now. */
+  /** The version of the definition that has the fields that the core has now. */
   current(plan: DataPlan): DataPlan {
     return this.#plans[plan.kind][this.of(plan).number];
   }
 
-  define(plan: DataPlan, twin: DataPlan | undefined): void {
-    if (twin) return this.#note(plan, this.of(twin).number);
+  define(plan: DataPlan, sameAs: DataPlan | undefined): void {
+    if (sameAs) return this.#note(plan, this.of(sameAs).number);
     const channel = this.#channel;
     const number = channel.check(addTo(channel.handle, plan, this.#specsOf(plan)));
     this.#note(plan, number);

@@ -68,8 +68,8 @@ export class WasmEngine implements Engine, Bridge {
     this.#rules = new RuleTable(this, settings);
   }
 
-  define(plan: DataPlan, twin: DataPlan | undefined): void {
-    this.definitions.define(plan, twin);
+  define(plan: DataPlan, sameAs: DataPlan | undefined): void {
+    this.definitions.define(plan, sameAs);
   }
 
   redefine(changes: readonly Redefinition[], work: () => void): void {

@@ -53,7 +53,7 @@ class CoreBatch implements StoredBatch {
 interface Contents {
   readonly watched: Watched;
   readonly longestReply: number;
-  /** A handle may be freed before the batch is read, so these are looked up at the take. */
+  /** Whether the lists hold handles. Those may be freed before the batch is read, so the take copies them. */
   readonly hasHandles: boolean;
 }
 
@@ -66,7 +66,7 @@ const contentsOf = (watched: Watched): Contents => ({
 });
 
 export class CoreFeed extends FeedHandle implements StoredFeed {
-  /** As of the last take. */
+  /** What the feed watched at the last take. */
   #contents: Contents;
   readonly #open: Set<CoreFeed>;
   readonly #destroyedBuffer = new ColumnBuffer();
@@ -75,7 +75,7 @@ export class CoreFeed extends FeedHandle implements StoredFeed {
   /** Each copies one buffer's changes in the latest batch, unless it has done so. */
   #bufferReaders: (() => Elements)[] = [];
 
-  /** @param open has the feed until it is closed. */
+  /** @param open the world's open feeds, among which this one stays until it is closed. */
   constructor(bridge: Bridge, open: Set<CoreFeed>, watched: Watched, settings: FeedSettings) {
     super(bridge, watched, settings);
     this.#contents = contentsOf(watched);

@@ -25,7 +25,7 @@ export class FrameMatch implements Match, CommandSink {
   readonly #frame: FrameCursor;
   readonly #shapes: readonly TermShape[];
   readonly #columns: number;
-  /** These two are by term. */
+  /** Both are indexed by term. */
   readonly #data: DataTerm[] = [];
   readonly #lists: (RecordList | undefined)[] = [];
 
@@ -39,16 +39,16 @@ export class FrameMatch implements Match, CommandSink {
     this.#frame = frame;
     this.#shapes = shapes;
     this.#columns = columns;
-    const snapshots = [abi.inList, abi.inNarrowedList, abi.inMember];
-    const holders: (RecordList | undefined)[] = [];
+    const listHoldings = [abi.inList, abi.inNarrowedList, abi.inMember];
+    const enclosingLists: (RecordList | undefined)[] = [];
     plan.terms.forEach((term, index) => {
       const shape = shapes[index];
       if (term.subject === 'each' || term.subject === 'all') {
-        holders[index] = new RecordList(frame, bridge, plan, layout, index);
+        enclosingLists[index] = new RecordList(frame, bridge, plan, layout, index);
       } else if (term.parent !== undefined) {
-        holders[index] = holders[term.parent];
+        enclosingLists[index] = enclosingLists[term.parent];
       }
-      this.#lists[index] = snapshots.includes(shape.holding) ? holders[index] : undefined;
+      this.#lists[index] = listHoldings.includes(shape.holding) ? enclosingLists[index] : undefined;
       if (term.subject !== 'data') return;
       this.#data[index] = {
         data: term.data,
@@ -95,7 +95,7 @@ export class FrameMatch implements Match, CommandSink {
     return this.#bridge.channel.core._precept_visit_key(this.#frame.address, this.#frame.place);
   }
 
-  /** For a term in a page, a cell or a column. */
+  /** Whether the term's value is there. The term is held in a page, a cell or a column. */
   isPresent(term: number): boolean {
     const frame = this.#frame;
     const { inCell, inPage, cellPresent, pageLanes, absentAddress } = frame.abi;
@@ -112,7 +112,7 @@ export class FrameMatch implements Match, CommandSink {
       const row = this.#row(term);
       const lane = this.#lane(term);
       const tracked = frame.isTracked(term);
-      if (!tracked && !rows.hasHandles) rows.writeNumbers(row, lane, update);
+      if (!tracked && !rows.hasHandlesOrBuffers) rows.writeNumbers(row, lane, update);
       else if (rows.write(row, lane, update) && tracked) this.touch(term);
     } else if (this.#isCell(term)) {
       rows.write(this.#row(term), 0, withDefaults(data, update));

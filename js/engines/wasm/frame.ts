@@ -1,7 +1,7 @@
 import type { Address, Core } from './core/bindings.ts';
 import type { KernelAbi } from '../../generated/kernel-abi.ts';
 import type { Heap } from './core/heap.ts';
-import { quickToRead } from './core/quick-to-read.ts';
+import { withFastProperties } from './core/fast-properties.ts';
 import type { Channel } from './channel.ts';
 
 export const POINTER_BYTES = 4;
@@ -11,7 +11,7 @@ const abis = /* @__PURE__ */ new WeakMap<Core, KernelAbi>();
 
 /** One object for all frames, so that the places which read it see one shape. */
 function abiOf(core: Core): KernelAbi {
-  const abi = abis.get(core) ?? quickToRead(core.kernelAbi());
+  const abi = abis.get(core) ?? withFastProperties(core.kernelAbi());
   abis.set(core, abi);
   return abi;
 }
@@ -39,7 +39,7 @@ export class FrameCursor {
     return this.block * this.abi.lanesPerBlock + this.lane;
   }
 
-  /** It covers all that has been allocated, until the memory grows. */
+  /** A view of all that has been allocated. It is valid until the memory grows. */
   wholeView(): DataView {
     return this.heap.upTo(this.#core._precept_memory_bytes()).data;
   }

@@ -11,7 +11,7 @@ import { DOUBLE_BYTES, type Channel } from './channel.ts';
 
 const UNITS_PER_DOUBLE = DOUBLE_BYTES / Uint16Array.BYTES_PER_ELEMENT;
 const NO_OBJECT: Boxed = { object: undefined };
-/** A `Map` would take it for 0. */
+/** The key for -0, which a `Map` would take for 0. */
 const MINUS_ZERO = Symbol('-0');
 
 const keyOf = ({ object }: Boxed) => (Object.is(object, -0) ? MINUS_ZERO : object);
@@ -22,12 +22,12 @@ const keyOf = ({ object }: Boxed) => (Object.is(object, -0) ? MINUS_ZERO : objec
  * memory; the handle must be stored or pinned before the next `sweep`.
  */
 export class Handles {
-  /** Set once any definition has a string, a list or an object field. */
+  /** Set once a definition has a string, a list or an object field, or a kernel has made a string. */
   inUse = false;
   readonly #channel: Channel;
   readonly #strings = new Map<string, number>();
   readonly #objects = new Map<unknown, number>();
-  /** Those that a restore makes anew have handles of their own. */
+  /** The objects that a restore has made anew, which have handles of their own. */
   readonly #remadeObjects = new Map<unknown, number>();
   /** By handle. */
   readonly #values: (string | Boxed | undefined)[] = [undefined];
@@ -36,7 +36,7 @@ export class Handles {
     this.#channel = channel;
   }
 
-  /** Not for a buffer. */
+  /** The number that a field holds for the value. It does not take a buffer. */
   encode(stored: Stored): number {
     if (typeof stored === 'number') return stored;
     if (typeof stored === 'string') {
@@ -46,7 +46,7 @@ export class Handles {
     return this.#mapOf(stored).get(keyOf(stored)) ?? this.#addObject(stored);
   }
 
-  /** Sweeps first. */
+  /** Sweeps, and then encodes each value that is given. */
   encodeAll(values: readonly (Stored | undefined)[]): (number | undefined)[] {
     this.sweep();
     return values.map((value) => (value === undefined ? value : this.encode(value)));
@@ -73,7 +73,7 @@ export class Handles {
     );
   }
 
-  /** Pins are counted. */
+  /** Keeps a handle from being swept, or lets it go. Pins are counted. */
   pin(handle: number, pinned: boolean): void {
     const { core, world } = this.#channel;
     if (handle !== 0) this.#channel.check(core._precept_pin(world, handle, pinned));
@@ -110,7 +110,7 @@ export class Handles {
     this.#values[handle] = undefined;
   }
 
-  /** For a string that the core has made itself. */
+  /** Reads a string that the core has made itself. */
   #fetch(handle: number): string {
     const { core, world, heap } = this.#channel;
     const [address, length] = [

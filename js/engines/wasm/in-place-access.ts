@@ -30,7 +30,7 @@ export class InPlaceAccess implements Access, WriteTarget {
   readonly #heap: Heap;
   readonly #loops: QueryLoops;
   readonly #number: number;
-  readonly #core: CoreAccess;
+  readonly #coreAccess: CoreAccess;
   readonly #rows: RowAccess;
   readonly #rowBytes: number;
   readonly #writer: ValueWriter | undefined;
@@ -43,7 +43,7 @@ export class InPlaceAccess implements Access, WriteTarget {
     this.#channel = channel;
     this.#heap = heap;
     this.#loops = bridge.loops;
-    this.#core = new CoreAccess(bridge, component);
+    this.#coreAccess = new CoreAccess(bridge, component);
     this.#number = definitions.of(component).number;
     const reply = new ReplyReader(channel, core._precept_layout(world, this.#number));
     this.#watchedFlag = reply.number() >>> 0;
@@ -66,9 +66,9 @@ export class InPlaceAccess implements Access, WriteTarget {
 
   /** Only the core can make handles, add the component, or note a change for those who watch. */
   set(id: number, update: Update): boolean {
-    const row = this.#rows.hasHandles ? -1 : this.#rowOf(id);
+    const row = this.#rows.hasHandlesOrBuffers ? -1 : this.#rowOf(id);
     if (row < 0) this.#loops.beforeChangeOf(id);
-    if (row < 0 || this.#isWatched()) return this.#core.set(id, update);
+    if (row < 0 || this.#isWatched()) return this.#coreAccess.set(id, update);
     this.#rows.writeNumbers(row, slotOf(id) & LAST_LANE, update);
     return true;
   }
@@ -92,7 +92,7 @@ export class InPlaceAccess implements Access, WriteTarget {
 
   remove(id: number): boolean {
     this.#loops.beforeChangeOf(id);
-    return this.#core.remove(id);
+    return this.#coreAccess.remove(id);
   }
 
   #isWatched(): boolean {

@@ -2,7 +2,7 @@ import type { ReadTest } from '../../compiler/source/input-use.ts';
 import type { Address, FrameLayout, FrameVisitor } from './core/bindings.ts';
 import type { RulePlan } from '../../define/plan.ts';
 import type { JsRule } from '../js-rule/js-rule.ts';
-import { generateLoop, type FrameLoop, type LoopSubject, type Need } from './codegen/loop.ts';
+import { generateLoop, type FrameLoop, type LoopSubject, type ResourceNeed } from './codegen/loop.ts';
 import { FrameMatch } from './frame-match.ts';
 import { FrameCursor } from './frame.ts';
 import type { Bridge } from './bridge.ts';
@@ -11,7 +11,7 @@ import type { Bridge } from './bridge.ts';
 export type Faults = Map<number, unknown>;
 
 const FAULT = 1;
-/** Apart from the other, since views are also closed after a fault. */
+/** It differs from `FAULT`, since views are also closed after a fault. */
 const CLOSE_FAULT = 2;
 
 /** Runs a rule's own functions, or one list's condition, on a frame's matches in order. */
@@ -25,11 +25,11 @@ export class JsKernel implements FrameVisitor {
   readonly #cachedTerms: number[] | undefined;
   readonly #faults: Faults;
   readonly #frame: FrameCursor;
-  readonly #needs: readonly Need[];
+  readonly #needs: readonly ResourceNeed[];
   readonly #subject: LoopSubject;
   #layout!: FrameLayout;
   #match!: FrameMatch;
-  /** For whole visits and for the condition alone. Each is made when it is first wanted. */
+  /** The loops for whole visits and for the condition alone. Each is made when it is first wanted. */
   readonly #loops: (FrameLoop | undefined)[] = [];
 
   constructor(
@@ -146,7 +146,7 @@ export class JsKernel implements FrameVisitor {
   }
 }
 
-function resourceNeeds({ terms }: RulePlan): Need[] {
+function resourceNeeds({ terms }: RulePlan): ResourceNeed[] {
   return terms.flatMap((written, term) => {
     if (written.subject !== 'data' || written.data.kind !== 'resource') return [];
     if (written.access !== 'write') return [];

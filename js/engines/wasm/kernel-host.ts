@@ -6,14 +6,14 @@ import type { FieldPlan } from '../../define/plan.ts';
 import type { Bridge } from './bridge.ts';
 import { DOUBLE_BYTES } from './channel.ts';
 
-type Maker = ObjectConstructor | { from(values: unknown[]): unknown };
+type Constructor = ObjectConstructor | { from(values: unknown[]): unknown };
 type Line = readonly [method: 'log', values: unknown[]];
 
 const TEXT = { kind: 'string' } as FieldPlan;
 const NO_MEMORY = -1;
 
-function made(maker: Maker, values: unknown[]): unknown {
-  if ('from' in maker) return maker.from(values);
+function construct(type: Constructor, values: unknown[]): unknown {
+  if ('from' in type) return type.from(values);
   const pairs = values.flatMap((key, at) => (at % 2 === 0 ? [[key, values[at + 1]]] : []));
   return Object.fromEntries(pairs);
 }
@@ -25,7 +25,7 @@ export function kernelHost(
   const lines: Line[] = [];
 
   function read(message: Float64Array): number {
-    const outer: [Maker, unknown[]][] = [];
+    const outer: [Constructor, unknown[]][] = [];
     let values: unknown[] = [];
     for (let at = 0; at < message.length; at += 2) {
       const [token, operand] = [message[at], message[at + 1]];
@@ -40,11 +40,11 @@ export function kernelHost(
         return handles.encode(parts.join(''));
       } else if (token === TOKENS.fixed) values.push(Number(values.pop()).toFixed(operand));
       else if (token === TOKENS.open) {
-        outer.push([constants[operand] as Maker, values]);
+        outer.push([constants[operand] as Constructor, values]);
         values = [];
       } else {
-        const [maker, others] = outer.pop() as [Maker, unknown[]];
-        others.push(made(maker, values));
+        const [type, others] = outer.pop() as [Constructor, unknown[]];
+        others.push(construct(type, values));
         values = others;
       }
     }

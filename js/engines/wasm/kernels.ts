@@ -19,9 +19,9 @@ const FAULTS_PER_KERNEL = 1 << 20;
 export interface Kernels {
   readonly main: KernelSpec;
   readonly conditions: RuleSpec['conditions'];
-  /** What compiled code has taken from `uses`. */
+  /** The outer values that compiled code has built in. */
   readonly snapshots?: Snapshots;
-  /** C++ has no faults; it throws. */
+  /** The error for a kernel's status. A C++ rule has none, since it throws. */
   faultError?(status: number): RuleError;
 }
 

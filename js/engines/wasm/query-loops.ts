@@ -4,7 +4,7 @@ import { slotOf } from '../interface/ids.ts';
 const GROWTH = 8;
 const ALL_BLOCKS = 2 ** 31 - 1;
 /** An iterator that is dropped unfinished stays open, so their number needs a limit. */
-const MOST_OPEN = 8;
+const MAX_OPEN_LOOPS = 8;
 
 /** The matches from slot `first` on in at most `mostBlocks` blocks, and the slot to go on from or 0. */
 export type FetchChunk = (first: number, mostBlocks: number) => { next: number; ids: Float64Array };
@@ -13,7 +13,7 @@ interface Loop {
   readonly fetch: FetchChunk;
   /** The first slot that it has yet to fetch. */
   next: number;
-  /** All from there on, once a change has made it fetch them. */
+  /** The matches from there on, once a change has made it fetch them. */
   rest?: Float64Array;
 }
 
@@ -30,7 +30,7 @@ export class QueryLoops {
       yield ids;
       return;
     }
-    if (this.#open.length === MOST_OPEN) this.#finish(this.#open[0]);
+    if (this.#open.length === MAX_OPEN_LOOPS) this.#finish(this.#open[0]);
     const loop: Loop = { fetch, next };
     this.#open.push(loop);
     try {
@@ -50,7 +50,7 @@ export class QueryLoops {
     while (this.#open.length > 0) this.#finish(this.#open[0]);
   }
 
-  /** The same for a change to that entity alone. */
+  /** `beforeChange` for a change to that entity alone. */
   beforeChangeOf(id: number): void {
     for (let index = this.#open.length - 1; index >= 0; index--) {
       if (slotOf(id) >= this.#open[index].next) this.#finish(this.#open[index]);

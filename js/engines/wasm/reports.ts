@@ -20,7 +20,7 @@ const indexesIn = (bits: number) => INDEX_KINDS.filter((_, kind) => ((bits >> ki
 const isAboutData = (cause: ConflictCause) =>
   cause === 'component' || cause === 'resource' || cause === 'event';
 
-/** Apart, so that a report's functions keep nothing else alive. */
+/** It stands outside `readReports`, so that a report's functions keep nothing else alive. */
 const pairsAt = (pairs: RulePairs, place: number) => ({
   fusedWith: () => pairs.fusedWith(place),
   conflicts: () => pairs.conflicts(place),

@@ -52,7 +52,7 @@ function store(data: DataView, storage: Storage, address: Address, value: number
   }
 }
 
-interface Column {
+interface RowField {
   readonly plan: FieldPlan;
   readonly storage: Storage;
   readonly offset: number;
@@ -61,19 +61,18 @@ interface Column {
 
 /** Reads and writes single lanes of one definition's rows. */
 export class RowAccess {
-  /** Or buffers. */
-  readonly hasHandles: boolean;
+  readonly hasHandlesOrBuffers: boolean;
   readonly #heap: Heap;
   readonly #handles: Handles;
   readonly #data: DataPlan;
   readonly #rowBytes: number;
-  readonly #fields: readonly Column[];
+  readonly #fields: readonly RowField[];
   readonly #generate: () => ValueReader | undefined;
   /** Made when it is first wanted. */
   #read: ValueReader | undefined;
 
   constructor(bridge: Bridge, data: DataPlan, shape: Pick<TermShape, 'rowBytes' | 'offsets'>) {
-    this.hasHandles = data.fields.some((field) => hasHandle(field) || isBuffer(field));
+    this.hasHandlesOrBuffers = data.fields.some((field) => hasHandle(field) || isBuffer(field));
     this.#heap = bridge.channel.heap;
     this.#handles = bridge.handles;
     this.#data = data;
@@ -87,13 +86,13 @@ export class RowAccess {
     this.#generate = () => rowReader(bridge, data, shape.offsets);
   }
 
-  /** A new object each time, so that a caller may keep or spoil it. */
+  /** A new object each time, so that a caller may keep or change it. */
   read(row: Address, lane: number): Record<string, FieldValue> {
     this.#read ??= this.#generate() ?? ((...place) => this.#decode(...place));
     return this.#read(this.#heap.upTo(row + this.#rowBytes).data, row, lane);
   }
 
-  /** `write` for a definition without handles, when nobody asks what was altered. */
+  /** `write` for a definition of plain numbers, when nobody asks what was altered. */
   writeNumbers(row: Address, lane: number, update: Update): void {
     const { data } = this.#heap.upTo(row + this.#rowBytes);
     for (let index = 0; index < update.length; index++) {

@@ -32,7 +32,7 @@ function isAmong(
   return false;
 }
 
-/** Appends each reason once. That they are one rule comes first, and is then the only one. */
+/** Appends each reason once. If both are the same rule, that is the only reason. */
 function findConflicts(own: Claimant, { rule, claims }: Claimant, found: Conflict[]): void {
   const first = found.length;
   for (const { cause, alters, uses, keys, names } of own.claims) {
@@ -60,7 +60,7 @@ export class RulePairs {
   /** The places that alter each key, and those that use it. */
   #index: Map<string, number[]> | undefined;
 
-  /** Returns its place. All come before the first question. */
+  /** Returns its place. Add every rule before asking about any. */
   add(claimant: Claimant): number {
     const place = this.#places.push(claimant) - 1;
     const first = this.#firstPlaceByRule.get(claimant.rule) ?? place;
@@ -77,7 +77,7 @@ export class RulePairs {
       .map(({ rule }) => rule);
   }
 
-  /** With every other rule, in list order. */
+  /** The place's conflicts with every other rule, in list order. */
   conflicts(place: number): Conflict[] {
     const index = (this.#index ??= this.#makeIndex());
     const own = this.#places[place];
@@ -88,13 +88,13 @@ export class RulePairs {
         if (uses) lists.push(index.get(indexKey(cause, key, true)) ?? []);
       }
     }
-    const rivals: number[] = [];
-    for (const list of lists) for (const at of list) rivals.push(at);
+    const candidates: number[] = [];
+    for (const list of lists) for (const at of list) candidates.push(at);
 
     const conflicts: Conflict[] = [];
     const compared = new Uint8Array(this.#places.length);
     // Each list is in order, so this sort only merges them.
-    for (const at of rivals.sort((a, b) => a - b)) {
+    for (const at of candidates.sort((a, b) => a - b)) {
       if (at === place || compared[this.#firstPlaces[at]] === 1) continue;
       compared[this.#firstPlaces[at]] = 1;
       findConflicts(own, this.#places[at], conflicts);

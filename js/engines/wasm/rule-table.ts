@@ -25,7 +25,7 @@ export class RuleTable {
   readonly uses = new UsesGuard((plan) => this.#byPlan.get(plan)?.code?.kernels.snapshots);
   readonly #bridge: Bridge;
   readonly #settings: EngineSettings;
-  /** Until the next `add` or `setRules`. */
+  /** What has been compiled and waits for the next `add` or `setRules`. */
   readonly #admitted = new Map<RulePlan, Code>();
   readonly #byPlan = new Map<Runnable, Entry>();
   readonly #byNumber = new Map<number, Entry>();

@@ -56,7 +56,7 @@ function readObjects<Item>(
   return items;
 }
 
-/** Those that saves hold, or with `'bytes'` only those with codecs. */
+/** The objects in fields that saves hold, or with `'bytes'` only those with codecs. */
 export function heldObjects(bridge: Bridge, least: 'data' | 'bytes') {
   const { channel, handles, definitions } = bridge;
   if (!(least === 'data' ? handles.inUse : definitions.haveCodecs)) return [];
@@ -96,7 +96,7 @@ export function save(bridge: Bridge, objects = true): Uint8Array {
   );
 }
 
-/** Every object is made before anything changes, since a codec may throw. */
+/** Loads the save in the scratch area. Objects are made before anything changes, as a codec may throw. */
 function loadScratch(bridge: Bridge, maxBytes: number): void {
   const { channel, handles } = bridge;
   const objects = readObjects(

@@ -9,7 +9,7 @@ type Flags = Pick<Engine, 'isEnabled'>;
 export class UsesGuard {
   readonly #snapshotsOf: (plan: Runnable) => Snapshots | undefined;
   #listed: readonly Runnable[] = [];
-  /** Those of all that the list leads to, each once. */
+  /** The snapshots of every listed rule, gate and member of a set, each once. */
   #snapshots: readonly Snapshot[] = [];
 
   /** `snapshotsOf` gives those of a rule, or of a set's gate. */

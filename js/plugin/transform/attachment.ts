@@ -4,7 +4,7 @@
  */
 import type { ClassDeclaration, FunctionDeclaration, Node } from '@babel/types';
 import MagicString from 'magic-string';
-import { DESCRIPTION_KEY, MOST_UNUSED, type Site } from '../../compiler/source/description.ts';
+import { DESCRIPTION_KEY, MAX_UNUSED, type Site } from '../../compiler/source/description.ts';
 import { capturesOf } from './captures.ts';
 import type { Chosen } from './choice.ts';
 import type { Erasure } from './erasure.ts';
@@ -13,13 +13,16 @@ import { endOf, isInstanceField, outermost, startOf, staticKey, type Path } from
 
 const PURE = '/*@__PURE__*/';
 
-/** Like all else that is added, it is hoisted: an import cycle may call a module before it has run. */
+/**
+ * The source of the function that attaches a description. Like all else that is added, it is
+ * hoisted: an import cycle may call a module before it has run.
+ */
 const describer = (name: string) => `function ${name}(value, name, site, scope, key) {
   if (scope === 0) return value;
   const { Reflect, Symbol } = globalThis;
   const target = key === undefined ? value : value[key];
   if (typeof target !== "function") return value;
-  site.left = (site.left === undefined ? ${String(MOST_UNUSED)} : site.left) - 1;
+  site.left = (site.left === undefined ? ${String(MAX_UNUSED)} : site.left) - 1;
   Reflect.defineProperty(target, Symbol.for(${JSON.stringify(DESCRIPTION_KEY)}), { value: [site, scope, target], configurable: true });
   if (target.name !== name) Reflect.defineProperty(target, "name", { value: name });
   return value;
@@ -47,7 +50,7 @@ const isDecorated = (node: Node): boolean =>
   ('decorators' in node && Boolean(node.decorators?.length)) ||
   ('params' in node && (node.params as Node[]).some(isDecorated));
 
-/** As a literal that neither ends an HTML script nor gives a tool's search of the text a match. */
+/** The value as a literal that neither ends an HTML script nor gives a tool's search of the text a match. */
 const literal = (value: unknown) =>
   JSON.stringify(value).replace(
     /<(?=[/!])|[\u2028\u2029]|\.(?=meta\b|env\b)|_(?=_\w+__)/g,
@@ -76,7 +79,7 @@ export class Attachment {
     this.#hoisted = [describer(prefix)];
   }
 
-  /** A function must come before those around it. */
+  /** Describes a function. Add it before those that it is nested in. */
   add(chosen: Chosen): void {
     const { path } = chosen.function;
     const { node } = path;

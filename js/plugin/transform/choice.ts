@@ -11,7 +11,7 @@ export interface Chosen {
   readonly function: SurveyedFunction;
   /** Whether it is a rule's own `body` or condition. */
   readonly isRule: boolean;
-  /** If it has one, only the place of this is described. */
+  /** What it takes from its host, if anything. The description then has that place, and no text. */
   readonly hostFeature: Node | undefined;
 }
 
@@ -141,7 +141,7 @@ export function choose(survey: Survey, isLibrary: boolean): Chosen[] {
       consider(it, !scope.owner && outermost(path).key !== 'arguments');
     }
   }
-  // This also meets the entries that it adds.
+  // This loop also visits the entries that it adds.
   for (const { function: it, hostFeature } of chosen.values()) {
     for (const { binding } of hostFeature ? [] : it.captures) {
       const helper = byBinding.get(binding);

@@ -53,7 +53,7 @@ export function typeTextOf({ node, key }: Path, code: string): Gap | undefined {
 const BLANK = /(?:\s|\/\/.*$|\/\*(?:[^*]|\*(?!\/))*\*\/)*/my;
 
 /** Whether a new line follows, whose first token would carry on the statement before it. */
-function carriesOn(code: string, end: number): boolean {
+function continuesStatement(code: string, end: number): boolean {
   BLANK.lastIndex = end;
   const blank = BLANK.exec(code)?.[0] ?? '';
   return blank.includes('\n') && /[([`]/.test(code.charAt(end + blank.length));
@@ -70,7 +70,7 @@ export function resistsBlanking({ node, key, parent }: Path, code: string): bool
     node.expression.type === 'BinaryExpression' &&
     parent.node.type === 'BinaryExpression' &&
     key === 'left';
-  return regroups || carriesOn(code, endOf(node));
+  return regroups || continuesStatement(code, endOf(node));
 }
 
 const REST_OF_LINE_IS_BLANK = /[ \t\r]*\n/y;

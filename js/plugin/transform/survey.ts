@@ -27,7 +27,7 @@ export interface Mention {
   readonly binding: Binding | undefined;
 }
 
-/** Each list and flag counts the functions within it too. */
+/** A function of the module. Each list and flag counts the functions within it too. */
 export interface SurveyedFunction {
   readonly path: Path<FunctionNode>;
   /** The scope that it stands in. */

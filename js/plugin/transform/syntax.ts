@@ -12,7 +12,7 @@ export interface Path<Type extends Node = Node> {
 
 export const isTypeScript = (file: string): boolean => /\.[cm]?tsx?$/.test(file);
 
-/** `undefined` if the code is not valid: the tool that comes next reports that. */
+/** Gives `undefined` if the code is not valid: the tool that comes next reports that. */
 export function parseModule(code: string, file: string): File | undefined {
   // Only TypeScript's older decorators may stand on a parameter.
   return parseWith('decorators', code, file) ?? parseWith('decorators-legacy', code, file);

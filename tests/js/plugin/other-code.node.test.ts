@@ -4,7 +4,7 @@ import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { transform } from 'precept-ecr/transform';
 import { expect, test } from 'vitest';
-import { descriptionOf, MOST_UNUSED } from '../../../js/compiler/source/description.ts';
+import { descriptionOf, MAX_UNUSED } from '../../../js/compiler/source/description.ts';
 import { prepareModule } from '../../../js/plugin/transform/module.ts';
 import { prepareFile } from '../../../js/plugin/modules.ts';
 import { root } from '../../../scripts/commands.js';
@@ -102,15 +102,15 @@ test('functions keep their names, their lengths, their hoisting and their lines'
 
 test.each([
   'export const times = (k) => (x) => x * k;',
-  `class A { f = (x) => x * ${MOST_UNUSED}; } export const times = () => new A().f;`,
-  `const fs = []; for (let k = 0; k <= ${MOST_UNUSED}; k++) fs[k] = (x) => x * k; export const times = (k) => fs[k];`,
+  `class A { f = (x) => x * ${MAX_UNUSED}; } export const times = () => new A().f;`,
+  `const fs = []; for (let k = 0; k <= ${MAX_UNUSED}; k++) fs[k] = (x) => x * k; export const times = (k) => fs[k];`,
 ])('a place that keeps making closures stops describing them: %s', (code) => {
   const { times } = evaluate(code);
-  const made = Array.from({ length: MOST_UNUSED + 1 }, (_, k) => times(k));
+  const made = Array.from({ length: MAX_UNUSED + 1 }, (_, k) => times(k));
   expect(made.filter((it) => Object.getOwnPropertySymbols(it).length > 0)).toHaveLength(
-    MOST_UNUSED,
+    MAX_UNUSED,
   );
-  expect(made[MOST_UNUSED](2)).toBe(2 * MOST_UNUSED);
+  expect(made[MAX_UNUSED](2)).toBe(2 * MAX_UNUSED);
 });
 
 test('a large module works as before: acorn parses itself to the same tree', () => {

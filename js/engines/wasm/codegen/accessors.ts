@@ -1,4 +1,4 @@
-/** Functions of its own for one definition. Each is `undefined` where none may be generated. */
+/** Generated readers and writers for one definition. Each is `undefined` where code may not be generated. */
 
 import type { Address } from '../core/bindings.ts';
 import type { DataPlan } from '../../../define/plan.ts';
@@ -15,7 +15,7 @@ import {
   objectOf,
   readProperty,
   updateOf,
-  type Place,
+  type ValueAddress,
 } from './values.ts';
 
 export type ValueReader = (
@@ -47,20 +47,20 @@ export interface Page {
   readonly end: Address;
 }
 
-/** Statements that return a copy of the value at `place`. */
-function returning(script: Script, { handles }: Bridge, plan: DataPlan, place: Place): string {
+/** Statements that return a copy of the value at `address`. */
+function returning(script: Script, { handles }: Bridge, plan: DataPlan, address: ValueAddress): string {
   const entries = plan.properties.map(({ name }) => [name, script.variable()] as const);
   const reads = plan.properties.map((property, at) =>
-    readProperty(script, handles, plan, property, place, entries[at][1]),
+    readProperty(script, handles, plan, property, address, entries[at][1]),
   );
   const variables = entries.map(([, variable]) => variable);
   return `${declare(variables)} ${reads.join('\n')} return ${objectOf(entries)};`;
 }
 
-function reader(bridge: Bridge, plan: DataPlan, place: Place) {
+function reader(bridge: Bridge, plan: DataPlan, address: ValueAddress) {
   if (!bridge.generatesCode) return undefined;
   const script = new Script();
-  const source = `(data, row, lane) => { ${returning(script, bridge, plan, place)} }`;
+  const source = `(data, row, lane) => { ${returning(script, bridge, plan, address)} }`;
   return script.evaluate(plan.name, source) as ValueReader | undefined;
 }
 
@@ -91,11 +91,11 @@ export function entityReader(
   return script.evaluate(plan.name, source) as Access['tryGet'];
 }
 
-/** For fields that lie in order as doubles, at `row`. */
+/** A reader for fields that lie in order as doubles, at `row`. */
 export const recordReader = (bridge: Bridge, plan: DataPlan) =>
   reader(bridge, plan, inRecord('row', plan));
 
-/** It takes no entity, since the host's must be alive. */
+/** The writer gives up on an `entity` field, as the world must check that what it names is alive. */
 export function rowWriter({ generatesCode }: Bridge, plan: DataPlan, offsets: readonly number[]) {
   if (!generatesCode) return undefined;
   const script = new Script();

@@ -15,12 +15,12 @@ class Call {
   /** The statements that follow the call. */
   readonly checks: string[] = [];
   readonly #parts: LoopParts;
-  readonly #host: RuleFunction;
+  readonly #fn: RuleFunction;
   readonly #showsChecks: boolean;
   #isLogged = false;
 
-  constructor(parts: LoopParts, host: RuleFunction, showsChecks: boolean) {
-    this.#host = host;
+  constructor(parts: LoopParts, fn: RuleFunction, showsChecks: boolean) {
+    this.#fn = fn;
     this.#parts = parts;
     this.#showsChecks = showsChecks;
   }
@@ -31,7 +31,7 @@ class Call {
     const options = { checks: this.#showsChecks, log: rule.inputs.callLog };
     const terms = childrenOf(plan, parent).flatMap((term) => {
       const { key, subject } = termAt(plan, term);
-      const isWanted = subject === 'event' || isRead(this.#host, parent, key);
+      const isWanted = subject === 'event' || isRead(this.#fn, parent, key);
       const read = isWanted && rule.inputs.term(term, options);
       return read ? { term, read, key, subject } : [];
     });
@@ -72,16 +72,16 @@ class Call {
 
   #value(term: number, data: DataPlan, target: string): string {
     const { plan, script, terms, handles, isRead } = this.#parts;
-    const properties = data.properties.filter(({ name }) => isRead(this.#host, term, name));
+    const properties = data.properties.filter(({ name }) => isRead(this.#fn, term, name));
     const entries = properties.map(({ name }) => [name, this.#variable()] as const);
     for (const [at, { name, first }] of properties.entries()) {
       if (!isBuffer(data.fields[first])) continue;
       const given = `${entries[at][1]}, ${quote(`${pathOf(plan, term)}.${name}`)}`;
       this.checks.push(`if (${target}) ${script.constant(checkStillThere)}(${given});`);
     }
-    return terms.at(term, data, (place) => {
+    return terms.at(term, data, (address) => {
       const reads = properties.map((property, at) =>
-        readProperty(script, handles, data, property, place, entries[at][1]),
+        readProperty(script, handles, data, property, address, entries[at][1]),
       );
       return reads.join('\n') + this.#object(term, target, entries);
     });

@@ -3,7 +3,7 @@
 import { childrenOf, termAt } from '../../js-rule/term-tree.ts';
 import type { LoopParts } from './loop.ts';
 import { quote } from './script.ts';
-import { declare, isUnusual, updateOf } from './values.ts';
+import { declare, isNotPlain, updateOf } from './values.ts';
 
 const GIVE_UP = 'break updates';
 const isGiven = (command: string) => `${command} !== undefined && ${command} !== false`;
@@ -28,7 +28,7 @@ class Updates {
     const takes = terms.map(
       ({ key, command }) => `if (key === ${key}) ${command} = ${commands}[${key}]; else `,
     );
-    return `if (${isUnusual(commands)}) ${GIVE_UP};
+    return `if (${isNotPlain(commands)}) ${GIVE_UP};
       for (const key in ${commands}) ${takes.join('')} ${GIVE_UP};
       ${terms.map((it) => `if (${isGiven(it.command)}) { ${this.#term(it.index, it.command)} }`).join('\n')}`;
   }
@@ -42,9 +42,9 @@ class Updates {
     const kinds = ['number', 'bool', 'oneOf', 'entity'] as const;
     const { variables, check, store } = updateOf(script, term.data, command, kinds, GIVE_UP);
     this.variables.push(...variables);
-    const stores = terms.at(index, term.data, (place) => {
-      const noting = store(place, `{ ${match}.touch(${index}); ${terms.refresh} }`);
-      return `if (${terms.isTracked(index)}) ${noting} else { ${store(place)} }`;
+    const stores = terms.at(index, term.data, (address) => {
+      const noting = store(address, `{ ${match}.touch(${index}); ${terms.refresh} }`);
+      return `if (${terms.isTracked(index)}) ${noting} else { ${store(address)} }`;
     });
     this.stores.push(`if (${isGiven(command)}) ${stores}`);
     const isSure = terms.isInPage(index) && !term.optional;

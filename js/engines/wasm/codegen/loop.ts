@@ -14,7 +14,7 @@ import { Script } from './script.ts';
 import { Terms } from './terms.ts';
 
 /** What the query needs of a resource that the rule itself may add or remove. */
-export interface Need {
+export interface ResourceNeed {
   readonly term: number;
   readonly present: boolean;
 }
@@ -22,17 +22,17 @@ export interface Need {
 export interface LoopSubject {
   readonly plan: RulePlan;
   readonly rule: JsRule;
-  /** If it is for that list's condition. */
+  /** The list whose condition the loop tests, unless it runs the rule's own functions. */
   readonly list: number | undefined;
   readonly isRead: ReadTest;
-  readonly needs: readonly Need[];
+  readonly needs: readonly ResourceNeed[];
   readonly handles: Handles;
 }
 
 /** `match` is the name of the `FrameMatch`. */
 export type LoopParts = LoopSubject & { script: Script; terms: Terms; match: string };
 
-/** Returns `false` if the rule has ended its own run. With `known`, the condition holds. */
+/** Returns `false` if the rule has ended its own run. `known` says that the condition has been tested already. */
 export type FrameLoop = (known: boolean) => boolean;
 
 /** Source for the truth of the condition, after some statements; or nothing, if there is none. */

@@ -8,7 +8,7 @@ import type { DataPlan } from '../../../define/plan.ts';
 import { DOUBLE_BYTES } from '../channel.ts';
 import { MASK_BYTES, POINTER_BYTES, type FrameCursor } from '../frame.ts';
 import type { Script } from './script.ts';
-import { inRecord, inRow, type Place } from './values.ts';
+import { inRecord, inRow, type ValueAddress } from './values.ts';
 
 export class Terms {
   /** Declarations to make once for a frame, and once for a block. */
@@ -46,7 +46,7 @@ export class Terms {
     return `data.getFloat64(${this.#record(term)} - ${DOUBLE_BYTES}, true) !== 0`;
   }
 
-  /** Whether it is one of the entity that a page's lane stands for. */
+  /** Whether the term belongs to the entity that a page's lane stands for. */
   isInPage(term: number): boolean {
     return this.#layout.shapes[term].holding === this.#cursor.abi.inPage;
   }
@@ -57,10 +57,10 @@ export class Terms {
   }
 
   /** A block in which `use` has the term's value. */
-  at(term: number, plan: DataPlan, use: (place: Place) => string): string {
+  at(term: number, plan: DataPlan, use: (address: ValueAddress) => string): string {
     const { abi } = this.#cursor;
     const { holding, column, slotColumn, offsets } = this.#layout.shapes[term];
-    const within = (find: string, place: Place) => `{ ${find}; ${use(place)} }`;
+    const within = (find: string, address: ValueAddress) => `{ ${find}; ${use(address)} }`;
     if (holding === abi.inMember) {
       return within(`const row = ${this.#record(term)}`, inRecord('row', plan));
     }

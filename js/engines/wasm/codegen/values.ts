@@ -18,7 +18,7 @@ const VIEW_TYPES: Record<Storage, string> = {
 };
 
 /** Where a value's fields are. */
-export interface Place {
+export interface ValueAddress {
   /** Source for the address that the offsets count from. */
   readonly base: (storage: Storage) => string;
   readonly offsets: readonly number[];
@@ -26,21 +26,21 @@ export interface Place {
   readonly isRecord: boolean;
 }
 
-export const inRow = (row: string, lane: string, offsets: readonly number[]): Place => ({
+export const inRow = (row: string, lane: string, offsets: readonly number[]): ValueAddress => ({
   base: (storage) => `${row} + ${lane} * ${String(COLUMN_TYPES[storage].BYTES_PER_ELEMENT)}`,
   offsets,
   isRecord: false,
 });
 
-export const inRecord = (address: string, { fields }: DataPlan): Place => ({
+export const inRecord = (address: string, { fields }: DataPlan): ValueAddress => ({
   base: () => address,
   offsets: fields.map((_, field) => field * DOUBLE_BYTES),
   isRecord: true,
 });
 
-function load({ storage }: FieldPlan, place: Place, offset: string): string {
-  const type = VIEW_TYPES[place.isRecord ? 'f64' : storage];
-  return `data.get${type}(${place.base(storage)} + ${offset}, true)`;
+function load({ storage }: FieldPlan, address: ValueAddress, offset: string): string {
+  const type = VIEW_TYPES[address.isRecord ? 'f64' : storage];
+  return `data.get${type}(${address.base(storage)} + ${offset}, true)`;
 }
 
 function decoded(script: Script, handles: Handles, field: FieldPlan, stored: string): string {
@@ -66,14 +66,14 @@ export function readProperty(
   handles: Handles,
   { fields }: DataPlan,
   { first, length }: PropertyPlan,
-  place: Place,
+  address: ValueAddress,
   variable: string,
 ): string {
-  const offset = place.offsets[first];
+  const offset = address.offsets[first];
   const read = (at: string) =>
-    decoded(script, handles, fields[first], load(fields[first], place, at));
+    decoded(script, handles, fields[first], load(fields[first], address, at));
   if (length === undefined) return `${variable} = ${read(String(offset))};`;
-  const stride = length === 1 ? 0 : place.offsets[first + 1] - offset;
+  const stride = length === 1 ? 0 : address.offsets[first + 1] - offset;
   const element = read(`${String(offset)} + i * ${String(stride)}`);
   return `${variable} = []; for (let i = 0; i < ${String(length)}; i++) ${variable}.push(${element});`;
 }
@@ -81,8 +81,8 @@ export function readProperty(
 export const objectOf = (entries: readonly (readonly [key: string, value: string])[]): string =>
   `{ ${entries.map(([key, value]) => `${quote(key)}: ${value}`).join(', ')} }`;
 
-/** Whether it is other than an object literal, or its like. */
-export const isUnusual = (value: string): string =>
+/** Source that tests whether `value` is anything but a plain object. */
+export const isNotPlain = (value: string): string =>
   `typeof ${value} !== 'object' || ${value} === null || ${value}.constructor !== Object || ` +
   `${value}[Symbol.toStringTag] !== undefined`;
 
@@ -92,7 +92,7 @@ export interface UpdateSource {
   /** Takes the fields, or gives up. */
   readonly check: string;
   /** `onChange` is run if any value was altered. */
-  readonly store: (place: Place, onChange?: string) => string;
+  readonly store: (address: ValueAddress, onChange?: string) => string;
 }
 
 function encode(script: Script, field: FieldPlan, value: string, giveUp: string): string {
@@ -125,7 +125,7 @@ export function updateOf(
   const taken = properties.filter(isTaken).map((it) => ({ ...it, variable: script.variable() }));
   const isOther = taken.map(({ name }) => `key !== ${quote(name)}`).join(' && ') || 'true';
   const check = [
-    `if (${isUnusual(given)}) ${giveUp};`,
+    `if (${isNotPlain(given)}) ${giveUp};`,
     `for (const key in ${given}) if (${isOther}) ${giveUp};`,
     ...properties
       .filter((it) => !isTaken(it))
@@ -136,12 +136,12 @@ export function updateOf(
         `{ ${encode(script, fields[first], variable, giveUp)} }`,
     ),
   ];
-  const store = (place: Place, onChange?: string) => {
+  const store = (address: ValueAddress, onChange?: string) => {
     const stores = taken.map(({ first, variable }) => {
       const { storage } = fields[first];
-      const offset = String(place.offsets[first]);
-      const put = `data.set${VIEW_TYPES[storage]}(${place.base(storage)} + ${offset}, ${variable}, true);`;
-      const now = load(fields[first], place, offset);
+      const offset = String(address.offsets[first]);
+      const put = `data.set${VIEW_TYPES[storage]}(${address.base(storage)} + ${offset}, ${variable}, true);`;
+      const now = load(fields[first], address, offset);
       const noting = `const old = ${now}; ${put} if (!Object.is(old, ${now})) altered = true;`;
       return `if (${variable} !== undefined) { ${onChange ? noting : put} }`;
     });

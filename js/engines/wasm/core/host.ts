@@ -10,7 +10,7 @@ export type WorkerClass = new (url: string, options: WorkerOptions) => CoreWorke
 
 /** The script of a threaded core's workers, in two forms. It imports nothing. */
 export interface WorkerScript {
-  /** Of its file. After a bundler that does not follow URLs, this is wrong or throws. */
+  /** The URL of its file. After a bundler that does not follow URLs, this is wrong or throws. */
   url(): URL;
   text(): Promise<string>;
 }

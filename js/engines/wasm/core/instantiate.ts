@@ -1,5 +1,5 @@
 import { host } from '#host';
-import { quickToRead } from './quick-to-read.ts';
+import { withFastProperties } from './fast-properties.ts';
 
 /** A core's script, as cmake/core-files.js writes it. */
 export interface CoreModule {
@@ -50,6 +50,6 @@ export function instantiate<Instance extends object>(
         .catch(reject);
     glue
       .default({ ...options, instantiateWasm })
-      .then((core) => resolve(quickToRead(core as Instance)), reject);
+      .then((core) => resolve(withFastProperties(core as Instance)), reject);
   });
 }

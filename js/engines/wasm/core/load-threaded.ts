@@ -10,23 +10,23 @@ interface PoolExports {
 }
 
 const PAGES_PER_MIB = 16;
-const MOST_MEMORY_MIB = 2048;
-const LEAST_MEMORY_MIB = 128;
+const MAX_MEMORY_MIB = 2048;
+const MIN_MEMORY_MIB = 128;
 
 const POLL_MS = 4;
 /** Counted, not timed, so that time in which the page is frozen or busy is not held against workers. */
-const MOST_POLLS = 10_000 / POLL_MS;
+const MAX_POLLS = 10_000 / POLL_MS;
 
 /**
  * The most memory that the device grants. Its size is fixed, because several browsers mishandle the
  * growth of a shared memory; pages cost nothing until they are touched.
  */
-function reserveMemory(mebibytes = MOST_MEMORY_MIB): WebAssembly.Memory {
+function reserveMemory(mebibytes = MAX_MEMORY_MIB): WebAssembly.Memory {
   const pages = mebibytes * PAGES_PER_MIB;
   try {
     return new WebAssembly.Memory({ initial: pages, maximum: pages, shared: true });
   } catch (error) {
-    if (mebibytes <= LEAST_MEMORY_MIB) throw error;
+    if (mebibytes <= MIN_MEMORY_MIB) throw error;
     return reserveMemory(mebibytes / 2);
   }
 }
@@ -59,7 +59,7 @@ export class ThreadedCore {
   async startWorkers(workers: number): Promise<void> {
     const status = this.#status;
     for (let polls = 0; this.core._precept_ready_workers() < workers; polls++) {
-      if (polls === MOST_POLLS) status.failure ??= 'the workers did not start within 10 seconds';
+      if (polls === MAX_POLLS) status.failure ??= 'the workers did not start within 10 seconds';
       if (status.failure === undefined && polls === 0) status.failure = this.#grow(workers);
       if (status.failure !== undefined) throw new Error(status.failure);
       await new Promise((resolve) => setTimeout(resolve, POLL_MS));

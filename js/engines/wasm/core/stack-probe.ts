@@ -3,14 +3,14 @@
  * memory that all worlds share. A probe overflows first, while nothing has begun.
  */
 
-/** Their 16 bytes each make 64 KB. V8 wants 40 KB to compile a function as it is first called. */
+/** 40 calls of 100 results of 16 bytes make 64 KB. V8 wants 40 KB to compile a function as it is first called. */
 const [CALLS, RESULTS] = [40, 100];
 
 const [I32, V128, FUNCREF, FUNCTION, VOID] = [0x7f, 0x7b, 0x70, 0x60, 0x40];
 const [IF, END, CALL_INDIRECT, LOCAL_GET, I32_CONST] = [0x04, 0x0b, 0x11, 0x20, 0x41];
 const [TYPES, FUNCTIONS, TABLES, EXPORTS, CODE] = [1, 3, 4, 7, 10];
 
-/** For up to 16,383 bytes. */
+/** The bytes after their count, in two bytes of LEB128, which is enough for 16,383. */
 const counted = (bytes: number[]) => [(bytes.length & 127) | 128, bytes.length >> 7, ...bytes];
 const section = (id: number, ...items: number[][]) => [
   id,

@@ -3,11 +3,11 @@
 // content security policy. So a worker that does not start from one is started from the other.
 import type { CoreWorker, WorkerClass, WorkerScript } from './host.ts';
 
-/** Gives the URL of the script. */
-type Place = () => Promise<string>;
+/** Gives the URL of the script in one of those places. */
+type UrlSource = () => Promise<string>;
 
 /** The likelier place is first, as the browser logs an error for each that fails. */
-function placesOf(script: WorkerScript): Place[] {
+function urlSourcesOf(script: WorkerScript): UrlSource[] {
   let blobUrl: Promise<string> | undefined;
   const blob = () =>
     (blobUrl ??= script
@@ -32,7 +32,7 @@ export function webWorkerClass(
   onError: (message: string) => void,
   script: WorkerScript,
 ): WorkerClass {
-  const places = placesOf(script);
+  const sources = urlSourcesOf(script);
 
   return class implements CoreWorker {
     onmessage: CoreWorker['onmessage'] = null;
@@ -57,9 +57,9 @@ export function webWorkerClass(
 
     async #run(options: WorkerOptions): Promise<void> {
       const failures: string[] = [];
-      for (const place of places) {
+      for (const source of sources) {
         try {
-          const url = await place();
+          const url = await source();
           if (this.#terminated) return;
           failures.push(await this.#failureOf(url, options));
         } catch (error) {

@@ -1,6 +1,6 @@
 /**
- * Looks into the objects of `uses`, and refuses whatever would have JavaScript run their code.
- * Whatever is read here gets a snapshot.
+ * Looks into outer values: the objects that a rule captures or takes from `uses`. It refuses whatever
+ * would have JavaScript run their code. Whatever is read here gets a snapshot.
  */
 import type { Storage } from '../../define/plan.ts';
 import { COLUMN_TYPES } from '../../define/typed-arrays.ts';
@@ -49,7 +49,7 @@ export const storageOfTyped = (item: unknown): Storage | undefined =>
     ? storageMadeBy((Object.getPrototypeOf(item) as object).constructor)
     : undefined;
 
-export const isList = (item: unknown): item is ArrayLike<unknown> =>
+export const isAnyArray = (item: unknown): item is ArrayLike<unknown> =>
   Array.isArray(item) || (ArrayBuffer.isView(item) && !(item instanceof DataView));
 
 /** Whether the member compiles, though it is not the owner's own. */
@@ -58,7 +58,7 @@ function mayInherit(owner: unknown, key: string): boolean {
     return key === 'call' || (key === 'from' && !!storageMadeBy(owner));
   if (typeof owner === 'string') return ['split', 'charCodeAt', 'concat'].includes(key);
   if (typeof owner === 'number') return key === 'toFixed';
-  if (!isList(owner)) return false;
+  if (!isAnyArray(owner)) return false;
   // Some methods of a subclass of Array would make more of that class.
   const plain = !Array.isArray(owner) || Array.isArray(Object.getPrototypeOf(owner));
   return key === 'length' || (plain && ARRAY_METHODS.some((name) => name === key));
@@ -77,9 +77,9 @@ export function allKeysOf(m: Machine, items: readonly unknown[]): Set<string> {
   return keys;
 }
 
-/** The item as an object whose keys are about to be listed, unless it is too long for that. */
+/** The item as an object, for listing its keys. Refuses one that is too long for that. */
 export function listable(m: Machine, item: unknown): object {
-  if (typeof item === 'string' || isList(item)) checkLength(m, item.length);
+  if (typeof item === 'string' || isAnyArray(item)) checkLength(m, item.length);
   const object = Object(item) as object;
   if (object === item) m.snapshots.keys(object);
   return object;
@@ -114,7 +114,7 @@ function readDescribed(m: Machine, owner: unknown, key: string, own?: PropertyDe
   if (!(key in object) && object[key] === undefined) return undefined;
   return m.refuse(
     `uses the inherited member \`${key}\`, which does not compile`,
-    isList(object)
+    isAnyArray(object)
       ? `Arrays have length, ${ARRAY_METHODS.filter((it) => it in object).join(', ')}. Use those or a loop, or ${RUN_AS_JS}.`
       : `Keep to plain objects, arrays, operators and Math, or ${RUN_AS_JS}.`,
   );
@@ -129,12 +129,12 @@ export function checkLength(m: Machine, length: number): void {
 }
 
 export function elementsOf(m: Machine, list: unknown): readonly unknown[] {
-  if (!isList(list)) {
+  if (!isAnyArray(list)) {
     m.refuse('takes elements from something that is not an array', 'Use an array.');
   }
   checkLength(m, list.length);
   m.graph.spend(list.length / 8);
-  // By name, since another realm has its own.
+  // Compared by name, since another realm has its own `values`.
   if ((Reflect.get(list, Symbol.iterator) as { name?: string } | undefined)?.name !== 'values') {
     m.refuse('uses an array that has an iterator of its own', 'Copy it first: [...array]');
   }

@@ -8,9 +8,9 @@ import { guardOf, localOf, restrict, type Value, type Variant } from './value.ts
 /** One place in a loop that adds an element to an array. */
 export interface Push {
   readonly region: Machine['region'];
-  /** As the pass ends, on the paths that pushed. */
+  /** The state as the pass ends, on the paths that pushed. */
   readonly state: State;
-  /** Orders the elements of a run. It may skip numbers. */
+  /** Orders the elements of a loop's output. It may skip numbers. */
   readonly index: Node;
   readonly value: Value;
   /** The cells of the objects within `value`. */
@@ -22,7 +22,7 @@ export interface Push {
  * spawned or emitted from there, once it is known that the array is returned. That keeps SIMD. Any
  * use that this cannot serve moves the array to memory.
  */
-export interface Run {
+export interface LoopOutput {
   readonly id: number;
   /** The code that made the array. */
   readonly origin: Syntax | undefined;
@@ -39,14 +39,14 @@ export interface Run {
   replay?: (visit: (element: Value) => void) => void;
 }
 
-export const moveRun = (m: Machine, { origin }: Run): never => m.moveToMemory('array', origin);
+export const moveOutput = (m: Machine, { origin }: LoopOutput): never => m.moveToMemory('array', origin);
 
-export const isElement = ({ kind }: Variant): boolean => kind !== 'absent' && kind !== 'run';
+export const isElement = ({ kind }: Variant): boolean => kind !== 'absent' && kind !== 'loopOutput';
 
 /** How many elements a slot stands for. */
 export function lengthOfSlot(graph: Graph, slot: Value): Node {
   return slot.reduce(
-    (rest, it) => (it.kind === 'run' ? graph.select(it.guard, it.ref.length, rest) : rest),
+    (rest, it) => (it.kind === 'loopOutput' ? graph.select(it.guard, it.ref.length, rest) : rest),
     graph.bit(guardOf(graph, slot, isElement)),
   );
 }
@@ -68,20 +68,20 @@ export function reachedFrom(m: Machine, value: Value): Variant[] {
 const reachedCells = (m: Machine, value: Value) =>
   new Set(reachedFrom(m, value).flatMap((it) => localOf(it)?.id ?? []));
 
-/** An element shows later changes to its objects, which a spawn made in the loop would miss. */
-export function checkUnchanged(m: Machine, run: Run, push: Push, later: Cells): void {
+/** Moves the array to memory if a pushed object changes later, which a spawn in the loop would miss. */
+export function checkUnchanged(m: Machine, output: LoopOutput, push: Push, later: Cells): void {
   for (const id of push.reached) {
     const cell = getCell(later, id);
-    if (cell && cell !== getCell(push.state.cells, id)) moveRun(m, run);
+    if (cell && cell !== getCell(push.state.cells, id)) moveOutput(m, output);
   }
 }
 
-/** Whether the run is in its slot on every path that made it and leads here. */
-export const isAlwaysKept = (m: Machine, run: Run, guard: Node): boolean =>
-  m.graph.excludes(m.graph.both(run.entered, m.state.path), m.graph.not(guard));
+/** Whether the output is in its slot on every path that made it and leads here. */
+export const isAlwaysKept = (m: Machine, output: LoopOutput, guard: Node): boolean =>
+  m.graph.excludes(m.graph.both(output.entered, m.state.path), m.graph.not(guard));
 
 /**
- * Turns the slots that one pass appended into pushes, numbered from `firstIndex`. Runs with ids
+ * Turns the slots that one pass appended into pushes, numbered from `firstIndex`. Outputs with ids
  * below `firstId` come from before the loop.
  */
 export function gatherPushes(
@@ -92,10 +92,10 @@ export function gatherPushes(
 ): { pushes: Push[]; nextIndex: Node } {
   const { graph, region, state } = m;
   const pushes: Push[] = [];
-  const earlier: { run: Run; guard: Node }[] = [];
+  const earlier: { output: LoopOutput; guard: Node }[] = [];
   const indexAfter = (runs: typeof earlier, elements: number) =>
     runs.reduce(
-      (index, { run }) => graph.sum(index, run.extent),
+      (index, { output }) => graph.sum(index, output.extent),
       graph.sum(firstIndex, graph.number(elements)),
     );
 
@@ -107,21 +107,21 @@ export function gatherPushes(
       pushes.push({ region, state: { path, cells: state.cells }, index, value, reached });
     }
     for (const variant of slot) {
-      if (variant.kind !== 'run') continue;
-      const { ref: run, guard } = variant;
+      if (variant.kind !== 'loopOutput') continue;
+      const { ref: output, guard } = variant;
       // An inner loop's spawns cannot depend on anything that is computed after that loop.
       const overtaken = earlier.some(
-        (it) => it.run.id >= run.id && !graph.excludes(graph.both(it.guard, guard), state.path),
+        (it) => it.output.id >= output.id && !graph.excludes(graph.both(it.guard, guard), state.path),
       );
-      if (run.id < firstId || overtaken || !isAlwaysKept(m, run, guard)) moveRun(m, run);
-      if (earlier.some((it) => it.run === run)) moveRun(m, run);
-      const finished = earlier.filter((it) => it.run.id < run.id);
+      if (output.id < firstId || overtaken || !isAlwaysKept(m, output, guard)) moveOutput(m, output);
+      if (earlier.some((it) => it.output === output)) moveOutput(m, output);
+      const finished = earlier.filter((it) => it.output.id < output.id);
       const offset = indexAfter(finished, position);
-      for (const push of run.pushes ?? moveRun(m, run)) {
-        checkUnchanged(m, run, push, state.cells);
+      for (const push of output.pushes ?? moveOutput(m, output)) {
+        checkUnchanged(m, output, push, state.cells);
         pushes.push({ ...push, index: graph.sum(offset, push.index) });
       }
-      earlier.push({ run, guard });
+      earlier.push({ output, guard });
     }
   }
   return { pushes, nextIndex: indexAfter(earlier, slots.length) };
