@@ -17,7 +17,7 @@ const CLASS = /\bclass(\s+[\w$]+)?(\s+extends\s+[\w$.]+)?\s*\{/;
 export const packageOf = (file: string): string | undefined =>
   /^.*\/node_modules\/(@[^/]+\/)?[^/]+\//.exec(withSlashes(file))?.[0];
 
-export function isSource(file: string): boolean {
+function isSource(file: string): boolean {
   const isOwn = withSlashes(file).startsWith(OWN_FOLDER) || OWN_PACKAGE.test(packageOf(file) ?? '');
   return /\.([cm]?[jt]s|[jt]sx)$/.test(file) && !file.startsWith('\0') && !isOwn;
 }
@@ -51,6 +51,7 @@ export function prepareFile(
   root: string,
   packages: readonly string[] = [],
 ): PreparedModule | undefined {
+  if (!isSource(file)) return undefined;
   // A bundle has this name, so it must not say where the project lies.
   const name = withSlashes(relative(root, file)).replace(/^.*node_modules\//, '');
   const folders = packagesIn(code, file);

@@ -4,7 +4,7 @@ import type { LoadFnOutput, LoadHook, LoadHookContext } from 'node:module';
 import { fileURLToPath } from 'node:url';
 import remapping, { type SourceMapInput } from '@jridgewell/remapping';
 import { transformSync } from 'oxc-transform';
-import { isSource, prepareFile } from './modules.ts';
+import { prepareFile } from './modules.ts';
 import { transformed, type Transformed } from './transform/module.ts';
 
 const withMap = (code: string, map: object) =>
@@ -14,7 +14,7 @@ const packages = process.env.PRECEPT_PACKAGES?.split(',');
 
 function describe(code: string, url: string): Transformed | undefined {
   const file = fileURLToPath(url);
-  const prepared = isSource(file) ? prepareFile(code, file, process.cwd(), packages) : undefined;
+  const prepared = prepareFile(code, file, process.cwd(), packages);
   return prepared && transformed(prepared.edit(false), url);
 }
 

@@ -3,7 +3,7 @@ import { basename, dirname, resolve } from 'node:path';
 import { createUnplugin, type UnpluginBuildContext } from 'unplugin';
 import { bundlerOf, type RollupOptions } from './bundlers.ts';
 import { modulesClearOfCycles } from './import-graph.ts';
-import { isSource, prepareFile, withSlashes } from './modules.ts';
+import { prepareFile, withSlashes } from './modules.ts';
 import type { PluginOptions } from './options.ts';
 import { transformed } from './transform/module.ts';
 import { isTypeScript } from './transform/syntax.ts';
@@ -53,9 +53,7 @@ export const unplugin = /* @__PURE__ */ createUnplugin<PluginOptions | undefined
               module && { code: module, map: { version: 3, sources: [], names: [], mappings: '' } }
             );
           }
-          const prepared = isSource(file)
-            ? prepareFile(code, file, bundler.root(), packages)
-            : undefined;
+          const prepared = prepareFile(code, file, bundler.root(), packages);
           if (!prepared) return undefined;
           const text = prepared.edit(prepared.declaresFunctions && (await mayAlias(this, file)));
           // ts-loader would check the types of what was added.

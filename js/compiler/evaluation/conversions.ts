@@ -4,7 +4,7 @@ import { refuseText } from './strings.ts';
 import { speculate } from '../scratch/memory.ts';
 import { RUN_AS_JS, type Machine } from './machine.ts';
 import { testChoice } from './tables.ts';
-import { guardOf, isNullish, type Choice, type Content, type Value } from './value.ts';
+import { guardOf, isNullish, numberValue, type Choice, type Content, type Value } from './value.ts';
 
 export const isObject = (content: Content) => content.kind === 'outer' || 'ref' in content;
 
@@ -55,6 +55,24 @@ export function toNumber(m: Machine, value: Value): Node {
   return (
     selectNode(m, speculate(m, value), (content) => numberOf(m, content)) ?? m.graph.number(NaN)
   );
+}
+
+/** A whole number, as JavaScript converts a length or an offset: cut towards 0, and 0 for NaN. */
+export function toInteger(m: Machine, value: Value): Node {
+  const { graph } = m;
+  const given = toNumber(m, value);
+  return graph.select(graph.isNaN(given), graph.number(0), graph.compute('trunc', given));
+}
+
+/** A `Register` that always holds a number. */
+export function numberRegister(m: Machine, first: Node) {
+  const register = m.register(numberValue(first));
+  return {
+    get: () => toNumber(m, register.get()),
+    set(node: Node) {
+      register.set(numberValue(node));
+    },
+  };
 }
 
 export function toBoolean(m: Machine, value: Value): Node {

@@ -2,9 +2,8 @@ import { LOOP_BUDGET } from '../../generated/constants.ts';
 import { FALSE, TRUE, type Node } from '../ir/node.ts';
 import { LIMITS } from '../limits.ts';
 import { Carried } from './carried.ts';
-import { toNumber } from './conversions.ts';
+import { numberRegister } from './conversions.ts';
 import { RUN_AS_JS, type Machine, type Problem, type Target } from './machine.ts';
-import { numberValue } from './value.ts';
 
 /** Any loop. Its functions are called many times, and leave it by jumping. */
 export interface Loop {
@@ -116,14 +115,14 @@ export function runLoop(m: Machine, loop: Loop): void {
 export function forRange(m: Machine, count: Node, visit: (index: Node) => void): void {
   const { graph } = m;
   if (m.decide(graph.compare('less', graph.number(0), count)) === FALSE) return;
-  const counter = m.register(numberValue(graph.number(0)));
+  const counter = numberRegister(m, graph.number(0));
   runLoop(m, {
     testsFirst: true,
     finite: true,
-    test: () => graph.compare('less', toNumber(m, counter.get()), count),
+    test: () => graph.compare('less', counter.get(), count),
     pass() {
-      const index = toNumber(m, counter.get());
-      counter.set(numberValue(graph.sum(index, graph.number(1))));
+      const index = counter.get();
+      counter.set(graph.sum(index, graph.number(1)));
       visit(index);
     },
   });

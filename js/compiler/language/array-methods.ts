@@ -1,4 +1,4 @@
-import { toBoolean, toNumber } from '../evaluation/conversions.ts';
+import { numberRegister, toBoolean, toNumber } from '../evaluation/conversions.ts';
 import { ARRAY_METHODS, isAnyArray } from '../evaluation/outer-values.ts';
 import { runLoop } from '../evaluation/loops.ts';
 import { RUN_AS_JS, type Machine } from '../evaluation/machine.ts';
@@ -61,14 +61,14 @@ const callForEach = callForwards('skipHoles');
 const callBackwards: Caller = (m, array, slots, visit) => {
   const { graph } = m;
   const callback = callbackOf(m, fixedElements(m, slots));
-  const left = m.register(numberValue(sizeOf(m, array)));
+  const left = numberRegister(m, sizeOf(m, array));
   runLoop(m, {
     testsFirst: true,
-    test: () => graph.compare('less', graph.number(0), toNumber(m, left.get())),
+    test: () => graph.compare('less', graph.number(0), left.get()),
     pass() {
-      const position = graph.sum(toNumber(m, left.get()), graph.number(-1));
+      const position = graph.sum(left.get(), graph.number(-1));
       const [element, index] = [elementAt(m, array, position), numberValue(position)];
-      left.set(index);
+      left.set(position);
       const outcome = callback(element, index, array);
       visit?.(outcome, element, index);
     },

@@ -2,7 +2,7 @@
  * An array that a rule makes starts as a list of slots in a cell. A slot is `absent` on the paths
  * that did not push it, so an element's index is the count of present slots before it.
  */
-import { toNumber } from '../evaluation/conversions.ts';
+import { toInteger, toNumber } from '../evaluation/conversions.ts';
 import { RUN_AS_JS, type Machine } from '../evaluation/machine.ts';
 import { lengthOfSlot } from '../evaluation/loop-output.ts';
 import {
@@ -109,11 +109,9 @@ export const sizeOf = (m: Machine, array: Value): Node =>
 /** An argument that is a position, which counts from the end if it is negative. */
 export function positionOf(m: Machine, length: Node, argument: Value): Node {
   const { graph } = m;
-  const zero = graph.number(0);
-  const given = graph.compute('trunc', toNumber(m, argument));
-  const offset = graph.select(graph.isNaN(given), zero, given);
+  const offset = toInteger(m, argument);
   return graph.select(
-    graph.compare('less', offset, zero),
+    graph.compare('less', offset, graph.number(0)),
     graph.compute('add', length, offset),
     offset,
   );

@@ -14,12 +14,12 @@ import { readFunction } from '../source/functions.ts';
 import { refuseHostFeature } from '../source/outside.ts';
 import type { FunctionSyntax } from '../source/source.ts';
 import { arrayMethod } from './array-methods.ts';
-import { fixedElements, isUnconditional, newArray, newOwnArray } from './arrays.ts';
+import { fixedElements, isUnconditional, newArray } from './arrays.ts';
 import { readElement } from './elements.ts';
 import { equals } from './equality.ts';
 import { evaluate } from './expressions.ts';
 import { foldArguments, intrinsic } from './intrinsics.ts';
-import { append } from './iteration.ts';
+import { append, arrayOf } from './iteration.ts';
 import { typeOf } from './operators.ts';
 import { bind } from './patterns.ts';
 import { elementsFrom } from './spread.ts';
@@ -47,11 +47,7 @@ function argumentsIn(m: Machine, slots: readonly Value[]) {
     const values = fixedElements(m, slots);
     return {
       at: (position: number) => values[position] ?? UNDEFINED,
-      from(position: number) {
-        const rest = newOwnArray(m);
-        append(m, rest, values.slice(position));
-        return only(rest);
-      },
+      from: (position: number) => arrayOf(m, values.slice(position)),
     };
   }
   const all = newArray(m);

@@ -1,4 +1,4 @@
-import { toBoolean, toNumber, toText } from '../evaluation/conversions.ts';
+import { toBoolean, toInteger, toNumber, toText } from '../evaluation/conversions.ts';
 import { listable, readConstant, storageMadeBy } from '../evaluation/outer-values.ts';
 import { RUN_AS_JS, type Machine } from '../evaluation/machine.ts';
 import { constant, eachItem, mapChoice } from '../evaluation/tables.ts';
@@ -14,13 +14,13 @@ import {
 } from '../evaluation/value.ts';
 import type { Graph } from '../ir/graph.ts';
 import { FALSE, type Node, type Op } from '../ir/node.ts';
-import { arrayFrom, constructArray, constructTyped, integerOf } from '../scratch/memory-methods.ts';
+import { arrayFrom, constructArray, constructTyped } from '../scratch/memory-methods.ts';
 import { CONSOLE } from '../source/globals.ts';
 import type { Syntax } from '../source/source.ts';
-import { checkChangeable, isUnconditional, newArray, newOwnArray } from './arrays.ts';
+import { checkChangeable, isUnconditional, newArray } from './arrays.ts';
 import { call } from './calls.ts';
 import { readIndexed } from './elements.ts';
-import { append, iterate } from './iteration.ts';
+import { append, arrayOf, iterate } from './iteration.ts';
 import { print, toFixed } from './messages.ts';
 import { concatenate } from './operators.ts';
 import { copyProperties } from './properties.ts';
@@ -117,12 +117,6 @@ const assign: Intrinsic = (m, [target = UNDEFINED, ...sources]) =>
     return object;
   });
 
-function arrayOf(m: Machine, elements: readonly Value[]): Value {
-  const array = newOwnArray(m);
-  append(m, array, elements);
-  return only(array);
-}
-
 /** `Object.keys` and its kin, of an outer object, whose keys are known while compiling. */
 const listing =
   (element: (m: Machine, owner: unknown, key: string) => Value): Intrinsic =>
@@ -180,7 +174,7 @@ const charCodeAt: Intrinsic = (m, [position = UNDEFINED], receiver) =>
     const { items, node } = toText(m, content);
     const codesOf = (text: string) => Object.freeze(text.split('').map((it) => it.charCodeAt(0)));
     const tables = items.map((it) => codesOf(String(it)));
-    const code = readIndexed(m, { kind: 'outer', items: tables, node }, integerOf(m, position));
+    const code = readIndexed(m, { kind: 'outer', items: tables, node }, toInteger(m, position));
     return numberValue(toNumber(m, code));
   });
 
@@ -251,7 +245,7 @@ const INTRINSICS = new Map<unknown, Intrinsic>([
   [String, (m, values) => concatenate(m, constant(m, ''), ...values.slice(0, 1))],
   [
     Number.prototype.toFixed,
-    (m, [digits = UNDEFINED], receiver) => toFixed(m, receiver, integerOf(m, digits)),
+    (m, [digits = UNDEFINED], receiver) => toFixed(m, receiver, toInteger(m, digits)),
   ],
   [String.prototype.split, split],
   [String.prototype.charCodeAt, charCodeAt],

@@ -1,6 +1,6 @@
 /** Going through the elements of any array, and making one array from another. */
 import { combineCells, type Cells } from '../evaluation/cells.ts';
-import { toNumber } from '../evaluation/conversions.ts';
+import { numberRegister } from '../evaluation/conversions.ts';
 import { runLoop } from '../evaluation/loops.ts';
 import type { Machine } from '../evaluation/machine.ts';
 import { lengthOfSlot, moveOutput, reachedFrom, type LoopOutput } from '../evaluation/loop-output.ts';
@@ -23,7 +23,7 @@ import { constantOf, type Node } from '../ir/node.ts';
 import { LIMITS } from '../limits.ts';
 import { failOnHole, pushElement } from '../scratch/memory-arrays.ts';
 import { readHeader } from '../scratch/memory.ts';
-import { eachArray, hasLoopOutput, newArray, appendSlots } from './arrays.ts';
+import { eachArray, hasLoopOutput, newArray, newOwnArray, appendSlots } from './arrays.ts';
 import { indexerOf, type Indexed } from './indexer.ts';
 
 type Visitor = (element: Value, index: Value) => void;
@@ -40,14 +40,13 @@ export type Picker = (element: Value, index: Value) => [Node, Value];
 export type IterationMode = 'iterator' | 'readHoles' | 'skipHoles' | 'failOnHoles';
 
 function counterFrom(m: Machine, first: Node) {
-  const counter = m.register(numberValue(first));
-  const index = () => toNumber(m, counter.get());
+  const counter = numberRegister(m, first);
   const visit = (element: Value, visitor: Visitor) => {
-    const current = index();
-    counter.set(numberValue(m.graph.sum(current, m.graph.number(1))));
+    const current = counter.get();
+    counter.set(m.graph.sum(current, m.graph.number(1)));
     visitor(element, numberValue(current));
   };
-  return { index, visit };
+  return { index: counter.get, visit };
 }
 
 const walkHeap =
@@ -226,4 +225,11 @@ export function append(m: Machine, array: OwnArray, slots: readonly Value[]): vo
   iterate(m, only(added), 'readHoles', (element) => {
     pushElement(m, array, element);
   });
+}
+
+/** The array that the code at `m.site` makes, with these elements. */
+export function arrayOf(m: Machine, elements: readonly Value[]): Value {
+  const array = newOwnArray(m);
+  append(m, array, elements);
+  return only(array);
 }

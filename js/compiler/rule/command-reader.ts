@@ -12,7 +12,7 @@ import {
   type Value,
   type Variant,
 } from '../evaluation/value.ts';
-import { FALSE, type Node } from '../ir/node.ts';
+import { FALSE, truth, type Node } from '../ir/node.ts';
 import { ownProperties } from '../language/properties.ts';
 import type { Syntax } from '../source/source.ts';
 
@@ -59,7 +59,7 @@ export function reportBad(
 }
 
 /** Where the variant is a command, which all but `undefined` and `false` are. */
-export function whereCommand(m: Machine, variant: Variant): Node {
+function whereCommand(m: Machine, variant: Variant): Node {
   if (variant.kind === 'undefined' || variant.kind === 'absent') return FALSE;
   const { guard } = variant;
   return m.decide(variant.kind === 'boolean' ? m.graph.both(guard, variant.node) : guard);
@@ -77,6 +77,21 @@ export function reportOthers(
     const where = m.graph.both(whereCommand(m, variant), m.graph.not(allowed(variant)));
     reportBad(m, part, variant.kind === 'boolean' ? 'true' : describe(variant), wanted, where);
   }
+}
+
+/** Reports every command for an entity but `null`. */
+export function reportUnlessNull(m: Machine, part: Part): void {
+  reportOthers(m, part, 'only null, which destroys the entity', (it) => truth(it.kind === 'null'));
+}
+
+/** Refuses a rule that may give a command here, for a term that takes none. */
+export function checkNoCommand(m: Machine, part: Part, remedy: string): void {
+  if (m.inspect(part.value).every((it) => whereCommand(m, it) === FALSE)) return;
+  m.refuse(
+    `returns a command for \`${part.path.join('.')}\`, which its query does not let it write`,
+    remedy,
+    'invalid-command',
+  );
 }
 
 /** Where the variant is an object that may hold commands or fields. */

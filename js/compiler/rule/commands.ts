@@ -5,10 +5,11 @@ import type { Value } from '../evaluation/value.ts';
 import { FALSE, TRUE, type Node, type Op } from '../ir/node.ts';
 import { callCore, load, put } from '../scratch/memory.ts';
 import {
+  checkNoCommand,
   readRecord,
   reportOthers,
+  reportUnlessNull,
   supposing,
-  whereCommand,
   whereNull,
   whereRecord,
   type Part,
@@ -107,16 +108,13 @@ function emitTerm(
   } else if (term.subject === 'data' && term.access === 'write') {
     emitData(m, part, term, destination);
   } else if (term.subject === 'entity' && term.access === 'write') {
-    const wanted = 'only null, which destroys the entity';
-    reportOthers(m, part, wanted, (it) => (it.kind === 'null' ? TRUE : FALSE));
+    reportUnlessNull(m, part);
     emit(m, 'detach', graph.both(destination.reached, whereNull(m, part)), [], [destination.term]);
-  } else if (m.inspect(part.value).some((it) => whereCommand(m, it) !== FALSE)) {
-    m.refuse(
-      `returns a command for \`${part.path.join('.')}\`, which its query does not let it write`,
+  } else {
+    checkNoCommand(m, part,
       term.subject === 'all'
         ? 'An all() list is read-only. To give commands to its members, use each().'
         : 'Only the keys of write(), maybe(write()), local(), spawns() and emits() take commands.',
-      'invalid-command',
     );
   }
 }

@@ -3,12 +3,11 @@ import { marksOffset } from '../../define/containers.ts';
 import type { BufferPlan, ContainerPlan, FieldPlan } from '../../define/plan.ts';
 import { ELEMENTS_PER_CHUNK, MAX_LIST_LENGTH } from '../../generated/constants.ts';
 import { STORAGES } from '../../generated/enums.ts';
-import { toBoolean, toNumber } from '../evaluation/conversions.ts';
+import { numberRegister, toNumber } from '../evaluation/conversions.ts';
 import { isAnyArray } from '../evaluation/outer-values.ts';
 import type { Layout } from '../evaluation/layouts.ts';
 import type { Machine } from '../evaluation/machine.ts';
 import {
-  numberValue,
   only,
   presenceOf,
   wherePresent,
@@ -44,6 +43,9 @@ import {
 } from './command-reader.ts';
 import type { BufferField } from './container-inputs.ts';
 import { eachGiven, elementPart, isOmitted, readField, type Given } from './field-values.ts';
+
+/** `Buffer::all_marks` of core/store/buffer.hpp. */
+const ALL_MARKS = 0xff;
 
 /** A change to a buffer, to be made after `commit` on the paths of `guard`. */
 export interface BufferWrite {
@@ -133,7 +135,8 @@ function writeElements(
   const { storage } = buffer.element;
   const address = graph.field(term, field);
   const isFloat = storage.startsWith('f');
-  const read = (index: Node) => load(m, storage === 'u32' ? 'i32' : storage, { address, index });
+  const compared = storage === 'u32' ? 'i32' : storage;
+  const read = (index: Node) => load(m, compared, { address, index });
   const write = (index: Node, node: Node) => {
     // The core keeps one NaN.
     put(
@@ -149,7 +152,7 @@ function writeElements(
     const extend = ['u8', 'u16'].includes(storage) ? 'shift_right_unsigned' : 'shift_right';
     return graph.compute(extend, graph.compute('shift_left', node, spare), spare);
   };
-  const altered = m.register(numberValue(graph.number(0)));
+  const altered = numberRegister(m, graph.number(0));
   const ifOther = (index: Node, before: Node, after: Node, then?: () => void) => {
     m.when(
       graph.not(isFloat ? graph.sameValue(before, after) : graph.compare('equal', before, after)),
@@ -160,8 +163,8 @@ function writeElements(
           graph.number(Math.log2(ELEMENTS_PER_CHUNK)),
         );
         then?.();
-        put(m, 'u8', { address, index: chunk, offset: marksOffset(buffer) }, graph.number(255));
-        altered.set(numberValue(graph.number(1)));
+        put(m, 'u8', { address, index: chunk, offset: marksOffset(buffer) }, graph.number(ALL_MARKS));
+        altered.set(graph.number(1));
       },
     );
   };
@@ -173,25 +176,24 @@ function writeElements(
       });
     });
   } else {
-    const kept = storage === 'u32' ? 'i32' : storage;
-    const befores = readSpan(m, newTyped(m, kept, indices.count()).node).address;
+    const befores = readSpan(m, newTyped(m, compared, indices.count()).node).address;
     const eachBefore = (visit: (index: Node, pointer: Pointer) => void) => {
-      const count = m.register(numberValue(graph.number(0)));
+      const count = numberRegister(m, graph.number(0));
       indices.each((index) => {
-        const position = toNumber(m, count.get());
+        const position = count.get();
         visit(index, { address: befores, index: position });
-        count.set(numberValue(addInt32(m, position, 1)));
+        count.set(addInt32(m, position, 1));
       });
     };
     eachBefore((index, pointer) => {
-      put(m, kept, pointer, read(index));
+      put(m, compared, pointer, read(index));
     });
     indices.each(write);
     eachBefore((index, pointer) => {
-      ifOther(index, load(m, kept, pointer), read(index));
+      ifOther(index, load(m, compared, pointer), read(index));
     });
   }
-  m.when(toBoolean(m, altered.get()), () => callCore(m, 'touchResource', [term], term));
+  m.when(graph.truthy(altered.get()), () => callCore(m, 'touchResource', [term], term));
 }
 
 const isOneValue = ({ values }: Layout) => values.size === 1 && !values.has(undefined);

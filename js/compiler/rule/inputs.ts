@@ -2,8 +2,8 @@
 import { keyPath } from '../../define/paths.ts';
 import type { TermPlan } from '../../define/plan.ts';
 import { MAX_PENDING_INDEX } from '../../generated/constants.ts';
-import { toNumber } from '../evaluation/conversions.ts';
-import type { Machine, Register } from '../evaluation/machine.ts';
+import { numberRegister } from '../evaluation/conversions.ts';
+import type { Machine } from '../evaluation/machine.ts';
 import { UNDEFINED, merge, numberValue, only, type Value } from '../evaluation/value.ts';
 import { FALSE, type Node } from '../ir/node.ts';
 import { listOf } from './command-reader.ts';
@@ -37,12 +37,12 @@ function whyHidden(term: TermPlan, { checks }: InputOptions): [string, string] |
 export class Inputs {
   readonly #m: Machine;
   readonly #terms: readonly TermPlan[];
-  readonly #randomCalls: Register;
+  readonly #randomCalls: ReturnType<typeof numberRegister>;
 
   constructor(m: Machine, terms: readonly TermPlan[]) {
     this.#m = m;
     this.#terms = terms;
-    this.#randomCalls = m.register(numberValue(m.graph.number(0)));
+    this.#randomCalls = numberRegister(m, m.graph.number(0));
   }
 
   forWhen(): Value {
@@ -133,8 +133,8 @@ export class Inputs {
 
   #random(): Value {
     const { graph } = this.#m;
-    const earlier = toNumber(this.#m, this.#randomCalls.get());
-    this.#randomCalls.set(numberValue(graph.sum(earlier, graph.number(1))));
+    const earlier = this.#randomCalls.get();
+    this.#randomCalls.set(graph.sum(earlier, graph.number(1)));
     return numberValue(graph.compute('random', earlier));
   }
 

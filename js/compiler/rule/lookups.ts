@@ -4,13 +4,14 @@ import type { TermPlan } from '../../define/plan.ts';
 import { LOOKUP_ADDS, LOOKUP_REMOVES } from '../../generated/constants.ts';
 import type { Machine } from '../evaluation/machine.ts';
 import { UNDEFINED, merge, only, type Value } from '../evaluation/value.ts';
-import { FALSE, TRUE, type Node } from '../ir/node.ts';
+import { FALSE, type Node } from '../ir/node.ts';
 import {
+  checkNoCommand,
   readRecord,
   reportBad,
   reportOthers,
+  reportUnlessNull,
   supposing,
-  whereCommand,
   whereNull,
   whereRecord,
   type Part,
@@ -48,17 +49,12 @@ function readChanges(m: Machine, part: Part, term: TermPlan): Change[] {
   });
   m.site = part.site;
   if (!('access' in term) || term.access !== 'write') {
-    if (m.inspect(part.value).every((it) => whereCommand(m, it) === FALSE)) return [];
-    m.refuse(
-      `returns a command for \`${part.path.join('.')}\`, which its query does not let it write`,
-      'In a lookup, only the keys of write() and maybe(write()) take commands.',
-      'invalid-command',
-    );
+    checkNoCommand(m, part, 'In a lookup, only the keys of write() and maybe(write()) take commands.');
+    return [];
   }
   const removal = () => marker(whereNull(m, part), LOOKUP_REMOVES);
   if (term.subject !== 'data') {
-    const wanted = 'only null, which destroys the entity';
-    reportOthers(m, part, wanted, (it) => (it.kind === 'null' ? TRUE : FALSE));
+    reportUnlessNull(m, part);
     return [removal()];
   }
   const { guard, fields, elements } = readUpdate(m, part, term.data);

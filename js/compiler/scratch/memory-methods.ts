@@ -1,6 +1,6 @@
 /** The methods of arrays that need memory, and the functions that make such arrays. */
 import type { Storage } from '../../define/plan.ts';
-import { toNumber } from '../evaluation/conversions.ts';
+import { numberRegister, toInteger, toNumber } from '../evaluation/conversions.ts';
 import { storageOfTyped } from '../evaluation/outer-values.ts';
 import { forRange } from '../evaluation/loops.ts';
 import type { Machine } from '../evaluation/machine.ts';
@@ -30,7 +30,7 @@ import {
 } from '../language/arrays.ts';
 import { callbackOf } from '../language/calls.ts';
 import { equals } from '../language/equality.ts';
-import { append, derive, iterate, type Picker } from '../language/iteration.ts';
+import { append, arrayOf, derive, iterate, type Picker } from '../language/iteration.ts';
 import { getProperty } from '../language/properties.ts';
 import { appendAll } from '../language/spread.ts';
 import type { Syntax } from '../source/source.ts';
@@ -91,16 +91,16 @@ export const pickTyped = (m: Machine, source: Value, pick: Picker): Value =>
   eachArray(m, source, (array) => {
     const result = newTyped(m, storageOf(m, array), sizeOf(m, only(array)));
     const { address } = readSpan(m, result.node);
-    const count = m.register(numberValue(m.graph.number(0)));
+    const count = numberRegister(m, m.graph.number(0));
     iterate(m, only(array), 'readHoles', (element, index) => {
       const [condition, value] = pick(element, index);
       m.when(condition, () => {
-        const at = toNumber(m, count.get());
+        const at = count.get();
         elementAccess(m, result).write(address, at, value);
-        count.set(numberValue(addInt32(m, at, 1)));
+        count.set(addInt32(m, at, 1));
       });
     });
-    return only(viewOf(m, result.ref, { address, length: toNumber(m, count.get()) }));
+    return only(viewOf(m, result.ref, { address, length: count.get() }));
   });
 
 /** Runs `run` for each array that the value may be, all of which it is to change. */
@@ -154,18 +154,11 @@ const subarray: Method = (m, value, slots) =>
     return only(viewOf(m, typed.ref, rangeOf(m, typed, fixedElements(m, slots))));
   });
 
-/** An argument as a whole number, as JavaScript converts a length or an offset. */
-export function integerOf(m: Machine, value: Value): Node {
-  const { graph } = m;
-  const given = toNumber(m, value);
-  return graph.select(graph.isNaN(given), graph.number(0), graph.compute('trunc', given));
-}
-
 const set: Method = (m, value, slots) =>
   eachChanged(m, value, (target) => {
     const { graph } = m;
     const [given = UNDEFINED, position = UNDEFINED] = fixedElements(m, slots);
-    const [storage, offset] = [storageOf(m, target), integerOf(m, position)];
+    const [storage, offset] = [storageOf(m, target), toInteger(m, position)];
     return eachArray(m, given, (source) => {
       const direct = spanOfTyped(m, source);
       const same = direct && storageOf(m, source) === storage;
@@ -238,7 +231,7 @@ const splice: Method = (m, value, slots) =>
     const span = readSpan(m, array.node);
     const [given = UNDEFINED, count = constant(m, values.length === 1 ? Infinity : 0)] = values;
     const start = clamped(m, positionOf(m, span.length, given), graph.number(0), span.length);
-    const end = clamped(m, graph.sum(start, integerOf(m, count)), start, span.length);
+    const end = clamped(m, graph.sum(start, toInteger(m, count)), start, span.length);
     const removed = copyLike(m, array, partOf(m, elementAccess(m, array), span, start, end));
     replaceRange(m, array, start, end, values.slice(2));
     return only(removed);
@@ -304,7 +297,7 @@ export function constructTyped(
   const { graph } = m;
   return m.cases(speculate(m, given), (content, alone) => {
     if (isArray(content) || content.kind === 'outer') return only(typedCopy(m, storage, content));
-    const length = integerOf(m, alone);
+    const length = toInteger(m, alone);
     const valid = graph.both(
       graph.compare('less_equal', graph.number(0), length),
       graph.compare('less', length, graph.number(2 ** 53)),
@@ -316,14 +309,9 @@ export function constructTyped(
 /** `Array(...values)`, with or without `new`. */
 export function constructArray(m: Machine, values: readonly Value[]): Value {
   const { site, graph } = m;
-  const listed = (elements: readonly Value[]) => {
-    const array = newOwnArray(m);
-    append(m, array, elements);
-    return only(array);
-  };
-  if (values.length !== 1) return listed(values);
+  if (values.length !== 1) return arrayOf(m, values);
   return m.cases(speculate(m, values[0]), (content, alone) => {
-    if (content.kind !== 'number') return listed([alone]);
+    if (content.kind !== 'number') return arrayOf(m, [alone]);
     const layout = m.layouts.move('array', site);
     if (!site || !filledAtOnce.has(site)) admit(m, layout.elements, { kind: 'absent' });
     const valid = graph.isIndex(content.node, graph.number(2 ** 32));
@@ -351,7 +339,7 @@ export function arrayFrom(m: Machine, [source = UNDEFINED, ...rest]: readonly Va
       return NOTHING;
     }
     if (result.kind === 'array') m.moveToMemory('array', result.ref.site);
-    const length = integerOf(m, getProperty(m, alone, constant(m, 'length')));
+    const length = toInteger(m, getProperty(m, alone, constant(m, 'length')));
     lengthArgument(m, length, graph.compare('less', length, graph.number(2 ** 32)));
     forRange(m, length, (index) => {
       const position = numberValue(index);

@@ -1,11 +1,10 @@
 /** `sort`, as a merge sort with the comparison inlined. It is stable, as JavaScript's is. */
-import { toBoolean, toNumber } from '../evaluation/conversions.ts';
+import { numberRegister, toBoolean, toNumber } from '../evaluation/conversions.ts';
 import { forRange, runLoop } from '../evaluation/loops.ts';
 import { RUN_AS_JS, type Machine } from '../evaluation/machine.ts';
 import {
   booleanValue,
   guardOf,
-  numberValue,
   presenceOf,
   wherePresent,
   type InMemory,
@@ -27,16 +26,6 @@ import { addInt32, readHeader, readSpan } from './memory.ts';
 
 /** Whether an element must go before one that was earlier in the array. */
 type Order = (later: Value, earlier: Value) => Node;
-
-function variable(m: Machine, first: Node) {
-  const register = m.register(numberValue(first));
-  return {
-    get: () => toNumber(m, register.get()),
-    set(node: Node) {
-      register.set(numberValue(node));
-    },
-  };
-}
 
 /** The default order of a typed array: -0 comes before 0, and NaN last. */
 function numericOrder(m: Machine, later: Node, earlier: Node): Node {
@@ -96,7 +85,7 @@ function mergeRuns(
   const { graph } = m;
   const { from, to, width, length } = nodes;
   const endAfter = (start: Node) => graph.compute('min', addInt32(m, start, width), length);
-  const start = variable(m, graph.number(0));
+  const start = numberRegister(m, graph.number(0));
   runLoop(m, {
     testsFirst: false,
     finite: true,
@@ -105,7 +94,7 @@ function mergeRuns(
       const first = start.get();
       const middle = endAfter(first);
       const end = endAfter(middle);
-      const [left, right] = [variable(m, first), variable(m, middle)];
+      const [left, right] = [numberRegister(m, first), numberRegister(m, middle)];
       forRange(m, addInt32(m, end, first, graph.number(-1)), (count) => {
         const [i, j] = [left.get(), right.get()];
         const read = (index: Node) => wherePresent(elements.read(from, index));
@@ -138,9 +127,9 @@ export function sortInPlace(m: Machine, array: InMemory, compare: Value | undefi
   }
   const order = withUndefined(m, orderOf(m, array, compare));
   const [from, to] = [copyLike(m, array, span), newLike(m, array, length)].map((it) =>
-    variable(m, readSpan(m, it.node).address),
+    numberRegister(m, readSpan(m, it.node).address),
   );
-  const width = variable(m, graph.number(1));
+  const width = numberRegister(m, graph.number(1));
   runLoop(m, {
     testsFirst: true,
     finite: true,

@@ -28,7 +28,7 @@ export type Site =
   | readonly [...Position, hostFeature: string];
 
 /** Gives the site, and is shared by all its closures. `left` counts down from `MAX_UNUSED`. */
-export type SiteOf = (() => Site) & { left?: number };
+type SiteOf = (() => Site) & { left?: number };
 
 type Getters = () => readonly (() => unknown)[];
 

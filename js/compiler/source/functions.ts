@@ -4,7 +4,7 @@ import { LIMITS } from '../limits.ts';
 import { descriptionOf, type Captures, type Description } from './description.ts';
 import { parseFunction, type FunctionSyntax, type FunctionText } from './source.ts';
 
-export interface ParsedFunction {
+interface ParsedFunction {
   readonly syntax: FunctionSyntax;
   /** `undefined` if it can see nothing around it. */
   readonly captures: Captures | undefined;

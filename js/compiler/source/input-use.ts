@@ -256,7 +256,7 @@ class Search {
 /** Whether one of a rule's functions may read the key or field `name` of a term, or of its input. */
 export type ReadTest = (fn: RuleFunction, term: TermOrTop, name: string) => boolean;
 
-export interface InputUse {
+interface InputUse {
   /** The terms whose values the rule's functions may change, each with all that is within it. */
   readonly exposed: ReadonlySet<TermOrTop>;
   readonly isRead: ReadTest;

@@ -2,7 +2,7 @@
 
 import type { Address } from './core/bindings.ts';
 import type { Heap } from './core/heap.ts';
-import type { DataPlan, FieldPlan, Storage } from '../../define/plan.ts';
+import type { DataPlan, FieldPlan, Storage, Stored } from '../../define/plan.ts';
 import { COLUMN_TYPES, hasHandle, type Column } from '../../define/values.ts';
 import type { StoredColumn } from '../interface/engine.ts';
 import type { Bridge } from './bridge.ts';
@@ -83,6 +83,14 @@ export function copyColumn(
     new Uint8Array(column.buffer, offset).set(heap.upTo(end).bytes.subarray(address, end));
   }
   return column;
+}
+
+/** The bytes of a column as the core takes it. Strings and objects get handles, which uses the request. */
+export function packColumn(handles: Handles, stored: StoredColumn): Uint8Array {
+  const column = Array.isArray(stored)
+    ? Uint32Array.from(stored as Stored[], (value) => handles.encode(value))
+    : (stored as Column);
+  return new Uint8Array(column.buffer, column.byteOffset, column.byteLength);
 }
 
 /** Turns the copies of a packed list's columns into stored values, where they hold handles. */

@@ -7,7 +7,7 @@ const ALL_BLOCKS = 2 ** 31 - 1;
 const MAX_OPEN_LOOPS = 8;
 
 /** The matches from slot `first` on in at most `mostBlocks` blocks, and the slot to go on from or 0. */
-export type FetchChunk = (first: number, mostBlocks: number) => { next: number; ids: Float64Array };
+type FetchChunk = (first: number, mostBlocks: number) => { next: number; ids: Float64Array };
 
 interface Loop {
   readonly fetch: FetchChunk;

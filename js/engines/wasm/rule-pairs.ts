@@ -11,7 +11,7 @@ export interface Claim {
 }
 
 /** A rule at one place in the list. */
-export interface Claimant {
+interface Claimant {
   readonly rule: string;
   /** Places that are fused with each other have the same number, and the rest have 0. */
   readonly fusion: number;

@@ -80,16 +80,25 @@ export class RuleTable {
   /** The new rules and sets are proposed, so that a refusal of any takes back all. */
   setRules(listed: readonly Runnable[]): void {
     const { channel } = this.#bridge;
-    this.#propose(listed, (numbers) => {
+    const { core, world } = channel;
+    const before = new Set(this.#byPlan.keys());
+    try {
+      const numbers = listed.map((plan) => this.#enter(plan, true));
       channel.send([numbers.length, ...numbers]);
-      channel.check(channel.core._precept_set_rules(channel.world));
-    });
+      channel.check(core._precept_set_rules(channel.world));
+    } catch (error) {
+      core._precept_withdraw(world);
+      this.#keepOnly(before);
+      throw error;
+    } finally {
+      this.#dropAdmitted();
+    }
     const kept = new Set(listed);
     for (const plan of kept) {
       if (plan.kind === 'set') for (const member of plan.members) kept.add(member);
     }
     this.#keepOnly(kept);
-    this.uses.setRules(listed);
+    this.uses.setRules(listed, kept);
   }
 
   add(plan: Runnable): void {
@@ -107,20 +116,6 @@ export class RuleTable {
     const { plan, code } = this.#byNumber.get(failure.rule) as Entry;
     if (failure.status && code?.kernels.faultError) return code.kernels.faultError(failure.status);
     return new RuleError(ERROR_CODES[failure.code], plan.name, `failed: ${failure.message}`);
-  }
-
-  #propose(listed: readonly Runnable[], accept: (numbers: number[]) => void): void {
-    const { core, world } = this.#bridge.channel;
-    const before = new Set(this.#byPlan.keys());
-    try {
-      accept(listed.map((plan) => this.#enter(plan, true)));
-    } catch (error) {
-      core._precept_withdraw(world);
-      this.#keepOnly(before);
-      throw error;
-    } finally {
-      this.#dropAdmitted();
-    }
   }
 
   /** Returns its number, after giving it to the core if it is new. */

@@ -1,9 +1,9 @@
 import type { Stored } from '../../define/plan.ts';
-import { isColumnLike, type Column } from '../../define/values.ts';
+import { isColumnLike } from '../../define/values.ts';
 import type { Part, StoredColumn } from '../interface/engine.ts';
 import { DOUBLE_BYTES } from './channel.ts';
 import type { Bridge } from './bridge.ts';
-import { columnDoubles, copyColumn } from './packed.ts';
+import { columnDoubles, copyColumn, packColumn } from './packed.ts';
 
 export function spawn({ channel, handles, definitions }: Bridge, parts: readonly Part[]): number {
   let length = 1;
@@ -51,12 +51,8 @@ export function spawnMany(
         header.push(0, handles.encode(source));
         return;
       }
-      const column = Array.isArray(source)
-        ? Uint32Array.from(source as Stored[], (value) => handles.encode(value))
-        : (source as Column);
       header.push(length, 0);
-      const bytes = new Uint8Array(column.buffer, column.byteOffset, column.byteLength);
-      columns.push({ offset: length, bytes });
+      columns.push({ offset: length, bytes: packColumn(handles, source) });
       length += columnDoubles(component.fields[field].storage, count);
     });
   }

@@ -17,11 +17,10 @@ export class UsesGuard {
     this.#snapshotsOf = snapshotsOf;
   }
 
-  setRules(listed: readonly Runnable[]): void {
-    const plans = new Set(listed);
+  /** @param reached the listed rules and sets, and all that those sets hold. */
+  setRules(listed: readonly Runnable[], reached: Iterable<Runnable>): void {
     const snapshots = new Set<Snapshot>();
-    for (const plan of plans) {
-      if (plan.kind === 'set') for (const member of plan.members) plans.add(member);
+    for (const plan of reached) {
       for (const snapshot of this.#snapshotsOf(plan)?.keys() ?? []) snapshots.add(snapshot);
     }
     this.#listed = [...listed];

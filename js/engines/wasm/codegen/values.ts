@@ -87,7 +87,7 @@ export const isNotPlain = (value: string): string =>
   `${value}[Symbol.toStringTag] !== undefined`;
 
 /** The source for an update, in two halves, so that all can be checked before any is stored. */
-export interface UpdateSource {
+interface UpdateSource {
   readonly variables: readonly string[];
   /** Takes the fields, or gives up. */
   readonly check: string;

@@ -128,7 +128,7 @@ export interface RuleSpec {
   readonly impure: boolean | undefined;
 }
 
-export interface SetSpec {
+interface SetSpec {
   readonly members: readonly number[];
   readonly terms: readonly TermSpec[];
   readonly gate: KernelSpec | undefined;
