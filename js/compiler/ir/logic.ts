@@ -58,7 +58,7 @@ export class Logic {
     for (const meaning of this.#chosen.splice(remembered)) this.#representatives.delete(meaning);
   }
 
-  /** Runs `build`, which adds to a loop that has ended, and shares no conditions with the code around. */
+  /** Runs `build`, which adds to a loop that has ended, without reusing other code's conditions. */
   isolated(build: () => void): void {
     const [representatives, chosen] = [this.#representatives, this.#chosen];
     [this.#representatives, this.#chosen] = [new Map<Decision, Node>(), []];

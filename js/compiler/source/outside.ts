@@ -15,7 +15,7 @@ const LOWERING_HELPER =
 
 const ONLY_SOME_GLOBALS = `Of the globals, Math, Number, Array, the typed arrays and console compile. Put what you need of it in a constant or a resource, or ${RUN_AS_JS}.`;
 
-/** Whether it is a name from outside a function with no description. Tools touch the text of no other. */
+/** Whether it is an undeclared name that a tool may have inserted. None has touched a described function. */
 const isOutside = (syntax: Syntax, scope: Scope): syntax is Identifier =>
   syntax.type === 'Identifier' &&
   !capturesOf(scope) &&
