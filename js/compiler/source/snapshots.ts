@@ -3,7 +3,6 @@
  * one thing that the compiler read there, so that a later change can be found. What is frozen needs none.
  */
 import type { Capture } from './description.ts';
-import { placeOf, readProperty } from './read-property.ts';
 
 export interface Snapshot {
   /** Where its object now differs, such as `[4]` or `.speed`. It makes no garbage if nowhere. */
@@ -28,20 +27,17 @@ function stepTo(key: string | number): string {
 class PropertySnapshot implements Snapshot {
   readonly #owner: Owner;
   readonly #key: string;
-  readonly #place: number;
   readonly #value: unknown;
 
   constructor(owner: object, key: string, value: unknown) {
     this.#owner = owner as Owner;
     // A string that an object has given as its key is quicker to look up than one from source text.
     [this.#key] = Object.keys({ [key]: 0 });
-    this.#place = placeOf(this.#key);
     this.#value = value;
   }
 
   difference(): string | undefined {
-    const value = readProperty(this.#owner, this.#key, this.#place);
-    return Object.is(value, this.#value) ? undefined : stepTo(this.#key);
+    return Object.is(this.#owner[this.#key], this.#value) ? undefined : stepTo(this.#key);
   }
 }
 
