@@ -12,7 +12,7 @@ import {
   scopeOf,
   type Scope,
 } from '../evaluation/scope.ts';
-import type { Value } from '../evaluation/value.ts';
+import type { Content, Value } from '../evaluation/value.ts';
 import { outsideName } from './outside.ts';
 import { childrenOf, quote, type FunctionSyntax, type Syntax } from './source.ts';
 
@@ -81,11 +81,18 @@ function freeVariablesOf(m: Machine, syntax: FunctionSyntax): [name: string, ass
   return captures;
 }
 
+/** Primitives, and what is read-only or not the rule's. */
+const INERT_KINDS: readonly Content['kind'][] = [
+  ...(['number', 'boolean', 'string', 'text', 'undefined', 'null', 'absent'] as const),
+  ...(['outer', 'list'] as const),
+];
+
 /** Whether code that is handed the value could not use it to change anything of the rule's. */
 function isInert(m: Machine, value: Value, seen: Set<unknown>): boolean {
   return value.every((it) => {
     if (it.kind === 'input') return !it.ref.draws;
-    if (it.kind !== 'function') return !['object', 'array', 'native', 'lost'].includes(it.kind);
+    if (it.kind === 'typed') return it.ref.readOnly;
+    if (it.kind !== 'function') return INERT_KINDS.includes(it.kind);
     if (seen.has(it.ref)) return true;
     seen.add(it.ref);
     return freeVariablesOf(m, it.ref.syntax).every(([name, assigned]) => {
@@ -96,7 +103,12 @@ function isInert(m: Machine, value: Value, seen: Set<unknown>): boolean {
 }
 
 /** Refuses a call that may or may not be the helper's, unless that makes no difference. */
-export function checkPossibleNaming(m: Machine, call: CallExpression, value: Value, used: boolean): void {
+export function checkPossibleNaming(
+  m: Machine,
+  call: CallExpression,
+  value: Value,
+  used: boolean,
+): void {
   if (!used && isInert(m, value, new Set())) return;
   m.site = call.callee;
   m.refuse(

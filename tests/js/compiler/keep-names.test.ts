@@ -44,6 +44,9 @@ test.each([
   `function f() { for (v of [1]); } n(f, 'f');`,
   `function g() { v = 1; } function f() { g(); } n(f, 'f');`,
   `const out = { v }; n(() => out, 'f'); v = out.v;`,
+  `const t = new Int32Array(1); n(() => { t[0] = 1; }, 'f'); v = t[0];`,
+  `const l = Array(1).fill(0); n(() => { l[0] = 1; }, 'f'); v = l[0];`,
+  `const o = { x: 0 }; v in o; n(() => { o.x = 1; }, 'f'); v = o.x;`,
   `n(() => random.next(), 'f'); v = random.next();`,
 ])('a call that might is refused: %s', async (statements) => {
   await expect(resultOf(statements)).rejects.toThrow(/uses `[\w.]+`, which is outside its body/);
