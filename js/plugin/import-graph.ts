@@ -28,7 +28,8 @@ interface Imports {
 const NONE: Imports = { eager: [], lazy: [] };
 
 const fileOf = (id: string) => withSlashes(id).replace(/\?.*/, '');
-const capturedIn = (text: string, pattern: RegExp) => Array.from(text.matchAll(pattern), ([, it]) => it);
+const capturedIn = (text: string, pattern: RegExp) =>
+  Array.from(text.matchAll(pattern), ([, it]) => it);
 
 /** The files that a file imports, or `undefined` if they cannot be known. */
 async function importsOf(file: string, resolve: Resolve): Promise<Imports | undefined> {

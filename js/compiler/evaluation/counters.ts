@@ -58,7 +58,8 @@ export class Counters {
     const claims = () => this.#counters.reduce((sum, it) => sum + 1 + it.bounds.length, 0);
     const assumed = claims();
     this.#counters = this.#counters.filter((it) => this.#advances(it, continuing));
-    for (const it of this.#counters) it.bounds = this.#above(this.#next(it), it.bounds, continuing.path);
+    for (const it of this.#counters)
+      it.bounds = this.#above(this.#next(it), it.bounds, continuing.path);
     return claims() === assumed;
   }
 

@@ -39,7 +39,8 @@ export interface LoopOutput {
   replay?: (visit: (element: Value) => void) => void;
 }
 
-export const moveOutput = (m: Machine, { origin }: LoopOutput): never => m.moveToMemory('array', origin);
+export const moveOutput = (m: Machine, { origin }: LoopOutput): never =>
+  m.moveToMemory('array', origin);
 
 export const isElement = ({ kind }: Variant): boolean => kind !== 'absent' && kind !== 'loopOutput';
 
@@ -111,9 +112,11 @@ export function gatherPushes(
       const { ref: output, guard } = variant;
       // An inner loop's spawns cannot depend on anything that is computed after that loop.
       const overtaken = earlier.some(
-        (it) => it.output.id >= output.id && !graph.excludes(graph.both(it.guard, guard), state.path),
+        (it) =>
+          it.output.id >= output.id && !graph.excludes(graph.both(it.guard, guard), state.path),
       );
-      if (output.id < firstId || overtaken || !isAlwaysKept(m, output, guard)) moveOutput(m, output);
+      if (output.id < firstId || overtaken || !isAlwaysKept(m, output, guard))
+        moveOutput(m, output);
       if (earlier.some((it) => it.output === output)) moveOutput(m, output);
       const finished = earlier.filter((it) => it.output.id < output.id);
       const offset = indexAfter(finished, position);

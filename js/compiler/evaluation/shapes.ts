@@ -100,7 +100,8 @@ export class Shapes {
    */
   markCopies(pushed: ReadonlySet<number>): boolean {
     for (const [id, owners] of this.#owners) {
-      if (owners.length > 1 || pushed.has(id)) for (const allocation of owners) this.#markCopied(allocation);
+      if (owners.length > 1 || pushed.has(id))
+        for (const allocation of owners) this.#markCopied(allocation);
     }
     return this.grew;
   }
@@ -153,7 +154,9 @@ export class Shapes {
         case 'fixed':
           return { ...shapeCase.content, guard };
         case 'allocation': {
-          const cell = new Map([...shapeCase.shapes].map(([key, it]) => [key, this.build(it, take)]));
+          const cell = new Map(
+            [...shapeCase.shapes].map(([key, it]) => [key, this.build(it, take)]),
+          );
           const ref = { id: this.#m.newCell(cell), site: shapeCase.site, copied: shapeCase.copied };
           this.#m.arraySites.set(ref.id, ref.site);
           return { kind: shapeCase.kind, ref, guard };
@@ -203,7 +206,11 @@ export class Shapes {
       this.#owners.set(local.id, owners);
     }
     const cell = this.#contents(variants) ?? new Map<Key, Value>();
-    if (allocation.kind === 'array' && cell.size > allocation.shapes.size && ++allocation.growths > MAX_GROWTHS) {
+    if (
+      allocation.kind === 'array' &&
+      cell.size > allocation.shapes.size &&
+      ++allocation.growths > MAX_GROWTHS
+    ) {
       this.#m.moveToMemory('array', allocation.site);
     }
     for (const key of new Set([...allocation.shapes.keys(), ...cell.keys()])) {

@@ -88,7 +88,8 @@ export class Logic {
     if (meaning === ALWAYS) return TRUE;
     if (meaning === NEVER) return FALSE;
     if (meaning !== undefined) {
-      const same = operands.find((it) => it.meaning === meaning) ?? this.#representatives.get(meaning);
+      const same =
+        operands.find((it) => it.meaning === meaning) ?? this.#representatives.get(meaning);
       if (same) return same;
     }
     const node = this.intern(op, operands, immediates);

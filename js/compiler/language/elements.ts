@@ -111,5 +111,7 @@ export function readIndexed(m: Machine, array: Indexed, index: Node, strict = tr
     );
     return m.isLive() ? indexer.element(index) : NOTHING;
   }
-  return inRange === FALSE ? UNLIKELY_UNDEFINED : merge(graph, inRange, indexer.element(index), UNLIKELY_UNDEFINED);
+  return inRange === FALSE
+    ? UNLIKELY_UNDEFINED
+    : merge(graph, inRange, indexer.element(index), UNLIKELY_UNDEFINED);
 }

@@ -101,7 +101,9 @@ const convertingTest =
 
 const isPlainArray: Intrinsic = (m, [value = UNDEFINED]) =>
   m.cases(value, (it) =>
-    it.kind === 'outer' ? mapChoice(m, it, Array.isArray) : constant(m, isArray(it) && !isTyped(it)),
+    it.kind === 'outer'
+      ? mapChoice(m, it, Array.isArray)
+      : constant(m, isArray(it) && !isTyped(it)),
   );
 
 const assign: Intrinsic = (m, [target = UNDEFINED, ...sources]) =>

@@ -3,7 +3,12 @@ import { combineCells, type Cells } from '../evaluation/cells.ts';
 import { numberRegister } from '../evaluation/conversions.ts';
 import { runLoop } from '../evaluation/loops.ts';
 import type { Machine } from '../evaluation/machine.ts';
-import { lengthOfSlot, moveOutput, reachedFrom, type LoopOutput } from '../evaluation/loop-output.ts';
+import {
+  lengthOfSlot,
+  moveOutput,
+  reachedFrom,
+  type LoopOutput,
+} from '../evaluation/loop-output.ts';
 import {
   NOTHING,
   UNLIKELY_UNDEFINED,

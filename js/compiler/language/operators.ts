@@ -56,7 +56,8 @@ function makeTooManyStrings(m: Machine, parts: readonly Value[]): boolean {
 
 export function concatenate(m: Machine, ...values: Value[]): Value {
   const parts = values.map((it) => m.inspect(it));
-  if (parts.flat().some(isUnknownText) || makeTooManyStrings(m, parts)) return joinAtRunTime(m, parts);
+  if (parts.flat().some(isUnknownText) || makeTooManyStrings(m, parts))
+    return joinAtRunTime(m, parts);
   const join = (left: unknown, right: unknown) => {
     const text = meteredString(m, left) + meteredString(m, right);
     m.layouts.joined.add(text);

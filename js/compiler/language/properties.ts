@@ -1,5 +1,11 @@
 import { toNumber, toText } from '../evaluation/conversions.ts';
-import { allKeysOf, hasConstant, isAnyArray, listable, readConstant } from '../evaluation/outer-values.ts';
+import {
+  allKeysOf,
+  hasConstant,
+  isAnyArray,
+  listable,
+  readConstant,
+} from '../evaluation/outer-values.ts';
 import { RUN_AS_JS, type Machine } from '../evaluation/machine.ts';
 import { constant, eachItem, mapChoice, mapChoices, testChoice } from '../evaluation/tables.ts';
 import {

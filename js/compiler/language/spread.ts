@@ -43,7 +43,8 @@ export function elementsFrom(m: Machine, source: Value, start: number): Value {
     const slots = isInMemory(content) ? undefined : slotsOf(m, copyOf(m, array).ref);
     const used = slots?.filter((it) => presenceOf(graph, it) !== FALSE);
     // A table's slots are absent only past its end, so they stand at their indices.
-    const inPlace = content.kind === 'outer' || used?.slice(0, start).every((it) => isUnconditional(m, it));
+    const inPlace =
+      content.kind === 'outer' || used?.slice(0, start).every((it) => isUnconditional(m, it));
     if (used && inPlace && !used.some(hasLoopOutput)) {
       append(m, tail, used.slice(start));
     } else {
@@ -107,7 +108,12 @@ export function appendAll(
     }
     const slots = Array.from({ length: indexer.longest }, (_, position) => {
       const index = graph.number(position);
-      return merge(graph, graph.compare('less', index, indexer.length), indexer.element(index), ABSENT);
+      return merge(
+        graph,
+        graph.compare('less', index, indexer.length),
+        indexer.element(index),
+        ABSENT,
+      );
     });
     append(m, array, slots);
     return NOTHING;

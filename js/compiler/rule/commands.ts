@@ -100,7 +100,9 @@ function emitTerm(
   if (term.subject === 'spawns' || term.subject === 'emits') {
     new RecordEmitter(m, destination.term, recordReader(m, term)).emit(part);
   } else if (term.subject === 'lookup') {
-    new RecordEmitter(m, destination.term, lookupCommandReader(m, terms, destination.term)).emit(part);
+    new RecordEmitter(m, destination.term, lookupCommandReader(m, terms, destination.term)).emit(
+      part,
+    );
   } else if (term.subject === 'each' || term.subject === 'follow') {
     const found = term.subject === 'follow' ? graph.present(destination.term) : TRUE;
     reportOthers(m, part, "an object with its query's keys", (it) => whereRecord(m, it));
@@ -111,7 +113,9 @@ function emitTerm(
     reportUnlessNull(m, part);
     emit(m, 'detach', graph.both(destination.reached, whereNull(m, part)), [], [destination.term]);
   } else {
-    checkNoCommand(m, part,
+    checkNoCommand(
+      m,
+      part,
       term.subject === 'all'
         ? 'An all() list is read-only. To give commands to its members, use each().'
         : 'Only the keys of write(), maybe(write()), local(), spawns() and emits() take commands.',

@@ -7,13 +7,7 @@ import { numberRegister, toNumber } from '../evaluation/conversions.ts';
 import { isAnyArray } from '../evaluation/outer-values.ts';
 import type { Layout } from '../evaluation/layouts.ts';
 import type { Machine } from '../evaluation/machine.ts';
-import {
-  only,
-  presenceOf,
-  wherePresent,
-  type Typed,
-  type Variant,
-} from '../evaluation/value.ts';
+import { only, presenceOf, wherePresent, type Typed, type Variant } from '../evaluation/value.ts';
 import { FALSE, constantOf, type Node } from '../ir/node.ts';
 import { sizeOf } from '../language/arrays.ts';
 import { entriesOf, numberNamed, type Entry } from '../language/entries.ts';
@@ -163,7 +157,12 @@ function writeElements(
           graph.number(Math.log2(ELEMENTS_PER_CHUNK)),
         );
         then?.();
-        put(m, 'u8', { address, index: chunk, offset: marksOffset(buffer) }, graph.number(ALL_MARKS));
+        put(
+          m,
+          'u8',
+          { address, index: chunk, offset: marksOffset(buffer) },
+          graph.number(ALL_MARKS),
+        );
         altered.set(graph.number(1));
       },
     );

@@ -49,7 +49,11 @@ function readChanges(m: Machine, part: Part, term: TermPlan): Change[] {
   });
   m.site = part.site;
   if (!('access' in term) || term.access !== 'write') {
-    checkNoCommand(m, part, 'In a lookup, only the keys of write() and maybe(write()) take commands.');
+    checkNoCommand(
+      m,
+      part,
+      'In a lookup, only the keys of write() and maybe(write()) take commands.',
+    );
     return [];
   }
   const removal = () => marker(whereNull(m, part), LOOKUP_REMOVES);

@@ -1,7 +1,13 @@
 import type { ArchetypePlan, DataPlan, TermPlan } from '../../define/plan.ts';
 import { toNumber } from '../evaluation/conversions.ts';
 import type { Machine } from '../evaluation/machine.ts';
-import { checkUnchanged, isAlwaysKept, isElement, moveOutput, type LoopOutput } from '../evaluation/loop-output.ts';
+import {
+  checkUnchanged,
+  isAlwaysKept,
+  isElement,
+  moveOutput,
+  type LoopOutput,
+} from '../evaluation/loop-output.ts';
 import { guardOf, isInMemory, only, restrict } from '../evaluation/value.ts';
 import { FALSE, TRUE, type Node } from '../ir/node.ts';
 import { slotsOf } from '../language/arrays.ts';
@@ -43,7 +49,10 @@ function readSpawn(m: Machine, part: Part, { name, parts }: ArchetypePlan): Reco
 function readEvent(m: Machine, part: Part, event: DataPlan): RecordValues {
   reportOthers(m, part, 'an object of fields, or an array of them', (it) => whereRecord(m, it));
   const record = readFields(m, part, event);
-  return { guard: record.guard, values: () => [m.graph.number(1), ...withDefaults(m, record, TRUE)] };
+  return {
+    guard: record.guard,
+    values: () => [m.graph.number(1), ...withDefaults(m, record, TRUE)],
+  };
 }
 
 /** Reads one element of a command, as the records that it makes. */

@@ -125,7 +125,12 @@ export function copyLike<T extends InMemory>(m: Machine, model: Omit<T, 'node'>,
   return copy;
 }
 
-export function fillSpan(m: Machine, elements: ElementAccess, { address, length }: Span, value: Value) {
+export function fillSpan(
+  m: Machine,
+  elements: ElementAccess,
+  { address, length }: Span,
+  value: Value,
+) {
   const { graph } = m;
   const { stride } = elements;
   m.when(graph.compare('less', graph.number(0), length), () => {

@@ -198,9 +198,17 @@ const take =
           writeHeader(m, array.node, 'capacity', addInt32(m, capacity, -1));
           writeHeader(m, array.node, 'elements', addInt32(m, address, elements.stride));
         }
-        return orElse(graph, elements.read(address, fromStart ? graph.number(0) : shorter), UNLIKELY_UNDEFINED);
+        return orElse(
+          graph,
+          elements.read(address, fromStart ? graph.number(0) : shorter),
+          UNLIKELY_UNDEFINED,
+        );
       };
-      return m.branch(graph.compare('less', graph.number(0), length), taken, () => UNLIKELY_UNDEFINED);
+      return m.branch(
+        graph.compare('less', graph.number(0), length),
+        taken,
+        () => UNLIKELY_UNDEFINED,
+      );
     });
 
 /** Puts `values` in the place of the elements from `start` up to `end`. Returns the new length. */

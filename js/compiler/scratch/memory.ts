@@ -24,7 +24,13 @@ export const HEADER = { length: 0, elements: 4, capacity: 8, bytes: 24 } as cons
 
 export const bytesOf = (storage: Storage): number => COLUMN_TYPES[storage].BYTES_PER_ELEMENT;
 
-function emitOrdered(m: Machine, op: Op, operands: Node[], immediates: number[], where: Node): Node {
+function emitOrdered(
+  m: Machine,
+  op: Op,
+  operands: Node[],
+  immediates: number[],
+  where: Node,
+): Node {
   const condition = m.effectCondition(where);
   if (condition === FALSE) return m.graph.number(0);
   m.layouts.noteAccess();
@@ -46,12 +52,21 @@ export const load = (m: Machine, form: Form, pointer: Pointer, where = TRUE): No
   emitOrdered(m, 'load', pointerOperands(m, pointer), formImmediates(form, pointer), where);
 
 export function put(m: Machine, form: Form, pointer: Pointer, value: Node, where = TRUE): void {
-  emitOrdered(m, 'put', [...pointerOperands(m, pointer), value], formImmediates(form, pointer), where);
+  emitOrdered(
+    m,
+    'put',
+    [...pointerOperands(m, pointer), value],
+    formImmediates(form, pointer),
+    where,
+  );
 }
 
 /** A read of the world's memory, which must be safe on every path. It keeps SIMD. */
 export const peek = (m: Machine, storage: Storage, pointer: Pointer): Node =>
-  m.graph.pure('peek', pointerOperands(m, pointer), [STORAGES.indexOf(storage), pointer.offset ?? 0]);
+  m.graph.pure('peek', pointerOperands(m, pointer), [
+    STORAGES.indexOf(storage),
+    pointer.offset ?? 0,
+  ]);
 
 /** @param updated a term that the function changes. */
 export function callCore(

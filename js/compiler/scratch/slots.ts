@@ -18,7 +18,10 @@ import { isUnlikely, load, put, retry, type Pointer } from './memory.ts';
 
 export const WORD_BYTES = 8;
 
-const tagPointer = (pointer: Pointer): Pointer => ({ ...pointer, offset: (pointer.offset ?? 0) + WORD_BYTES });
+const tagPointer = (pointer: Pointer): Pointer => ({
+  ...pointer,
+  offset: (pointer.offset ?? 0) + WORD_BYTES,
+});
 
 export const slotBytes = ({ cases }: Slot): number => WORD_BYTES * (cases.size > 1 ? 2 : 1);
 

@@ -267,9 +267,7 @@ export function inputUse({ terms, when, body, combine }: RulePlan): InputUse {
   const usedWhole = new Set<TermOrTop>();
   const readsOf = new Map<RuleFunction, Set<string>>();
   const escapes = (term: TermOrTop): boolean =>
-    exposed.has(term) ||
-    usedWhole.has(term) ||
-    (term !== undefined && escapes(terms[term].parent));
+    exposed.has(term) || usedWhole.has(term) || (term !== undefined && escapes(terms[term].parent));
   const isRead: ReadTest = (fn, term, name) =>
     escapes(term) || readsOf.get(fn)?.has(readOf(term, name)) !== false;
   const use = { exposed, isRead };
@@ -284,7 +282,9 @@ export function inputUse({ terms, when, body, combine }: RulePlan): InputUse {
     const reads = readsOf.get(fn) ?? new Set();
     readsOf.set(fn, reads);
     if (syntax)
-      new Search(syntax, { exposed, usedWhole, reads }).start(groupShape(terms, list) as InputShape);
+      new Search(syntax, { exposed, usedWhole, reads }).start(
+        groupShape(terms, list) as InputShape,
+      );
     else exposed.add(list);
   };
   // What a lookup returns is not followed.

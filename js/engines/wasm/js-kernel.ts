@@ -2,7 +2,12 @@ import type { ReadTest } from '../../compiler/source/input-use.ts';
 import type { Address, FrameLayout, FrameVisitor } from './core/bindings.ts';
 import type { RulePlan } from '../../define/plan.ts';
 import type { JsRule } from '../js-rule/js-rule.ts';
-import { generateLoop, type FrameLoop, type LoopSubject, type ResourceNeed } from './codegen/loop.ts';
+import {
+  generateLoop,
+  type FrameLoop,
+  type LoopSubject,
+  type ResourceNeed,
+} from './codegen/loop.ts';
 import { FrameMatch } from './frame-match.ts';
 import { FrameCursor } from './frame.ts';
 import type { Bridge } from './bridge.ts';

@@ -52,7 +52,7 @@ export function spawnMany(
         return;
       }
       header.push(length, 0);
-      columns.push({ offset: length, bytes: packColumn(handles, source) });
+      columns.push({ offset: length, bytes: packColumn(handles, source as StoredColumn) });
       length += columnDoubles(component.fields[field].storage, count);
     });
   }

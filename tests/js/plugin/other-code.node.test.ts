@@ -107,9 +107,7 @@ test.each([
 ])('a place that keeps making closures stops describing them: %s', (code) => {
   const { times } = evaluate(code);
   const made = Array.from({ length: MAX_UNUSED + 1 }, (_, k) => times(k));
-  expect(made.filter((it) => Object.getOwnPropertySymbols(it).length > 0)).toHaveLength(
-    MAX_UNUSED,
-  );
+  expect(made.filter((it) => Object.getOwnPropertySymbols(it).length > 0)).toHaveLength(MAX_UNUSED);
   expect(made[MAX_UNUSED](2)).toBe(2 * MAX_UNUSED);
 });
 

@@ -48,7 +48,12 @@ export interface Page {
 }
 
 /** Statements that return a copy of the value at `address`. */
-function returning(script: Script, { handles }: Bridge, plan: DataPlan, address: ValueAddress): string {
+function returning(
+  script: Script,
+  { handles }: Bridge,
+  plan: DataPlan,
+  address: ValueAddress,
+): string {
   const entries = plan.properties.map(({ name }) => [name, script.variable()] as const);
   const reads = plan.properties.map((property, at) =>
     readProperty(script, handles, plan, property, address, entries[at][1]),
