@@ -124,7 +124,7 @@ void attach_all(Store& store, ComponentId id, std::span<const BlockLanes> runs) 
       });
     }
   } catch (...) {
-    for (const BlockLanes added : attached) store.detach(id, added);
+    for (const BlockLanes added : attached) store.erase(id, added);
     throw;
   }
 }

@@ -1,4 +1,20 @@
-import { archetype, emits, event, has, read, rule, spawns, string, Time, write } from 'precept-ecr';
+import {
+  archetype,
+  array,
+  component,
+  each,
+  emits,
+  event,
+  f64,
+  has,
+  read,
+  removed,
+  rule,
+  spawns,
+  string,
+  Time,
+  write,
+} from 'precept-ecr';
 import { expect, test } from 'vitest';
 import { Health, MODES, Name, Numbers, refusal, testWorld } from './fixtures.ts';
 
@@ -63,6 +79,20 @@ test.each(MODES)(
     expect(world.query().count).toBe(20);
   },
 );
+
+test('a setMany that maxMemory refuses part-way leaves no removals', async () => {
+  const Wide = component('Wide', { values: array(f64, 16) });
+  const mourn = rule('mourn', { query: { gone: each(removed(Wide)) }, body: () => undefined });
+  const world = await testWorld({ rules: [mourn], maxMemory: 2 * MEGABYTE });
+  // One entity of each block, so that the rows take far more memory than their removals would.
+  const ids = world.spawnMany(64_000).filter((_, index) => index % 64 === 0);
+  world.tick(1);
+  const before = world.hash();
+  expect(refusal(() => world.setMany(ids, Wide, {}))).toMatchObject({ code: 'out-of-memory' });
+  expect(world.hash()).toBe(before);
+  world.tick(1);
+  expect(world.stats().rules[0].matches).toBe(0);
+});
 
 test('maxMemory stops a rule that makes a huge string', async () => {
   const bloat = rule('bloat', {
