@@ -24,6 +24,7 @@ async function start(): Promise<void> {
   });
   const hud = new Hud(game);
   const saves = connectSaves('shooter', game);
+  saves.allow(game.isPlayed);
   const controls = connectControls(game, view, canvas, saves);
   const isContextLost = watchContext(canvas);
   inspect(game.world);

@@ -169,6 +169,14 @@ test('with 20,000 enemies it plays, and the map draws them all', async () => {
   expect(await page.innerText('#problem')).toBe('');
 });
 
+test('before its first frame, it has nothing to save or to lose', async () => {
+  const page = await open(SMALL, { initScript: 'requestAnimationFrame = () => 0' });
+  await expect.poll(() => page.isEnabled('#sizes button'), PATIENCE).toBe(true);
+  expect(await page.isDisabled('#save')).toBe(true);
+  await page.dispatchEvent('#sizes button', 'click');
+  expect(await page.locator('dialog[open]').count()).toBe(0);
+});
+
 test('it draws again after the WebGL context is lost and restored', { tags: 'full' }, async () => {
   const page = await open(SMALL);
   await phase(page).toBe('title');
