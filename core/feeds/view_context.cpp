@@ -4,7 +4,8 @@
 
 namespace precept {
 
-RegionIndex::RegionIndex(ChangeLog& log, Component& component, std::vector<std::uint32_t> fields)
+RegionIndex::RegionIndex(ChangeLog& log, Component& component,
+                         const std::vector<std::uint32_t>& fields)
     : component_(component),
       fields_(fields),
       fingerprint_(component.definition.fingerprint),

@@ -15,7 +15,7 @@ namespace precept {
 /// A spatial index of every entity that has a component, which catches up from the change marks.
 class RegionIndex {
  public:
-  RegionIndex(ChangeLog& log, Component& component, std::vector<std::uint32_t> fields);
+  RegionIndex(ChangeLog& log, Component& component, const std::vector<std::uint32_t>& fields);
 
   [[nodiscard]] bool is_over(const Component& component,
                              std::span<const std::uint32_t> fields) const;
