@@ -16,7 +16,7 @@ namespace {
 constexpr std::uint64_t min_sweep_weight = 64 * 1024;
 constexpr std::uint64_t weight_per_step = 8;
 constexpr std::uint64_t min_sweep_ticks = 32;
-constexpr std::uint64_t steps_per_tick = 256;
+constexpr std::uint64_t steps_per_tick = 32;
 
 constexpr std::size_t max_string_units = 1U << 24U;
 
