@@ -17,9 +17,6 @@ constexpr std::uint64_t min_sweep_weight = 64 * 1024;
 constexpr std::uint64_t weight_per_step = 8;
 constexpr std::uint64_t min_sweep_ticks = 32;
 constexpr std::uint64_t steps_per_tick = 256;
-/// Past this many, a tick pays for fewer steps, so that a large table does not slow every tick.
-constexpr std::uint64_t prompt_steps = 8192;
-constexpr std::uint64_t later_steps_per_tick = 32;
 
 constexpr std::size_t max_string_units = 1U << 24U;
 
@@ -213,11 +210,8 @@ void Handles::unpin(Handle handle) {
 
 bool Handles::sweep_is_due() const {
   if (live_count() == 0) return false;
-  const std::uint64_t prompt = std::min(sweep_steps_, prompt_steps);
-  const std::uint64_t ticks =
-      (prompt / steps_per_tick) + ((sweep_steps_ - prompt) / later_steps_per_tick);
   return new_weight_ >= min_sweep_weight + (old_weight_ / 2) + (sweep_steps_ * weight_per_step) ||
-         ticks_ >= min_sweep_ticks + ticks;
+         ticks_ >= min_sweep_ticks + (sweep_steps_ / steps_per_tick);
 }
 
 std::span<const Handle> Handles::sweep() noexcept {
