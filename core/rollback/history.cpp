@@ -212,7 +212,7 @@ void History::mark_handles(bool exactly) {
     unscanned_.erase(id);
     ++scans_;
   });
-  held_handles_.for_each([&](Handle handle) { state_.handles.mark(handle); });
+  state_.handles.mark(held_handles_);
 }
 
 void History::forget_scans() noexcept {

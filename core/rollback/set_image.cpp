@@ -1,6 +1,7 @@
 #include "core/rollback/set_image.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 #include <utility>
 
@@ -35,12 +36,12 @@ SetImage::PageImage& SetImage::edit(PageIndex index) {
 
 SetImage::BlockView SetImage::block(Block block) const {
   const PageImage* found = page(page_of(block));
-  if (found == nullptr) return {};
-  return {found->lanes[place_of(block)], found->rows[place_of(block)]};
+  return found != nullptr ? found->block(place_of(block)) : BlockView{};
 }
 
 std::byte* SetImage::replace(BlockLanes members, std::size_t row_bytes) {
   PageImage& own = edit(page_of(members.block));
+  BlockView& view = own.make_block(place_of(members.block));
   const BlockMask block = bit(place_of(members.block));
   const std::uint32_t rank = count_bits(own.lone_blocks & (block - 1));
   if ((own.lone_blocks & block) == 0) own.lone_rows.emplace(own.lone_rows.begin() + rank);
@@ -51,15 +52,16 @@ std::byte* SetImage::replace(BlockLanes members, std::size_t row_bytes) {
   } else if (row.use_count() != 1) {
     row = std::make_shared_for_overwrite<std::byte[]>(row_bytes);  // NOLINT(*-avoid-c-arrays)
   }
-  own.lanes[place_of(members.block)] = members.lanes;
-  return own.rows[place_of(members.block)] = row.get();
+  view = {members.lanes, row.get()};
+  return view.row;
 }
 
 // It is inlined throughout because this folder is built for size.
 [[gnu::flatten]] void SetImage::replace_page(PageIndex index, const Page& members,
                                              std::size_t row_bytes) {
   auto copy = std::make_shared<PageImage>();
-  copy->lanes = members.lanes;
+  copy->blocks.resize(std::bit_width(members.blocks));
+  for (std::uint32_t place = 0; BlockView& view : copy->blocks) view.lanes = members.lanes[place++];
   if (row_bytes != 0 && members.blocks != 0) {
     const std::size_t size = count_bits(members.blocks) * row_bytes;
     copy->joint_rows = std::make_shared_for_overwrite<std::byte[]>(size);  // NOLINT(*-c-arrays)
@@ -73,7 +75,7 @@ std::byte* SetImage::replace(BlockLanes members, std::size_t row_bytes) {
         stretch = members.rows[place];
         length = 0;
       }
-      copy->rows[place] = end;
+      copy->blocks[place].row = end;
       end += row_bytes;
       length += row_bytes;
     });
@@ -83,22 +85,20 @@ std::byte* SetImage::replace(BlockLanes members, std::size_t row_bytes) {
 }
 
 std::byte* SetImage::insert(BlockLanes added, std::size_t row_bytes) {
-  PageImage& own = *owner(page_of(added.block));
-  const std::uint32_t place = place_of(added.block);
-  if (row_bytes != 0 && own.rows[place] == nullptr) {
-    std::memset(replace({added.block, own.lanes[place]}, row_bytes), 0, row_bytes);
+  BlockView& view = owner(page_of(added.block))->make_block(place_of(added.block));
+  if (row_bytes != 0 && view.row == nullptr) {
+    std::memset(replace({added.block, view.lanes}, row_bytes), 0, row_bytes);
   }
-  own.lanes[place] |= added.lanes;
-  return own.rows[place];
+  view.lanes |= added.lanes;
+  return view.row;
 }
 
 void SetImage::find_differences(const SetImage& other, LaneSet& blocks) const {
   const auto compare = [&](PageIndex index, const PageImage& one, const PageImage* two) {
     if (&one == two) return;
-    for (std::uint32_t place = 0; place < blocks_per_page; ++place) {
-      const bool differs = two != nullptr ? one.lanes[place] != two->lanes[place] ||
-                                                one.rows[place] != two->rows[place]
-                                          : one.lanes[place] != 0 || one.rows[place] != nullptr;
+    const std::size_t end = std::max(one.blocks.size(), two != nullptr ? two->blocks.size() : 0);
+    for (std::uint32_t place = 0; place < end; ++place) {
+      const bool differs = one.block(place) != (two != nullptr ? two->block(place) : BlockView{});
       if (differs) blocks.insert({block_at(index, place), all_lanes});
     }
   };
@@ -111,8 +111,8 @@ void SetImage::find_differences(const SetImage& other, LaneSet& blocks) const {
 std::vector<BlockLanes> SetImage::members() const {
   std::vector<BlockLanes> blocks;
   for (const Entry& entry : pages_) {
-    for (std::uint32_t place = 0; place < blocks_per_page; ++place) {
-      const LaneMask lanes = entry.page->lanes[place];
+    for (std::uint32_t place = 0; place < entry.page->blocks.size(); ++place) {
+      const LaneMask lanes = entry.page->blocks[place].lanes;
       if (lanes != 0) blocks.push_back({block_at(entry.index, place), lanes});
     }
   }

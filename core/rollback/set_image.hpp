@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <memory>
 #include <vector>
@@ -19,6 +18,8 @@ class SetImage {
   struct BlockView {
     LaneMask lanes = 0;
     std::byte* row = nullptr;
+
+    bool operator==(const BlockView&) const = default;
   };
 
   [[nodiscard]] std::size_t page_count() const { return pages_.size(); }
@@ -40,8 +41,16 @@ class SetImage {
   using SharedBytes = std::shared_ptr<std::byte[]>;  // NOLINT(*-avoid-c-arrays)
 
   struct PageImage {
-    std::array<LaneMask, blocks_per_page> lanes{};
-    std::array<std::byte*, blocks_per_page> rows{};
+    [[nodiscard]] BlockView block(std::uint32_t place) const {
+      return place < blocks.size() ? blocks[place] : BlockView{};
+    }
+    BlockView& make_block(std::uint32_t place) {
+      if (place >= blocks.size()) blocks.resize(place + 1);
+      return blocks[place];
+    }
+
+    /// By place, up to the last that has been used, so that a small world's copies are small.
+    std::vector<BlockView> blocks;
     /// The rows that `replace_page` has copied, some of which may have been replaced since.
     SharedBytes joint_rows;
     /// The blocks that have been replaced alone, and their rows, lowest first.

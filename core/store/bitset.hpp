@@ -76,6 +76,15 @@ class Bitset {
     for (std::uint32_t index = next(0); index != none; index = next(index + 1)) visit(index);
   }
 
+  /// The same for each number below `end` that is no member. There must be room for them all.
+  template <class Visit>
+  void for_each_absent(std::uint32_t end, const Visit& visit) const {
+    for (std::uint32_t first = 0; first < end; first += word_bits) {
+      const std::uint64_t numbers = bits_through(std::min(end - first, word_bits) - 1);
+      for_each_bit(numbers & ~words_[first / word_bits], [&](auto place) { visit(first + place); });
+    }
+  }
+
  private:
   static constexpr std::uint32_t word_bits = 64;
 

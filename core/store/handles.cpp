@@ -106,6 +106,7 @@ void Handles::make_room() {
   if (!free_.empty() || size() < added - first_segment_size) return;
   if (segment_count_ == most_segments) throw std::bad_alloc();
   free_.reserve(2 * std::size_t{added});
+  marked_.make_room(2 * added);
   segments_[segment_count_] = std::make_unique<Entry[]>(added);  // NOLINT(*-avoid-c-arrays)
   std::vector<std::uintptr_t>& table = directories_[segment_count_];
   table.resize(2 + (4 * std::size_t{added}));
@@ -218,15 +219,12 @@ std::span<const Handle> Handles::sweep() noexcept {
   const std::size_t free_before = free_.size();
   // Nothing has wanted these since the last sweep.
   empty_free_lists();
-  old_weight_ = 0;
-  for (Handle handle = 1, end = size(); handle < end; ++handle) {
+  old_weight_ += std::exchange(new_weight_, 0);
+  marked_.insert(0);
+  marked_.for_each_absent(size(), [&](Handle handle) {
     Entry& each = entry(handle);
-    if (!each.live) continue;
-    if (each.marked || each.pins != 0) {
-      each.marked = false;
-      old_weight_ += weight_of(each);
-      continue;
-    }
+    if (!each.live || each.pins != 0) return;
+    old_weight_ -= weight_of(each);
     if (each.text != nullptr) {
       Handle* link = &bucket(each.text->digest);
       while (*link != handle) link = &entry(*link).next;
@@ -237,9 +235,9 @@ std::span<const Handle> Handles::sweep() noexcept {
     each = {};
     publish(handle);
     free_.push_back(handle);
-  }
+  });
+  marked_.clear();
   sweep_steps_ = marks_ + size();
-  new_weight_ = 0;
   ticks_ = 0;
   marks_ = 0;
   return std::span(free_).subspan(free_before);

@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/store/bitset.hpp"
 #include "core/store/layout.hpp"
 
 namespace precept {
@@ -56,8 +57,13 @@ class Handles {
   [[nodiscard]] bool sweep_is_due() const;
   /// Keeps the handle through the next sweep. Any number may be given.
   void mark(Handle handle) noexcept {
-    if (handle < size()) entry(handle).marked = true;
+    if (handle < size()) marked_.insert(handle);
     ++marks_;
+  }
+  /// The same for live handles, 64 at a time.
+  void mark(const Bitset& handles) noexcept {
+    marked_.merge(handles);
+    marks_ += handles.size();
   }
   /// Returns the handles that it freed, valid until the next is made.
   std::span<const Handle> sweep() noexcept;
@@ -78,7 +84,6 @@ class Handles {
     Handle next = 0;
     std::uint32_t pins = 0;
     bool live = false;
-    bool marked = false;
   };
 
   /// Entries never move, so they lie in segments, each twice as long as the one before.
@@ -125,6 +130,8 @@ class Handles {
   std::atomic<std::uint32_t> size_ = 0;
   /// Has the capacity for every entry, so that a sweep allocates nothing.
   std::vector<Handle> free_;
+  /// For the next sweep. It has room for every entry.
+  Bitset marked_;
   /// The first string of each digest's low bits. There are at least as many as entries.
   std::vector<Handle> buckets_;
   /// By size class: the memory of the strings that the last sweep freed.
