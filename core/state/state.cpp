@@ -12,11 +12,6 @@
 namespace precept {
 namespace {
 
-[[noreturn]] void refuse_field(const std::string& name, const FieldSpec& field,
-                               const char* problem) {
-  throw_error(ErrorCode::invalid_argument, "field \"{}\" of \"{}\" {}", field.name, name, problem);
-}
-
 void check_no_cascade(const std::string& name, std::span<const FieldSpec> fields) {
   for (const FieldSpec& field : fields) {
     if (field.meaning == Meaning::cascading_entity) {

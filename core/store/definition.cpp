@@ -9,11 +9,6 @@
 namespace precept {
 namespace {
 
-[[noreturn]] void refuse_spec(const std::string& name, const FieldSpec& field,
-                              const char* problem) {
-  throw_error(ErrorCode::invalid_argument, "field \"{}\" of \"{}\" {}", field.name, name, problem);
-}
-
 [[gnu::cold]] std::vector<Property> gather_properties(const std::string& name,
                                                       std::span<const FieldSpec> fields) {
   std::vector<Property> properties;
@@ -26,7 +21,7 @@ namespace {
       ++first;
       if (first == fields.size() || fields[first].storage != field.storage ||
           fields[first].meaning != field.meaning) {
-        refuse_spec(name, field, "must be followed by the other elements of its array");
+        refuse_field(name, field, "must be followed by the other elements of its array");
       }
     }
     ++first;
@@ -41,7 +36,7 @@ FieldCoding coding_of(const std::string& name, const FieldSpec& field) {
                         (field.storage == Storage::f32 || field.storage == Storage::f64);
   if (step != 0 && !(is_float && step >= 1e-30 && step <= 1e30 && min < max &&
                      min / step >= -max_steps && max / step <= max_steps)) {
-    refuse_spec(name, field, "can be quantised only as a float, within 2^30 steps of 0");
+    refuse_field(name, field, "can be quantised only as a float, within 2^30 steps of 0");
   }
   return {field.quantising, field.boolean ? 2 : static_cast<std::uint32_t>(field.options.size())};
 }
@@ -52,11 +47,15 @@ void check_container(const std::string& name, const FieldSpec& field, std::uint3
       (field.meaning == Meaning::entity_list && field.element != Storage::f64) ||
       (is_buffer && (lanes != 1 || field.boolean || !field.options.empty())) ||
       is_buffer != (field.buffer_length != 0) || field.buffer_length > max_buffer_length) {
-    refuse_spec(name, field, "is no possible list or buffer");
+    refuse_field(name, field, "is no possible list or buffer");
   }
 }
 
 }  // namespace
+
+void refuse_field(const std::string& name, const FieldSpec& field, const char* problem) {
+  throw_error(ErrorCode::invalid_argument, "field \"{}\" of \"{}\" {}", field.name, name, problem);
+}
 
 [[gnu::cold]] Definition::Definition(std::string definition_name, std::span<const FieldSpec> fields,
                                      std::uint32_t lanes)
@@ -70,15 +69,15 @@ void check_container(const std::string& name, const FieldSpec& field, std::uint3
   digest.add(name);
   for (const FieldSpec& field : fields) {
     if (is_entity(field.meaning) && field.storage != Storage::f64) {
-      refuse_spec(name, field, "must be stored as f64");
+      refuse_field(name, field, "must be stored as f64");
     }
     if (is_handle(field.meaning) && field.storage != Storage::u32) {
-      refuse_spec(name, field, "must be stored as u32");
+      refuse_field(name, field, "must be stored as u32");
     }
     if (is_container(field.meaning)) check_container(name, field, lanes);
     const Storage chosen = is_list(field.meaning) ? field.element : field.storage;
     if ((field.boolean || !field.options.empty()) && chosen != Storage::u8) {
-      refuse_spec(name, field, "must be stored as u8");
+      refuse_field(name, field, "must be stored as u8");
     }
     const FieldCoding& coding = codings.emplace_back(coding_of(name, field));
     for (const double part : {coding.min, coding.max, coding.step}) {

@@ -128,4 +128,8 @@ struct Definition {
 [[nodiscard]] bool are_of_one_type(const Definition& one, const Property& in_one,
                                    const Definition& two, const Property& in_two);
 
+/// Throws `invalid_argument` for a field of the definition called `name`.
+[[noreturn]] void refuse_field(const std::string& name, const FieldSpec& field,
+                               const char* problem);
+
 }  // namespace precept
