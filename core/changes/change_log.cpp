@@ -6,15 +6,13 @@
 
 #include "core/store/digest.hpp"
 
+#include "core/store/vectors.hpp"
+
 namespace precept {
 namespace {
 
 [[gnu::noinline]] BlockMask marked_blocks(const LaneSet::Masks& marks) {
-  BlockMask blocks = 0;
-  for (std::uint32_t place = 0; place < blocks_per_page; ++place) {
-    blocks |= static_cast<BlockMask>(marks[place] != 0) << place;
-  }
-  return blocks;
+  return ~masks_equal_to(marks.data(), 0);
 }
 
 }  // namespace

@@ -35,7 +35,7 @@ struct Criteria {
 
   [[nodiscard]] bool passes(std::uint32_t asker, std::uint32_t member) const;
   [[nodiscard]] bool is_distinct() const { return only_later || only_earlier; }
-  /// Whether one `near` or `same` at most decides, once `range` and `skipped` have been applied.
+  /// Whether one `near` or `same` at most decides, once `range` and `self_of` have been applied.
   [[nodiscard]] bool is_one_test() const {
     return nears.size() + sames.size() <= 1 && !is_unary && (same_members || !is_distinct());
   }
@@ -47,11 +47,6 @@ struct Criteria {
   [[nodiscard]] MemberRange range(std::uint32_t asker) const {
     const std::uint32_t first = same_members && only_later ? asker + 1 : 0;
     return {first, std::max(first, same_members && only_earlier ? asker : members.count)};
-  }
-  /// The members that an asker leaves out, given the member that is the asker itself.
-  [[nodiscard]] MemberRange skipped(std::uint32_t self) const {
-    return {same_members && only_later ? 0 : self,
-            same_members && only_earlier ? members.count : self + 1};
   }
 
   /// Positions among the lists.

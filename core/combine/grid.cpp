@@ -31,22 +31,40 @@ struct Spot {
     const TwoDoubles zero_or_nan = three_axes ? (xy * 0) + (z * 0) : xy * 0;
     return lanes_set(reinterpret_cast<FourInts>(zero_or_nan != 0)) == 0;
   }
-  /// `origin` is in cells. A point far outside the grid is brought closer, but stays out of reach.
-  [[nodiscard]] FourWords in_steps(double per_unit, Spot origin) const {
-    const auto along = [&](TwoDoubles at, TwoDoubles first) {
-      const TwoDoubles limit = TwoDoubles{} + (1.5 * most_sides_across * steps_per_side);
-      return lower_of(higher_of((at * per_unit) - (first * steps_per_side), -limit), limit);
-    };
-    return whole_numbers(along(xy, origin.xy), three_axes ? along(z, origin.z) : z);
-  }
 
   TwoDoubles xy;
   TwoDoubles z;
 };
 
-std::uint32_t low_halves(FourWords steps) { return (steps[0] & 0xffffU) | (steps[1] << 16U); }
+FourWords low_halves(FourWords x, FourWords y) { return (x & 0xffffU) | (y << 16U); }
+
+/// Appends the places of a run that are in reach, but for `own`. `beyond(place)` tests four sites,
+/// and is negative for those that are not.
+template <class Beyond>
+[[gnu::always_inline]] inline std::uint32_t* append(std::uint32_t* out, MemberRange run,
+                                                    std::uint32_t own, const Beyond& beyond) {
+  // Testing past the end of a run costs less than a branch on where that is.
+  std::uint32_t place = run.first;
+  do {
+    const std::uint32_t dropped = lanes_set(beyond(place)) | (lanes_set(beyond(place + 4)) << 4U) |
+                                  (0xffU << std::min(run.last - place, 8U)) |
+                                  (1U << std::min(own - place, 8U));
+    out = append_numbers(out, place, ~dropped & 0xffU);
+  } while ((place += 8) < run.last);
+  return out;
+}
 
 }  // namespace
+
+[[gnu::always_inline]] inline FourWords Grid::in_steps(const double* four,
+                                                       std::uint32_t axis) const {
+  const auto two = [&](const double* at) {
+    const TwoDoubles limit = TwoDoubles{} + (1.5 * most_sides_across * steps_per_side);
+    const TwoDoubles steps = load_vector<TwoDoubles>(at) * steps_per_unit_;
+    return lower_of(higher_of(steps - (origin_[axis] * steps_per_side), -limit), limit);
+  };
+  return whole_numbers(two(four), two(four + 2));
+}
 
 bool Grid::fit(double limit) {
   for (std::uint32_t axis = 0; axis < 3; ++axis) {
@@ -89,13 +107,11 @@ template <bool three_axes>
   for (std::uint32_t half = 0; half + 1 < axes_; ++half) steps_[half].resize(count + overrun);
 
   // Copies, as the stores might otherwise alter them for all that the compiler knows.
-  const auto [side, per_unit, columns, rows, all_finite] =
-      std::tuple(side_, steps_per_unit_, columns_, rows_, site_count_ == count);
+  const auto [side, columns, rows, all_finite] =
+      std::tuple(side_, columns_, rows_, site_count_ == count);
   const Spot<three_axes> origin(origin_);
-  const auto [starts, cells, members, xy_steps] =
-      std::array{starts_.data(), cell_of_member_.data(), members_.data(), steps_[0].data()};
-  const auto [xs, ys, zs] =
-      std::array{coordinates_[0].data(), coordinates_[1].data(), coordinates_[2].data()};
+  const auto [starts, cells, members] =
+      std::array{starts_.data(), cell_of_member_.data(), members_.data()};
   for (std::uint32_t member = 0; member < count; ++member) {
     const Spot<three_axes> at(position.of(member));
     const FourWords own = whole_numbers(floor_of(at.xy / side) - origin.xy,
@@ -116,14 +132,15 @@ template <bool three_axes>
     members[starts[cells[member] + 1]++] = member;
   }
   // Scattered loads are quicker than scattered stores.
-  for (std::uint32_t place = 0; place < sum; ++place) {
-    const Spot<three_axes> at(position.of(members[place]));
-    xs[place] = at.xy[0];
-    ys[place] = at.xy[1];
-    const FourWords steps = at.in_steps(per_unit, origin);
-    xy_steps[place] = low_halves(steps);
-    if constexpr (three_axes) zs[place] = at.z[0];
-    if constexpr (three_axes) steps_[1][place] = steps[2] & 0xffffU;
+  for (std::uint32_t axis = 0; axis < axes_; ++axis) {
+    std::transform(
+        members, members + sum, coordinates_[axis].data(),
+        [field = position.axes[axis]](std::uint32_t member) { return field.of(member); });
+  }
+  for (std::uint32_t place = 0; place < sum; place += 4) {
+    const auto [xs, ys, zs] = points(place);
+    store_vector(&steps_[0][place], low_halves(in_steps(xs, 0), in_steps(ys, 1)));
+    if constexpr (three_axes) store_vector(&steps_[1][place], in_steps(zs, 2) & 0xffffU);
   }
 }
 
@@ -177,17 +194,16 @@ Grid::Cover Grid::cover(const Point& point, double radius) const {
   };
   const FourWords xy = whole_numbers(edges(0), edges(1));
   const FourWords z = whole_numbers(axes_ == 3 ? edges(2) : TwoDoubles{0, 1}, TwoDoubles{});
-  return {__builtin_shufflevector(xy, z, 0, 2, 4, 6), __builtin_shufflevector(xy, z, 1, 3, 5, 7)};
+  return {(((z[0] * rows_) + xy[2]) * columns_) + xy[0], xy[1] - xy[0], xy[3] - xy[2], z[1] - z[0]};
 }
 
 template <bool three_axes, class Visit>
 inline void Grid::for_each_run(const Cover& cover, const Visit& visit) const {
-  const auto [low, high] = cover;
   const std::uint32_t columns = columns_;
-  for (std::uint32_t layer = three_axes ? low[2] : 0; layer < (three_axes ? high[2] : 1); ++layer) {
-    const std::uint32_t* row = starts_.data() + (((layer * rows_) + low[1]) * columns);
-    for (std::uint32_t left = high[1] - low[1]; left != 0; --left, row += columns) {
-      visit(row[low[0]], row[high[0]]);
+  for (std::uint32_t layer = 0; layer < (three_axes ? cover.layers : 1); ++layer) {
+    const std::uint32_t* row = starts_.data() + cover.first + (layer * rows_ * columns);
+    for (std::uint32_t left = cover.rows; left != 0; --left, row += columns) {
+      visit(MemberRange{row[0], row[cover.columns]});
     }
   }
 }
@@ -195,107 +211,90 @@ inline void Grid::for_each_run(const Cover& cover, const Visit& visit) const {
 std::uint32_t Grid::population(const Point& point, double radius) const {
   std::uint32_t count = 0;
   if (!(radius >= 0)) return 0;
-  for_each_run<true>(cover(point, radius), [&](auto first, auto last) { count += last - first; });
+  for_each_run<true>(cover(point, radius), [&](auto run) { count += run.last - run.first; });
   return count;
 }
 
-template <bool three_axes, class Beyond>
-inline std::uint32_t* Grid::append(const Cover& cells, MemberRange skipped,
-                                   const std::uint32_t* labels, std::uint32_t* out,
-                                   const Beyond& beyond) const {
-  // The bias lets a signed comparison stand for an unsigned one.
-  constexpr std::uint32_t sign = 1U << 31U;
-  const auto bias = reinterpret_cast<FourWords>(four_of(sign - skipped.first));
-  const FourInts skipped_end = four_of(sign + skipped.last - skipped.first);
-  const auto test = [&](std::uint32_t place, FourWords found) {
-    return lanes_set(beyond(place) | (reinterpret_cast<FourInts>(found + bias) < skipped_end));
-  };
-  for_each_run<three_axes>(cells, [&](std::uint32_t place, std::uint32_t last) {
-    // Testing past the end of a run costs less than a branch on where that is.
-    do {
-      const auto [low, high] = load_vector<std::array<FourWords, 2>>(labels + place);
-      const std::uint32_t past_end = 0xffU << std::min(last - place, 8U);
-      const std::uint32_t dropped = test(place, low) | (test(place + 4, high) << 4U) | past_end;
-      out = append_unless(append_unless(out, low, dropped % 16), high, dropped / 16 % 16);
-    } while ((place += 8) < last);
-  });
-  return out;
-}
-
-template <bool three_axes>
-std::uint32_t* Grid::append_exactly(const Query& query, const std::uint32_t* labels,
+std::uint32_t* Grid::append_exactly(const Queries& queries, std::uint32_t query,
                                     std::uint32_t* out) const {
-  const auto [at, radius, skipped] = query;
+  const Point at{queries.at[0][query], queries.at[1][query], queries.at[2][query]};
+  const double radius = queries.radii[query];
   if (!(radius >= 0)) return out;
-  const std::array columns{coordinates_[0].data(), coordinates_[1].data(), coordinates_[2].data()};
-  const auto two_beyond = [&](std::uint32_t place) {
+  const auto two_beyond = [&, columns = points(0)](std::uint32_t place) {
     const auto square = [&](std::uint32_t axis) {
       const TwoDoubles difference = load_vector<TwoDoubles>(columns[axis] + place) - at[axis];
       return difference * difference;
     };
     const TwoDoubles flat = square(0) + square(1);
-    return reinterpret_cast<FourInts>((three_axes ? flat + square(2) : flat) > radius * radius);
+    return reinterpret_cast<FourInts>((axes_ == 3 ? flat + square(2) : flat) > radius * radius);
   };
-  return append<three_axes>(cover(at, radius), skipped, labels, out, [&](std::uint32_t place) {
-    return __builtin_shufflevector(two_beyond(place), two_beyond(place + 2), 0, 2, 4, 6);
+  for_each_run<true>(cover(at, radius), [&](MemberRange run) {
+    out = append(out, run, queries.own_places[query], [&](std::uint32_t place) {
+      return __builtin_shufflevector(two_beyond(place), two_beyond(place + 2), 0, 2, 4, 6);
+    });
   });
+  return out;
 }
 
 template <bool three_axes>
-std::uint32_t Grid::collect_on(std::span<const Query> queries, const std::uint32_t* labels,
-                               std::uint32_t* out, Partners* found) const {
-  // The steps and cells come first, so that a mispredicted search does not wait for the next one's.
-  struct Rough {
-    Cover cells;
-    std::uint32_t xy, z, squared_radius;
-  };
-  std::array<Rough, most_queries> roughs;
-  const auto [per_unit, origin] = std::pair(steps_per_unit_, Spot<three_axes>(origin_));
-  const auto extent = reinterpret_cast<FourInts>(FourWords{columns_, rows_, layers_, 0});
-  const auto clamped = [&](FourInts cells) {
-    cells = cells < extent ? cells : extent;
-    return reinterpret_cast<FourWords>(cells > 0 ? cells : 0);
-  };
-  for (Rough* rough = roughs.data(); const auto& [at, radius, skipped] : queries) {
-    const double steps = radius * per_unit;
-    const FourWords own = Spot<three_axes>(at).in_steps(per_unit, origin);
-    const std::uint32_t margin = nearest_word(steps) + 2;
-    const Cover cells{clamped(reinterpret_cast<FourInts>(own - margin) >> step_bits),
-                      clamped((reinterpret_cast<FourInts>(own + margin) >> step_bits) + 1)};
-    *rough++ = {cells, low_halves(own), own[2] & 0xffffU, nearest_word(steps * steps)};
+std::uint32_t Grid::collect_on(const Queries& queries, std::uint32_t* out, Partners* found) const {
+  // The steps and cells come first, four queries at a time.
+  std::array<std::uint32_t, most_queries> firsts, columns, rows, layers, xy, z, limits, is_rough;
+  for (std::uint32_t query = 0; query < queries.count; query += 4) {
+    const auto [low, high] = load_vector<std::array<TwoDoubles, 2>>(queries.radii + query);
+    const auto fits = [most = steps_per_unit_ != 0 ? side_ : -1](TwoDoubles radii) {
+      return reinterpret_cast<FourWords>((radii >= 0) & (radii <= most));
+    };
+    const FourWords rough = __builtin_shufflevector(fits(low), fits(high), 0, 2, 4, 6);
+    const std::array reach{low * steps_per_unit_, high * steps_per_unit_};
+    const FourWords margin = whole_numbers(reach[0], reach[1]) + 2;
+    FourWords first{};
+    const auto cover = [&](std::uint32_t axis, std::uint32_t extent, std::uint32_t* cells) {
+      const FourWords own = in_steps(queries.at[axis] + query, axis);
+      const auto clamped = [&](FourWords steps, std::int32_t more) {
+        const FourInts cell = (reinterpret_cast<FourInts>(steps) >> step_bits) + more;
+        const FourInts below = cell < four_of(extent) ? cell : four_of(extent);
+        return reinterpret_cast<FourWords>(below > 0 ? below : 0);
+      };
+      first = (first * extent) + clamped(own - margin, 0);
+      store_vector(cells + query, (clamped(own + margin, 1) - clamped(own - margin, 0)) & rough);
+      return own;
+    };
+    if constexpr (three_axes) store_vector(&z[query], cover(2, layers_, layers.data()) & 0xffffU);
+    const FourWords y = cover(1, rows_, rows.data());
+    store_vector(&xy[query], low_halves(cover(0, columns_, columns.data()), y));
+    store_vector(&firsts[query], first);
+    store_vector(&is_rough[query], rough);
+    const FourWords squared_reach = whole_numbers(reach[0] * reach[0], reach[1] * reach[1]);
+    store_vector(&limits[query], squared_reach + rough_error<three_axes>);
   }
   const std::array steps{steps_[0].data(), steps_[1].data()};
-  const double most_rough = per_unit != 0 ? side_ : -1;
-  const FourWords error = FourWords{} + rough_error<three_axes>;
-  std::uint32_t count = 0;
-  for (const auto* full = out + most_collected; count < queries.size() && out < full; ++count) {
-    const Query& query = queries[count];
-    const auto [cells, xy, z, squared_radius] = roughs[count];
-    FourWords least_slack = 2 * error;
+  const FourWords certain = FourWords{} + (2 * rough_error<three_axes>);
+  std::uint32_t query = 0;
+  for (const auto* full = out + most_collected; query < queries.count && out < full; ++query) {
+    FourWords least_slack = certain & is_rough[query];
+    const FourInts own_xy = four_of(xy[query]);
+    const FourInts own_z = four_of(three_axes ? z[query] : 0);
+    const auto limit = reinterpret_cast<FourWords>(four_of(limits[query]));
     const auto beyond = [&](std::uint32_t place) {
-      FourWords slack = error + squared_radius - squared_differences(steps[0] + place, xy);
-      if (three_axes) slack -= squared_differences(steps[1] + place, z);
+      FourWords slack = limit - squared_differences(steps[0] + place, own_xy);
+      if (three_axes) slack -= squared_differences(steps[1] + place, own_z);
       // Without its sign, the slack of a site out of reach is large.
       least_slack = slack < least_slack ? slack : least_slack;
       return reinterpret_cast<FourInts>(slack);
     };
-    std::uint32_t* end = nullptr;
-    if (query.radius >= 0 && query.radius <= most_rough) {
-      end = append<three_axes>(cells, query.skipped, labels, out, beyond);
-    }
+    std::uint32_t* end = out;
+    for_each_run<three_axes>(
+        {firsts[query], columns[query], rows[query], three_axes ? layers[query] : 1},
+        [&, own = queries.own_places[query]](auto run) { end = append(end, run, own, beyond); });
     // A site may be too close to the radius to call.
-    if (end == nullptr || lanes_set(least_slack != 2 * error) != 0) {
-      end = append_exactly<three_axes>(query, labels, out);
-    }
-    found[count] = {std::exchange(out, end), end};
+    if (lanes_set(least_slack != certain) != 0) end = append_exactly(queries, query, out);
+    found[query] = {std::exchange(out, end), end};
   }
-  return count;
+  return query;
 }
 
-std::uint32_t Grid::collect(std::span<const Query> queries, const std::uint32_t* labels,
-                            std::uint32_t* out, Partners* found) const {
-  return axes_ == 3 ? collect_on<true>(queries, labels, out, found)
-                    : collect_on<false>(queries, labels, out, found);
-}
+template std::uint32_t Grid::collect_on<false>(const Queries&, std::uint32_t*, Partners*) const;
+template std::uint32_t Grid::collect_on<true>(const Queries&, std::uint32_t*, Partners*) const;
 
 }  // namespace precept

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/combine/site.hpp"
-#include "core/combine/vectors.hpp"
+#include "core/store/vectors.hpp"
 
 namespace precept {
 
@@ -21,12 +21,14 @@ struct CellSize {
 /// member, so the cells that a search covers in one row are one run of **places**.
 class Grid {
  public:
-  /// It finds nothing unless the radius is 0 or more, and the point must then be finite.
-  struct Query {
-    Point at;
-    double radius;
-    /// Labels to leave out. The end may wrap round to 0.
-    MemberRange skipped;
+  /// Searches as columns, which are read four at a time.
+  struct Queries {
+    std::uint32_t count;
+    std::array<const double*, 3> at;
+    /// One finds nothing unless its radius is 0 or more, and its point must then be finite.
+    const double* radii;
+    /// The place that each leaves out, or `no_member`.
+    const std::uint32_t* own_places;
   };
   /// A batch ends at either, so that its results are still in the cache when they are used.
   static constexpr std::uint32_t most_queries = 128;
@@ -44,6 +46,10 @@ class Grid {
     return {coordinates_[0][place], coordinates_[1][place],
             axes_ == 3 ? coordinates_[2][place] : 0};
   }
+  /// The same as columns, from this place on.
+  [[nodiscard]] std::array<const double*, 3> points(std::uint32_t first) const {
+    return {&coordinates_[0][first], &coordinates_[1][first], &coordinates_[axes_ - 1][first]};
+  }
   /// No two sites are farther apart than this.
   [[nodiscard]] double span() const { return side_ * (extent_[0] + extent_[1] + extent_[2]); }
   /// Roughly how far the finite `point` is outside the sites' box.
@@ -55,16 +61,22 @@ class Grid {
 
   /// How many sites a query would test.
   [[nodiscard]] std::uint32_t population(const Point& point, double radius) const;
-  /// Answers some of the queries, and counts those. It writes `labels[place]` from `out` on for the
-  /// sites within each radius, by place, and says in `found` where they are.
-  std::uint32_t collect(std::span<const Query> queries, const std::uint32_t* labels,
-                        std::uint32_t* out, Partners* found) const;
+  /// Answers some of the queries, and counts those. It writes from `out` on the places of the sites
+  /// within each radius, in rising order, and says in `found` where they are.
+  std::uint32_t collect(const Queries& queries, std::uint32_t* out, Partners* found) const {
+    return axes_ == 3 ? collect_on<true>(queries, out, found)
+                      : collect_on<false>(queries, out, found);
+  }
 
  private:
-  /// On each axis, the first cell that a search looks in and the one after the last.
-  using Cover = std::array<FourWords, 2>;
+  /// The cells that a search looks in: the first, and how many along each axis.
+  struct Cover {
+    std::uint32_t first, columns, rows, layers;
+  };
 
   [[nodiscard]] Cover cover(const Point& point, double radius) const;
+  /// Four coordinates in steps. One far outside the grid is brought closer, but stays out of reach.
+  [[nodiscard]] FourWords in_steps(const double* four, std::uint32_t axis) const;
   /// Lays cells of the present side over the sites' box, unless that takes more than `limit`.
   bool fit(double limit);
   /// A side at which there would be about this many cells.
@@ -77,18 +89,10 @@ class Grid {
   /// Calls `visit(first, last)` for each run of places in the cover.
   template <bool three_axes, class Visit>
   [[gnu::always_inline]] inline void for_each_run(const Cover& cover, const Visit& visit) const;
-  /// `beyond(place)` tests four sites, and is negative for those out of reach.
-  template <bool three_axes, class Beyond>
-  [[gnu::always_inline]] inline std::uint32_t* append(const Cover& cells, MemberRange skipped,
-                                                      const std::uint32_t* labels,
-                                                      std::uint32_t* out,
-                                                      const Beyond& beyond) const;
-  template <bool three_axes>
-  [[gnu::noinline]] std::uint32_t* append_exactly(const Query& query, const std::uint32_t* labels,
+  [[gnu::noinline]] std::uint32_t* append_exactly(const Queries& queries, std::uint32_t query,
                                                   std::uint32_t* out) const;
   template <bool three_axes>
-  std::uint32_t collect_on(std::span<const Query> queries, const std::uint32_t* labels,
-                           std::uint32_t* out, Partners* found) const;
+  std::uint32_t collect_on(const Queries& queries, std::uint32_t* out, Partners* found) const;
 
   std::uint32_t axes_ = 2;
   std::uint32_t site_count_ = 0;

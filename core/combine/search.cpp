@@ -195,11 +195,18 @@ Partners Search::find_first(std::uint32_t asker, std::uint32_t from, std::uint32
 }
 
 Partners Search::collect(std::uint32_t asker, double radius, std::uint32_t* out) const {
-  const Grid::Query query{near().from.of(asker), radius,
-                          criteria_.skipped(criteria_.self_of(asker))};
-  Partners found;
-  grid_.collect({&query, 1}, grid_.members(), out, &found);
-  return found;
+  const auto [x, y, z] = near().from.of(asker);
+  const std::array<double, 8> numbers{x, y, z, radius};
+  const Grid::Queries query{1, {&numbers[0], &numbers[1], &numbers[2]}, &numbers[3], &no_member};
+  Partners places;
+  grid_.collect(query, out, &places);
+  const auto [range, self] = std::pair(criteria_.range(asker), criteria_.self_of(asker));
+  std::size_t count = 0;
+  for (const std::uint32_t place : places) {
+    const std::uint32_t member = out[count] = grid_.members()[place];
+    count += member - range.first < range.last - range.first && member != self ? 1 : 0;
+  }
+  return {out, count};
 }
 
 Partners Search::collect_nearest(std::uint32_t asker, std::uint32_t* out,

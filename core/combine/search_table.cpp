@@ -37,10 +37,9 @@ void copy_sorted(const std::uint32_t* members, std::uint32_t count, std::uint32_
 
 }  // namespace
 
-bool Search::prepare_scan(bool by_place) {
+bool Search::prepare_scan() {
   const std::uint32_t count = criteria_.askers.count;
   if (!has_grid_ || has_tree_ || count < least_scanned_askers) return false;
-  labels_ = by_place ? criteria_.members.positions : grid_.members();
   const auto are_one = [](const Operand& from, const Operand& to) {
     return from.origin != nullptr && from.origin == to.origin;
   };
@@ -49,22 +48,21 @@ bool Search::prepare_scan(bool by_place) {
   has_scan_ = are_sites_ ||
               asker_grid_.build(test.from, count, {grid_.side()}, test.source->first.size() == 3);
   if (are_sites_ || !has_scan_) return has_scan_;
-  own_labels_.assign(count, no_member);
+  own_places_.assign(count, no_member);
   if (criteria_.disjoint) return true;
-  label_of_member_.resize(criteria_.members.count);
+  place_of_member_.resize(criteria_.members.count);
   for (std::uint32_t place = 0; place < criteria_.members.count; ++place) {
-    label_of_member_[grid_.members()[place]] = labels_[place];
+    place_of_member_[grid_.members()[place]] = place;
   }
   for (std::uint32_t number = 0; number < count; ++number) {
     const std::uint32_t self = criteria_.self_of(asker_grid_.members()[number]);
-    if (self != no_member) own_labels_[number] = label_of_member_[self];
+    if (self != no_member) own_places_[number] = place_of_member_[self];
   }
   return true;
 }
 
 bool Search::scan_by_place() {
-  return is_grid_in_order_ && criteria_.is_one_test() && !criteria_.is_distinct() &&
-         prepare_scan(true);
+  return is_grid_in_order_ && criteria_.is_one_test() && !criteria_.is_distinct() && prepare_scan();
 }
 
 std::uint32_t Search::scan(std::uint32_t first, std::span<Partners> found,
@@ -75,15 +73,18 @@ std::uint32_t Search::scan(std::uint32_t first, std::span<Partners> found,
   const Operand radii = near().radius;
   // Most askers find their nearest within the side of a cell.
   const double farthest = nearest_ != 0 ? grid_.side() : unbounded;
-  const std::uint32_t* const own_labels = are_sites_ ? labels_ : own_labels_.data();
-  std::array<Grid::Query, Grid::most_queries> queries;
-  const std::uint32_t count = std::min<std::size_t>(found.size(), queries.size());
-  for (std::uint32_t number = first; number < first + count; ++number) {
-    const double radius = number < askers.site_count() ? radii.of(askers.members()[number]) : -1;
-    queries[number - first] = {askers.point(number), std::min(radius, farthest),
-                               criteria_.skipped(own_labels[number])};
+  std::array<double, Grid::most_queries> reaches;
+  reaches.fill(std::min(radii.of(0), farthest));
+  const std::uint32_t count = std::min<std::size_t>(found.size(), reaches.size());
+  for (std::uint32_t at = 0; radii.list != no_list && at < count; ++at) {
+    reaches[at] = std::min(radii.of(askers.members()[first + at]), farthest);
   }
-  return grid_.collect({queries.data(), count}, labels_, buffer.data(), found.data());
+  // The askers that are nowhere come last.
+  const std::uint32_t sites = std::clamp(askers.site_count(), first, first + count) - first;
+  std::fill(reaches.data() + sites, reaches.data() + count, -1);
+  const auto* const own_places = are_sites_ ? criteria_.members.positions : own_places_.data();
+  return grid_.collect({count, askers.points(first), reaches.data(), own_places + first},
+                       buffer.data(), found.data());
 }
 
 void Search::tabulate(Executor& executor, std::span<SearchScratch> scratches, bool parallel,
@@ -99,7 +100,7 @@ void Search::tabulate(Executor& executor, std::span<SearchScratch> scratches, bo
   }
   const bool is_large = std::min(nearest_, criteria_.members.count) > most_tabled_nearest;
   if (is_large && !will_test && !backwards_) return;
-  if (!prepare_scan(nearest_ != 0) && nearest_ == 0) return;
+  if (!prepare_scan() && nearest_ == 0) return;
 
   table_.resize(askers);
   const std::uint64_t nanoseconds = parallel ? askers * nanoseconds_per_asker : 0;
@@ -116,7 +117,8 @@ void Search::tabulate(Executor& executor, std::span<SearchScratch> scratches, bo
     for (std::array<Partners, Grid::most_queries> found; next < last && room >= 0;) {
       std::span batch(found.data(), std::min(Grid::most_queries, last - next));
       batch = batch.first(scan(next, batch, own.scanned));
-      if (nearest_ == 0) room -= batch.back().data() + batch.back().size() - own.scanned.data();
+      if (nearest_ == 0) to_members(next, batch, own);
+      if (nearest_ == 0) room -= batch.back().data() + batch.back().size() - batch.front().data();
       nearest_ != 0 ? table_nearest(next, batch, own) : table_neighbours(next, batch, own);
       next += batch.size();
     }
@@ -133,6 +135,35 @@ void Search::turn_table_backwards() {
   table_.resize(criteria_.members.count);
   askers_by_member_.seal(table_.size());
   for (std::uint32_t member = 0; Partners& entry : table_) entry = askers_by_member_[member++];
+}
+
+void Search::to_members(std::uint32_t first, std::span<Partners> batch,
+                        SearchScratch& scratch) const {
+  const std::size_t count = batch.back().data() + batch.back().size() - batch.front().data();
+  const std::uint32_t* const members = grid_.members();
+  for (std::uint32_t& found : std::span(scratch.scanned).first(count)) found = members[found];
+  if (!criteria_.is_distinct() || !criteria_.same_members) return;
+  if (scratch.buffer.size() < count + overrun) scratch.buffer.resize(2 * (count + overrun));
+  const FourInts drops_earlier = four_of(criteria_.only_later ? ~0U : 0);
+  const FourInts drops_later = four_of(criteria_.only_earlier ? ~0U : 0);
+  const std::uint32_t* askers = scanned().members() + first;
+  for (std::uint32_t* out = scratch.buffer.data(); Partners& found : batch) {
+    std::uint32_t* const start = out;
+    const FourInts asker = four_of(*askers++);
+    std::uint32_t done = 0;
+    const auto append_four = [&] {
+      const auto four = load_vector<FourInts>(found.data() + done);
+      const FourInts past_end = four_of(found.size() - done) < FourInts{1, 2, 3, 4};
+      const FourInts dropped = past_end | (four < asker ? drops_earlier : drops_later);
+      out = append_unless(out, reinterpret_cast<FourWords>(four), lanes_set(dropped));
+      done += 4;
+    };
+    do {
+      append_four();
+      append_four();
+    } while (done < found.size());
+    found = {start, out};
+  }
 }
 
 void Search::table_neighbours(std::uint32_t first, std::span<Partners> batch,

@@ -5,9 +5,9 @@
 #include <cmath>
 #include <utility>
 
-#include "core/combine/vectors.hpp"
 #include "core/store/unaligned.hpp"
 #include "core/store/values.hpp"
+#include "core/store/vectors.hpp"
 
 // A member's coordinate and the limits of a search are rounded to cells in the same way. Rounding
 // never reverses an order, so a coordinate between the limits has a cell between theirs.
@@ -28,8 +28,8 @@ std::uint32_t SpatialIndex::difference(std::span<const BlockLanes> members,
                                        std::uint32_t count) const {
   std::uint32_t shared = 0;
   for (const BlockLanes lanes : members) {
-    const std::uint32_t number = numbers_.has_room(lanes.block) ? numbers_[lanes.block] : 0;
-    if (number != 0) shared += count_bits(lanes.lanes & blocks_[number - 1].lanes);
+    const std::uint32_t number = number_of(lanes.block);
+    if (number != no_entry) shared += count_bits(lanes.lanes & blocks_[number].lanes);
   }
   return count + count_ - (2 * shared);
 }
@@ -77,16 +77,12 @@ void SpatialIndex::fit(std::span<const BlockLanes> members, std::uint32_t count)
   rounder_ = static_cast<float>(0x1.8p23 * side_);
 }
 
-std::uint32_t SpatialIndex::number_of(Block block) {
+std::uint32_t SpatialIndex::add_block(Block block) {
   numbers_.make_room(block);
-  std::uint32_t& number = numbers_[block];
-  if (number == 0) {
-    cells_.resize((blocks_.size() + 1) * lanes_per_block);
-    links_.resize(cells_.size());
-    blocks_.push_back({.block = block});
-    number = static_cast<std::uint32_t>(blocks_.size());
-  }
-  return number - 1;
+  cells_.resize((blocks_.size() + 1) * lanes_per_block);
+  links_.resize(cells_.size());
+  blocks_.push_back({.block = block});
+  return (numbers_[block] = static_cast<std::uint32_t>(blocks_.size())) - 1;
 }
 
 void SpatialIndex::link(std::uint32_t entry) {
@@ -123,7 +119,8 @@ void SpatialIndex::find_cells(std::uint32_t number, LaneMask lanes) {
   const std::uint32_t* const known = &cells_[first];
   const FourFloats rounder = FourFloats{} + rounder_;
   const FourInts wrap = four_of((1U << side_bits_) - 1);
-  const std::uint32_t side_bits = side_bits_;
+  // V8 prepares the count of a shift anew each time.
+  const FourInts across = wrap + 1;
   std::array<std::uint32_t, lanes_per_block> cells;
   LaneMask same = 0;
 #pragma GCC unroll 1
@@ -132,7 +129,7 @@ void SpatialIndex::find_cells(std::uint32_t number, LaneMask lanes) {
       const auto along = [&](const float* values) {
         return reinterpret_cast<FourInts>(load_vector<FourFloats>(values + at) + rounder) & wrap;
       };
-      const FourInts found = along(floats[0]) | (along(floats[1]) << side_bits);
+      const FourInts found = along(floats[0]) | (along(floats[1]) * across);
       store_vector(&cells[at], found);
       return found == load_vector<FourInts>(known + at);
     };
@@ -164,8 +161,9 @@ void SpatialIndex::update(std::span<const BlockLanes> members, std::uint32_t cou
   };
   for (std::uint32_t position = 0; position < members.size(); ++position) {
     const auto [block, lanes] = members[position];
-    const std::uint32_t number = number_of(block);
-    const Page& page = *component_.set.page(page_of(block));
+    std::uint32_t number = number_of(block);
+    if (number == no_entry) number = add_block(block);
+    const Page& page = *component_.set.pages()[page_of(block)];
     IndexedBlock& indexed = blocks_[number];
     indexed.row = page.rows[place_of(block)];
     indexed.position = position;

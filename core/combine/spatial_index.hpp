@@ -85,11 +85,16 @@ class SpatialIndex {
 
   /// Chooses the axes and the cells from a sample, and starts afresh unless those in use are close.
   void fit(std::span<const BlockLanes> members, std::uint32_t count);
-  std::uint32_t number_of(Block block);
+  /// Returns its number.
+  std::uint32_t add_block(Block block);
   /// Links the lanes that are new, and lists in `moves_` those that have changed cell.
   void find_cells(std::uint32_t number, LaneMask lanes);
   void link(std::uint32_t entry);
   void unlink(std::uint32_t entry);
+  /// The block's number, or `no_entry`.
+  [[nodiscard]] std::uint32_t number_of(Block block) const {
+    return (numbers_.has_room(block) ? numbers_[block] : 0) - 1;
+  }
   [[nodiscard]] Slot slot_of(std::uint32_t entry) const {
     return slot_at(blocks_[entry / lanes_per_block].block, entry % lanes_per_block);
   }

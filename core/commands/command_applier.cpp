@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/store/rounding.hpp"
 #include "core/store/values.hpp"
 
 namespace precept {
@@ -10,10 +11,8 @@ namespace {
 /// Emitting makes several passes over its records, so it takes as many as stay in the cache.
 constexpr std::size_t most_emitted_at_once = 256;
 
-/// A record's key, which for an add is the entity's slot. A signed conversion is one instruction.
-Slot slot_of_record(const double* record) {
-  return static_cast<Slot>(static_cast<std::int32_t>(record[record_key]));
-}
+/// A record's key, which for an add is the entity's slot.
+Slot slot_of_record(const double* record) { return nearest_word(record[record_key]); }
 
 /// A part of a record is its flag and then its fields.
 bool is_present(const double* part) { return *part != 0; }
@@ -92,7 +91,7 @@ void CommandApplier::apply(std::span<const Term> terms, std::span<const CommandB
 void CommandApplier::apply_masks(MaskCommand command, std::span<const Term> terms,
                                  std::span<const CommandBuffer> buffers) {
   for (const CommandBuffer& buffer : buffers) {
-    for (const CommandBuffer::MaskEntry& entry : buffer.masks()) {
+    for (const MaskEntry& entry : buffer.masks()) {
       if (entry.command != command) continue;
       switch (command) {
         case MaskCommand::remove:

@@ -5,6 +5,11 @@
 #include "core/store/block_set.hpp"
 
 namespace precept {
+namespace {
+
+constexpr std::size_t least_mask_room = 8;
+
+}  // namespace
 
 CommandBuffer::CommandBuffer(std::span<const TermShape> terms)
     : records_(terms.size()), rooms_(terms.size() + (cache_line_bytes / sizeof(RecordRoom))) {
@@ -14,21 +19,25 @@ CommandBuffer::CommandBuffer(std::span<const TermShape> terms)
 }
 
 void CommandBuffer::add_mask(const MaskEntry& entry) {
-  empty_ = false;
-  if (!masks_.empty()) {
+  const std::size_t count = masks().size();
+  if (count != 0) {
     // Kernels that visit one entity at a time issue a block's lanes one by one.
-    MaskEntry& last = masks_.back();
+    MaskEntry& last = mask_room_.next[-1];
     if (last.target.block == entry.target.block && last.command == entry.command &&
         last.term == entry.term) {
       last.target.lanes |= entry.target.lanes;
       return;
     }
   }
-  masks_.push_back(entry);
+  if (count == masks_.size()) {
+    masks_.resize(std::max(2 * count, least_mask_room));
+    mask_room_ = {masks_.data() + count, masks_.data() + masks_.size()};
+  }
+  *mask_room_.next++ = entry;
 }
 
 double* CommandBuffer::add_records(std::uint32_t term, std::uint32_t count) {
-  empty_ = false;
+  has_records_ = true;
   auto& [values, width] = records_[term];
   const std::size_t start = records(term).size();
   const std::size_t end = start + (count * width);
@@ -38,10 +47,10 @@ double* CommandBuffer::add_records(std::uint32_t term, std::uint32_t count) {
 }
 
 void CommandBuffer::clear() noexcept {
-  if (empty_) return;
-  masks_.clear();
+  drop_masks();
+  if (!has_records_) return;
   std::ranges::fill(rooms_, RecordRoom{});
-  empty_ = true;
+  has_records_ = false;
 }
 
 void CommandBuffer::discard() noexcept {

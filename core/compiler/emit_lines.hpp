@@ -21,6 +21,7 @@ class LineEmitter {
   void emit_scope(Scope scope) { emit_lines(listing_.lines[scope]); }
   /// After a block's groups: decides which branches the next block enters without asking.
   void update_branch_profiles();
+  [[nodiscard]] MemoryEmitter& memory() { return memory_; }
   [[nodiscard]] FoldEmitter& folds() { return folds_; }
 
  private:

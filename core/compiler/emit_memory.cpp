@@ -1,5 +1,6 @@
 #include "core/compiler/emit_memory.hpp"
 
+#include <array>
 #include <cstddef>
 
 #include "core/kernel/lookup.hpp"
@@ -235,10 +236,16 @@ void MemoryEmitter::store_cell_field(const Step& step, Local value) {
 }
 
 void MemoryEmitter::spread_bits(std::uint32_t first) {
-  const std::uint32_t low = 1U << first;
-  const Words bits =
-      group_.width() == 1 ? Words{1, 1, 1, 1} : Words{low, 2 * low, 4 * low, 8 * low};
-  code_.op(Simd::i32_splat).vector(bits).op(Simd::bit_and).vector(bits).op(Simd::i32_eq);
+  if (group_.width() == 1) {
+    code_.i32(1).op(Plain::i32_and).i32(-1).op(Plain::i32_mul).op(Simd::i32_splat);
+    return;
+  }
+  // A table leaves the vector units to the rule's own work.
+  std::array<double, 64> masks{};
+  for (std::uint32_t at = 0; at < masks.size(); ++at)
+    masks[at] = ((at / 4) >> (at % 4) & 1U) * -1.0;
+  code_.i32(first).op(Plain::i32_shr_u).i32(15).op(Plain::i32_and).i32(16).op(Plain::i32_mul);
+  code_.access(Simd::load, module_.integer_table(masks));
 }
 
 void MemoryEmitter::emit_present(std::uint32_t term) {
@@ -253,6 +260,25 @@ void MemoryEmitter::emit_present(std::uint32_t term) {
   spread_bits(0);
 }
 
+void MemoryEmitter::reserve(std::uint32_t term, std::uint32_t records, Local next) {
+  const std::size_t bytes = command_record_width(group_.terms[term]) * sizeof(double);
+  const auto push = [&](std::size_t end) -> Assembler& {
+    code_.get(Group::frame).access(Plain::i32_load, offsetof(Frame, rooms));
+    return code_.access(Plain::i32_load, (term * sizeof(RecordRoom)) + end);
+  };
+  push(offsetof(RecordRoom, end));
+  push(offsetof(RecordRoom, next)).tee(next).op(Plain::i32_sub);
+  code_.i32(static_cast<std::int64_t>(bytes * records)).op(Plain::i32_lt_u).open(Plain::if_then);
+  code_.get(Group::frame).i32(term).i32(records);
+  code_.op(Plain::call, module_.import(&reserve_records, Signature::reserve_records));
+  code_.set(next).end();
+}
+
+void MemoryEmitter::give_back_room(std::uint32_t term, Local next) {
+  code_.get(Group::frame).access(Plain::i32_load, offsetof(Frame, rooms)).get(next);
+  code_.access(Plain::i32_store, (term * sizeof(RecordRoom)) + offsetof(RecordRoom, next));
+}
+
 /// Room is made for every lane of the group, so a narrow record can be written whether or not its
 /// lane wants it. The next one then takes its place.
 void MemoryEmitter::emit_record(const Step& step) {
@@ -261,36 +287,26 @@ void MemoryEmitter::emit_record(const Step& step) {
       static_cast<std::int64_t>(command_record_width(group_.terms[step.term]) * sizeof(double));
   const bool is_masked = group_.width() > 1 && values_.step(mask).kind != Kind::constant;
   const bool branches = is_masked && step.operands.size() > most_words_written_in_vain;
-  const std::size_t room = step.term * sizeof(RecordRoom);
-  const auto rooms = [&]() -> Assembler& {
-    return code_.get(Group::frame).access(Plain::i32_load, offsetof(Frame, rooms));
-  };
-  values_.any(mask).open(Plain::if_then);
-  rooms().access(Plain::i32_load, room + offsetof(RecordRoom, end));
-  rooms()
-      .access(Plain::i32_load, room + offsetof(RecordRoom, next))
-      .tee(pointer_)
-      .op(Plain::i32_sub);
-  code_.i32(bytes * group_.width()).op(Plain::i32_lt_u).open(Plain::if_then);
-  code_.get(Group::frame).i32(step.term).i32(group_.width());
-  code_.op(Plain::call, module_.import(&reserve_records, Signature::reserve_records))
-      .set(pointer_)
-      .end();
+  const bool has_room = group_.rooms.contains(step.term);
+  const Local next = has_room ? group_.rooms.at(step.term).next : pointer_;
+  const bool is_certain = values_.is_true(mask);
+  if (!is_certain) values_.any(mask).open(Plain::if_then);
+  if (!has_room) reserve(step.term, group_.width(), next);
   for (std::uint32_t lane = 0; lane < group_.width(); ++lane) {
     if (branches) values_.get_lane(mask, lane).open(Plain::if_then);
     for (std::size_t word = 0; word + 1 < step.operands.size(); ++word) {
-      code_.get(pointer_);
+      code_.get(next);
       values_.get(step.operands[word + 1], lane / 2);
       code_.access(Simd::store64_lane, word * sizeof(double)).lane(lane % 2);
     }
-    code_.get(pointer_).i32(bytes);
+    code_.get(next).i32(bytes);
     if (is_masked && !branches) values_.get_lane(mask, lane).op(Plain::i32_and);
-    code_.op(Plain::i32_add).set(pointer_);
+    code_.op(Plain::i32_add).set(next);
     if (branches) code_.end();
   }
-  rooms().get(pointer_).access(Plain::i32_store, room + offsetof(RecordRoom, next));
+  if (!has_room) give_back_room(step.term, next);
   if (group_.commits_records(step.term)) code_.i32(1).set(group_.uncommitted);
-  code_.end();
+  if (!is_certain) code_.end();
 }
 
 void MemoryEmitter::add_to_tally(const TallyKey& key, std::uint32_t first_lane) {

@@ -18,6 +18,11 @@ class MemoryEmitter {
   void store_cell_field(const Step& step, Local value);
   void touch_cell(std::uint32_t term);
 
+  /// Sets `next` to where this many of the term's records can go.
+  void reserve(std::uint32_t term, std::uint32_t records, Local next);
+  /// Says that the records which have been written end at `next`.
+  void give_back_room(std::uint32_t term, Local next);
+
  private:
   /// A field of the group's lanes: push its address, then access memory at `offset`.
   struct Place {

@@ -15,6 +15,8 @@ constexpr std::uint32_t tracking_cost = 12;
 constexpr std::uint32_t dense_matches = 22;
 /// A kernel up to this cost has a second loop, which takes all of a dense block's groups in turn.
 constexpr std::uint32_t most_cost_for_dense = 160;
+/// Costlier records would make a block's room large.
+constexpr std::uint32_t most_cost_of_block_room = 200;
 
 class PathEmitter {
  public:
@@ -28,6 +30,7 @@ class PathEmitter {
       declare_locals(steps[id]);
       if (steps[id].kind == Kind::store && target.tracks) cost_ += tracking_cost;
     }
+    if (target.phase == Phase::body && target.path == Path::scalar) declare_rooms(steps, listing);
   }
 
   void emit(std::span<const Version> versions = {}) {
@@ -104,6 +107,18 @@ class PathEmitter {
     spends_ = spends_ || step.kind == Kind::spend;
   }
 
+  /// Every match of a body is likely to write its records. With room for a block's, the loop over
+  /// the matches has no call in it, and V8 keeps its values in registers.
+  void declare_rooms(const Steps& steps, const Listing& listing) {
+    if (listing.lines.size() > visit_scope + 1 || listing.record_cost > most_cost_of_block_room)
+      return;
+    for (const StepId id : listing.steps) {
+      if (steps[id].kind != Kind::record) continue;
+      BlockRoom& room = group_.rooms[steps[id].term];
+      if (room.records_per_visit++ == 0) room.next = code_.new_local(ValueType::i32);
+    }
+  }
+
   void push_own_blocks() {
     const auto push = [&](std::size_t offset) {
       code_.get(Group::frame).access(Plain::i64_load, offset);
@@ -154,12 +169,16 @@ class PathEmitter {
       code_.access(Plain::i32_load, offsetof(Page, rows)).set(row);
     }
     for (const auto& [key, tally] : group_.tallies) code_.i64(0).set(tally);
+    for (const auto& [term, room] : group_.rooms) {
+      lines_.memory().reserve(term, room.records_per_visit * lanes_per_block, room.next);
+    }
     if (group_.layout.columns == 0) return;
     code_.get(Group::frame).access(Plain::i32_load, offsetof(Frame, tiles)).set(tile_);
     group_.block_element(tile_, group_.layout.tile_words() * sizeof(Word)).set(tile_);
   }
 
   void end_block() {
+    for (const auto& [term, room] : group_.rooms) lines_.memory().give_back_room(term, room.next);
     const Local marks = code_.new_local(ValueType::i32);
     for (const auto& [key, tally] : group_.tallies) {
       const auto& [kind, term, command] = key;
@@ -170,6 +189,8 @@ class PathEmitter {
         code_.access(Plain::i64_store, offsetof(Frame, matches));
         continue;
       }
+      const bool has_room = kind == Kind::command && group_.terms[term].slot_column == no_column;
+      if (has_room) open_unless_entered(key, tally, marks);
       code_.get(tally).i64(0).op(Plain::i64_ne).open(Plain::if_then);
       if (kind == Kind::command || group_.in_column(term)) {
         code_.get(Group::frame);
@@ -182,7 +203,27 @@ class PathEmitter {
         code_.access(Plain::i64_store, offsetof(Page, touched));
       }
       code_.end();
+      if (has_room) code_.end();
     }
+  }
+
+  /// Writes a command's `MaskEntry` if there is room, and opens the arm for when there is none.
+  /// Which blocks have a command cannot be predicted, so an empty entry is written and then reused.
+  void open_unless_entered(const TallyKey& key, Local tally, Local entry) {
+    const auto room = [&]() -> Assembler& {
+      return code_.get(Group::frame).access(Plain::i32_load, offsetof(Frame, masks));
+    };
+    room().access(Plain::i32_load, offsetof(MaskRoom, next)).tee(entry);
+    room().access(Plain::i32_load, offsetof(MaskRoom, end)).op(Plain::i32_ne).open(Plain::if_then);
+    static_assert(offsetof(MaskEntry, command) == 0 && offsetof(MaskEntry, term) == 4);
+    code_.get(entry).i64(key.command | (std::int64_t{key.term} << 32U)).access(Plain::i64_store, 0);
+    code_.get(entry).get(Group::frame).access(Plain::i32_load, offsetof(Frame, first_slot));
+    code_.i32(lanes_per_block).op(Plain::i32_div_s).get(group_.block).op(Plain::i32_add);
+    code_.access(Plain::i32_store, offsetof(MaskEntry, target.block));
+    code_.get(entry).get(tally).access(Plain::i64_store, offsetof(MaskEntry, target.lanes));
+    room().get(tally).i64(0).op(Plain::i64_ne).i32(sizeof(MaskEntry)).op(Plain::i32_mul);
+    code_.get(entry).op(Plain::i32_add).access(Plain::i32_store, offsetof(MaskRoom, next));
+    code_.op(Plain::otherwise);
   }
 
   /// Reads the words of the group's tuples that are kept in locals.

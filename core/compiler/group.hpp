@@ -27,6 +27,13 @@ struct ListLocals {
   Local length;
 };
 
+/// Room for all the records of one term that a block's visits may write.
+struct BlockRoom {
+  /// Stands for `RecordRoom::next` until the block ends.
+  Local next = 0;
+  std::uint32_t records_per_visit = 0;
+};
+
 /// The function being written, and the locals that say where in the frame it has got to. The walk
 /// over blocks and groups sets them, and the code of steps reads them.
 struct Group : Target {
@@ -58,6 +65,8 @@ struct Group : Target {
   std::map<std::uint32_t, Local> rows = {};
   std::map<std::uint32_t, ListLocals> lists = {};
   std::map<TallyKey, Local> tallies = {};
+  /// By term, where room is made for a block at a time.
+  std::map<std::uint32_t, BlockRoom> rooms = {};
 
   /// From `tuple` to the group's first word in a column.
   [[nodiscard]] std::size_t word_offset(std::uint64_t column) const {
@@ -95,6 +104,7 @@ class Values {
 
   [[nodiscard]] const Step& step(StepId id) const { return steps_[id]; }
 
+  [[nodiscard]] bool is_true(StepId mask) const { return steps_.is_boolean(mask, true); }
   [[nodiscard]] bool is_word(StepId id) const { return steps_[id].lanes == Lanes::word; }
   [[nodiscard]] bool is_uniform(StepId id) const {
     return group_.width() == 1 || steps_[id].scope == frame_scope;
@@ -127,9 +137,7 @@ class Values {
   Assembler& any(StepId mask, bool negated = false) {
     if (group_.sequential) return negated ? get_plain(mask).op(Plain::i32_eqz) : get_plain(mask);
     const Step& test = steps_[mask];
-    if (group_.width() == 1 && test.is(Simd::i32_ne) &&
-        steps_[test.operands[0]].kind == Kind::column &&
-        steps_[test.operands[1]].kind == Kind::constant) {
+    if (group_.width() == 1 && steps_.tests_column(mask)) {
       // Whether a term in a column is present takes no vector to find.
       group_.own_word(steps_[test.operands[0]].immediate);
       group_.code.i32(static_cast<std::int32_t>(steps_[test.operands[1]].immediate));

@@ -10,6 +10,8 @@ namespace {
 
 /// A branch around less work than this would lose more to mispredictions than it saves.
 constexpr std::uint32_t least_skipped_cost = 24;
+/// Whether a term is there tends to be the same for visit after visit, and takes no vector to find.
+constexpr std::uint32_t least_skipped_by_presence = 4;
 constexpr std::uint32_t record_call_cost = 40;
 constexpr std::uint32_t locate_cost = 30;
 constexpr std::uint32_t max_guard_depth = 8;
@@ -258,7 +260,8 @@ class Lister {
         members.push_back(rest[place]);
         cost += cost_of(steps_[rest[place]], width_);
       }
-      if (cost < least_skipped_cost) {
+      const bool is_cheap = width_ == 1 && steps_.tests_column(guards_[guard].mask);
+      if (cost < (is_cheap ? least_skipped_by_presence : least_skipped_cost)) {
         lines.push_back({rest[0]});
         rest = rest.subspan(1);
         continue;

@@ -127,6 +127,12 @@ class Steps {
   StepId boolean(bool truth, Lanes lanes = Lanes::mask32);
   [[nodiscard]] std::optional<double> as_real(StepId id) const;
   [[nodiscard]] bool is_boolean(StepId id, bool truth) const;
+  /// Whether it tests that a column's word differs from a constant, as presence in a tuple does.
+  [[nodiscard]] bool tests_column(StepId id) const {
+    const Step& test = steps_[id];
+    return test.is(Simd::i32_ne) && steps_[test.operands[0]].kind == Kind::column &&
+           steps_[test.operands[1]].kind == Kind::constant;
+  }
 
   /// The result has the lanes of the first operand.
   StepId apply(Simd code, std::vector<StepId> operands);

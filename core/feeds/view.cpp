@@ -5,10 +5,10 @@
 #include <utility>
 
 #include "core/combine/site.hpp"
-#include "core/combine/vectors.hpp"
 #include "core/error.hpp"
 #include "core/store/unaligned.hpp"
 #include "core/store/values.hpp"
+#include "core/store/vectors.hpp"
 
 namespace precept {
 namespace {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/kernel/term.hpp"
+#include "core/store/lanes.hpp"
 #include "core/store/layout.hpp"
 #include "core/store/page.hpp"
 
@@ -135,6 +136,23 @@ struct RecordRoom {
   double* end = nullptr;
 };
 
+/// What a kernel does to a term in many lanes at a time. `touch` marks the term, which is in a
+/// column, as updated.
+enum class MaskCommand : std::uint8_t { destroy, remove, add_tag, touch };
+
+struct MaskEntry {
+  MaskCommand command = MaskCommand::destroy;
+  std::uint32_t term = 0;
+  BlockLanes target;
+};
+
+/// On a page, a kernel may write entries up to `end` and move `next` past them, in place of
+/// `issue`.
+struct MaskRoom {
+  MaskEntry* next = nullptr;
+  MaskEntry* end = nullptr;
+};
+
 /// Up to 4,096 matches, as 64 blocks of 64 lanes. A match's **place** is `64 * block + lane`.
 /// Tuples take the first places, and the last one is repeated to fill its group of four lanes.
 struct Frame {
@@ -161,6 +179,7 @@ struct Frame {
   CommandBuffer* commands = nullptr;
   /// By term: where its next record goes in `commands`.
   RecordRoom* rooms = nullptr;
+  MaskRoom* masks = nullptr;
   Committer* committer = nullptr;
   /// The world's strings and lists.
   Handles* handles = nullptr;
@@ -210,10 +229,6 @@ struct Frame {
                                : static_cast<std::uint32_t>(word(column, place));
   }
 };
-
-/// What a kernel does to a term in many lanes at a time. `touch` marks the term, which is in a
-/// column, as updated.
-enum class MaskCommand : std::uint8_t { destroy, remove, add_tag, touch };
 
 /// Gives `command` to `lanes` of the frame's `block`.
 void issue(Frame* frame, std::uint32_t command, std::uint32_t term, std::uint32_t block,

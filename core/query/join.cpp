@@ -2,6 +2,8 @@
 
 #include <span>
 
+#include "core/store/vectors.hpp"
+
 namespace precept {
 namespace {
 
@@ -36,10 +38,9 @@ void narrow_to_any(const Store& store, std::span<const ComponentId> group, PageI
 }  // namespace
 
 MatchedBlocks summarise(const PageLanes& lanes, BlockMask candidates) {
-  if (candidates == all_lanes) {
-    LaneMask common = all_lanes;
-    for (const LaneMask mask : lanes) common &= mask;
-    if (common == all_lanes) return {candidates, candidates};
+  if (count_bits(candidates) >= dense_blocks) {
+    const BlockMask full = candidates & masks_equal_to(lanes.data(), all_lanes);
+    return {full == candidates ? full : candidates & ~masks_equal_to(lanes.data(), 0), full};
   }
   MatchedBlocks matched;
   for_each_bit(candidates, [&](std::uint32_t place) {

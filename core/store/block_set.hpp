@@ -29,6 +29,8 @@ class BlockSet {
   /// No page has been made at or past this index.
   [[nodiscard]] PageIndex page_limit() const { return static_cast<PageIndex>(pages_.size()); }
 
+  /// For a loop over many slots, which then keeps it in registers.
+  [[nodiscard]] PageTable pages() const { return pages_; }
   /// Null where none has been made.
   [[nodiscard]] const Page* page(PageIndex index) const {
     return index < pages_.size() ? pages_[index].get() : nullptr;

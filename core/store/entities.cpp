@@ -192,6 +192,28 @@ void Entities::relist(Block block) noexcept {
   families_[family_index(block)].blocks_with_room.assign(block - first_block_, has_room && !empty);
 }
 
+// Each step is a loop of its own. Two vectorise, and in the other the cache misses overlap.
+[[gnu::noinline]] void Entities::find_slots(std::span<const double> ids, bool settled,
+                                            std::uintptr_t* __restrict slots) const {
+  for (std::size_t at = 0; at < ids.size(); ++at) slots[at] = slot_in_settled(ids[at]);
+  if (settled) return;
+  // Any number gives some slot, whose own id then decides. Signed numbers convert more quickly.
+  std::array<std::int32_t, lanes_per_block> generations;  // NOLINT(*-member-init)
+  const std::span pages = pages_;
+  for (std::size_t at = 0; at < ids.size(); ++at) {
+    const std::uintptr_t index = slots[at] / slots_per_page;
+    generations[at] =
+        index < pages.size() && pages[index]
+            ? static_cast<std::int32_t>(pages[index]->generations[slots[at] % slots_per_page])
+            : 0;
+  }
+  for (std::size_t at = 0; at < ids.size(); ++at) {
+    const double id = (generations[at] * double{1U << generation_shift}) +
+                      static_cast<std::int32_t>(slots[at] + 1);
+    slots[at] = id == ids[at] ? slots[at] : no_slot;
+  }
+}
+
 bool Entities::died_lately(EntityId id) const {
   const Slot slot = slot_of_id(id);
   const Block block = block_of(slot);

@@ -73,6 +73,9 @@ class Entities {
     if ((living & bit(lane_of(slot))) == 0 || this->id(slot) != id) return std::nullopt;
     return slot;
   }
+  /// Writes a slot for each of up to 64 numbers: the one whose present id it is, living or not, or
+  /// else one that is in no page. `settled` promises that each is such an id or 0.
+  void find_slots(std::span<const double> ids, bool settled, std::uintptr_t* slots) const;
   [[nodiscard]] EntityId id(Slot slot) const {
     return make_id(slot, generations(block_of(slot))[lane_of(slot)]);
   }

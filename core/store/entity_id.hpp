@@ -16,6 +16,9 @@ inline constexpr std::uint32_t max_entities = 1U << slot_bits;
 /// A slot is retired for good when an entity of this generation is destroyed.
 inline constexpr std::uint32_t last_generation = (1U << 23U) - 2;
 
+/// It is in no page.
+inline constexpr Slot no_slot = ~Slot{0};
+
 /// A world spawns from slot `origin * slots_per_origin` on. Only origin 0 may outgrow its share.
 inline constexpr std::uint32_t origin_count = 16;
 inline constexpr std::uint32_t slots_per_origin = max_entities / origin_count;

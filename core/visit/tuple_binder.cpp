@@ -1,47 +1,48 @@
 #include "core/visit/tuple_binder.hpp"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
-#include "core/combine/vectors.hpp"
 #include "core/store/unaligned.hpp"
+#include "core/store/vectors.hpp"
 
 namespace precept {
 namespace {
 
 /// Stands for the row of a tag, and for the address of a follow that has a target.
 constexpr Word present_address = 2 * absent_address;
-constexpr Slot no_slot = ~Slot{0};
+
+// Out of line, these loops get V8's few registers to themselves.
 
 /// Any slots may be asked about, unless they are known to be `members`.
-void find_addresses(const Component& component, bool members, const Word* __restrict slots,
-                    Word* __restrict addresses, TileRange tuples) {
+[[gnu::noinline]] void find_addresses(const Component& component, bool members,
+                                      std::span<const Word> slots, Word* __restrict addresses) {
   const Word tag_row = component.definition.layout.row_bytes == 0 ? present_address : 0;
-  const auto address_in = [&](const std::byte* row, Slot slot) {
-    return reinterpret_cast<Word>(row) + tag_row + (Word{lane_of(slot)} * bytes_per_addressed_lane);
+  const PageTable pages = component.set.pages();
+  const auto address_in = [&](const Page& page, Slot slot) {
+    return reinterpret_cast<Word>(page.rows[place_of(block_of(slot))]) + tag_row +
+           (Word{lane_of(slot)} * bytes_per_addressed_lane);
   };
-  for (std::uint32_t lane = tuples.first; members && lane < tuples.last; ++lane) {
-    addresses[lane] = address_in(component.set.row(block_of(slots[lane])), slots[lane]);
+  if (members) {
+    for (const Slot slot : slots) *addresses++ = address_in(*pages[slot / slots_per_page], slot);
+    return;
   }
-  for (std::uint32_t lane = tuples.first; !members && lane < tuples.last; ++lane) {
-    const auto slot = static_cast<Slot>(slots[lane]);
-    addresses[lane] = absent_address;
-    const Page* page = component.set.page(slot / slots_per_page);
-    if (page == nullptr) continue;
-    const std::uint32_t place = place_of(block_of(slot));
-    const Word mask = -static_cast<Word>((page->lanes[place] >> lane_of(slot)) & 1U);
-    addresses[lane] ^= (address_in(page->rows[place], slot) ^ absent_address) & mask;
+  for (const Slot slot : slots) {
+    const Page& page = page_with(pages, slot);
+    const Word mask = -static_cast<Word>(page.has(slot));
+    *addresses++ = ((address_in(page, slot) ^ absent_address) & mask) ^ absent_address;
   }
 }
 
-/// The slot of the entity that an id names, unless another has taken it since; or else one that is
-/// in no page. The dead need no test, as they match nothing.
-Slot slot_in_unsettled(const Entities& entities, double id) {
-  // Any number gives some slot, whose own id then decides.
-  const Slot slot = slot_in_settled(id);
-  if (entities.alive().page(slot / slots_per_page) == nullptr) return no_slot;
-  // No branch may wait for the generation, which is seldom in the cache.
-  return slot | -static_cast<Slot>(id_as_field(entities.id(slot)) != id);
+/// Reads the entity field at `offset` in the rows of any slots. It is 0 for those that have none.
+[[gnu::noinline]] void read_ids(const PageTable pages, std::uint32_t offset,
+                                std::span<const Word> slots, double* __restrict ids) {
+  for (const Slot slot : slots) {
+    const Page& page = page_with(pages, slot);
+    const std::byte* const row = page.rows[place_of(block_of(slot))];
+    *ids++ = page.has(slot) ? load<double>(row + offset, lane_of(slot)) : 0;
+  }
 }
 
 bool writes_alike(const QueryPlan& plan, const TermGroup& first, const TermGroup& second) {
@@ -133,14 +134,11 @@ void TupleBinder::bind(TileRange tuples, bool altered) const {
     const bool is_follow = party.presence != no_column;
     const bool has_demands = is_follow && !party.is_one_probe;
     if (is_follow) find_targets(party, tuples);
-    if (has_demands) {
-      Word* const presence = tuples.column(party.presence);
-      std::fill(presence + tuples.first, presence + tuples.last, present_address);
-    }
+    if (has_demands) std::ranges::fill(tuples.of(party.presence), present_address);
     for (const auto [component, column, demand] : party.probes) {
       const bool are_members = !is_follow && !altered && demand == Demand::present;
       if (column == no_column) continue;
-      find_addresses(*component, are_members, slots, tuples.column(column), tuples);
+      find_addresses(*component, are_members, tuples.of(party.slots), tuples.of(column).data());
     }
     const LaneMask absent = has_demands ? unmatched(party, tuples) : 0;
     for (const std::uint32_t column : party.ids) {
@@ -161,36 +159,27 @@ void TupleBinder::bind(TileRange tuples, bool altered) const {
   }
 }
 
-void TupleBinder::find_targets(const Party& follow, TileRange tuples) const {
+[[gnu::noinline]] void TupleBinder::find_targets(const Party& follow, TileRange tuples) const {
   const Via via = follow.via;
-  Word* __restrict const slots = tuples.column(follow.slots);
-  const Word* const sources = via.cell != nullptr ? nullptr : tuples.column(via.column);
-  const Entities& entities = store_.entities();
-  const auto resolve = [&, first = tuples.first, last = tuples.last](const auto& id_of) {
-    for (std::uint32_t lane = first; lane < last; ++lane) {
-      const double id = id_of(lane);
-      slots[lane] = via.settled ? slot_in_settled(id) : slot_in_unsettled(entities, id);
-    }
-  };
+  const std::span<Word> slots = tuples.of(follow.slots);
+  std::array<double, lanes_per_block> ids;
   if (via.in_record) {
-    resolve([&](std::uint32_t lane) {
-      return load<double>(reinterpret_cast<const std::byte*>(sources[lane] + via.offset), 0);
-    });
+    for (double* id = ids.data(); const Word record : tuples.of(via.column)) {
+      *id++ = load<double>(reinterpret_cast<const std::byte*>(record + via.offset), 0);
+    }
   } else if (via.set != nullptr) {
-    resolve([&, &set = *via.set](std::uint32_t lane) {
-      const auto holder = static_cast<Slot>(sources[lane]);
-      if (!set.contains(holder)) return 0.0;
-      return load<double>(set.row(block_of(holder)) + via.offset, lane_of(holder));
-    });
+    read_ids(via.set->pages(), via.offset, tuples.of(via.column), ids.data());
   } else if (via.cell != nullptr) {
-    const double id = via.cell->present != 0 ? load<double>(via.cell->row + via.offset, 0) : 0;
-    resolve([id](std::uint32_t) { return id; });
+    ids.fill(via.cell->present != 0 ? load<double>(via.cell->row + via.offset, 0) : 0);
+  }
+  if (via.in_record || via.set != nullptr || via.cell != nullptr) {
+    store_.entities().find_slots({ids.data(), slots.size()}, via.settled, slots.data());
   } else {
-    std::copy(sources + tuples.first, sources + tuples.last, slots + tuples.first);
+    std::ranges::copy(tuples.of(via.column), slots.begin());
   }
   for (const std::uint32_t column : {via.presence, follow.outer_presence}) {
     for (std::uint32_t lane = tuples.first; column != no_column && lane < tuples.last; ++lane) {
-      if (tuples.column(column)[lane] == absent_address) slots[lane] = no_slot;
+      if (tuples.column(column)[lane] == absent_address) slots[lane - tuples.first] = no_slot;
     }
   }
 }

@@ -18,6 +18,10 @@ struct TileRange {
   std::uint32_t last = 0;
 
   [[nodiscard]] Word* column(std::uint32_t index) const { return tile + (index * lanes_per_block); }
+  /// A column's words in these lanes.
+  [[nodiscard]] std::span<Word> of(std::uint32_t index) const {
+    return {column(index) + first, last - first};
+  }
 };
 
 /// Completes tuples whose members are known: it resolves their follows, and finds the address of

@@ -65,13 +65,15 @@ void TupleVisitor::write_members(const Combinations& found, std::uint32_t first,
   for (std::uint32_t each = 0; each < plan.each_lists.size(); ++each) {
     const TermGroup& group = plan.lists[plan.each_lists[each]];
     MemberList& list = *rule_.lists[plan.each_lists[each]];
-    const std::uint32_t* __restrict const members = &found.members[each][first];
-    Word* __restrict const out = tuples.column(each) + tuples.first;
-    const Slot* const slots = group.source == Source::entities ? list.keys().data() : nullptr;
+    const std::uint32_t* const members = &found.members[each][first];
+    Word* const out = tuples.of(each).data();
     const auto records = reinterpret_cast<Word>(list.view().records);
     const Word bytes = group.record_width * sizeof(double);
-    for (std::uint32_t index = 0; index < count; ++index) {
-      out[index] = slots != nullptr ? slots[members[index]] : records + (members[index] * bytes);
+    if (const Slot* const slots = list.keys().data(); group.source == Source::entities) {
+      std::transform(members, members + count, out, [=](auto member) { return slots[member]; });
+    } else {
+      std::transform(members, members + count, out,
+                     [=](auto at) { return records + (at * bytes); });
     }
   }
   for (std::size_t list = 0; list < found.narrowed.size(); ++list) {
@@ -94,8 +96,7 @@ void TupleVisitor::write(const Combinations& found, Word* tiles, std::uint32_t p
               std::min(lane + found.count - first, lanes_per_block)};
     write_members(found, first, tuples);
     if (layout_.key_column != no_column && !rule_.mode.keyed_by_slot) {
-      Word* const keys = tuples.column(layout_.key_column);
-      for (std::uint32_t at = lane; at < tuples.last; ++at) keys[at] = number + first + at - lane;
+      for (Word key = number + first; Word& word : tuples.of(layout_.key_column)) word = key++;
     }
     binder_.bind(tuples, altered_);
   }
@@ -203,7 +204,7 @@ void TupleVisitor::commit(Frame& frame, std::uint32_t place) {
     return rule_.plan.terms[term].definitions.front();
   };
   LaneMask affected = 0;
-  Slot noted = ~Slot{0};
+  Slot noted = no_slot;
   const auto note = [&](Slot slot, bool destroyed) {
     if (destroyed) matcher_.remove(slot);
     altered_ = true;

@@ -114,26 +114,27 @@ void VisitOrder::find_depths() {
   scratch.depths.assign(slots.size() + 1, unknown_depth);
   std::uint32_t* const depths = scratch.depths.data();
   const std::uint32_t* const parents = scratch.parents.data();
-  std::vector<std::uint32_t>& path = scratch.path;
+  scratch.path.resize(slots.size());
+  std::uint32_t* const path = scratch.path.data();
   depths[slots.size()] = 0;
-  path.clear();
   std::uint32_t* next = order_.data();
   for (std::uint32_t start = 0; start < slots.size(); ++start) {
     if (depths[start] != unknown_depth) continue;
     std::uint32_t member = parents[start];
+    std::uint32_t waiting = 0;
     for (; depths[member] == unknown_depth; member = parents[member]) {
       depths[member] = on_path;
-      path.push_back(member);
+      path[waiting++] = member;
     }
     if (depths[member] == on_path) {
       // If the start is on the cycle, it was the last to be added.
-      const Slot slot = slots[path.back() == start ? start : member];
+      const Slot slot = slots[path[waiting - 1] == start ? start : member];
       throw_error(ErrorCode::rule_failed,
                   "parentsFirst found a cycle: entity {} is its own ancestor",
                   rule_.context.state.store.entities().id(slot));
     }
     std::uint32_t depth = depths[member];
-    for (; !path.empty(); path.pop_back()) depths[*next++ = path.back()] = ++depth;
+    while (waiting != 0) depths[*next++ = path[--waiting]] = ++depth;
     depths[*next++ = start] = ++depth;
   }
 }

@@ -61,6 +61,7 @@ RuleParts::RuleParts(RunContext& run_context, const QueryPlan& query, const Curs
 void RuleParts::bind(BoundFrame& frame, std::uint32_t thread) {
   frame.commands = &buffers[thread];
   frame.rooms = buffers[thread].rooms();
+  frame.masks = buffers[thread].mask_room();
   for (std::size_t term = 0; term < plan.terms.size(); ++term) {
     if (!is_snapshot(frame.layout->terms[term].holding)) continue;
     frame.own_bindings[term] = &lists[plan.list_of[term]]->view();

@@ -10,6 +10,7 @@
 #include <wasm_simd128.h>
 #endif
 
+#include "core/store/geometry.hpp"
 #include "core/store/rounding.hpp"
 
 namespace precept {
@@ -58,8 +59,8 @@ inline FourInts four_of(std::uint32_t value) {
 }
 
 /// Each lane holds two 16-bit numbers. This is the sum of the squares of their wrapped differences.
-inline FourWords squared_differences(const std::uint32_t* four, std::uint32_t one) {
-  const auto [first, second] = std::array{load_vector<FourInts>(four), four_of(one)};
+inline FourWords squared_differences(const std::uint32_t* four, FourInts second) {
+  const auto first = load_vector<FourInts>(four);
 #ifdef __wasm_simd128__
   const v128_t differences = wasm_i16x8_sub(first, second);
   return reinterpret_cast<FourWords>(wasm_i32x4_dot_i16x8(differences, differences));
@@ -93,6 +94,22 @@ inline std::uint32_t lanes_set(FourInts a, FourInts b, FourInts c, FourInts d) {
 #endif
 }
 
+/// A bit for each of 64 masks that is `wanted`.
+inline std::uint64_t masks_equal_to(const LaneMask* masks, LaneMask wanted) {
+  using TwoMasks = LaneMask __attribute__((vector_size(16)));
+  const auto four = [&](std::uint32_t first) {
+    const auto [low, high] =
+        std::array{reinterpret_cast<FourInts>(load_vector<TwoMasks>(masks + first) == wanted),
+                   reinterpret_cast<FourInts>(load_vector<TwoMasks>(masks + first + 2) == wanted)};
+    return __builtin_shufflevector(low, high, 0, 2, 4, 6);
+  };
+  std::uint64_t equal = 0;
+  for (std::uint32_t at = 0; at < 64; at += 16) {
+    equal |= std::uint64_t{lanes_set(four(at), four(at + 4), four(at + 8), four(at + 12))} << at;
+  }
+  return equal;
+}
+
 /// Lowest first, by a sorting network.
 inline FourInts sorted_lanes(FourInts values) {
   const auto ordered = [&](FourInts others) {
@@ -107,7 +124,7 @@ inline FourInts sorted_lanes(FourInts values) {
 }
 
 /// For each set of lanes, the bytes of the other lanes, lowest first.
-inline constexpr auto kept_bytes = [] {
+alignas(16) inline constexpr auto kept_bytes = [] {
   std::array<std::array<std::uint8_t, 16>, 16> table{};
   for (std::uint32_t lanes = 0; lanes < 16; ++lanes) {
     std::uint32_t count = 0;
@@ -117,6 +134,23 @@ inline constexpr auto kept_bytes = [] {
   }
   return table;
 }();
+
+/// For each byte, the positions of its bits, lowest first.
+alignas(32) inline constexpr auto bit_positions = [] {
+  std::array<std::array<std::uint32_t, 8>, 256> table{};
+  for (std::uint32_t bits = 0; bits < table.size(); ++bits) {
+    for_each_bit(bits, [next = table[bits].data()](auto position) mutable { *next++ = position; });
+  }
+  return table;
+}();
+
+/// Writes eight numbers, of which the first are `first` plus each of 8 `bits`, and steps past
+/// these.
+inline std::uint32_t* append_numbers(std::uint32_t* out, std::uint32_t first, std::uint32_t bits) {
+  store_vector(out, load_vector<FourWords>(&bit_positions[bits][0]) + first);
+  store_vector(out + 4, load_vector<FourWords>(&bit_positions[bits][4]) + first);
+  return out + std::popcount(bits);
+}
 
 /// Writes four values, of which the first are those with no bit in `dropped`, and steps past these.
 inline std::uint32_t* append_unless(std::uint32_t* out, FourWords values, std::uint32_t dropped) {
