@@ -215,6 +215,26 @@ void LineEmitter::push_doubles(StepId id, std::uint32_t half) {
   code_.get(partial_);
 }
 
+bool LineEmitter::push_masked(const Step& step, std::uint32_t half) {
+  const auto push = [&](StepId value, StepId mask, Simd code) {
+    values_.get(value, half);
+    values_.get(mask, half).op(code);
+    return true;
+  };
+  for (std::size_t side = 0; side < 2 && (step.is(Simd::select) || step.is(Simd::bit_and));
+       ++side) {
+    const Step& own = values_.step(step.operands[side]);
+    const StepId other = step.operands[1 - side];
+    if (step.is(Simd::select) && own.kind == Kind::constant && own.immediate == 0) {
+      return push(other, step.operands[2], side == 0 ? Simd::bit_and_not : Simd::bit_and);
+    }
+    if (step.is(Simd::bit_and) && own.is(Simd::bit_not) && own.scope == step.scope) {
+      return push(other, own.operands[0], Simd::bit_and_not);
+    }
+  }
+  return false;
+}
+
 void LineEmitter::push_value(StepId id, std::uint32_t half) {
   const Step& step = values_.step(id);
   const auto low = static_cast<std::uint32_t>(step.immediate);
@@ -254,6 +274,7 @@ void LineEmitter::push_value(StepId id, std::uint32_t half) {
     case Kind::lookup:
       return push_doubles(id, half);
     default:
+      if (push_masked(step, half)) return;
       for (const StepId operand : step.operands) values_.get(operand, half);
       if (step.kind == Kind::shift) code_.i32(low);
       code_.op(static_cast<Simd>(step.code));

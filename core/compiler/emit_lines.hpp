@@ -43,6 +43,8 @@ class LineEmitter {
   void assign_carries(const Step& loop, std::size_t source);
   void leave_if(KernelStatus status);
 
+  /// Pushes a `select` of 0, or an `and` with an inverse, as one instruction, if it is either.
+  bool push_masked(const Step& step, std::uint32_t half);
   /// These leave one half of a step's value on the stack.
   void push_value(StepId id, std::uint32_t half);
   void push_widened(StepId id, std::uint32_t half);

@@ -149,6 +149,8 @@ StepId Steps::fit(StepId mask, Lanes lanes) {
   if (step.lanes == mask_for(lanes)) return mask;
   if (step.kind == Kind::constant) return boolean(step.immediate != 0, mask_for(lanes));
   if (step.kind == Kind::widen || step.kind == Kind::narrow) return step.operands[0];
+  // One inversion then serves both halves.
+  if (!is_wide(lanes) && step.is(Simd::bit_not)) return invert(fit(step.operands[0], lanes));
   return is_wide(lanes) ? widen(Simd::shuffle, mask) : narrow(Simd::shuffle, mask);
 }
 
@@ -195,6 +197,11 @@ StepId Steps::select(StepId mask, StepId when_true, StepId when_false) {
     lanes = common_mask(when_true, when_false);
     when_true = fit(when_true, lanes);
     when_false = fit(when_false, lanes);
+  }
+  if (const Step& arm = steps_[when_true]; arm.is(Simd::select) && arm.operands[1] == when_false) {
+    // Such as a variable that a loop sets under a condition.
+    const StepId set = arm.operands[0];
+    return select(both(mask, arm.operands[2]), set, when_false);
   }
   if (const Step& arm = steps_[when_true]; arm.is(Simd::bit_xor) && arm.operands[0] == when_false) {
     // Such as a negation under a condition.

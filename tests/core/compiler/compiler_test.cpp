@@ -142,6 +142,34 @@ TEST_CASE("a costly arm is skipped when no lane takes it") {
 )");
 }
 
+TEST_CASE("one visit at a time branches on whether a term is there, even around little work") {
+  FrameLayout layout{terms, FrameKind::tuples, Visit::ordered};
+  layout.columns = 2;
+  layout.terms[0].holding = Holding::column;
+  layout.terms[0].optional = true;
+  layout.terms[0].slot_column = 0;
+  layout.terms[0].column = 1;
+  const Program program = read_program(
+      encode("present 0; field 0 4; multiply %1 %1; add %2 %1; multiply %3 %1; field 1 0;"
+             "select %0 %4 %5; boolean 1; store 1 0 %7 %6"));
+  const auto listing = [&](Path path) {
+    Module module;
+    const Target target{layout, path};
+    const Lowered lowered = lower(program, gather_facts(program, layout.terms), {}, target, module);
+    return print(lowered.steps, list_steps(lowered, target.width()));
+  };
+  CHECK_THAT(listing(Path::scalar), ContainsSubstring("if any"));
+  CHECK_THAT(listing(Path::gathered), !ContainsSubstring("if any"));
+}
+
+TEST_CASE("nested conditions with one other arm make one select") {
+  const std::string listing = listing_of(
+      "field 0 0; field 0 1; truthy %0; truthy %1; number 2; select %3 %4 %0; select %2 %5 %0;"
+      "boolean 1; store 0 0 %7 %6");
+  CHECK_THAT(listing, ContainsSubstring("select"));
+  CHECK(listing.find("select") == listing.rfind("select"));
+}
+
 TEST_CASE("the part of a condition that reads only resources is tested before any visit") {
   CHECK(listing_of("field 0 3; truthy %0; field 1 0; truthy %2; both %1 %3; when %4; boolean 1;"
                    "detach 2 %6") == R"(
