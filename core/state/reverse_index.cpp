@@ -3,7 +3,6 @@
 #include <utility>
 
 #include "core/error.hpp"
-#include "core/store/entity_id.hpp"
 
 namespace precept {
 

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "core/store/entity_id.hpp"
 #include "core/store/slot_table.hpp"
 
 namespace precept {
@@ -79,7 +80,6 @@ class ReverseIndex {
   void validate() const;
 
  private:
-  static constexpr Slot no_slot = ~Slot{0};
   static constexpr FieldNumber no_field = ~FieldNumber{0};
   static constexpr FieldNumber unchained = no_field - 1;
 

@@ -84,6 +84,26 @@ TEST_CASE("Checkpoints and restores take memory only for the blocks that changed
   REQUIRE(ids_of(world.take(feed).components[0].changed) == Ids{ids[70'000]});
 }
 
+TEST_CASE("A small world's checkpoint does not pay for a whole page", "[rollback]") {
+  World world;
+  const ComponentId value = add_number(world, "Value");
+  const EntityId id = spawn(world, {value});
+  const CheckpointId first = world.checkpoint();
+  set(world, id, value, 1);
+  CHECK(bytes_allocated_by([&] { world.release(world.checkpoint()); }) < sizeof(Page));
+
+  const std::uint64_t small = world.hash();
+  const CheckpointId before_growth = world.checkpoint();
+  spawn_many(world, 1000, {value});
+  const std::uint64_t grown = world.hash();
+  const CheckpointId after_growth = world.checkpoint();
+  world.restore(first);
+  world.restore(after_growth);
+  CHECK(world.hash() == grown);
+  world.restore(before_growth);
+  CHECK(world.hash() == small);
+}
+
 TEST_CASE("Components are watched only while checkpoints are in use", "[rollback]") {
   World world;
   const BlockSet& set = world.store().component(add_number(world, "Value")).set;
