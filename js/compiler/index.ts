@@ -1,4 +1,5 @@
 import type { ConditionPlan, RuleFunction, RulePlan, Uses } from '../define/plan.ts';
+import { isStackOverflow } from '../define/stack-overflow.ts';
 import { PreceptError, type RuleError } from '../errors.ts';
 import { toBoolean } from './evaluation/conversions.ts';
 import {
@@ -106,10 +107,6 @@ function emitRule(m: Machine, plan: RulePlan, inputs: Record<'when' | 'body', Va
   if (m.isLive()) emitCommands(m, plan.terms, result);
   emitWrites(m);
 }
-
-/** Firefox throws an InternalError, and other engines a RangeError. */
-const isStackOverflow = (error: unknown) =>
-  error instanceof Error && /call stack|too much recursion/i.test(error.message);
 
 /** Kept apart from `compile`, so that the result does not hold on to the machine. */
 function compiled(

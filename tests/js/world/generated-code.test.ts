@@ -58,6 +58,19 @@ describe.each([true, false])('with generateCode: %s', (generateCode) => {
   });
 });
 
+test('a stack overflow while code is generated does not stop later generation', async () => {
+  const [first, second] = [await testWorld(), await testWorld()];
+  const overflow = (): object => ({ deeper: overflow() });
+  vi.stubGlobal('Function', new Proxy(Function, { construct: overflow }));
+  expect(first.get(first.spawn(Position({ x: 1 })), Position)).toEqual({ x: 1, y: 0 });
+
+  vi.unstubAllGlobals();
+  const construct = vi.fn(Reflect.construct);
+  vi.stubGlobal('Function', new Proxy(Function, { construct }));
+  second.get(second.spawn(Position), Position);
+  expect(construct).toHaveBeenCalled();
+});
+
 const Bag = component('Bag', { slots: array(f32, 3), weight: f32 });
 const Copy = component('Copy', { slots: array(f32, 3), weight: f32 });
 

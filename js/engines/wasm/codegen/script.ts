@@ -4,6 +4,8 @@
  * beside it does, and leaves anything unusual to that.
  */
 
+import { isStackOverflow } from '../../../define/stack-overflow.ts';
+
 /** The only way in which a user's name gets into source. */
 export const quote = (name: string): string => JSON.stringify(name);
 
@@ -28,19 +30,22 @@ export class Script {
   }
 
   /**
-   * The value of an expression, or `undefined` if the host runs no source from strings.
-   * @param owner keeps the source apart from its like, with which it would share type feedback.
+   * The function that an arrow expression makes, or `undefined` if the host runs no source from strings or the stack is full.
+   * @param owner names it in profiles, and keeps it apart from its like, with which it would share
+   * type feedback.
    */
   evaluate(owner: string, expression: string): unknown {
     if (isForbidden) return undefined;
-    const source = `'use strict'; ${quote(owner)}; return ${expression};`;
+    const name = quote(`Precept: ${owner}`);
+    const source = `'use strict'; return { ${name}: ${expression} }[${name}];`;
     try {
       // oxlint-disable-next-line no-new-func -- That is this file's job.
       const make = new Function(...this.#names.values(), source);
       return Reflect.apply(make, undefined, [...this.#names.keys()]);
     } catch (error) {
       if (error instanceof SyntaxError) throw error;
-      isForbidden = true;
+      // An overflow says nothing of the host, and the next caller may have more stack.
+      isForbidden = !isStackOverflow(error);
       return undefined;
     }
   }
