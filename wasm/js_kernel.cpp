@@ -13,6 +13,16 @@
 #include "wasm/boundary.hpp"
 
 namespace precept {
+
+extern "C" {
+
+/// In js_kernel.js.
+KernelStatus precept_open_visitor(emscripten::EM_VAL visitor, Frame* frame);
+KernelStatus precept_run_visitor(emscripten::EM_VAL visitor, Frame* frame);
+KernelStatus precept_close_visitor(emscripten::EM_VAL visitor);
+
+}  // extern "C"
+
 namespace {
 
 using emscripten::val;
@@ -70,15 +80,15 @@ class JsKernel final : public Kernel {
   }
 
   KernelStatus run(Frame& frame, std::uint32_t /*thread*/) override {
-    return visitor_.call<KernelStatus>("run", address_of(&frame));
+    return precept_run_visitor(visitor_.as_handle(), &frame);
   }
 
   KernelStatus open(Frame& frame) override {
-    return opens_ ? visitor_.call<KernelStatus>("open", address_of(&frame)) : kernel_done;
+    return opens_ ? precept_open_visitor(visitor_.as_handle(), &frame) : kernel_done;
   }
 
   KernelStatus close() override {
-    return opens_ ? visitor_.call<KernelStatus>("close") : kernel_done;
+    return opens_ ? precept_close_visitor(visitor_.as_handle()) : kernel_done;
   }
 
   KernelStatus combine(Frame& frame, std::vector<std::uint32_t>& members) override {

@@ -21,7 +21,7 @@ export type HandleColumn = readonly (string | Boxed)[];
 export type FieldValue = unknown;
 
 /** What a typed array of each storage holds after a number is assigned to it. */
-function asStored(storage: Storage, value: number): number {
+export function asStored(storage: Storage, value: number): number {
   switch (storage) {
     case 'f32':
       return Math.fround(value);
@@ -409,7 +409,9 @@ export function encodeColumns(
   { name, first, length }: PropertyPlan,
   source: ArrayLike<unknown>,
 ): (Column | HandleColumn)[] {
-  const flat = encodeColumn(`${data.name}.${name}`, data.fields[first], source);
+  const field = data.fields[first];
+  const isStored = field.kind === 'number' && source instanceof COLUMN_TYPES[field.storage];
+  const flat = isStored ? (source as Column) : encodeColumn(`${data.name}.${name}`, field, source);
   if (length === undefined) return [flat];
   return Array.from({ length }, (_, element) => {
     const column = flat.slice(0, flat.length / length);

@@ -22,7 +22,7 @@ const read = new WeakMap<object, ParsedFunction>();
 /** By the function or, if it is described, by its site, which all its closures share. */
 const parsed = new WeakMap<object, FunctionSyntax>();
 
-function textOf(fn: object, description: Description | undefined): FunctionText {
+export function textOf(fn: object, description: Description | undefined): FunctionText {
   const given: unknown = Object.getOwnPropertyDescriptor(fn, 'name')?.value;
   const [name = typeof given === 'string' ? given : '', file = '', line = 0, column = 0, parts] =
     description?.site ?? [];

@@ -4,11 +4,12 @@
  * assigned to, or that escapes, is exposed. Variables go by name alone, which only exposes more.
  * The same search tells which fields are never read.
  */
-import type { MemberExpression, Pattern } from 'acorn';
+import type { CallExpression, MemberExpression, Pattern } from 'acorn';
 import type { RuleFunction, RulePlan, TermPlan } from '../../define/plan.ts';
-import { LIMITS } from '../limits.ts';
 import { termsIn } from '../rule/inputs.ts';
-import { childrenOf, parseFunction, type FunctionSyntax, type Syntax } from './source.ts';
+import { resultShape, type ResultShape } from './result-shape.ts';
+import { Helpers, nameOf, routineOf, type Assumption, type Routine } from './routine.ts';
+import type { Syntax } from './source.ts';
 
 /** A term's position, or `undefined` for the whole input. */
 type TermOrTop = number | undefined;
@@ -66,9 +67,6 @@ function termShape(terms: readonly TermPlan[], term: number): InputShape | undef
   }
 }
 
-const nameOf = (key: Syntax, computed: boolean) =>
-  !computed && key.type === 'Identifier' ? key.name : undefined;
-
 const readOf = (term: TermOrTop, name: string) => `${String(term)}.${name}`;
 
 interface Findings {
@@ -77,58 +75,51 @@ interface Findings {
   readonly usedWhole: Set<TermOrTop>;
   /** Each is a term and a name that is read of it, such as `2.x`. */
   readonly reads: Set<string>;
+  /** The searches of helpers. */
+  readonly searches: Map<Routine, Search>;
 }
 
 /** Follows the input through one function. */
 class Search {
-  readonly #exposed: Set<TermOrTop>;
-  readonly #usedWhole: Set<TermOrTop>;
-  readonly #reads: Set<string>;
-  readonly #function: FunctionSyntax;
-  readonly #parents = new Map<Syntax, Syntax>();
-  readonly #mentions = new Map<string, Syntax[]>();
+  readonly #findings: Findings;
+  readonly #routine: Routine;
+  /** What a helper returns is not followed, so only the rule's own function may return its input. */
+  readonly #isHelper: boolean;
   /** What each variable may hold. */
   readonly #shapes = new Map<string, Set<InputShape>>();
   readonly #unchecked: [name: string, shape: InputShape][] = [];
 
-  constructor(syntax: FunctionSyntax, { exposed, usedWhole, reads }: Findings) {
-    this.#reads = reads;
-    this.#exposed = exposed;
-    this.#usedWhole = usedWhole;
-    this.#function = syntax;
-    const nodes: Syntax[] = [syntax];
-    for (const node of nodes) {
-      for (const child of childrenOf(node)) {
-        this.#parents.set(child, node);
-        nodes.push(child);
-      }
-      if (node.type !== 'Identifier') continue;
-      if (!this.#mentions.get(node.name)?.push(node)) this.#mentions.set(node.name, [node]);
-    }
+  constructor(routine: Routine, findings: Findings, isHelper: boolean) {
+    this.#findings = findings;
+    this.#routine = routine;
+    this.#isHelper = isHelper;
   }
 
-  start(input: InputShape): void {
-    const isOpaque = this.#mentions.has('arguments') || this.#mentions.has('eval');
-    if (isOpaque) this.#exposed.add(input.term);
-    this.#bind(this.#function.params[0], input);
-    for (const [name, shape] of this.#unchecked) {
-      for (const node of this.#mentions.get(name) ?? []) {
-        if (!this.#isTarget(node)) this.#follow(node, shape);
+  /** Follows one argument. */
+  start(position: number, shape: InputShape): true {
+    const { syntax, mentions, isOpaque } = this.#routine;
+    const hasRest = syntax.params.slice(0, position).some(({ type }) => type === 'RestElement');
+    if (isOpaque || hasRest) this.#findings.exposed.add(shape.term);
+    this.#bind(syntax.params[position], shape);
+    for (let next; (next = this.#unchecked.pop());) {
+      for (const node of mentions.get(next[0]) ?? []) {
+        if (!this.#isTarget(node)) this.#follow(node, next[1]);
       }
     }
+    return true;
   }
 
   /** `#bind` and `#follow` deal with a value completely, so whatever it was taken from is safe. */
   #bind(pattern: Pattern | null | undefined, shape: InputShape | undefined): true {
-    if (pattern && shape && !this.#canBind(pattern, shape)) this.#exposed.add(shape.term);
+    if (pattern && shape && !this.#canBind(pattern, shape)) this.#findings.exposed.add(shape.term);
     return true;
   }
 
   #follow(node: Syntax, shape: InputShape | undefined): true {
     if (shape && 'properties' in shape && shape.properties === NO_PROPERTIES) {
-      this.#usedWhole.add(shape.term);
+      this.#findings.usedWhole.add(shape.term);
     }
-    if (shape && !this.#isSafe(node, shape)) this.#exposed.add(shape.term);
+    if (shape && !this.#isSafe(node, shape)) this.#findings.exposed.add(shape.term);
     return true;
   }
 
@@ -148,7 +139,7 @@ class Search {
         return pattern.properties.every((it) => {
           if (it.type !== 'Property' || !('properties' in shape)) return false;
           const key = nameOf(it.key, it.computed) ?? '';
-          this.#reads.add(readOf(shape.term, key));
+          this.#findings.reads.add(readOf(shape.term, key));
           return shape.properties.has(key) && this.#bind(it.value, shape.properties.get(key));
         });
       default:
@@ -157,7 +148,7 @@ class Search {
   }
 
   #parent(node: Syntax): Syntax {
-    return this.#parents.get(node) as Syntax;
+    return this.#routine.parents.get(node) as Syntax;
   }
 
   /** Whether the variable or property is declared, assigned or deleted here. */
@@ -195,7 +186,7 @@ class Search {
       case 'UnaryExpression':
         return true;
       case 'BinaryExpression':
-        if (parent.operator === 'in') this.#usedWhole.add(shape.term);
+        if (parent.operator === 'in') this.#findings.usedWhole.add(shape.term);
         return parent.operator !== 'instanceof';
       case 'ChainExpression':
         return this.#follow(parent, shape);
@@ -221,13 +212,27 @@ class Search {
       }
       case 'ReturnStatement':
       case 'ArrowFunctionExpression': {
+        this.#findings.usedWhole.add(shape.term);
         let owner: Syntax = parent;
         while (!('params' in owner)) owner = this.#parent(owner);
-        return owner === this.#function;
+        return owner === this.#routine.syntax && !this.#isHelper;
       }
+      case 'CallExpression':
+        return this.#isSafeArgument(parent, node, shape);
       default:
         return false;
     }
+  }
+
+  #isSafeArgument(call: CallExpression, node: Syntax, shape: InputShape): boolean {
+    const position = (call.arguments as Syntax[]).indexOf(node);
+    const isSpread = call.arguments.some(({ type }) => type === 'SpreadElement');
+    const helper = position < 0 || isSpread ? undefined : this.#routine.helperOf(call);
+    if (!helper) return false;
+    const { searches } = this.#findings;
+    const search = searches.get(helper) ?? new Search(helper, this.#findings, true);
+    searches.set(helper, search);
+    return search.start(position, shape);
   }
 
   #isSafeMember(member: MemberExpression, shape: InputShape): boolean {
@@ -238,7 +243,7 @@ class Search {
     if ('properties' in shape) {
       // A function in an `object` field would get the component as `this`.
       if (key === undefined || (call && key !== 'next' && key !== 'id')) return false;
-      this.#reads.add(readOf(shape.term, key));
+      this.#findings.reads.add(readOf(shape.term, key));
       return shape.properties.has(key) && this.#follow(member, shape.properties.get(key));
     }
     if (!call) return key === 'length' || (member.computed && this.#follow(member, shape.element));
@@ -256,13 +261,18 @@ class Search {
 /** Whether one of a rule's functions may read the key or field `name` of a term, or of its input. */
 export type ReadTest = (fn: RuleFunction, term: TermOrTop, name: string) => boolean;
 
-interface InputUse {
+export interface InputUse {
   /** The terms whose values the rule's functions may change, each with all that is within it. */
   readonly exposed: ReadonlySet<TermOrTop>;
   readonly isRead: ReadTest;
+  /** That of the body. */
+  readonly resultShape: ResultShape;
 }
 
-export function inputUse({ terms, when, body, combine }: RulePlan): InputUse {
+function search(
+  { terms, when, body, combine, uses }: RulePlan,
+  read: (fn: RuleFunction, uses: object) => Routine | undefined,
+): InputUse {
   const exposed = new Set<TermOrTop>();
   const usedWhole = new Set<TermOrTop>();
   const readsOf = new Map<RuleFunction, Set<string>>();
@@ -270,29 +280,40 @@ export function inputUse({ terms, when, body, combine }: RulePlan): InputUse {
     exposed.has(term) || usedWhole.has(term) || (term !== undefined && escapes(terms[term].parent));
   const isRead: ReadTest = (fn, term, name) =>
     escapes(term) || readsOf.get(fn)?.has(readOf(term, name)) !== false;
-  const use = { exposed, isRead };
+  const bodyRoutine = read(body, uses);
+  const use = { exposed, isRead, resultShape: bodyRoutine && resultShape(bodyRoutine) };
   if (combine || terms.some((term) => term.subject === 'view')) {
     exposed.add(undefined);
     return use;
   }
 
-  const search = (fn: RuleFunction, list: TermOrTop) => {
-    const text = Function.prototype.toString.call(fn);
-    const syntax = text.length <= LIMITS.sourceLength ? parseFunction({ code: text }) : undefined;
+  const follow = (fn: RuleFunction, routine: Routine | undefined, list: TermOrTop) => {
     const reads = readsOf.get(fn) ?? new Set();
     readsOf.set(fn, reads);
-    if (syntax)
-      new Search(syntax, { exposed, usedWhole, reads }).start(
-        groupShape(terms, list) as InputShape,
-      );
+    const findings = { exposed, usedWhole, reads, searches: new Map() };
+    if (routine)
+      new Search(routine, findings, false).start(0, groupShape(terms, list) as InputShape);
     else exposed.add(list);
   };
   // What a lookup returns is not followed.
   for (const [at, { subject }] of terms.entries()) if (subject === 'lookup') exposed.add(at);
-  search(body, undefined);
-  if (when) search(when, undefined);
+  follow(body, bodyRoutine, undefined);
+  if (when) follow(when, read(when, uses), undefined);
   for (const [list, term] of terms.entries()) {
-    if ('when' in term && term.when) search(term.when.test, list);
+    if (!('when' in term) || !term.when) continue;
+    follow(term.when.test, read(term.when.test, term.when.uses), list);
   }
   return use;
+}
+
+/** What holds whatever the rule's functions call. */
+export const inputUse = (plan: RulePlan): InputUse => search(plan, routineOf);
+
+/** What holds as long as its helpers stay the same. */
+export type AssumedUse = Omit<InputUse, 'isRead'> & { readonly assumptions: readonly Assumption[] };
+
+export function assumedUse(plan: RulePlan): AssumedUse {
+  const helpers = new Helpers();
+  const use = search(plan, (fn, uses) => helpers.routineOf(fn, uses));
+  return { ...use, assumptions: helpers.assumptions };
 }

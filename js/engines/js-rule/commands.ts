@@ -28,6 +28,10 @@ function sendAll(buffers: readonly CommandBuffer[], sink: CommandSink): void {
   for (const { command, send } of buffers) if (command !== undefined) send(sink, command);
 }
 
+/** None of a rule's code runs in a sink, so an error is the engine's, such as a lack of memory. */
+export const sendFailure = (error: unknown): unknown =>
+  error instanceof PreceptError ? new VisitError(`failed: ${error.message}`, error.code) : error;
+
 export class CommandReader {
   readonly #plan: RulePlan;
   readonly #lent: LentBuffers;
@@ -51,14 +55,11 @@ export class CommandReader {
     }
   }
 
-  /** None of the rule's code runs here, so an error is the engine's, such as a lack of memory. */
   #send(sink: CommandSink): void {
     try {
       sendAll(this.#buffers, sink);
     } catch (error) {
-      if (error instanceof PreceptError)
-        throw new VisitError(`failed: ${error.message}`, error.code);
-      throw error;
+      throw sendFailure(error);
     }
   }
 

@@ -11,7 +11,8 @@ import { checkStillThere } from './buffer-check.ts';
 import { InputLog } from './input-log.ts';
 import { LentBuffers } from './lent-buffers.ts';
 import type { Match, Member } from './match.ts';
-import { childrenOf, isNarrowed, isWithin, onlyFilters, pathOf, termAt } from './term-tree.ts';
+import { childrenOf, isNarrowed, isWithin, liesIn, onlyFilters } from './term-tree.ts';
+import { pathOf, termAt } from './term-tree.ts';
 import { VisitError } from '../interface/visit-error.ts';
 
 export type Input = Record<string, unknown>;
@@ -96,7 +97,8 @@ export class Inputs {
 
   /** Forgets the views and the decoded members. */
   endRun(): void {
-    this.views.clear();
+    // Clearing even an empty map allocates.
+    if (this.views.size > 0) this.views.clear();
     for (const reset of this.#resets) reset();
   }
 
@@ -127,8 +129,7 @@ export class Inputs {
   }
 
   isExposed(term: number | undefined): boolean {
-    if (this.#exposed.has(term)) return true;
-    return term !== undefined && this.isExposed(termAt(this.#plan, term).parent);
+    return liesIn(this.#plan, this.#exposed, term);
   }
 
   /** Whether a call may be given a copy of a buffer. */
@@ -249,10 +250,10 @@ export class Inputs {
     const path = pathOf(this.#plan, term);
     const isExposed = this.isExposed(term);
     const narrowed = isNarrowed(this.#plan, term);
-    const byKey = new Map<number, unknown>();
+    const byKey: unknown[] = [];
     let whole: readonly unknown[] | undefined;
     this.#resets.push(() => {
-      byKey.clear();
+      if (narrowed) byKey.length = 0;
       whole = undefined;
     });
 
@@ -262,10 +263,10 @@ export class Inputs {
       const members: unknown[] = [];
       for (let index = 0, { length } = list; index < length; index++) {
         const key = list.keyAt(index);
-        let member = narrowed ? byKey.get(key) : undefined;
+        let member = narrowed ? byKey[key] : undefined;
         if (member === undefined) {
           member = readMember(list.member(key));
-          if (narrowed) byKey.set(key, member);
+          if (narrowed) byKey[key] = member;
         }
         members.push(member);
       }

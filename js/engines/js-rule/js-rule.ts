@@ -119,14 +119,10 @@ export class JsRule {
   }
 
   /** Runs a loop that calls the functions itself. A list's `when` has no `match`. */
-  during<Result>(
-    match: Match | undefined,
-    loop: (known: boolean) => Result,
-    known: boolean,
-  ): Result {
+  during<Result>(match: Match | undefined, loop: () => Result): Result {
     this.inputs.visit = match;
     try {
-      return loop(known);
+      return loop();
     } finally {
       this.#end();
     }
@@ -164,7 +160,8 @@ export class JsRule {
   #closeViews(): unknown[] {
     const { views } = this.inputs;
     const failures: unknown[] = [];
-    for (const { term, close } of [...this.#views].reverse()) {
+    for (let at = this.#views.length - 1; at >= 0; at--) {
+      const { term, close } = this.#views[at];
       try {
         if (views.has(term)) close?.(views.get(term));
       } catch (thrown) {

@@ -16,6 +16,17 @@ export function isWithin(plan: RulePlan, term: number, group: number): boolean {
   return term === group || (parent !== undefined && isWithin(plan, parent, group));
 }
 
+/** Whether `term` is one of `groups` or lies within one. `undefined` is the whole query. */
+export function liesIn(
+  plan: RulePlan,
+  groups: ReadonlySet<number | undefined>,
+  term: number | undefined,
+): boolean {
+  return (
+    groups.has(term) || (term !== undefined && liesIn(plan, groups, termAt(plan, term).parent))
+  );
+}
+
 /** The keys that lead to the term, such as `enemy.health`. */
 export const pathOf = (plan: RulePlan, term: number) => keyPath(plan.terms, term);
 

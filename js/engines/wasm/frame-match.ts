@@ -79,7 +79,7 @@ export class FrameMatch implements Match, CommandSink {
   }
 
   list(term: number): RecordList {
-    return this.#lists[term] as RecordList;
+    return (this.#lists[term] as RecordList).locate();
   }
 
   find(term: number, id: number): Member | undefined {
@@ -120,7 +120,7 @@ export class FrameMatch implements Match, CommandSink {
     } else if (data.fields.length === 0) {
       this.#restructure(term, frame.abi.addTag);
     } else {
-      this.#addRecord(term, 0, [1, ...withDefaults(data, update)]);
+      this.#addParts(term, 0, [withDefaults(data, update)]);
       this.#restructures = true;
     }
   }
@@ -150,29 +150,26 @@ export class FrameMatch implements Match, CommandSink {
     give(lookupSink(id, (values) => this.#addRecord(term, index, values)));
   }
 
-  /** Has the visit's adds, removals and destructions carried out now, if it gave any. */
-  commit(): void {
-    if (!this.#restructures) return;
+  /** Has the visit's adds, removals and destructions carried out now. Returns whether it gave any. */
+  commit(): boolean {
+    if (!this.#restructures) return false;
     this.#restructures = false;
     const { channel } = this.#bridge;
     channel.check(channel.core._precept_visit_commit(this.#frame.address, this.#frame.place));
+    return true;
   }
 
   spawn(term: number, index: number, parts: readonly (readonly Stored[] | null)[]): void {
-    const { widths } = this.#shapes[term];
-    const values = parts.flatMap((part, position) =>
-      part ? [1, ...part] : new Array<number>(1 + widths[position]).fill(0),
-    );
-    this.#addRecord(term, index, values);
+    this.#addParts(term, index, parts);
   }
 
   emit(term: number, index: number, record: readonly Stored[]): void {
-    this.#addRecord(term, index, [1, ...record]);
+    this.#addParts(term, index, [record]);
   }
 
   /** The one member of the list that holds the term, if one does. */
   #record(term: number): Member | undefined {
-    const list = this.#lists[term];
+    const list = this.#lists[term]?.locate();
     return list?.member(list.keyAt(0));
   }
 
@@ -216,13 +213,40 @@ export class FrameMatch implements Match, CommandSink {
     channel.check(channel.core._precept_visit_issue(address, place, term, command));
   }
 
+  /** Adds a record of `length` doubles, and returns where they are in `heap.doubles`. */
+  #reserve(term: number, index: number, length: number): number {
+    const { channel } = this.#bridge;
+    const { address, place } = this.#frame;
+    const record = channel.check(channel.core._precept_visit_record(address, place, term, index));
+    channel.heap.upTo(record + length * DOUBLE_BYTES);
+    return record / DOUBLE_BYTES;
+  }
+
   #addRecord(term: number, index: number, stored: readonly Stored[]): void {
     const { channel, handles } = this.#bridge;
-    const { address, place } = this.#frame;
-    const values = stored.map((value) => handles.encode(value));
-    const record = channel.check(channel.core._precept_visit_record(address, place, term, index));
-    const { doubles } = channel.heap.upTo(record + values.length * DOUBLE_BYTES);
-    let next = record / DOUBLE_BYTES;
-    for (const value of values) doubles[next++] = value;
+    handles.prepare(stored);
+    const start = this.#reserve(term, index, stored.length);
+    handles.put(stored, channel.heap.doubles, start);
+  }
+
+  /** Adds a record that has each of the term's definitions, or leaves out those that are `null`. */
+  #addParts(term: number, index: number, parts: readonly (readonly Stored[] | null)[]): void {
+    const { channel, handles } = this.#bridge;
+    const { widths } = this.#shapes[term];
+    let length = 0;
+    for (let at = 0; at < parts.length; at++) {
+      const part = parts[at];
+      if (part) handles.prepare(part);
+      length += 1 + widths[at];
+    }
+    let next = this.#reserve(term, index, length);
+    const { doubles } = channel.heap;
+    for (let at = 0; at < parts.length; at++) {
+      const part = parts[at];
+      doubles[next++] = part ? 1 : 0;
+      if (part) handles.put(part, doubles, next);
+      else doubles.fill(0, next, next + widths[at]);
+      next += widths[at];
+    }
   }
 }

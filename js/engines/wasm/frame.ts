@@ -7,6 +7,15 @@ import type { Channel } from './channel.ts';
 export const POINTER_BYTES = 4;
 export const MASK_BYTES = 8;
 
+/** The bits of a mask that JavaScript takes at a time. */
+export const WORD_BITS = 32;
+
+/**
+ * Visits some `lanes`, where bit 0 stands for the frame's `place`. `known` says that the condition has
+ * been tested already. Returns `false` if the rule has ended its own run.
+ */
+export type LaneLoop = (place: number, lanes: number, known: boolean) => boolean;
+
 const abis = /* @__PURE__ */ new WeakMap<Core, KernelAbi>();
 
 /** One object for all frames, so that the places which read it see one shape. */
@@ -72,11 +81,37 @@ export class FrameCursor {
     this.setWord(address, on ? this.word(address) | bit : this.word(address) & ~bit);
   }
 
+  #mask(address: Address): number {
+    return this.heap.upTo(address + 4).data.getInt32(address, true);
+  }
+
   /** The lane's word in one of the `columns` that each tile has. */
   inColumn(column: number, columns: number): number {
     const { frameTiles, lanesPerBlock } = this.abi;
     const index = (this.block * columns + column) * lanesPerBlock + this.lane;
     return this.word(this.word(this.address + frameTiles) + index * POINTER_BYTES);
+  }
+
+  /**
+   * Calls `loop` for the frame's matches, as long as it returns `true`. The calls are short, so that V8
+   * need not compile a rule's loop once while it runs and again for its next call.
+   */
+  walk(loop: LaneLoop, known: boolean): boolean {
+    const { frameBlocks, frameMatches, blocksPerPage, lanesPerBlock } = this.abi;
+    this.wholeView();
+    for (let start = 0; start < blocksPerPage; start += WORD_BITS) {
+      const mask = this.address + frameBlocks + (start >> 3);
+      for (let blocks = this.#mask(mask); blocks !== 0;) {
+        const bit = 31 - Math.clz32(blocks & Math.imul(blocks, -1));
+        const block = (this.block = start + bit);
+        for (let first = 0; first < lanesPerBlock; first += WORD_BITS) {
+          const lanes = this.#mask(this.address + frameMatches + block * MASK_BYTES + (first >> 3));
+          if (lanes !== 0 && !loop(block * lanesPerBlock + first, lanes, known)) return false;
+        }
+        blocks = this.#mask(mask) & (-2 << bit);
+      }
+    }
+    return true;
   }
 
   isTracked(term: number): boolean {

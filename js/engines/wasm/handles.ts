@@ -46,6 +46,22 @@ export class Handles {
     return this.#mapOf(stored).get(keyOf(stored)) ?? this.#addObject(stored);
   }
 
+  /** Makes the handles that `put` needs for these values. */
+  prepare(values: readonly Stored[]): void {
+    // These arrays hold numbers in several ways, and an iterator over them would not be inlined.
+    for (let at = 0; at < values.length; at++) {
+      if (typeof values[at] !== 'number') this.encode(values[at]);
+    }
+  }
+
+  /** Writes the numbers for prepared values from `doubles[start]` on, with no call into the core. */
+  put(values: readonly Stored[], doubles: Float64Array, start: number): void {
+    for (let at = 0; at < values.length; at++) {
+      const value = values[at];
+      doubles[start + at] = typeof value === 'number' ? value : this.encode(value);
+    }
+  }
+
   /** Sweeps, and then encodes each value that is given. */
   encodeAll(values: readonly (Stored | undefined)[]): (number | undefined)[] {
     this.sweep();

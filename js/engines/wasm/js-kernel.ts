@@ -1,15 +1,10 @@
-import type { ReadTest } from '../../compiler/source/input-use.ts';
+import type { AssumedUse, InputUse } from '../../compiler/source/input-use.ts';
 import type { Address, FrameLayout, FrameVisitor } from './core/bindings.ts';
 import type { RulePlan } from '../../define/plan.ts';
 import type { JsRule } from '../js-rule/js-rule.ts';
-import {
-  generateLoop,
-  type FrameLoop,
-  type LoopSubject,
-  type ResourceNeed,
-} from './codegen/loop.ts';
+import { generateLoop, type LoopSubject, type ResourceNeed } from './codegen/loop.ts';
 import { FrameMatch } from './frame-match.ts';
-import { FrameCursor } from './frame.ts';
+import { FrameCursor, WORD_BITS, type LaneLoop } from './frame.ts';
 import type { Bridge } from './bridge.ts';
 
 /** What a rule's code last threw, by the status that stands for it. */
@@ -31,17 +26,22 @@ export class JsKernel implements FrameVisitor {
   readonly #faults: Faults;
   readonly #frame: FrameCursor;
   readonly #needs: readonly ResourceNeed[];
-  readonly #subject: LoopSubject;
+  readonly #use: InputUse;
+  /** What loops count on, until one of the rule's helpers is found to have changed. */
+  #assumed: AssumedUse | undefined;
   #layout!: FrameLayout;
   #match!: FrameMatch;
   /** The loops for whole visits and for the condition alone. Each is made when it is first wanted. */
-  readonly #loops: (FrameLoop | undefined)[] = [];
+  readonly #loops: (LaneLoop | undefined)[] = [];
+
+  readonly #open = () => this.#rule.open(this.#match);
+  readonly #close = () => this.#rule.close();
 
   constructor(
     bridge: Bridge,
     plan: RulePlan,
     rule: JsRule,
-    isRead: ReadTest,
+    [use, assumed]: readonly [InputUse, AssumedUse | undefined],
     list: number | undefined,
     cachedTerms: number[] | undefined,
     faults: Faults,
@@ -59,7 +59,8 @@ export class JsKernel implements FrameVisitor {
     this.#faults = faults;
     this.#frame = new FrameCursor(bridge.channel);
     this.#needs = list === undefined ? resourceNeeds(plan) : [];
-    this.#subject = { plan, rule, list, isRead, needs: this.#needs, handles: bridge.handles };
+    this.#use = use;
+    this.#assumed = assumed;
   }
 
   prepare(layout: FrameLayout): number[] | undefined {
@@ -69,15 +70,11 @@ export class JsKernel implements FrameVisitor {
   }
 
   open(frame: Address): number {
-    return this.#attempt(frame, FAULT, () => {
-      this.#rule.open(this.#match);
-    });
+    return this.#attempt(frame, FAULT, this.#open);
   }
 
   close(): number {
-    return this.#attempt(0, CLOSE_FAULT, () => {
-      this.#rule.close();
-    });
+    return this.#attempt(0, CLOSE_FAULT, this.#close);
   }
 
   combine(frame: Address, layout: FrameLayout, members: number[]): number {
@@ -95,7 +92,8 @@ export class JsKernel implements FrameVisitor {
     const match = this.#list === undefined ? this.#match : undefined;
     try {
       const loop = (this.#loops[Number(onlyTests)] ??= this.#makeLoop(onlyTests));
-      return this.#rule.during(match, loop, phase === abi.bodyPhase) ? abi.done : abi.idle;
+      const walk = () => this.#frame.walk(loop, phase === abi.bodyPhase);
+      return this.#rule.during(match, walk) ? abi.done : abi.idle;
     } catch (thrown) {
       this.#faults.set(FAULT, thrown);
       return FAULT;
@@ -103,7 +101,8 @@ export class JsKernel implements FrameVisitor {
   }
 
   #attempt(address: Address, fault: number, work: () => void): number {
-    Object.assign(this.#frame, { address, block: 0, lane: 0 });
+    this.#frame.address = address;
+    this.#frame.block = this.#frame.lane = 0;
     try {
       work();
       return this.#frame.abi.done;
@@ -113,34 +112,42 @@ export class JsKernel implements FrameVisitor {
     }
   }
 
-  #makeLoop(onlyTests: boolean): FrameLoop {
+  #makeLoop(onlyTests: boolean): LaneLoop {
     // The visits of a rule's own `combine` have keys of their own in their input.
     const generated =
       this.#bridge.generatesCode && !this.#plan.combine
-        ? generateLoop(this.#subject, this.#frame, this.#match, this.#layout, onlyTests)
+        ? generateLoop(this.#subject(), this.#frame, this.#match, this.#layout, onlyTests)
         : undefined;
-    return generated ?? ((known) => this.#visitFrame(onlyTests, known));
+    return generated ?? ((place, _lanes, known) => this.#visit(place, onlyTests, known));
   }
 
-  #visitFrame(onlyTests: boolean, known: boolean): boolean {
+  #subject(): LoopSubject {
+    const assumed = this.#assumed ?? { ...this.#use, assumptions: [] };
+    const distrust = () => {
+      this.#assumed = undefined;
+      this.#loops.length = 0;
+    };
+    const [plan, rule, list, needs] = [this.#plan, this.#rule, this.#list, this.#needs];
+    const { handles } = this.#bridge;
+    return { plan, rule, list, needs, handles, isRead: this.#use.isRead, assumed, distrust };
+  }
+
+  #visit(place: number, onlyTests: boolean, known: boolean): boolean {
     const frame = this.#frame;
     const match = this.#match;
-    const { abi, address } = frame;
-    const matches = address + abi.frameMatches;
-    for (frame.block = 0; frame.block < abi.blocksPerPage; frame.block++) {
-      if (!frame.hasBit(address + abi.frameBlocks, frame.block)) continue;
-      for (frame.lane = 0; frame.lane < abi.lanesPerBlock; frame.lane++) {
-        if (!frame.hasLane(matches)) continue;
-        if (onlyTests) {
-          if (!this.#holds()) frame.setLane(matches, false);
-          continue;
-        }
-        for (const { term, present } of this.#needs) {
-          if (match.isPresent(term) !== present) return false;
-        }
-        this.#rule.visit(match, match, known);
-        if (this.#layout.commits) match.commit();
+    const matches = frame.address + frame.abi.frameMatches;
+    const first = place % frame.abi.lanesPerBlock;
+    for (frame.lane = first; frame.lane < first + WORD_BITS; frame.lane++) {
+      if (!frame.hasLane(matches)) continue;
+      if (onlyTests) {
+        if (!this.#holds()) frame.setLane(matches, false);
+        continue;
       }
+      for (const { term, present } of this.#needs) {
+        if (match.isPresent(term) !== present) return false;
+      }
+      this.#rule.visit(match, match, known);
+      if (this.#layout.commits) match.commit();
     }
     return true;
   }

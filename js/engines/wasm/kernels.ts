@@ -1,6 +1,6 @@
 /** A rule's functions in the form that the core takes: compiled, or as visitors of frames. */
 
-import { inputUse } from '../../compiler/source/input-use.ts';
+import { assumedUse, inputUse } from '../../compiler/source/input-use.ts';
 import { compileCondition, compileRule, isPureCondition } from '../../compiler/index.ts';
 import type { Snapshots } from '../../compiler/source/snapshots.ts';
 import type { KernelSpec, RuleSpec } from './core/bindings.ts';
@@ -61,11 +61,20 @@ function cachedTerms(plan: RulePlan, list: number | undefined): number[] | undef
 }
 
 export function jsKernels(plan: RulePlan, bridge: Bridge): Kernels {
-  const { exposed, isRead } = inputUse(plan);
-  const rule = new JsRule(plan, exposed);
+  const use = inputUse(plan);
+  const assumed = bridge.generatesCode ? assumedUse(plan) : undefined;
+  const rule = new JsRule(plan, use.exposed);
   const faults: Faults = new Map();
   const kernel = (list?: number) => ({
-    visitor: new JsKernel(bridge, plan, rule, isRead, list, cachedTerms(plan, list), faults),
+    visitor: new JsKernel(
+      bridge,
+      plan,
+      rule,
+      [use, assumed],
+      list,
+      cachedTerms(plan, list),
+      faults,
+    ),
   });
   return {
     main: kernel(),

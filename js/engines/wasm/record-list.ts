@@ -19,6 +19,9 @@ export class RecordList implements MemberList, Member {
   readonly #list: number;
   /** By term. */
   readonly #readers: (ValueReader | undefined)[] = [];
+  length = 0;
+  /** Where the members' keys are, or 0 if its only member has the key 0. */
+  #order: Address = 0;
   #key = 0;
 
   constructor(
@@ -36,17 +39,21 @@ export class RecordList implements MemberList, Member {
     this.#list = list;
   }
 
-  get length(): number {
-    const { inList, inMember, listLength } = this.#frame.abi;
-    if (this.#isHeld(inMember)) return 1;
-    return this.#isHeld(inList) ? this.#viewWord(listLength) : this.#columnWord(1);
+  /** Finds the members for the frame's present lane. */
+  locate(): this {
+    const { inList, inMember, listLength, listOrder } = this.#frame.abi;
+    if (this.#isHeld(inMember)) {
+      this.length = 1;
+    } else {
+      const isWhole = this.#isHeld(inList);
+      this.length = isWhole ? this.#viewWord(listLength) : this.#columnWord(1);
+      this.#order = isWhole ? this.#viewWord(listOrder) : this.#columnWord(0);
+    }
+    return this;
   }
 
   keyAt(index: number): number {
-    const { inList, inMember, listOrder } = this.#frame.abi;
-    if (this.#isHeld(inMember)) return 0;
-    const order = this.#isHeld(inList) ? this.#viewWord(listOrder) : this.#columnWord(0);
-    return this.#frame.word(order + index * INDEX_BYTES);
+    return this.#order === 0 ? 0 : this.#frame.word(this.#order + index * INDEX_BYTES);
   }
 
   member(key: number): Member {

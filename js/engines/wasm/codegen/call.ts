@@ -3,17 +3,23 @@
 import { isBuffer, type DataPlan, type RuleFunction } from '../../../define/plan.ts';
 import { checkStillThere } from '../../js-rule/buffer-check.ts';
 import { changeOf } from '../../js-rule/input-log.ts';
-import { childrenOf, pathOf, termAt } from '../../js-rule/term-tree.ts';
+import { childrenOf, isNarrowed, liesIn, pathOf, termAt } from '../../js-rule/term-tree.ts';
 import type { LoopParts } from './loop.ts';
 import { quote } from './script.ts';
 import { declare, objectOf, readProperty } from './values.ts';
 
 type Entries = readonly (readonly [key: string, variable: string])[];
 
+/** `!Object.is`, with no call for the usual values. */
+const isOther = (now: string, old: string) =>
+  `((${now} !== ${old} || ${old} === 0) && !Object.is(${now}, ${old}))`;
+
 class Call {
   readonly variables: string[] = [];
   /** The statements that follow the call. */
   readonly checks: string[] = [];
+  /** Those that are needed only if the rule's helpers have changed. */
+  readonly spareChecks: string[] = [];
   readonly #parts: LoopParts;
   readonly #fn: RuleFunction;
   readonly #showsChecks: boolean;
@@ -52,7 +58,7 @@ class Call {
     const { plan, rule, script, terms, match } = this.#parts;
     const term = termAt(plan, index);
     if (term.subject === 'each') return this.group(index, target);
-    if (term.subject === 'entity') return `${target} = ${match}.entity(${index});`;
+    if (term.subject === 'entity') return `${target} = ${terms.entity(index)};`;
     if (term.subject === 'follow') {
       return `if (${terms.presence(index)}) { ${this.group(index, target)} }`;
     }
@@ -61,13 +67,21 @@ class Call {
       const isFlat = properties.every(({ first, length }) => !length && !fields[first].element);
       if (isFlat || !rule.inputs.isExposed(index)) {
         const read = this.#value(index, term.data, target);
-        const isSure = term.subject === 'data' && !term.optional && term.data.kind !== 'resource';
+        const isSure = term.subject === 'data' && !term.optional;
         return isSure ? read : `if (${terms.presence(index)}) ${read}`;
       }
     }
-    if (!this.#isLogged) this.checks.push(`${script.constant(rule.inputs.callLog)}.check();`);
-    this.#isLogged = true;
-    return `${target} = ${script.constant(generic)}(${match}); ${terms.refresh}`;
+    const read = `${script.constant(generic)}(${match})`;
+    if (term.subject === 'all' && !isNarrowed(plan, index)) {
+      const list = script.variable();
+      terms.declarations.add(`let ${list};`);
+      return `if (${list} === undefined) { ${list} = ${read}; ${terms.refresh} } ${target} = ${list};`;
+    }
+    if (!this.#isLogged && rule.inputs.isExposed(index)) {
+      this.checks.push(`${script.constant(rule.inputs.callLog)}.check();`);
+      this.#isLogged = true;
+    }
+    return `${target} = ${read}; ${terms.refresh}`;
   }
 
   #value(term: number, data: DataPlan, target: string): string {
@@ -88,12 +102,13 @@ class Call {
   }
 
   #object(term: number | undefined, target: string, entries: Entries): string {
-    const { plan, rule, script } = this.#parts;
+    const { plan, rule, script, assumed } = this.#parts;
     if (rule.inputs.isExposed(term)) {
-      const differs = entries.map(([key, old]) => `!Object.is(${target}[${quote(key)}], ${old})`);
+      const differs = entries.map(([key, old]) => isOther(`${target}[${quote(key)}]`, old));
       const path = quote(term === undefined ? '' : pathOf(plan, term));
       const values = entries.map(([, old]) => old).join(', ');
-      this.checks.unshift(`if (${target} !== undefined) {
+      const checks = liesIn(plan, assumed.exposed, term) ? this.checks : this.spareChecks;
+      checks.unshift(`if (${target} !== undefined) {
         let count = 0;
         for (const key in ${target}) count++;
         if (${[`count !== ${entries.length}`, ...differs].join(' || ')}) {
@@ -103,6 +118,27 @@ class Call {
     }
     return `${target} = ${objectOf(entries)};`;
   }
+}
+
+/**
+ * Statements for before and after a call, which set `isAssumed`, and run the `spareChecks` if a helper
+ * has changed. V8 makes no object for the sake of a branch that has never been taken.
+ */
+function assumptionTests(
+  { script, assumed, distrust }: LoopParts,
+  spareChecks: readonly string[],
+): [before: string, after: string] {
+  const tests = assumed.assumptions.map((it) => {
+    const held =
+      'get' in it
+        ? `${script.constant(it.get)}()`
+        : `${script.constant(it.uses)}[${quote(it.key)}]`;
+    return `${held} === ${script.constant(it.helper)}`;
+  });
+  if (tests.length === 0) return ['', ''];
+  const otherwise = `${script.constant(distrust)}(); ${spareChecks.join('\n')}`;
+  const hold = tests.join(' && ');
+  return [`isAssumed = ${hold};`, `if (!(isAssumed &&= ${hold})) { ${otherwise} }`];
 }
 
 /**
@@ -118,11 +154,14 @@ export function callOf(
   const { script, terms } = parts;
   const call = new Call(parts, test, showsChecks);
   const reads = call.group(list, 'input');
+  const [before, after] = assumptionTests(parts, call.spareChecks);
   return `{
+    ${before}
     ${declare(['input', ...call.variables])}
+    ${terms.refresh}
     ${reads}
     result = ${script.constant(test)}(input, ${script.constant(uses)});
-    ${terms.refresh}
+    ${after}
     ${call.checks.join('\n')}
   }`;
 }

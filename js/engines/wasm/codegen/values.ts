@@ -1,7 +1,8 @@
 /** Source that reads and updates one value, through a `DataView` named `data`. */
 
-import type { DataPlan, FieldPlan, PropertyPlan, Storage } from '../../../define/plan.ts';
-import { COLUMN_TYPES, decodeField } from '../../../define/values.ts';
+import type { ResultShape } from '../../../compiler/source/result-shape.ts';
+import type { DataPlan, FieldPlan, PropertyPlan, Storage, Stored } from '../../../define/plan.ts';
+import { asStored, COLUMN_TYPES, decodeField } from '../../../define/values.ts';
 import { DOUBLE_BYTES } from '../channel.ts';
 import type { Handles } from '../handles.ts';
 import { quote, type Script } from './script.ts';
@@ -81,10 +82,30 @@ export function readProperty(
 export const objectOf = (entries: readonly (readonly [key: string, value: string])[]): string =>
   `{ ${entries.map(([key, value]) => `${quote(key)}: ${value}`).join(', ')} }`;
 
+/** Source that tests what is either an object literal or no object. `typeof` would have V8 make it. */
+export const isNotLiteral = (value: string): string =>
+  `${value} === null || ${value}.constructor !== Object`;
+
 /** Source that tests whether `value` is anything but a plain object. */
 export const isNotPlain = (value: string): string =>
   `typeof ${value} !== 'object' || ${value} === null || ${value}.constructor !== Object || ` +
   `${value}[Symbol.toStringTag] !== undefined`;
+
+/** The shape, if it has no keys but these. */
+export const shapeWithin = (shape: ResultShape, keys: readonly string[]): ResultShape =>
+  shape && [...shape.keys()].every((key) => keys.includes(key)) ? shape : undefined;
+
+/** Statements that give up unless `value` is a plain object with only these keys, as is `known`. */
+export function checkKeys(
+  value: string,
+  keys: readonly string[],
+  known: ResultShape,
+  giveUp: string,
+): string {
+  if (known) return `if (${isNotLiteral(value)}) ${giveUp};`;
+  const isOther = keys.map((key) => `key !== ${quote(key)}`).join(' && ') || 'true';
+  return `if (${isNotPlain(value)}) ${giveUp}; for (const key in ${value}) if (${isOther}) ${giveUp};`;
+}
 
 /** The source for an update, in two halves, so that all can be checked before any is stored. */
 interface UpdateSource {
@@ -93,6 +114,8 @@ interface UpdateSource {
   readonly check: string;
   /** `onChange` is run if any value was altered. */
   readonly store: (address: ValueAddress, onChange?: string) => string;
+  /** An array of stored values by field, with those of the `template` where none was given. */
+  readonly over: (template?: readonly Stored[]) => string;
 }
 
 function encode(script: Script, field: FieldPlan, value: string, giveUp: string): string {
@@ -119,15 +142,17 @@ export function updateOf(
   given: string,
   kinds: readonly FieldPlan['kind'][],
   giveUp: string,
+  shape?: ResultShape,
 ): UpdateSource {
   const isTaken = ({ first, length }: PropertyPlan) =>
     length === undefined && kinds.includes(fields[first].kind);
-  const taken = properties.filter(isTaken).map((it) => ({ ...it, variable: script.variable() }));
-  const isOther = taken.map(({ name }) => `key !== ${quote(name)}`).join(' && ') || 'true';
+  const namesOf = (some: readonly PropertyPlan[]) => some.map(({ name }) => name);
+  const known = shapeWithin(shape, namesOf(properties));
+  const possible = properties.filter(({ name }) => known?.has(name) !== false);
+  const taken = possible.filter(isTaken).map((it) => ({ ...it, variable: script.variable() }));
   const check = [
-    `if (${isNotPlain(given)}) ${giveUp};`,
-    `for (const key in ${given}) if (${isOther}) ${giveUp};`,
-    ...properties
+    checkKeys(given, namesOf(taken), known, giveUp),
+    ...possible
       .filter((it) => !isTaken(it))
       .map(({ name }) => `if (${given}[${quote(name)}] !== undefined) ${giveUp};`),
     ...taken.map(
@@ -148,7 +173,16 @@ export function updateOf(
     if (!onChange) return stores.join('\n');
     return `{ let altered = false; ${stores.join('\n')} if (altered) ${onChange} }`;
   };
-  return { variables: taken.map((it) => it.variable), check: check.join('\n'), store };
+  const over = (template: readonly Stored[] = []) => {
+    const name = script.constant(template);
+    const values = fields.map((_, field) => `${name}[${String(field)}]`);
+    for (const { first, variable } of taken) {
+      const stored = `${script.constant(asStored)}('${fields[first].storage}', ${variable})`;
+      values[first] = `${variable} === undefined ? ${values[first]} : ${stored}`;
+    }
+    return `[${values.join(', ')}]`;
+  };
+  return { variables: taken.map((it) => it.variable), check: check.join('\n'), store, over };
 }
 
 export const declare = (variables: readonly string[]): string =>
