@@ -43,6 +43,8 @@ export class DataAccess {
   readonly #guard: Guard;
   readonly #registry: Registry;
   readonly #known = new PlanTable<Access>();
+  /** Each component's `get` by its `serial`, for use until a definition has a second version. */
+  readonly #readers: (Access['get'] | undefined)[] = [];
 
   constructor(guard: Guard, registry: Registry) {
     this.#guard = guard;
@@ -50,13 +52,22 @@ export class DataAccess {
   }
 
   get(first: unknown, second: unknown): Record<string, FieldValue> | undefined {
+    if (typeof first !== 'number' || this.#registry.edition !== 0) return this.#get(first, second);
     const plan = (second as Definition | null | undefined)?.[DATA];
-    const mayUseFastPath =
-      typeof first === 'number' && plan !== undefined && this.#registry.edition === 0;
-    const tryGet = mayUseFastPath ? this.#known.get(plan)?.tryGet : undefined;
-    if (tryGet === undefined) return this.#get(first, second);
+    if (plan === undefined) return this.#get(first, second);
+    const read = this.#readers[plan.serial] ?? this.#newReader(first, second);
     this.#guard.enter();
-    return tryGet(first as number) ?? this.#get(first, second);
+    const value = read(first);
+    // What is found needs no check of its id.
+    if (value === undefined) targetPlan('get', first, second);
+    return value;
+  }
+
+  #newReader(id: number, component: unknown): Access['get'] {
+    const plan = targetPlan('get', id, component);
+    const access = this.#enter(plan);
+    return (this.#readers[plan.serial] =
+      access.quickGet ?? ((of) => (isId(of) ? access.get(of) : undefined)));
   }
 
   #get(first: unknown, second: unknown): Record<string, FieldValue> | undefined {

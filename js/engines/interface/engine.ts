@@ -299,15 +299,15 @@ export interface Access {
   has(id: number): boolean;
   /** A plain copy, but for its buffers, which are valid until the next call. */
   get(id: number): Record<string, FieldValue> | undefined;
-  /** A quicker `get` of a component, for any number. It gives `undefined` if in doubt. */
-  readonly tryGet?: ((id: number) => Record<string, FieldValue> | undefined) | undefined;
+  /** A quicker `get` of a component, which takes any number. */
+  readonly quickGet?: ((id: number) => Record<string, FieldValue> | undefined) | undefined;
   /** Adds the value with its defaults first, if it is absent. Returns `false` for a dead id. */
   set(id: number, update: Update): boolean;
   /**
    * A quicker `set`, for a caller's own fields. It returns `false` and does nothing if in doubt.
    * It enters the guard itself, after any getter among them has run.
    */
-  trySet?(id: number, fields: unknown, guard: CallGuard): boolean;
+  readonly trySet?: ((id: number, fields: unknown, guard: CallGuard) => boolean) | undefined;
   remove(id: number): boolean;
 }
 

@@ -2,12 +2,11 @@ import type { Address } from './core/bindings.ts';
 import type { Heap } from './core/heap.ts';
 import type { DataPlan } from '../../define/plan.ts';
 import type { FieldValue } from '../../define/values.ts';
-import type { Access, CallGuard, Update } from '../interface/engine.ts';
+import type { Access, Update } from '../interface/engine.ts';
 import { GENERATION_UNIT, slotOf } from '../interface/ids.ts';
 import { LANES_PER_BLOCK, SLOTS_PER_PAGE } from '../../generated/constants.ts';
 import type { Channel } from './channel.ts';
-import { entityReader, rowWriter } from './codegen/accessors.ts';
-import type { Page, ValueWriter, WriteTarget } from './codegen/accessors.ts';
+import { entityReader, entityWriter, type Page, type Placement } from './codegen/accessors.ts';
 import { CoreAccess } from './core-access.ts';
 import type { Bridge } from './bridge.ts';
 import { ReplyReader } from './packed.ts';
@@ -24,16 +23,15 @@ const WORD_BYTES = Uint32Array.BYTES_PER_ELEMENT;
  * One component of single entities, reached in place: a call into the core costs several times as
  * much. Only the addresses of pages are kept, which the core never moves or frees.
  */
-export class InPlaceAccess implements Access, WriteTarget {
-  readonly tryGet: Access['tryGet'];
+export class InPlaceAccess implements Access {
+  readonly quickGet: Access['quickGet'];
+  readonly trySet: Access['trySet'];
   readonly #channel: Channel;
   readonly #heap: Heap;
   readonly #loops: QueryLoops;
   readonly #number: number;
   readonly #coreAccess: CoreAccess;
   readonly #rows: RowAccess;
-  readonly #rowBytes: number;
-  readonly #writer: ValueWriter | undefined;
   readonly #watchedFlag: Address;
   readonly #pages: (Page | undefined)[] = [];
 
@@ -50,9 +48,15 @@ export class InPlaceAccess implements Access, WriteTarget {
     const rowBytes = reply.number();
     const offsets = component.fields.map(() => reply.number());
     this.#rows = new RowAccess(bridge, component, { rowBytes, offsets });
-    this.#rowBytes = rowBytes | 0;
-    this.#writer = rowWriter(bridge, component, offsets);
-    this.tryGet = entityReader(bridge, component, this.#pages, { rowBytes, offsets });
+    const placement: Placement = {
+      pages: this.#pages,
+      findPage: (index) => this.#findPage(index),
+      rowBytes,
+      offsets,
+      watchedFlag: this.#watchedFlag,
+    };
+    this.quickGet = entityReader(bridge, component, placement, (id) => this.get(id));
+    this.trySet = entityWriter(bridge, component, placement);
   }
 
   has(id: number): boolean {
@@ -71,23 +75,6 @@ export class InPlaceAccess implements Access, WriteTarget {
     if (row < 0 || this.#isWatched()) return this.#coreAccess.set(id, update);
     this.#rows.writeNumbers(row, slotOf(id) & LAST_LANE, update);
     return true;
-  }
-
-  trySet(id: number, fields: unknown, guard: CallGuard): boolean {
-    guard.enter();
-    if (!this.#writer || this.#isWatched()) return false;
-    return this.#writer(this, id, slotOf(id) & LAST_LANE, fields, guard);
-  }
-
-  get view(): DataView {
-    return this.#heap.data;
-  }
-
-  rowToWrite(id: number, guard: CallGuard): Address {
-    guard.enter();
-    const row = this.#isWatched() ? -1 : this.#rowOf(id);
-    if (row > 0) this.#heap.upTo(row + this.#rowBytes);
-    return row;
   }
 
   remove(id: number): boolean {

@@ -3,7 +3,7 @@
 import type { Address } from '../core/bindings.ts';
 import type { DataPlan } from '../../../define/plan.ts';
 import type { FieldValue } from '../../../define/values.ts';
-import type { Access, CallGuard } from '../../interface/engine.ts';
+import type { Access } from '../../interface/engine.ts';
 import { GENERATION_UNIT, SLOT_MASK } from '../../interface/ids.ts';
 import { LANES_PER_BLOCK, SLOTS_PER_PAGE } from '../../../generated/constants.ts';
 import type { Bridge } from '../bridge.ts';
@@ -23,21 +23,6 @@ export type ValueReader = (
   row: Address,
   lane: number,
 ) => Record<string, FieldValue>;
-/** Where a `ValueWriter` stores. It is asked only once the fields have been read. */
-export interface WriteTarget {
-  /** The entity's row, which `view` then covers; or 0 or less to give up. */
-  rowToWrite(id: number, guard: CallGuard): Address;
-  readonly view: DataView;
-}
-
-/** Returns `false`, having stored nothing, unless `fields` is plain and right. */
-export type ValueWriter = (
-  target: WriteTarget,
-  id: number,
-  lane: number,
-  fields: unknown,
-  guard: CallGuard,
-) => boolean;
 
 /** Where a page's three arrays start in `Heap.words`, and an address past all of them. */
 export interface Page {
@@ -45,6 +30,17 @@ export interface Page {
   readonly rows: number;
   readonly generations: number;
   readonly end: Address;
+}
+
+/** Where a component's values are. */
+export interface Placement {
+  /** Those that have been found, by index. */
+  readonly pages: readonly (Page | undefined)[];
+  readonly findPage: (index: number) => Page | undefined;
+  readonly rowBytes: number;
+  readonly offsets: readonly number[];
+  /** Of a byte that is 0 unless the component is watched. */
+  readonly watchedFlag: Address;
 }
 
 /** Statements that return a copy of the value at `address`. */
@@ -72,48 +68,56 @@ function reader(bridge: Bridge, plan: DataPlan, address: ValueAddress) {
 export const rowReader = (bridge: Bridge, plan: DataPlan, offsets: readonly number[]) =>
   reader(bridge, plan, inRow('row', 'lane', offsets));
 
-/** `Access.tryGet`, in one function. It looks only in the `pages` that have been found so far. */
-export function entityReader(
-  bridge: Bridge,
-  plan: DataPlan,
-  pages: readonly (Page | undefined)[],
-  { rowBytes, offsets }: { rowBytes: number; offsets: readonly number[] },
-) {
+/**
+ * Statements that declare the `row` and `lane` of the entity `id`, and a view `data` of them, or
+ * else run `giveUp`. What the views do not cover reads as `undefined`, which matches nothing.
+ */
+function findingRow(script: Script, { channel }: Bridge, at: Placement, giveUp: string): string {
+  return `const slot = (id - 1) & ${SLOT_MASK}, place = slot & ${SLOTS_PER_PAGE - 1};
+    const index = slot >> ${Math.log2(SLOTS_PER_PAGE)};
+    let page = ${script.constant(at.pages)}[index];
+    if (page === undefined && (page = ${script.constant(at.findPage)}(index)) === undefined) ${giveUp};
+    const { words, data } = ${script.constant(channel.heap)};
+    if ((words[page.lanes + (place >> 5)] & (1 << place)) === 0) ${giveUp};
+    if (words[page.generations + place] * ${GENERATION_UNIT} + slot + 1 !== id) ${giveUp};
+    const row = words[page.rows + (place >> ${Math.log2(LANES_PER_BLOCK)})], lane = slot & ${LANES_PER_BLOCK - 1};
+    if (!(row + ${at.rowBytes} <= words.length * 4)) ${giveUp};`;
+}
+
+/**
+ * `Access.quickGet`, in one function. It leaves a miss to `get`, and so has one result until a miss
+ * is met: V8 need not make that object, if its caller only reads it.
+ */
+export function entityReader(bridge: Bridge, plan: DataPlan, at: Placement, get: Access['get']) {
   if (!bridge.generatesCode) return undefined;
   const script = new Script();
-  // A page that the views do not cover reads as `undefined`, which matches nothing.
   const source = `(id) => {
-    const slot = (id - 1) & ${SLOT_MASK}, place = slot & ${SLOTS_PER_PAGE - 1};
-    const page = ${script.constant(pages)}[slot >> ${Math.log2(SLOTS_PER_PAGE)}];
-    if (page === undefined) return undefined;
-    const { words, data } = ${script.constant(bridge.channel.heap)};
-    if ((words[page.lanes + (place >> 5)] & (1 << place)) === 0) return undefined;
-    if (words[page.generations + place] * ${GENERATION_UNIT} + slot + 1 !== id) return undefined;
-    const row = words[page.rows + (place >> ${Math.log2(LANES_PER_BLOCK)})], lane = slot & ${LANES_PER_BLOCK - 1};
-    if (!(row + ${rowBytes} <= words.length * 4)) return undefined;
-    ${returning(script, bridge, plan, inRow('row', 'lane', offsets))}
+    ${findingRow(script, bridge, at, `return ${script.constant(get)}(id)`)}
+    ${returning(script, bridge, plan, inRow('row', 'lane', at.offsets))}
   }`;
-  return script.evaluate(plan.name, source) as Access['tryGet'];
+  return script.evaluate(plan.name, source) as Access['quickGet'];
 }
 
 /** A reader for fields that lie in order as doubles, at `row`. */
 export const recordReader = (bridge: Bridge, plan: DataPlan) =>
   reader(bridge, plan, inRecord('row', plan));
 
-/** The writer gives up on an `entity` field, as the world must check that what it names is alive. */
-export function rowWriter({ generatesCode }: Bridge, plan: DataPlan, offsets: readonly number[]) {
-  if (!generatesCode) return undefined;
+/** `Access.trySet`. It gives up on an `entity` field, as the world must check that what it names is alive. */
+export function entityWriter(bridge: Bridge, plan: DataPlan, at: Placement) {
+  if (!bridge.generatesCode) return undefined;
   const script = new Script();
-  const update = updateOf(script, plan, 'fields', ['number', 'bool', 'oneOf'], 'return false');
-  const store = update.store(inRow('row', 'lane', offsets));
-  const source = `(target, id, lane, fields, guard) => {
+  const giveUp = 'return false';
+  const update = updateOf(script, plan, 'fields', ['number', 'bool', 'oneOf'], giveUp);
+  const enter = `guard.enter();
+    if (${script.constant(bridge.channel.heap)}.bytes[${at.watchedFlag}] !== 0) ${giveUp};`;
+  const source = `(id, fields, guard) => {
+    ${enter}
     ${declare(update.variables)}
     ${update.check}
-    const row = target.rowToWrite(id, guard);
-    if (row <= 0) return false;
-    const data = target.view;
-    ${store}
+    ${enter}
+    ${findingRow(script, bridge, at, giveUp)}
+    ${update.store(inRow('row', 'lane', at.offsets))}
     return true;
   }`;
-  return script.evaluate(plan.name, source) as ValueWriter | undefined;
+  return script.evaluate(plan.name, source) as Access['trySet'];
 }
