@@ -1,5 +1,8 @@
 // The world's entities, resources and records, as its host reads and changes them.
 
+#include <algorithm>
+#include <bit>
+
 #include "core/world.hpp"
 
 namespace precept {
@@ -86,21 +89,21 @@ bool update(std::byte* row, const Layout& layout, std::uint32_t lane,
 std::vector<BlockLanes> runs_of(const Store& store, std::span<const double> ids, const char* verb,
                                 const Definition& definition) {
   std::vector<BlockLanes> runs;
+  runs.reserve((ids.size() / lanes_per_block) + 2);
   for (std::size_t index = 0; index < ids.size();) {
     const EntityId id = id_in_field(ids[index++]);
     if (id == 0) refuse("an entity id is a positive whole number");
     const auto slot = store.entities().find(id);
     if (!slot) refuse_dead(verb, definition, id);
-    // Ids that were made together follow one another, and are checked with less work.
+    // The ids of a query, or of entities that were made together, mostly go from lane to lane.
     const Block block = block_of(*slot);
-    const std::uint32_t* const generations = store.entities().generations(block);
-    const LaneMask alive = store.entities().alive().lanes(block);
     std::uint32_t last = lane_of(*slot);
-    while (index < ids.size() && ids[index] == ids[index - 1] + 1 && last + 1 < lanes_per_block &&
-           (alive & bit(last + 1)) != 0 && generations[last + 1] == generations[last]) {
-      ++index;
-      ++last;
-    }
+    const LaneMask later = (store.entities().alive().lanes(block) >> last) >> 1U;
+    const std::size_t most = std::min<std::size_t>(std::countr_one(later), ids.size() - index);
+    const std::uint32_t following = count_ids_from(
+        *slot + 1, store.entities().generations(block) + last + 1, ids.subspan(index, most));
+    index += following;
+    last += following;
     const LaneMask first = only(*slot).lanes;
     if (runs.empty() || runs.back().block != block || runs.back().lanes >= first) {
       runs.push_back({block, 0});
@@ -126,6 +129,16 @@ void attach_all(Store& store, ComponentId id, std::span<const BlockLanes> runs) 
   } catch (...) {
     for (const BlockLanes added : attached) store.erase(id, added);
     throw;
+  }
+}
+
+void write_column(BlockSet& set, const FieldLayout& field, std::span<const BlockLanes> runs,
+                  const std::byte* values) {
+  if (!set.watched()) return unpack_field(set, field, runs, values);
+  for (const auto [block, lanes] : runs) {
+    const LaneMask changed = update_field(set.row(block), field, lanes, values);
+    if (changed != 0) set.touch({block, changed});
+    values += std::size_t{count_bits(lanes)} * bytes_of(field.storage);
   }
 }
 
@@ -253,16 +266,8 @@ void World::set_many(std::span<const double> ids, ComponentId component,
   const std::vector<BlockLanes> runs = runs_of(state_.store, ids, "set", found.definition);
   attach_all(state_.store, component, runs);
 
-  std::size_t done = 0;
-  for (const auto [block, lanes] : runs) {
-    LaneMask changed = 0;
-    for (std::size_t field = 0; field < fields.size(); ++field) {
-      if (columns[field] == nullptr) continue;
-      changed |= update_field(found.set.row(block), fields[field], lanes,
-                              columns[field] + (done * bytes_of(fields[field].storage)));
-    }
-    if (changed != 0) found.set.touch({block, changed});
-    done += count_bits(lanes);
+  for (std::size_t field = 0; field < fields.size(); ++field) {
+    if (columns[field] != nullptr) write_column(found.set, fields[field], runs, columns[field]);
   }
   state_.references.note_component(component);
 }

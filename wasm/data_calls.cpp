@@ -42,18 +42,14 @@ EMSCRIPTEN_KEEPALIVE double precept_resize_request(WorldHandle* handle, double l
   return length > longest_free_request ? handle->call_capped(resize) : handle->call(resize);
 }
 
-EMSCRIPTEN_KEEPALIVE double precept_spawn(WorldHandle* handle) {
+EMSCRIPTEN_KEEPALIVE double precept_spawn(WorldHandle* handle, std::uint32_t components,
+                                          std::uint32_t length) {
   return handle->call_capped([&] {
     RequestReader request(handle->request);
-    handle->numbers.resize(request.index());
-    handle->values.clear();
-    for (ComponentId& component : handle->numbers) {
-      component = request.index();
-      for (std::size_t left = handle->layout_of(component).fields.size(); left > 0; --left) {
-        handle->values.push_back(request.number());
-      }
-    }
-    return handle->world.spawn(handle->numbers, handle->values);
+    if (handle->numbers.size() != components) handle->numbers.resize(components);
+    for (ComponentId& component : handle->numbers) component = request.index();
+    const std::span<const double> values = handle->request.first(length).subspan(components);
+    return id_as_field(handle->world.spawn(handle->numbers, values));
   });
 }
 

@@ -99,7 +99,6 @@ struct WorldHandle {
 
   // Kept between calls so that small ones do not allocate.
   std::vector<std::uint32_t> numbers;
-  std::vector<double> values;
   Filter filter;
   Packed matches;
 };

@@ -18,6 +18,12 @@ std::uint64_t array_bytes(std::uint32_t count, std::uint32_t value_bytes) {
 
 double* as_ids(std::byte* bytes) { return reinterpret_cast<double*>(bytes); }
 
+/// `make_id` from the id of generation 0, through signed integers: the form that vectorises.
+double id_in_doubles(std::int32_t first_id, std::uint32_t generation) {
+  constexpr double generation_step = EntityId{1} << generation_shift;
+  return (static_cast<std::int32_t>(generation) * generation_step) + first_id;
+}
+
 /// A feed's first batch has the whole state, and its later ones may need this many times less.
 constexpr std::size_t spare_factor = 16;
 
@@ -41,17 +47,34 @@ void list_lanes(BlockLanes members, Slot* out) {
 }  // namespace
 
 void write_ids(BlockLanes entities, const std::uint32_t* generations, double* out) noexcept {
-  // `make_id` in doubles, from signed integers: the form that vectorises.
-  constexpr double generation_step = EntityId{1} << generation_shift;
   const auto first_id = static_cast<std::int32_t>(make_id(slot_at(entities.block, 0), 0));
   for_each_stretch(entities.lanes, [&](std::uint32_t first, std::uint32_t length) {
     const std::uint32_t* from = generations + first;
     const std::int32_t start = first_id + static_cast<std::int32_t>(first);
     for (std::int32_t index = 0; index < static_cast<std::int32_t>(length); ++index) {
-      out[index] = (static_cast<std::int32_t>(from[index]) * generation_step) + (start + index);
+      out[index] = id_in_doubles(start + index, from[index]);
     }
     out += length;
   });
+}
+
+std::uint32_t count_ids_from(Slot first, const std::uint32_t* generations,
+                             std::span<const double> ids) noexcept {
+  const auto first_id = static_cast<std::int32_t>(make_id(first, 0));
+  const auto difference = [&](std::int32_t index) {
+    return std::bit_cast<std::uint64_t>(id_in_doubles(first_id + index, generations[index])) ^
+           std::bit_cast<std::uint64_t>(ids[static_cast<std::size_t>(index)]);
+  };
+  const auto count = static_cast<std::int32_t>(ids.size());
+  // If the last is right, the others most likely are, and a loop with no exit vectorises.
+  if (count > 0 && difference(count - 1) == 0) {
+    std::uint64_t differences = 0;
+    for (std::int32_t index = 0; index < count; ++index) differences |= difference(index);
+    if (differences == 0) return static_cast<std::uint32_t>(count);
+  }
+  std::int32_t right = 0;
+  while (right < count && difference(right) == 0) ++right;
+  return static_cast<std::uint32_t>(right);
 }
 
 std::span<const double> Packed::ids() const {

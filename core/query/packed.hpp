@@ -17,6 +17,11 @@ namespace precept {
 /// Writes the entities' ids side by side. `generations` are their block's own.
 void write_ids(BlockLanes entities, const std::uint32_t* generations, double* out) noexcept;
 
+/// How many of `ids`, from the front, are those of the slots from `first` on, which have these
+/// `generations`.
+[[nodiscard]] std::uint32_t count_ids_from(Slot first, const std::uint32_t* generations,
+                                           std::span<const double> ids) noexcept;
+
 /// A list of entities in slot order, ready to be viewed as typed arrays: their ids, and perhaps a
 /// column for each field of one component. Arrays are aligned to 16 bytes and valid until the
 /// list is next filled, which reuses its memory unless that is large and far more than it needs.

@@ -125,7 +125,8 @@ export function planData(
   refuse: Refuse,
 ): DataPlan {
   const { fields: stored, properties } = planFields(kind, fields, refuse);
-  return { kind, name, fields: stored, properties, purpose, serial: ++lastSerial };
+  const hasOnlyNumbers = stored.every((it) => ['number', 'bool', 'oneOf'].includes(it.kind));
+  return { kind, name, fields: stored, properties, purpose, hasOnlyNumbers, serial: ++lastSerial };
 }
 
 function componentPurpose(options: unknown, refuse: Refuse): Purpose {

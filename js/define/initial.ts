@@ -39,7 +39,9 @@ export function overridePart(
   template: readonly Stored[],
   fields: unknown,
 ): InitialPart {
-  const values = template.slice();
+  // V8 learns what the arrays from this place come to hold. A slice would be converted each time.
+  const values = new Array<Stored>(template.length);
+  for (let field = 0; field < template.length; field++) values[field] = template[field];
   const columns: PossibleColumn[] = [];
   encodeInto(component, fields, values, columns, encodeInitial);
   return { component, values, columns: columns.length > 0 ? columns : undefined, given: fields };

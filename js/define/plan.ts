@@ -110,6 +110,8 @@ export interface DataPlan {
   readonly fields: readonly FieldPlan[];
   readonly properties: readonly PropertyPlan[];
   readonly purpose: Purpose;
+  /** Whether each field is a number, a `bool` or a `oneOf`, and so means the same in any world. */
+  readonly hasOnlyNumbers: boolean;
   /** A small number that no other plan has, for `PlanTable`. No result depends on it. */
   readonly serial: number;
 }
@@ -256,5 +258,6 @@ export const TIME_PLAN: DataPlan = {
     length: undefined,
   })),
   purpose: { scope: 'world' },
+  hasOnlyNumbers: true,
   serial: 0,
 };

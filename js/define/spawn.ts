@@ -24,7 +24,6 @@ export interface Versioned {
 }
 
 function upToDate(part: InitialPart, component: DataPlan): InitialPart {
-  if (component === part.component) return part;
   const columns = part.columns?.map(([{ name }, column]): PossibleColumn => {
     const property = findProperty(component, name);
     if (property === undefined) throw noPlace(component, name);
@@ -34,41 +33,60 @@ function upToDate(part: InitialPart, component: DataPlan): InitialPart {
   return { ...part, component, values, columns };
 }
 
+function partsOf(call: string, spawnable: unknown): readonly InitialPart[] {
+  const parts = (spawnable as BulkSpawnable | null | undefined)?.[PARTS];
+  if (parts !== undefined) return parts;
+  throw new PreceptError(
+    'invalid-argument',
+    `${call}() takes components and archetypes, bare or called with values, ` +
+      `but got ${describe(spawnable)}`,
+  );
+}
+
+const givenTwice = (call: string, { name }: DataPlan) =>
+  new PreceptError(
+    'invalid-argument',
+    `${call}() was given ${name} twice; ` +
+      'to change a part of an archetype, call the archetype with overrides',
+  );
+
+/** Every spawn comes here, so its loops have no iterator or closure to allocate. */
 function collectParts(
   call: string,
   spawnables: readonly unknown[],
   world: Versioned | undefined,
 ): InitialPart[] {
-  const collected: InitialPart[] = [];
-  for (const spawnable of spawnables) {
-    const parts = (spawnable as BulkSpawnable | null | undefined)?.[PARTS];
-    if (parts === undefined) {
-      throw new PreceptError(
-        'invalid-argument',
-        `${call}() takes components and archetypes, bare or called with values, ` +
-          `but got ${describe(spawnable)}`,
-      );
-    }
-    for (const given of parts) {
-      const part = world ? upToDate(given, world.current(given.component)) : given;
-      if (collected.some(({ component }) => component === part.component)) {
-        throw new PreceptError(
-          'invalid-argument',
-          `${call}() was given ${part.component.name} twice; ` +
-            'to change a part of an archetype, call the archetype with overrides',
-        );
+  const collected = new Array<InitialPart>(spawnables.length);
+  let count = 0;
+  for (let at = 0; at < spawnables.length; at++) {
+    const parts = partsOf(call, spawnables[at]);
+    for (let index = 0; index < parts.length; index++) {
+      const given = parts[index];
+      const component = world ? world.current(given.component) : given.component;
+      const part = component === given.component ? given : upToDate(given, component);
+      for (let earlier = 0; earlier < count; earlier++) {
+        if (collected[earlier].component === component) throw givenTwice(call, component);
       }
-      collected.push(part);
+      collected[count++] = part;
     }
   }
+  // An archetype may have no parts left.
+  if (count < collected.length) collected.length = count;
   return collected;
 }
 
+const isReady = ({ component, columns, values }: InitialPart) =>
+  columns === undefined && (component.hasOnlyNumbers || !values.some(isFresh));
+
+const madeReady = (part: InitialPart) =>
+  fixedPart(part.component, singleValues(part).map(resolveFresh));
+
 export function spawnParts(spawnables: readonly unknown[], world?: Versioned): SpawnPart[] {
   const parts = collectParts('spawn', spawnables, world);
-  return parts.some((part) => part.columns || part.values.some(isFresh))
-    ? parts.map((part) => fixedPart(part.component, singleValues(part).map(resolveFresh)))
-    : parts;
+  for (let at = 0; at < parts.length; at++) {
+    if (!isReady(parts[at])) parts[at] = madeReady(parts[at]);
+  }
+  return parts;
 }
 
 /** Checks columns for `count` entities, and stores them in `values`, which go by field. */
@@ -78,7 +96,9 @@ export function putColumns(
   columns: readonly PossibleColumn[],
   values: (BulkValue | undefined)[],
 ): void {
-  for (const [property, source] of columns) {
+  for (let at = 0; at < columns.length; at++) {
+    const property = columns[at][0];
+    const source = columns[at][1];
     const { name, first, length } = property;
     if (source.length !== count * (length ?? 1)) {
       throw new PreceptError(
@@ -88,7 +108,8 @@ export function putColumns(
           (length === undefined ? '' : ` and each entity takes ${String(length)}`),
       );
     }
-    values.splice(first, length ?? 1, ...encodeColumns(component, property, source));
+    const encoded = encodeColumns(component, property, source);
+    for (let index = 0; index < encoded.length; index++) values[first + index] = encoded[index];
   }
 }
 

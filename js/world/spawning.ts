@@ -16,8 +16,9 @@ function admit(
 ): Engine {
   const engine = guard.enter();
   let known = true;
-  for (const { component, values } of parts) {
-    checkTargets(engine, component, values);
+  for (let at = 0; at < parts.length; at++) {
+    const { component, values } = parts[at];
+    if (!component.hasOnlyNumbers) checkTargets(engine, component, values);
     known &&= registry.knows(component);
   }
   if (!known) registry.registerAll(parts.map((part) => part.component));

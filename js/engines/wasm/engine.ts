@@ -148,9 +148,13 @@ export class WasmEngine implements Engine, Bridge {
     return getMany(this, ids, component);
   }
 
-  setMany(...given: Parameters<Engine['setMany']>): void {
+  setMany(
+    ids: Float64Array,
+    component: DataPlan,
+    columns: readonly (StoredColumn | undefined)[],
+  ): void {
     this.loops.beforeChange();
-    setMany(this, ...given);
+    setMany(this, ids, component, columns);
   }
 
   emit(event: DataPlan, record: readonly Stored[]): void {

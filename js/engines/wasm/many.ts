@@ -1,6 +1,7 @@
 /** One component of many entities, as columns that cross in one call. */
 
 import type { DataPlan } from '../../define/plan.ts';
+import type { Column } from '../../define/values.ts';
 import type { StoredColumn } from '../interface/engine.ts';
 import type { Bridge } from './bridge.ts';
 import { DOUBLE_BYTES } from './channel.ts';
@@ -28,22 +29,27 @@ export function setMany(
   const { number, hasHandles } = definitions.of(component);
   if (hasHandles) handles.sweep();
   // Making a handle uses the request, so all are made before it is written.
-  const packed = columns.map((column) => column && packColumn(handles, column));
-  let length = ids.length + columns.length;
-  const offsets = component.fields.map(({ storage }, field) => {
-    const offset = packed[field] ? length : 0;
-    if (packed[field]) length += columnDoubles(storage, ids.length);
-    return offset;
-  });
+  const packed = hasHandles
+    ? columns.map((column) => column && packColumn(handles, column))
+    : (columns as readonly (Column | undefined)[]);
+  const { fields } = component;
+  const header = ids.length + fields.length;
+  let length = header;
+  for (let field = 0; field < fields.length; field++) {
+    if (packed[field]) length += columnDoubles(fields[field].storage, ids.length);
+  }
 
   const { core, heap, world } = channel;
   try {
     const start = channel.request(length);
     heap.doubles.set(ids, start);
-    heap.doubles.set(offsets, start + ids.length);
-    packed.forEach((bytes, field) => {
-      if (bytes) heap.bytes.set(bytes, (start + offsets[field]) * DOUBLE_BYTES);
-    });
+    for (let field = 0, offset = header; field < fields.length; field++) {
+      const column = packed[field];
+      heap.doubles[start + ids.length + field] = column ? offset : 0;
+      if (!column) continue;
+      heap.putColumn(fields[field].storage, column, (start + offset) * DOUBLE_BYTES);
+      offset += columnDoubles(fields[field].storage, ids.length);
+    }
     channel.check(core._precept_set_many(world, number, ids.length));
   } finally {
     channel.trim();

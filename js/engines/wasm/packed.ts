@@ -85,12 +85,11 @@ export function copyColumn(
   return column;
 }
 
-/** The bytes of a column as the core takes it. Strings and objects get handles, which uses the request. */
-export function packColumn(handles: Handles, stored: StoredColumn): Uint8Array {
-  const column = Array.isArray(stored)
+/** A column as the core takes it. Strings and objects get handles, which uses the request. */
+export function packColumn(handles: Handles, stored: StoredColumn): Column {
+  return Array.isArray(stored)
     ? Uint32Array.from(stored as Stored[], (value) => handles.encode(value))
     : (stored as Column);
-  return new Uint8Array(column.buffer, column.byteOffset, column.byteLength);
 }
 
 /** Turns the copies of a packed list's columns into stored values, where they hold handles. */

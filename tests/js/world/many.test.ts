@@ -36,6 +36,27 @@ describe.each(STORES)('on %s', (_, start) => {
     expect(refusal(() => world.getMany(ids, Position)).message).toContain(` ${ids[40]},`);
   });
 
+  test('ids of mixed generations, with gaps, reach fields of every width', async () => {
+    const [many, single] = [await start(), await start()];
+    const hashes = [many, single].map((world) => {
+      const first = world.spawnMany(300, Numbers);
+      for (const id of first.filter((_, i) => i % 3 === 1)) world.destroy(id);
+      world.spawnMany(70, Numbers);
+      const ids = world.query(Numbers).entities();
+      const values = ids.map((_, i) => (i === 9 ? NaN : i * 1.5));
+      const fieldsOf = <Value>(it: Value) => ({ u8: it, i16: it, f32: it, f64: it });
+      if (world === many) world.setMany(ids, Numbers, fieldsOf(values));
+      else ids.forEach((id, i) => world.set(id, Numbers, fieldsOf(values[i])));
+      expect(world.getMany(ids, Numbers).f64).toEqual(values);
+
+      // The block's first and last ids are right, and one between them is not.
+      const stale = ids.map((id, i) => (i === 31 ? first[31] : id));
+      expect(refusal(() => world.getMany(stale, Numbers)).message).toContain(` ${first[31]},`);
+      return world.hash();
+    });
+    expect(hashes[0]).toBe(hashes[1]);
+  });
+
   test('it does what a set for each id would', async () => {
     const [many, single] = [await start(), await start()];
     const mesh = {};

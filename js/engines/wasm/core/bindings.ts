@@ -230,8 +230,8 @@ export interface Core {
   _precept_free_handles(world: Address): number;
   _precept_freed_handle(world: Address, position: number): number;
 
-  /** Request: the number of components, then each with its every field. Returns the id. */
-  _precept_spawn(world: Address): number;
+  /** Request: `length` numbers, which are the components and then all their fields. Returns the id. */
+  _precept_spawn(world: Address, components: number, length: number): number;
   /** Fails if `count` more entities would pass the limit. */
   _precept_check_room(world: Address, count: number): number;
   /**

@@ -1,3 +1,5 @@
+import type { Storage } from '../../../define/plan.ts';
+import { COLUMN_TYPES, type Column } from '../../../define/typed-arrays.ts';
 import type { Address } from './bindings.ts';
 
 /**
@@ -9,6 +11,7 @@ export class Heap {
   words: Uint32Array = new Uint32Array();
   doubles: Float64Array = new Float64Array();
   data: DataView = new DataView(new ArrayBuffer(0));
+  #columns: Partial<Record<Storage, Column>> = {};
   readonly #memory: WebAssembly.Memory;
 
   constructor(memory: WebAssembly.Memory) {
@@ -21,6 +24,14 @@ export class Heap {
     return this;
   }
 
+  /** Copies a column to `address`, which is aligned for it and which the views cover. */
+  putColumn(storage: Storage, column: Column, address: Address): void {
+    const view = (this.#columns[storage] ??= new COLUMN_TYPES[storage](
+      this.bytes.buffer as ArrayBuffer,
+    ));
+    view.set(column, address / view.BYTES_PER_ELEMENT);
+  }
+
   #refresh(end: Address): void {
     // A worker's growth may not have reached this thread's `buffer` yet; growing by 0 fetches it.
     if (end > this.#memory.buffer.byteLength) this.#memory.grow(0);
@@ -29,5 +40,6 @@ export class Heap {
     this.words = new Uint32Array(buffer);
     this.doubles = new Float64Array(buffer);
     this.data = new DataView(buffer);
+    this.#columns = {};
   }
 }
