@@ -35,8 +35,9 @@ describe.each(THREADS)('on %d threads', (threads) => {
       for (const [name, call] of Object.entries({ encode, ...others, destroy, ...parts })) {
         const thrown = fromTheBottom(call);
         expect(thrown.length, name).toBeGreaterThan(1);
+        // The probe is function 1 of its module. In the core, that number is an import's.
         const inCore = thrown.filter((error) =>
-          /wasm-function.*\n.*wasm-function/.test((error as Error).stack ?? ''),
+          /wasm-function\[(?!1\]).*\n.*wasm-function/.test((error as Error).stack ?? ''),
         );
         expect(inCore, name).toEqual([]);
       }
