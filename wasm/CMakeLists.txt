@@ -113,6 +113,8 @@ foreach(core threaded plain)
     # Glue that knows of Node breaks browser bundles. Without assertions, this glue runs there too.
     -sMODULARIZE -sEXPORT_ES6 -sENVIRONMENT=web,worker -sASSERTIONS=0 -sFILESYSTEM=0
     -sALLOW_MEMORY_GROWTH -sMAXIMUM_MEMORY=4GB -sABORTING_MALLOC=0
+    # V8 collects all garbage after most growths of a large memory. Untouched pages cost nothing.
+    -sMEMORY_GROWTH_GEOMETRIC_STEP=1
     -sSTACK_SIZE=1MB
     -sALLOW_TABLE_GROWTH
     -sEXPORTED_RUNTIME_METHODS=wasmMemory)

@@ -8,8 +8,8 @@ import { isRecord } from '../define/values.ts';
 import { callbackFailure } from '../engines/interface/visit-error.ts';
 import { PreceptError } from '../errors.ts';
 import { badArgument, checkMaxBytes } from './arguments.ts';
-import type { Engine, EngineCheckpoint } from '../engines/interface/engine.ts';
-import { DISPOSE } from './disposal.ts';
+import type { Engine } from '../engines/interface/engine.ts';
+import { WorldCheckpoint } from './checkpoint.ts';
 import type { Guard } from './guard.ts';
 import { ruleOf } from './locals.ts';
 import type { Registry } from './registry.ts';
@@ -77,8 +77,6 @@ export class Persistence {
   readonly #guard: Guard;
   readonly #registry: Registry;
   readonly #rules: RuleRegistry;
-  /** `undefined` once it has been released. */
-  readonly #checkpoints = new WeakMap<object, EngineCheckpoint | undefined>();
   readonly #quota = new Quota(
     LIMITS.checkpoints,
     'live checkpoints; release() those that are no longer needed',
@@ -212,31 +210,14 @@ export class Persistence {
 
   checkpoint(): Checkpoint {
     const guard = this.#guard;
-    const release = () => {
-      const held = this.#checkpoints.get(checkpoint);
-      if (held === undefined || guard.disposed) return;
-      guard.enter();
-      held.release();
-      this.#quota.giveBack();
-      this.#checkpoints.set(checkpoint, undefined);
-    };
-    const checkpoint: Checkpoint = { release, [DISPOSE]: release };
     const held = guard.exclusively((engine) => this.#quota.take(() => engine.checkpoint()));
-    this.#checkpoints.set(checkpoint, held);
-    return checkpoint;
+    return new WorldCheckpoint(guard, this.#quota, held);
   }
 
   restore(checkpoint: unknown): void {
     this.#guard.enter();
-    const held = this.#checkpoints.get(checkpoint as object);
-    if (held) return this.#guard.exclusively(() => held.restore());
-    if (this.#checkpoints.has(checkpoint as object)) {
-      throw new PreceptError(
-        'invalid-argument',
-        'restore() got a checkpoint that has been released',
-      );
-    }
-    throw badArgument('restore', "one of this world's own checkpoints", checkpoint);
+    const held = WorldCheckpoint.toRestore(checkpoint, this.#guard);
+    this.#guard.exclusively(() => held.restore());
   }
 
   /**
