@@ -18,6 +18,7 @@ const CONSTANTS = {
     'slots_per_origin',
   ],
   'core/store/layout.hpp': ['max_list_length', 'max_buffer_length', 'elements_per_chunk'],
+  'core/store/buffer.hpp': ['all_marks'],
   'core/store/geometry.hpp': ['lanes_per_block', 'blocks_per_page', 'slots_per_page'],
   'core/store/record_log.hpp': ['max_backlog', 'max_backlog_values', 'max_awaited_backlog'],
   'core/kernel/frame.hpp': [

@@ -27,22 +27,8 @@ double id_in_doubles(std::int32_t first_id, std::uint32_t generation) {
 /// A feed's first batch has the whole state, and its later ones may need this many times less.
 constexpr std::size_t spare_factor = 16;
 
-/// How many slots `list_lanes` writes at a time, and so may write past the last.
-constexpr std::uint32_t slots_at_once = 4;
-
-void list_lanes(BlockLanes members, Slot* out) {
-  const Slot first = slot_at(members.block, 0);
-  if (members.lanes == all_lanes) {
-    for (std::uint32_t lane = 0; lane < lanes_per_block; ++lane) out[lane] = first + lane;
-    return;
-  }
-  // A thin block takes one turn, so the loop's end is predicted.
-  for (LaneMask rest = members.lanes; rest != 0;) {
-    for (std::uint32_t turn = 0; turn < slots_at_once; ++turn, rest &= rest - 1) {
-      *out++ = first + static_cast<std::uint32_t>(std::countr_zero(rest));
-    }
-  }
-}
+/// `append_slots` may write this many past the last.
+constexpr std::uint32_t spare_slots = 3;
 
 }  // namespace
 
@@ -147,23 +133,19 @@ void Packed::append(BlockLanes entities, const std::uint32_t* generations,
 
 void Packed::reset_to_gather(std::uint32_t count, const Layout& layout) {
   reset(count, &layout);
-  if (count == 0 || count + slots_at_once <= slots_.size()) return;
+  if (count == 0 || count + spare_slots <= slots_.size()) return;
   // As many as `bytes_` could ever hold, so that the two grow together.
   std::size_t entity_bytes = sizeof(double);
   for (const FieldLayout& field : fields_) entity_bytes += bytes_of(field.storage);
-  slots_.resize((capacity_bytes_ / entity_bytes) + slots_at_once);
+  slots_.resize((capacity_bytes_ / entity_bytes) + spare_slots);
 }
 
 void Packed::gather(std::span<const BlockLanes> members, const BlockSet& set,
                     const SlotTable<std::uint32_t>& generations) noexcept {
   if (members.empty()) return;
-  std::uint32_t count = 0;
-  Slot* out = slots_.data();
-  for (const BlockLanes lanes : members) {
-    list_lanes(lanes, out + count);
-    count += count_bits(lanes.lanes);
-  }
-  size_ = count;
+  Slot* end = slots_.data();
+  for (const BlockLanes lanes : members) end = append_slots(end, lanes);
+  size_ = static_cast<std::uint32_t>(end - slots_.data());
   generations_ = &generations;
   gather_columns(set);
 }

@@ -12,13 +12,13 @@
 
 namespace precept {
 
+inline constexpr std::uint8_t all_marks = 0xff;
+
 /// The elements of one field of a resource, which never move. They are filled up with zeros to a
 /// whole chunk, and followed by a byte of marks for each chunk. Whoever alters an element sets that
 /// byte to `all_marks`, as kernels do for themselves, so the rest costs only what has changed.
 class Buffer {
  public:
-  static constexpr std::uint8_t all_marks = 0xff;
-
   /// Every element starts as the field's `initial`.
   explicit Buffer(const FieldLayout& field);
 

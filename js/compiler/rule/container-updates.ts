@@ -1,7 +1,7 @@
 /** Turns commands for lists and buffers into calls of the core. */
 import { marksOffset } from '../../define/containers.ts';
 import type { BufferPlan, ContainerPlan, FieldPlan } from '../../define/plan.ts';
-import { ELEMENTS_PER_CHUNK, MAX_LIST_LENGTH } from '../../generated/constants.ts';
+import { ALL_MARKS, ELEMENTS_PER_CHUNK, MAX_LIST_LENGTH } from '../../generated/constants.ts';
 import { STORAGES } from '../../generated/enums.ts';
 import { numberRegister, toNumber } from '../evaluation/conversions.ts';
 import { isAnyArray } from '../evaluation/outer-values.ts';
@@ -37,9 +37,6 @@ import {
 } from './command-reader.ts';
 import type { BufferField } from './container-inputs.ts';
 import { eachGiven, elementPart, isOmitted, readField, type Given } from './field-values.ts';
-
-/** `Buffer::all_marks` of core/store/buffer.hpp. */
-const ALL_MARKS = 0xff;
 
 /** A change to a buffer, to be made after `commit` on the paths of `guard`. */
 export interface BufferWrite {

@@ -5,9 +5,7 @@ import type { Heap } from './core/heap.ts';
 import { elementsOf, marksOffset } from '../../define/containers.ts';
 import type { BufferPlan, Elements, Stored } from '../../define/plan.ts';
 import { COLUMN_TYPES, type Column } from '../../define/values.ts';
-import { ELEMENTS_PER_CHUNK } from '../../generated/constants.ts';
-
-const ALL_MARKS = 0xff;
+import { ALL_MARKS, ELEMENTS_PER_CHUNK } from '../../generated/constants.ts';
 
 /** The buffer's elements in place. The view is valid until the memory grows. */
 export function viewOf(heap: Heap, { element, length }: BufferPlan, address: Address): Column {
