@@ -28,8 +28,8 @@ else()
   # Between those parts, the linker inlines what is tiny, or small and has one caller: V8 takes long
   # to optimise a large function. The bonus for one caller is fixed, so the other costs are scaled up.
   # It is not given -flto, for which Emscripten would build its system libraries again.
-  set(link_options ${no_unrolling} -inline-instr-cost=100 -inline-call-penalty=500
-    -inline-threshold=500 -inlinehint-threshold=500)
+  set(link_options ${no_unrolling} -inline-instr-cost=30 -inline-call-penalty=150
+    -inline-threshold=150 -inlinehint-threshold=150)
   list(TRANSFORM link_options PREPEND -Wl,-mllvm,)
   # Two steps of Binaryen's would make the file smaller and its compressed form larger: inlining
   # every function that has one caller, and sorting functions by use, which a link at -Os does.

@@ -44,7 +44,7 @@ function leastIn(world: World, attempt: () => number): number {
 /** The cost at the larger count against the smaller, after a run that warms the code up. */
 function growth(small: number, large: number, cost: (count: number) => Promise<number>) {
   return async (sized: (count: number) => number): Promise<number> => {
-    await cost(sized(small));
+    await cost(sized(large));
     const base = await cost(sized(small));
     return (await cost(sized(large))) / base;
   };
