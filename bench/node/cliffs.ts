@@ -140,15 +140,19 @@ async function destroyAmongReferences(types: number): Promise<number> {
 }
 
 async function keepCheckpoints(count: number): Promise<number> {
-  const world = await createWorld();
-  const id = world.spawn(Label);
-  const cost = costOf(count, (call) => {
-    world.set(id, Label, { text: `label ${call}` });
-    world.tick(1);
-    world.checkpoint();
-  });
-  world.dispose();
-  return cost;
+  let least = Infinity;
+  for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
+    const world = await createWorld();
+    const id = world.spawn(Label);
+    const cost = costOf(count, (call) => {
+      world.set(id, Label, { text: `label ${call}` });
+      world.tick(1);
+      world.checkpoint();
+    });
+    world.dispose();
+    least = Math.min(least, cost);
+  }
+  return least;
 }
 
 /**
