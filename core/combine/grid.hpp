@@ -86,7 +86,7 @@ class Grid {
   void measure(Position position, std::uint32_t count);
   template <bool three_axes>
   void sort(Position position, std::uint32_t count);
-  /// Calls `visit(first, last)` for each run of places in the cover.
+  /// Calls `visit(MemberRange)` for each run of places in the cover.
   template <bool three_axes, class Visit>
   [[gnu::always_inline]] inline void for_each_run(const Cover& cover, const Visit& visit) const;
   [[gnu::noinline]] std::uint32_t* append_exactly(const Queries& queries, std::uint32_t query,

@@ -196,6 +196,7 @@ Partners Search::find_first(std::uint32_t asker, std::uint32_t from, std::uint32
 
 Partners Search::collect(std::uint32_t asker, double radius, std::uint32_t* out) const {
   const auto [x, y, z] = near().from.of(asker);
+  // Each column starts at its one number, and has three more to spare.
   const std::array<double, 8> numbers{x, y, z, radius};
   const Grid::Queries query{1, {&numbers[0], &numbers[1], &numbers[2]}, &numbers[3], &no_member};
   Partners places;
