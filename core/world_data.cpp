@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "core/store/gather.hpp"
 #include "core/world.hpp"
 
 namespace precept {
@@ -134,7 +135,7 @@ void attach_all(Store& store, ComponentId id, std::span<const BlockLanes> runs) 
 
 void write_column(BlockSet& set, const FieldLayout& field, std::span<const BlockLanes> runs,
                   const std::byte* values) {
-  if (!set.watched()) return unpack_field(set, field, runs, values);
+  if (!set.watched()) return scatter_field(set, runs, field, values);
   for (const auto [block, lanes] : runs) {
     const LaneMask changed = update_field(set.row(block), field, lanes, values);
     if (changed != 0) set.touch({block, changed});

@@ -26,6 +26,7 @@ const CONSTANTS = {
     'max_pending_index',
     'lookup_adds',
     'lookup_removes',
+    'no_column',
   ],
   'core/kernel/scratch.hpp': ['max_scratch_bytes'],
   'core/compiler/emit_lines.hpp': ['loop_budget'],

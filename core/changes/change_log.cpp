@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "core/store/digest.hpp"
-
 #include "core/store/vectors.hpp"
 
 namespace precept {

@@ -31,9 +31,9 @@ void check_bounds(const Definition& definition, const Bounds& bounds) {
 
 void append_block(std::vector<Slot>& slots, BlockLanes lanes) {
   const std::size_t size = slots.size();
-  slots.resize(size + count_bits(lanes.lanes) + ViewContext::spare_slots);
+  slots.resize(size + count_bits(lanes.lanes) + spare_slots);
   append_slots(&slots[size], lanes);
-  slots.resize(slots.size() - ViewContext::spare_slots);
+  slots.resize(slots.size() - spare_slots);
 }
 
 }  // namespace

@@ -59,9 +59,6 @@ class ViewContext {
     slots.resize(static_cast<std::size_t>(end - slots.data()));
   }
 
-  /// How many slots `append_slots` may write past its result.
-  static constexpr std::uint32_t spare_slots = 3;
-
   /// What one take finds for one component. Each list rises.
   struct Lists {
     std::vector<Slot> present;

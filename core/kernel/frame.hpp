@@ -43,7 +43,7 @@ enum class Phase : std::uint8_t {
 
 /// One lane's entry in a column: an address, a slot or a count.
 using Word = std::uintptr_t;
-inline constexpr std::uint32_t no_column = ~0U;
+inline constexpr std::uint32_t no_column = 0xFFFFFFFF;
 
 /// An entity's place in a component, as a column holds it: the row plus this many bytes for each
 /// lane. Adding a 32-bit field's offset then gives that field's address.

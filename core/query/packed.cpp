@@ -18,17 +18,8 @@ std::uint64_t array_bytes(std::uint32_t count, std::uint32_t value_bytes) {
 
 double* as_ids(std::byte* bytes) { return reinterpret_cast<double*>(bytes); }
 
-/// `make_id` from the id of generation 0, through signed integers: the form that vectorises.
-double id_in_doubles(std::int32_t first_id, std::uint32_t generation) {
-  constexpr double generation_step = EntityId{1} << generation_shift;
-  return (static_cast<std::int32_t>(generation) * generation_step) + first_id;
-}
-
 /// A feed's first batch has the whole state, and its later ones may need this many times less.
 constexpr std::size_t spare_factor = 16;
-
-/// `append_slots` may write this many past the last.
-constexpr std::uint32_t spare_slots = 3;
 
 }  // namespace
 
@@ -114,7 +105,7 @@ void Packed::append(BlockLanes entities, const std::uint32_t* generations,
   if (count_bits(entities.lanes) <= few_lanes) {
     for_each_bit(entities.lanes, [&](std::uint32_t lane) {
       const EntityId id = make_id(slot_at(entities.block, lane), generations[lane]);
-      as_ids(bytes_.get())[size_] = static_cast<double>(static_cast<std::int64_t>(id));
+      as_ids(bytes_.get())[size_] = id_as_field(id);
       for (std::size_t field = 0; field < fields_.size(); ++field) {
         const std::size_t used_bytes = std::size_t{size_} * bytes_of(fields_[field].storage);
         pack_value(row, fields_[field], lane, columns_[field] + used_bytes);

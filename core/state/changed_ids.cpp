@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "core/store/unaligned.hpp"
+#include "core/store/vectors.hpp"
 
 namespace precept {
 namespace {
@@ -12,8 +13,6 @@ constexpr std::uint32_t few_lanes = 8;
 
 /// The lanes in which two columns of 64 doubles differ.
 LaneMask differing_lanes(const std::byte* one, const std::byte* other) {
-  using TwoDoubles = double __attribute__((vector_size(16)));
-  using TwoMasks = std::uint64_t __attribute__((vector_size(16)));
   TwoMasks lanes{};
 #pragma GCC unroll 32
   for (std::uint32_t pair = lanes_per_block / 2; pair-- > 0;) {

@@ -197,19 +197,17 @@ void Entities::relist(Block block) noexcept {
                                             std::uintptr_t* __restrict slots) const {
   for (std::size_t at = 0; at < ids.size(); ++at) slots[at] = slot_in_settled(ids[at]);
   if (settled) return;
-  // Any number gives some slot, whose own id then decides. Signed numbers convert more quickly.
-  std::array<std::int32_t, lanes_per_block> generations;  // NOLINT(*-member-init)
+  // Any number gives some slot, whose own id then decides.
+  std::array<std::uint32_t, lanes_per_block> generations;  // NOLINT(*-member-init)
   const std::span pages = pages_;
   for (std::size_t at = 0; at < ids.size(); ++at) {
     const std::uintptr_t index = slots[at] / slots_per_page;
-    generations[at] =
-        index < pages.size() && pages[index]
-            ? static_cast<std::int32_t>(pages[index]->generations[slots[at] % slots_per_page])
-            : 0;
+    generations[at] = index < pages.size() && pages[index]
+                          ? pages[index]->generations[slots[at] % slots_per_page]
+                          : 0;
   }
   for (std::size_t at = 0; at < ids.size(); ++at) {
-    const double id = (generations[at] * double{1U << generation_shift}) +
-                      static_cast<std::int32_t>(slots[at] + 1);
+    const double id = id_in_doubles(static_cast<std::int32_t>(slots[at] + 1), generations[at]);
     slots[at] = id == ids[at] ? slots[at] : no_slot;
   }
 }

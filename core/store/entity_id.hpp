@@ -37,6 +37,12 @@ constexpr double id_as_field(EntityId id) {
   return static_cast<double>(static_cast<std::int64_t>(id));
 }
 
+/// `make_id` from the id of generation 0, through signed integers: the form that vectorises.
+constexpr double id_in_doubles(std::int32_t first_id, std::uint32_t generation) {
+  constexpr double generation_step = EntityId{1} << generation_shift;
+  return (static_cast<std::int32_t>(generation) * generation_step) + first_id;
+}
+
 /// The id in an entity field, or 0 for a value that cannot be one.
 constexpr EntityId id_in_field(double value) {
   if (!(value > 0 && value < 0x1p53)) return 0;

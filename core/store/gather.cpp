@@ -32,4 +32,23 @@ void scatter_field(BlockSet& set, std::span<const Slot> slots, const FieldLayout
       });
 }
 
+void scatter_field(BlockSet& set, std::span<const BlockLanes> runs, const FieldLayout& field,
+                   const std::byte* values) noexcept {
+  with_width(field.storage, [&set, runs, values, offset = field.offset]<class T>(T) {
+    const std::byte* next = values;
+    for (const auto [block, lanes] : runs) {
+      std::byte* const column = set.row(block) + offset;
+      if (lanes == all_lanes) {
+        copy_inline<lanes_per_block * sizeof(T)>(column, next);
+        next += lanes_per_block * sizeof(T);
+        continue;
+      }
+      for_each_bit(lanes, [&](std::uint32_t lane) {
+        copy_inline<sizeof(T)>(column + (lane * sizeof(T)), next);
+        next += sizeof(T);
+      });
+    }
+  });
+}
+
 }  // namespace precept

@@ -54,5 +54,8 @@ void gather_field(const BlockSet& set, std::span<const Slot> slots, const FieldL
 /// The reverse. It marks no change.
 void scatter_field(BlockSet& set, std::span<const Slot> slots, const FieldLayout& field,
                    const std::byte* values) noexcept;
+/// The same for each run's lanes, lowest first.
+void scatter_field(BlockSet& set, std::span<const BlockLanes> runs, const FieldLayout& field,
+                   const std::byte* values) noexcept;
 
 }  // namespace precept

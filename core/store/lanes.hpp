@@ -44,7 +44,10 @@ constexpr std::uint64_t lowest_bits(std::uint64_t mask, std::uint32_t count) {
   return mask ^ rest;
 }
 
-/// Writes the slots, lowest first, and returns their end. It may write three more, since a loop
+/// How many slots `append_slots` may write past its result.
+inline constexpr std::uint32_t spare_slots = 3;
+
+/// Writes the slots, lowest first, and returns their end. It writes four at a time, since a loop
 /// that ends after each is mispredicted for most thin blocks.
 template <class Number>
 constexpr Number* append_slots(Number* out, BlockLanes slots) {

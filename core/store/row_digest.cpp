@@ -7,14 +7,12 @@
 #include "core/store/digest.hpp"
 #include "core/store/lanes.hpp"
 #include "core/store/unaligned.hpp"
+#include "core/store/vectors.hpp"
 
 namespace precept {
 namespace {
 
-using Words = std::uint32_t __attribute__((vector_size(16)));
 using WideWords = std::uint64_t __attribute__((vector_size(16)));
-using Singles = float __attribute__((vector_size(16)));
-using Doubles = double __attribute__((vector_size(16)));
 
 constexpr auto lane_keys = [] {
   std::array<std::uint32_t, lanes_per_block> keys{};
@@ -25,7 +23,7 @@ constexpr auto lane_keys = [] {
 }();
 
 /// The whole products of the first two words of each, and of the last two.
-std::array<WideWords, 2> wide_products(Words a, Words b) {
+std::array<WideWords, 2> wide_products(FourWords a, FourWords b) {
 #ifdef __wasm_simd128__
   return {wasm_u64x2_extmul_low_u32x4(a, b), wasm_u64x2_extmul_high_u32x4(a, b)};
 #else
@@ -39,19 +37,20 @@ std::array<WideWords, 2> wide_products(Words a, Words b) {
 class PartHash {
  public:
   PartHash(std::uint32_t first_lane, LaneMask members)
-      : low_key_(load<Words>(std::as_bytes(std::span(lane_keys)).data(), first_lane / 4)),
-        high_key_(load<Words>(std::as_bytes(std::span(lane_keys)).data(), (first_lane / 4) + 1)) {
-    const Words bits = Words{} + static_cast<std::uint32_t>(members >> first_lane);
-    const Words low{1, 2, 4, 8};
-    const Words high{16, 32, 64, 128};
-    low_used_ = reinterpret_cast<Words>((bits & low) == low);
-    high_used_ = reinterpret_cast<Words>((bits & high) == high);
+      : low_key_(load<FourWords>(std::as_bytes(std::span(lane_keys)).data(), first_lane / 4)),
+        high_key_(
+            load<FourWords>(std::as_bytes(std::span(lane_keys)).data(), (first_lane / 4) + 1)) {
+    const FourWords bits = FourWords{} + static_cast<std::uint32_t>(members >> first_lane);
+    const FourWords low{1, 2, 4, 8};
+    const FourWords high{16, 32, 64, 128};
+    low_used_ = reinterpret_cast<FourWords>((bits & low) == low);
+    high_used_ = reinterpret_cast<FourWords>((bits & high) == high);
   }
 
-  void add_words(Words low, Words high) { step(low & low_used_, high & high_used_); }
+  void add_words(FourWords low, FourWords high) { step(low & low_used_, high & high_used_); }
 
   /// Eight values of 64 bits.
-  void add_wide_words(Words first, Words second, Words third, Words fourth) {
+  void add_wide_words(FourWords first, FourWords second, FourWords third, FourWords fourth) {
     step(first & __builtin_shufflevector(low_used_, low_used_, 0, 0, 1, 1),
          second & __builtin_shufflevector(low_used_, low_used_, 2, 2, 3, 3));
     step(third & __builtin_shufflevector(high_used_, high_used_, 0, 0, 1, 1),
@@ -64,37 +63,37 @@ class PartHash {
   }
 
  private:
-  void step(Words low, Words high) {
-    low = (low ^ reinterpret_cast<Words>(low_)) + low_key_;
-    high = (high ^ reinterpret_cast<Words>(high_)) + high_key_;
+  void step(FourWords low, FourWords high) {
+    low = (low ^ reinterpret_cast<FourWords>(low_)) + low_key_;
+    high = (high ^ reinterpret_cast<FourWords>(high_)) + high_key_;
     const auto products = wide_products(low, high);
     low_ = reinterpret_cast<WideWords>(low) + products[0];
     high_ = reinterpret_cast<WideWords>(high) + products[1];
   }
 
-  Words low_key_;
-  Words high_key_;
-  Words low_used_{};
-  Words high_used_{};
+  FourWords low_key_;
+  FourWords high_key_;
+  FourWords low_used_{};
+  FourWords high_used_{};
   WideWords low_{};
   WideWords high_{};
 };
 
 /// The bits of one vector of floats, in which a NaN has every bit set.
 template <class Floats>
-Words float_words(const std::byte* values, std::size_t index) {
+FourWords float_words(const std::byte* values, std::size_t index) {
   const auto numbers = load<Floats>(values, index);
   // NOLINTNEXTLINE(misc-redundant-expression)
-  return reinterpret_cast<Words>(numbers) | reinterpret_cast<Words>(numbers != numbers);
+  return reinterpret_cast<FourWords>(numbers) | reinterpret_cast<FourWords>(numbers != numbers);
 }
 
 template <class Unsigned>
-Words widened_words(const std::byte* values, std::size_t index) {
+FourWords widened_words(const std::byte* values, std::size_t index) {
   const auto at = [&](std::size_t lane) { return load<Unsigned>(values, (4 * index) + lane); };
-  return Words{at(0), at(1), at(2), at(3)};
+  return FourWords{at(0), at(1), at(2), at(3)};
 }
 
-using TextDigests = std::array<Words, 4>;
+using TextDigests = std::array<FourWords, 4>;
 
 /// The digests of eight strings or lists.
 [[gnu::noinline]] TextDigests text_digests(const std::byte* values, LaneMask members,
@@ -113,9 +112,12 @@ std::uint64_t hash_part(const std::byte* row, std::span<const FieldLayout> field
   for (const FieldLayout& field : fields) {
     const std::byte* column = row + field.offset;
     if (field.storage == Storage::f32) [[likely]] {
-      hash.add_words(float_words<Singles>(column, quad), float_words<Singles>(column, quad + 1));
+      hash.add_words(float_words<FourFloats>(column, quad),
+                     float_words<FourFloats>(column, quad + 1));
     } else if (field.storage == Storage::f64) {
-      const auto pair = [&](std::size_t at) { return float_words<Doubles>(column, 2 * quad + at); };
+      const auto pair = [&](std::size_t at) {
+        return float_words<TwoDoubles>(column, 2 * quad + at);
+      };
       hash.add_wide_words(pair(0), pair(1), pair(2), pair(3));
     } else if (bytes_of(field.storage) == 1) {
       hash.add_words(widened_words<std::uint8_t>(column, quad),
@@ -124,7 +126,7 @@ std::uint64_t hash_part(const std::byte* row, std::span<const FieldLayout> field
       hash.add_words(widened_words<std::uint16_t>(column, quad),
                      widened_words<std::uint16_t>(column, quad + 1));
     } else if (field.meaning == Meaning::number) {
-      hash.add_words(load<Words>(column, quad), load<Words>(column, quad + 1));
+      hash.add_words(load<FourWords>(column, quad), load<FourWords>(column, quad + 1));
     } else if (field.meaning != Meaning::object) {
       const TextDigests texts =
           text_digests(column + (first_lane * sizeof(Handle)), members >> first_lane, handles);

@@ -8,7 +8,6 @@
 #include <limits>
 #include <type_traits>
 
-#include "core/store/block_set.hpp"
 #include "core/store/lanes.hpp"
 #include "core/store/rounding.hpp"
 #include "core/store/unaligned.hpp"
@@ -102,26 +101,6 @@ LaneMask unequal_lanes(Storage storage, const std::byte* one, const std::byte* t
                   : size == 2 ? unequal_words<std::uint16_t>
                               : unequal_words<std::uint8_t>;
   return compare(one, two);
-}
-
-template <class Word>
-void unpack_words(const BlockSet& set, std::uint32_t offset, std::span<const BlockLanes> runs,
-                  const std::byte* values) {
-  // In WebAssembly a longer `memcpy` is a call to the host.
-  constexpr std::size_t piece = 64;
-  for (const auto [block, lanes] : runs) {
-    std::byte* const column = set.row(block) + offset;
-    if (lanes == all_lanes) {
-      for (std::size_t done = 0; done < lanes_per_block * sizeof(Word); done += piece) {
-        std::memcpy(column + done, values + done, piece);
-      }
-    } else {
-      std::size_t next = 0;
-      for_each_bit(lanes,
-                   [&](std::uint32_t lane) { put(column, lane, load<Word>(values, next++)); });
-    }
-    values += count_bits(lanes) * sizeof(Word);
-  }
 }
 
 }  // namespace
@@ -244,16 +223,6 @@ void pack_field(const std::byte* row, const FieldLayout& field, LaneMask lanes, 
       out += length * sizeof(T);
     });
   });
-}
-
-void unpack_field(const BlockSet& set, const FieldLayout& field, std::span<const BlockLanes> runs,
-                  const std::byte* values) {
-  const std::uint32_t size = bytes_of(field.storage);
-  auto* unpack = size == 8   ? unpack_words<std::uint64_t>
-                 : size == 4 ? unpack_words<std::uint32_t>
-                 : size == 2 ? unpack_words<std::uint16_t>
-                             : unpack_words<std::uint8_t>;
-  unpack(set, field.offset, runs, values);
 }
 
 LaneMask update_field(std::byte* row, const FieldLayout& field, LaneMask lanes,

@@ -5,12 +5,9 @@
 #include <span>
 
 #include "core/store/geometry.hpp"
-#include "core/store/lanes.hpp"
 #include "core/store/layout.hpp"
 
 namespace precept {
-
-class BlockSet;
 
 /// A new value for one field, which is numbered in its definition's order.
 struct FieldValue {
@@ -57,11 +54,6 @@ bool write_defaults(std::byte* row, const Layout& layout, std::uint32_t lane);
 /// Writes `lanes`, lowest first, with the source's values from index `first` on.
 void fill_field(std::byte* row, const FieldLayout& field, LaneMask lanes, const FieldSource& source,
                 std::uint32_t first);
-
-/// Writes each run's lanes, lowest first, from values of the field's own storage. A NaN keeps its
-/// own bits.
-void unpack_field(const BlockSet& set, const FieldLayout& field, std::span<const BlockLanes> runs,
-                  const std::byte* values);
 
 /// Writes `lanes`, lowest first, from values of the field's own storage. Returns those that
 /// changed.

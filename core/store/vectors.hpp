@@ -16,6 +16,7 @@
 namespace precept {
 
 using TwoDoubles = double __attribute__((vector_size(16)));
+using TwoMasks = LaneMask __attribute__((vector_size(16)));
 using FourFloats = float __attribute__((vector_size(16)));
 using FourWords = std::uint32_t __attribute__((vector_size(16)));
 using FourInts = std::int32_t __attribute__((vector_size(16)));
@@ -96,7 +97,6 @@ inline std::uint32_t lanes_set(FourInts a, FourInts b, FourInts c, FourInts d) {
 
 /// A bit for each of 64 masks that is `wanted`.
 inline std::uint64_t masks_equal_to(const LaneMask* masks, LaneMask wanted) {
-  using TwoMasks = LaneMask __attribute__((vector_size(16)));
   const auto four = [&](std::uint32_t first) {
     const auto [low, high] =
         std::array{reinterpret_cast<FourInts>(load_vector<TwoMasks>(masks + first) == wanted),

@@ -5,6 +5,7 @@
 
 import type { FrameLayout } from '../core/bindings.ts';
 import type { DataPlan } from '../../../define/plan.ts';
+import { NO_COLUMN } from '../../../generated/constants.ts';
 import type { KernelAbi } from '../../../generated/kernel-abi.ts';
 import { DOUBLE_BYTES } from '../channel.ts';
 import { MASK_BYTES, POINTER_BYTES, type FrameCursor } from '../frame.ts';
@@ -13,8 +14,6 @@ import type { Script } from './script.ts';
 import { inRecord, inRow, type ValueAddress } from './values.ts';
 
 const GENERATION_BYTES = Uint32Array.BYTES_PER_ELEMENT;
-/** `no_column` of core/kernel/frame.hpp. */
-const NO_COLUMN = 2 ** 32 - 1;
 
 export class Terms {
   /** Declarations to make before the first lane. */
