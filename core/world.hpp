@@ -158,6 +158,8 @@ class World {
   [[nodiscard]] bool has_resource(ResourceId resource) const;
   [[nodiscard]] bool get_resource(ResourceId resource, std::span<double> values) const;
   void set_resource(ResourceId resource, std::span<const FieldValue> values);
+  /// Call after altering, in place, fields that name no entity. The slot has the component.
+  void touch(Slot slot, ComponentId component) noexcept;
   /// Call after altering one of its buffers in place.
   void touch_resource(ResourceId resource);
   bool remove_resource(ResourceId resource);

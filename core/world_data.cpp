@@ -235,6 +235,10 @@ void World::set(EntityId id, ComponentId component, std::span<const FieldValue> 
   state_.references.note_component(component);
 }
 
+void World::touch(Slot slot, ComponentId component) noexcept {
+  state_.store.component(component).set.touch(only(slot));
+}
+
 void World::get_many(std::span<const double> ids, ComponentId component, Packed& out) const {
   check_idle();
   const Store& store = state_.store;

@@ -112,6 +112,10 @@ EMSCRIPTEN_KEEPALIVE double precept_get_resource(WorldHandle* handle, ResourceId
   });
 }
 
+EMSCRIPTEN_KEEPALIVE void precept_touch(WorldHandle* handle, Slot slot, ComponentId component) {
+  handle->world.touch(slot, component);
+}
+
 EMSCRIPTEN_KEEPALIVE void precept_touch_resource(WorldHandle* handle, ResourceId resource) {
   handle->world.touch_resource(resource);
 }

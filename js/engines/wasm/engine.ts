@@ -34,7 +34,7 @@ import { QueryLoops } from './query-loops.ts';
 import { applyBytes, applyPatch, occupantOf } from './replica.ts';
 import { readReports, readStats, readTimeline } from './reports.ts';
 import { RuleTable } from './rule-table.ts';
-import { checkpoint, heldObjects, load, loadTables, readTables, save } from './saves.ts';
+import { CoreCheckpoint, heldObjects, load, loadTables, readTables, save } from './saves.ts';
 import { CoreServedFeed } from './served-feed.ts';
 import { spawn, spawnMany } from './spawning.ts';
 
@@ -252,7 +252,7 @@ export class WasmEngine implements Engine, Bridge {
   }
 
   checkpoint(): EngineCheckpoint {
-    return checkpoint(this);
+    return new CoreCheckpoint(this);
   }
 
   pauseFeeds(paused: boolean): void {

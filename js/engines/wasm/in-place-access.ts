@@ -49,6 +49,7 @@ export class InPlaceAccess implements Access {
     const offsets = component.fields.map(() => reply.number());
     this.#rows = new RowAccess(bridge, component, { rowBytes, offsets });
     const placement: Placement = {
+      component: this.#number,
       pages: this.#pages,
       findPage: (index) => this.#findPage(index),
       rowBytes,

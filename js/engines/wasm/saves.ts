@@ -112,24 +112,34 @@ export function load(bridge: Bridge, bytes: Uint8Array, maxBytes: number): void 
   withScratch(bridge.channel, bytes, () => loadScratch(bridge, maxBytes));
 }
 
-export function checkpoint(bridge: Bridge): EngineCheckpoint {
-  const { channel, definitions, handles, loops } = bridge;
-  const { core } = channel;
-  let frozen = new FrozenObjects<number>();
-  for (const held of heldObjects(bridge, 'bytes')) frozen.add(held.handle, held);
-  const number = channel.check(core._precept_checkpoint(channel.world));
-  return {
-    restore(whole = false) {
-      const objects = frozen.thaw((plan) => definitions.current(plan));
-      loops.beforeChange();
-      channel.check(core._precept_restore(channel.world, number, whole));
-      for (const [handle, boxed] of objects) handles.bind(handle, boxed);
-    },
-    release() {
-      channel.check(core._precept_release(channel.world, number));
-      frozen = new FrozenObjects();
-    },
-  };
+/** A game may make one in every tick, so it is one small object unless fields have codecs. */
+export class CoreCheckpoint implements EngineCheckpoint {
+  readonly #bridge: Bridge;
+  readonly #number: number;
+  #frozen: FrozenObjects<number> | undefined;
+
+  constructor(bridge: Bridge) {
+    const { channel, definitions } = (this.#bridge = bridge);
+    if (definitions.haveCodecs) {
+      this.#frozen = new FrozenObjects();
+      for (const held of heldObjects(bridge, 'bytes')) this.#frozen.add(held.handle, held);
+    }
+    this.#number = channel.check(channel.core._precept_checkpoint(channel.world));
+  }
+
+  restore(whole = false): void {
+    const { channel, definitions, handles, loops } = this.#bridge;
+    const objects = this.#frozen?.thaw((plan) => definitions.current(plan)) ?? [];
+    loops.beforeChange();
+    channel.check(channel.core._precept_restore(channel.world, this.#number, whole));
+    for (const [handle, boxed] of objects) handles.bind(handle, boxed);
+  }
+
+  release(): void {
+    const { channel } = this.#bridge;
+    channel.check(channel.core._precept_release(channel.world, this.#number));
+    this.#frozen = undefined;
+  }
 }
 
 /** Appends to each row its count of the elements, which lie end to end. */

@@ -34,6 +34,8 @@ export interface Page {
 
 /** Where a component's values are. */
 export interface Placement {
+  /** Its number in the core. */
+  readonly component: number;
   /** Those that have been found, by index. */
   readonly pages: readonly (Page | undefined)[];
   readonly findPage: (index: number) => Page | undefined;
@@ -107,16 +109,21 @@ export function entityWriter(bridge: Bridge, plan: DataPlan, at: Placement) {
   if (!bridge.generatesCode) return undefined;
   const script = new Script();
   const giveUp = 'return false';
-  const update = updateOf(script, plan, 'fields', ['number', 'bool', 'oneOf'], giveUp);
-  const enter = `guard.enter();
-    if (${script.constant(bridge.channel.heap)}.bytes[${at.watchedFlag}] !== 0) ${giveUp};`;
+  const update = updateOf(script, plan, 'fields', ['number', 'bool', 'oneOf', 'string'], giveUp);
+  const isWatched = `${script.constant(bridge.channel.heap)}.bytes[${at.watchedFlag}] !== 0`;
+  const address = inRow('row', 'lane', at.offsets);
   const source = `(id, fields, guard) => {
-    ${enter}
     ${declare(update.variables)}
     ${update.check}
-    ${enter}
+    guard.enter();
+    ${update.intern(bridge.handles)}
     ${findingRow(script, bridge, at, giveUp)}
-    ${update.store(inRow('row', 'lane', at.offsets))}
+    if (${isWatched}) {
+      const world = ${script.constant(bridge.channel)}.world;
+      ${update.store(address, `${script.constant(bridge.channel.core)}._precept_touch(world, slot, ${at.component});`)}
+    } else {
+      ${update.store(address)}
+    }
     return true;
   }`;
   return script.evaluate(plan.name, source) as Access['trySet'];

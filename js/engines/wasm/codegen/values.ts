@@ -1,6 +1,7 @@
 /** Source that reads and updates one value, through a `DataView` named `data`. */
 
 import type { ResultShape } from '../../../compiler/source/result-shape.ts';
+import { LIMITS } from '../../../define/limits.ts';
 import type { DataPlan, FieldPlan, PropertyPlan, Storage, Stored } from '../../../define/plan.ts';
 import { asStored, COLUMN_TYPES, decodeField } from '../../../define/values.ts';
 import { DOUBLE_BYTES } from '../channel.ts';
@@ -112,6 +113,8 @@ interface UpdateSource {
   readonly variables: readonly string[];
   /** Takes the fields, or gives up. */
   readonly check: string;
+  /** Replaces the strings that it has taken with their handles, which may grow the memory. */
+  readonly intern: (handles: Handles) => string;
   /** `onChange` is run if any value was altered. */
   readonly store: (address: ValueAddress, onChange?: string) => string;
   /** An array of stored values by field, with those of the `template` where none was given. */
@@ -126,6 +129,8 @@ function encode(script: Script, field: FieldPlan, value: string, giveUp: string)
       return `if ((${value} = ${script.constant(field.options)}.indexOf(${value})) < 0) ${giveUp};`;
     case 'entity':
       return `if (${value} === null) ${value} = 0; else if (typeof ${value} !== 'number') ${giveUp};`;
+    case 'string':
+      return `if (typeof ${value} !== 'string' || ${value}.length > ${String(LIMITS.stringUnits)}) ${giveUp};`;
     default:
       return `if (typeof ${value} !== 'number') ${giveUp};`;
   }
@@ -161,6 +166,15 @@ export function updateOf(
         `{ ${encode(script, fields[first], variable, giveUp)} }`,
     ),
   ];
+  const intern = (handles: Handles) => {
+    const strings = taken.filter(({ first }) => fields[first].kind === 'string');
+    if (strings.length === 0) return '';
+    const name = script.constant(handles);
+    const encodes = strings.map(
+      ({ variable }) => `if (${variable} !== undefined) ${variable} = ${name}.encode(${variable});`,
+    );
+    return `${name}.sweep(); ${encodes.join('\n')}`;
+  };
   const store = (address: ValueAddress, onChange?: string) => {
     const stores = taken.map(({ first, variable }) => {
       const { storage } = fields[first];
@@ -182,7 +196,7 @@ export function updateOf(
     }
     return `[${values.join(', ')}]`;
   };
-  return { variables: taken.map((it) => it.variable), check: check.join('\n'), store, over };
+  return { variables: taken.map((it) => it.variable), check: check.join('\n'), intern, store, over };
 }
 
 export const declare = (variables: readonly string[]): string =>

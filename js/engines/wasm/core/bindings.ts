@@ -254,6 +254,8 @@ export interface Core {
   _precept_has_resource(world: Address, resource: number): number;
   /** Reply: every field. Returns 0 if it is absent. */
   _precept_get_resource(world: Address, resource: number, fields: number): Address;
+  /** Call after altering, in place, fields that name no entity. It cannot fail. */
+  _precept_touch(world: Address, slot: number, component: number): void;
   /** Call after altering one of its buffers in place. It cannot fail. */
   _precept_touch_resource(world: Address, resource: number): void;
 
