@@ -2,14 +2,12 @@
 
 #include <algorithm>
 
+#include "core/commands/emit_records.hpp"
 #include "core/store/rounding.hpp"
 #include "core/store/values.hpp"
 
 namespace precept {
 namespace {
-
-/// Emitting makes several passes over its records, so it takes as many as stay in the cache.
-constexpr std::size_t most_emitted_at_once = 256;
 
 /// A record's key, which for an add is the entity's slot.
 Slot slot_of_record(const double* record) { return nearest_word(record[record_key]); }
@@ -83,8 +81,7 @@ void CommandApplier::apply(std::span<const Term> terms, std::span<const CommandB
 
   for (std::uint32_t term = 0; term < terms.size(); ++term) {
     if (terms[term].subject != Subject::emits) continue;
-    records_ = order_.gather(term, buffers);
-    emit_from_records(state_.event(terms[term].definitions.front()));
+    emit_records(state_, state_.event(terms[term].definitions.front()), term, buffers, order_, spawned_);
   }
 }
 
@@ -186,28 +183,6 @@ std::span<const BlockLanes> CommandApplier::spawn_alike(std::span<const Componen
     }
   }
   return places;
-}
-
-void CommandApplier::emit_from_records(EventLog& event) {
-  const std::size_t width = event.definition.layout.fields.size();
-  const std::size_t part = record_header_size;
-  for (std::span<const Record> rest = records_; !rest.empty();) {
-    const std::span<const Record> alike = rest.first(
-        count_alike(rest.first(std::min(rest.size(), most_emitted_at_once)), {&part, 1}));
-    rest = rest.subspan(alike.size());
-    if (!is_present(alike.front() + part)) continue;
-    const std::span<double> kept = event.emit(alike, part + 1);
-    for (const std::uint32_t field : event.definition.entity_fields) {
-      for (std::size_t at = field; at < kept.size(); at += width) {
-        if (kept[at] < 0) kept[at] = spawned_.resolve(kept[at]);
-      }
-    }
-    for (const std::uint32_t field : event.definition.entity_list_fields) {
-      for (std::size_t at = field; at < kept.size(); at += width) {
-        kept[at] = resolve_list(state_.handles, static_cast<Handle>(kept[at]), spawned_);
-      }
-    }
-  }
 }
 
 }  // namespace precept

@@ -38,7 +38,6 @@ class CommandApplier {
   /// Spawns an entity for each record. They all leave out the same components.
   std::span<const BlockLanes> spawn_alike(std::span<const ComponentId> archetype,
                                           std::span<const Record> records);
-  void emit_from_records(EventLog& event);
 
   State& state_;
   Store& store_;

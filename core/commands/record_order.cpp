@@ -6,14 +6,6 @@
 namespace precept {
 namespace {
 
-bool takes_effect_before(const double* first, const double* second) {
-  if (first[record_key] != second[record_key]) return first[record_key] < second[record_key];
-  if (first[record_segment] != second[record_segment]) {
-    return first[record_segment] < second[record_segment];
-  }
-  return first[record_index] < second[record_index];
-}
-
 bool same_segment(const double* first, const double* second) {
   return first[record_key] == second[record_key] && first[record_segment] == second[record_segment];
 }

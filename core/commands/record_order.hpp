@@ -9,6 +9,14 @@
 
 namespace precept {
 
+inline bool takes_effect_before(const double* first, const double* second) {
+  if (first[record_key] != second[record_key]) return first[record_key] < second[record_key];
+  if (first[record_segment] != second[record_segment]) {
+    return first[record_segment] < second[record_segment];
+  }
+  return first[record_index] < second[record_index];
+}
+
 /// Puts records in the order in which they take effect. Kernels write them in long ordered runs,
 /// one for each path, page and thread, so it merges runs and keeps its memory between calls.
 class RecordOrder {

@@ -387,7 +387,15 @@ class Lowerer {
     Step step{.kind = Kind::record, .term = term};
     step.operands.push_back(steps_.widen(Simd::f64_from_i32, inputs_.key()));
     for (const double word : rest) step.operands.push_back(steps_.real(Lanes::f64, word));
-    for (const NodeId value : values) step.operands.push_back(numbers_.in(Lanes::f64, value));
+    const bool emits = target_.terms[term].subject == Subject::emits;
+    for (const NodeId value : values) {
+      const std::size_t place = step.operands.size();
+      const bool is_event_field = emits && place > record_header_size;
+      step.operands.push_back(numbers_.as_stored(
+          is_event_field ? field_of(target_.terms[term], place - record_header_size - 1).storage
+                         : Storage::f64,
+          value));
+    }
     add_masked(region, condition, std::move(step));
   }
 

@@ -73,6 +73,18 @@ StepId Numbers::in(Lanes lanes, NodeId id) {
                        .operands = {forms.wrapped}});
 }
 
+StepId Numbers::as_stored(Storage storage, NodeId id) {
+  if (storage == Storage::f64) return wide(id);
+  if (storage == Storage::f32) return steps_.widen(Simd::f64_promote, in(Lanes::f32, id));
+  const bool is_signed = facts_of(storage).low < 0;
+  StepId bits = in(Lanes::i32, id);
+  if (const std::uint32_t spare = 32 - (8 * bytes_of(storage)); spare != 0) {
+    bits = steps_.shift(is_signed ? Simd::i32_shr_s : Simd::i32_shr_u,
+                        steps_.shift(Simd::i32_shl, bits, spare), spare);
+  }
+  return steps_.widen(storage == Storage::u32 ? Simd::f64_from_u32 : Simd::f64_from_i32, bits);
+}
+
 StepId Numbers::position(NodeId id) {
   if (forms_[id].wrapped != absent) return forms_[id].wrapped;
   return int32_formula(steps_, wide(id), facts_of(Storage::i32));

@@ -32,6 +32,9 @@ class Numbers {
   /// The node as `f64`, rounded to `f32`, or wrapped to `i32` as by `| 0`.
   StepId in(Lanes lanes, NodeId id);
 
+  /// As `f64`, what a field of this storage would hold for the node.
+  StepId as_stored(Storage storage, NodeId id);
+
   /// The node as `i32` if it is such an integer, and otherwise anything. It is quicker than `in`.
   StepId position(NodeId id);
 

@@ -5,18 +5,12 @@
 namespace precept {
 
 std::span<double> EventLog::emit(std::span<const double> values) {
-  const double* const source = values.data();
-  return emit({&source, 1}, 0);
-}
-
-std::span<double> EventLog::emit(std::span<const double* const> sources, std::size_t first) {
-  const std::vector<FieldLayout>& fields = definition.layout.fields;
-  records_.make_room(sources.size());
-  double* const records = records_.append(sources.size());
-  for (std::size_t field = 0; field < fields.size() && !sources.empty(); ++field) {
-    gather_as_stored(fields[field].storage, sources, first + field, records + field, fields.size());
+  records_.make_room(1);
+  const std::span record(records_.append(), values.size());
+  for (std::size_t field = 0; field < record.size(); ++field) {
+    record[field] = as_stored(definition.layout.fields[field].storage, values[field]);
   }
-  return {records, sources.size() * fields.size()};
+  return record;
 }
 
 void EventLog::end_tick() noexcept {

@@ -29,10 +29,6 @@ class EventLog {
   /// Converts each value to its field's storage, and returns the record as it is kept.
   std::span<double> emit(std::span<const double> values);
 
-  /// The same for many, whose values start at `first` in each of `sources`. Returns them end to
-  /// end.
-  std::span<double> emit(std::span<const double* const> sources, std::size_t first);
-
   void start_tick() noexcept { tick_start_ = records_.end(); }
   void end_tick() noexcept;
   /// For a replica that never ticks: expires all but the latest `count` records.

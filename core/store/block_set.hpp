@@ -21,6 +21,7 @@ class BlockSet {
   explicit BlockSet(std::uint32_t row_bytes) : rows_(row_bytes) {}
 
   [[nodiscard]] std::uint32_t size() const { return size_; }
+  [[nodiscard]] std::uint32_t row_bytes() const { return rows_.row_bytes(); }
   [[nodiscard]] std::uint32_t block_count() const { return block_count_; }
   /// Goes up whenever the members change.
   [[nodiscard]] std::uint64_t edition() const { return edition_; }

@@ -17,21 +17,14 @@ RecordSpan RecordLog::since(RecordNumber from) const {
 }
 
 void RecordLog::make_room(std::size_t count) {
-  const std::uint64_t needed = values_.size() + (std::uint64_t{count} * width_);
-  if (needed <= values_.capacity()) return;
-  const std::uint64_t capacity = std::max(needed, std::uint64_t{values_.capacity()} * 2);
-  if (capacity > values_.max_size()) throw std::bad_alloc();
-  values_.reserve(static_cast<std::size_t>(capacity));
-}
-
-double* RecordLog::append(std::size_t count) noexcept {
-  values_.resize(values_.size() + (count * width_));
-  return record(std::exchange(end_, end_ + count));
+  const std::uint64_t needed = offset_of(end_) + (std::uint64_t{count} * width_);
+  if (needed <= values_.size()) return;
+  if (needed > values_.max_size()) throw std::bad_alloc();
+  values_.resize(static_cast<std::size_t>(needed));
 }
 
 void RecordLog::replace(RecordNumber from, RecordSpan records) noexcept {
   if (from < first_ || from > end_) stored_ = first_ = from;
-  values_.resize(offset_of(from) + records.all_values().size());
   std::ranges::copy(records.all_values(), record(from));
   end_ = from + records.count;
   for (Cursor* cursor : cursors_) {
@@ -85,7 +78,7 @@ void RecordLog::swap_records(std::vector<double>& values, std::uint32_t& width) 
 }
 
 void RecordLog::drop_forgotten() noexcept {
-  values_.erase(values_.begin(), values_.begin() + static_cast<std::ptrdiff_t>(offset_of(first_)));
+  if (stored_ != first_) std::ranges::copy(since(first_).all_values(), values_.data());
   stored_ = first_;
 }
 

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 namespace precept {
@@ -78,8 +79,11 @@ class RecordLog {
 
   /// After this, `count` more records can be appended.
   void make_room(std::size_t count);
-  /// Adds `count` records, for which there must be room. The caller must write all of them.
-  [[nodiscard]] double* append(std::size_t count = 1) noexcept;
+  /// Adds `count` records, for which there must be room. The caller writes all of them, before or
+  /// after.
+  double* append(std::size_t count = 1) noexcept {
+    return record(std::exchange(end_, end_ + count));
+  }
 
   /// Makes these the records from number `from` on, and the last. There must be room to append
   /// them. Cursors that this leaves outside the log move to its nearer end.
@@ -109,7 +113,8 @@ class RecordLog {
   void drop_forgotten() noexcept;
 
   std::uint32_t width_;
-  /// The records from `stored_` to `end_`, of which those before `first_` are forgotten.
+  /// The records from `stored_` to `end_`, of which those before `first_` are forgotten; and then
+  /// the room.
   std::vector<double> values_;
   RecordNumber stored_ = 0;
   RecordNumber first_ = 0;

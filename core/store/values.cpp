@@ -110,16 +110,6 @@ double as_stored(Storage storage, double value) {
       with_type(storage, [&]<class T>(T) { return static_cast<double>(convert<T>(value)); }));
 }
 
-void gather_as_stored(Storage storage, std::span<const double* const> sources, std::size_t index,
-                      double* out, std::size_t stride) {
-  with_type(storage, [&]<class T>(T) {
-    for (const double* const source : sources) {
-      *out = static_cast<double>(canonical(convert<T>(source[index])));
-      out += stride;
-    }
-  });
-}
-
 double read_field(const std::byte* row, const FieldLayout& field, std::uint32_t lane) {
   return canonical(with_type(field.storage, [&]<class T>(T) {
     return static_cast<double>(load<T>(row + field.offset, lane));

@@ -29,10 +29,6 @@ struct FieldSource {
 /// What a field of this storage would hold.
 [[nodiscard]] double as_stored(Storage storage, double value);
 
-/// Writes `as_stored` of each source's double at `index` to `out`, `stride` doubles apart.
-void gather_as_stored(Storage storage, std::span<const double* const> sources, std::size_t index,
-                      double* out, std::size_t stride);
-
 [[nodiscard]] double read_field(const std::byte* row, const FieldLayout& field, std::uint32_t lane);
 
 /// Converts all 64 of a row's lanes, in use or not. NaNs keep their bits.

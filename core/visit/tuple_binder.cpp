@@ -16,10 +16,10 @@ constexpr Word present_address = 2 * absent_address;
 // Out of line, these loops get V8's few registers to themselves.
 
 /// Any slots may be asked about, unless they are known to be `members`.
-[[gnu::noinline]] void find_addresses(const Component& component, bool members,
+[[gnu::noinline]] void find_addresses(const BlockSet& set, bool members,
                                       std::span<const Word> slots, Word* __restrict addresses) {
-  const Word tag_row = component.definition.layout.row_bytes == 0 ? present_address : 0;
-  const PageTable pages = component.set.pages();
+  const Word tag_row = set.row_bytes() == 0 ? present_address : 0;
+  const PageTable pages = set.pages();
   const auto address_in = [&](const Page& page, Slot slot) {
     return reinterpret_cast<Word>(page.rows[place_of(block_of(slot))]) + tag_row +
            (Word{lane_of(slot)} * bytes_per_addressed_lane);
@@ -81,7 +81,7 @@ bool writes_alike(const QueryPlan& plan, const TermGroup& first, const TermGroup
     if (term.subject != Subject::component || term.access == Access::any) continue;
     const Demand demand = term.access == Access::without ? Demand::absent : Demand::present;
     if (term.optional && column == no_column) continue;
-    party.probes.push_back({&store_.component(term.definitions.front()), column,
+    party.probes.push_back({&store_.component(term.definitions.front()).set, column,
                             term.optional ? Demand::none : demand});
   }
   return party;
@@ -109,8 +109,8 @@ bool writes_alike(const QueryPlan& plan, const TermGroup& first, const TermGroup
   }
   if (!via.in_record && source.subject != Subject::entity) {
     via.offset = shape.layouts.front()->fields[via_field].offset;
-    // The dead have no components, and their slots are not taken until the rule ends.
-    via.settled = settled && !follow.filter.required.empty();
+    // The dead are in no set, and their slots are not taken until the rule ends.
+    via.settled = settled;
   }
 
   Party& party = add_party(follow, layout_.terms[follow.term].slot_column);
@@ -124,23 +124,24 @@ bool writes_alike(const QueryPlan& plan, const TermGroup& first, const TermGroup
   for (std::uint32_t earlier = 0; earlier + 1 < parties_.size(); ++earlier) {
     if (writes_alike(plan_, *parties_[earlier].group, follow)) party.rivals.push_back(earlier);
   }
-  party.is_one_probe = party.probes.size() == 1 && party.probes.front().column == party.presence &&
-                       party.ids.empty() && party.rivals.empty() && follow.filter.any_of.empty();
+  const auto own = std::ranges::find(party.probes, party.presence, &Probe::column);
+  party.targets = own != party.probes.end() ? own->set : &store_.entities().alive();
+  if (own != party.probes.end()) party.probes.erase(own);
 }
 
 void TupleBinder::bind(TileRange tuples, bool altered) const {
   for (const Party& party : parties_) {
     const Word* const slots = tuples.column(party.slots);
     const bool is_follow = party.presence != no_column;
-    const bool has_demands = is_follow && !party.is_one_probe;
     if (is_follow) find_targets(party, tuples);
-    if (has_demands) std::ranges::fill(tuples.of(party.presence), present_address);
-    for (const auto [component, column, demand] : party.probes) {
+    for (const auto [set, column, demand] : party.probes) {
       const bool are_members = !is_follow && !altered && demand == Demand::present;
       if (column == no_column) continue;
-      find_addresses(*component, are_members, tuples.of(party.slots), tuples.of(column).data());
+      find_addresses(*set, are_members, tuples.of(party.slots), tuples.of(column).data());
     }
-    const LaneMask absent = has_demands ? unmatched(party, tuples) : 0;
+    const bool has_more = !party.probes.empty() || !party.ids.empty() || !party.rivals.empty() ||
+                          !party.group->filter.any_of.empty();
+    const LaneMask absent = is_follow && has_more ? unmatched(party, tuples) : 0;
     for (const std::uint32_t column : party.ids) {
       for (std::uint32_t lane = tuples.first; lane < tuples.last; ++lane) {
         tuples.column(column)[lane] = absent_address;
@@ -182,6 +183,7 @@ void TupleBinder::bind(TileRange tuples, bool altered) const {
       if (tuples.column(column)[lane] == absent_address) slots[lane - tuples.first] = no_slot;
     }
   }
+  find_addresses(*follow.targets, false, slots, tuples.of(follow.presence).data());
 }
 
 LaneMask TupleBinder::unmatched(const Party& party, TileRange tuples) const {
@@ -195,11 +197,14 @@ LaneMask TupleBinder::unmatched(const Party& party, TileRange tuples) const {
   if (filter.required.empty() || !filter.any_of.empty()) {
     require([&](std::uint32_t, Slot slot) { return is_match(store_, filter, slot); });
   }
-  for (const auto [component, column, demand] : party.probes) {
+  if (party.presence != no_column) {
+    require([&](std::uint32_t lane, Slot) { return tuples.column(party.presence)[lane] != absent_address; });
+  }
+  for (const auto [set, column, demand] : party.probes) {
     if (demand == Demand::none) continue;
     require([&](std::uint32_t lane, Slot slot) {
       if (column != no_column) return tuples.column(column)[lane] != absent_address;
-      return component->set.contains(slot) == (demand == Demand::present);
+      return set->contains(slot) == (demand == Demand::present);
     });
   }
   for (const std::uint32_t index : party.rivals) {
@@ -238,7 +243,7 @@ bool TupleBinder::take_moved_members() {
   std::uint64_t sum = 0;
   for (const Party& member : std::span(parties_).first(member_count_)) {
     for (const Probe& probe : member.probes) {
-      if (probe.column != no_column) sum += probe.component->set.edition();
+      if (probe.column != no_column) sum += probe.set->edition();
     }
   }
   return std::exchange(members_edition_, sum) != sum;

@@ -50,7 +50,7 @@ class TupleBinder {
 
   /// A component term: a column to fill, a demand on the entity, or both.
   struct Probe {
-    const Component* component = nullptr;
+    const BlockSet* set = nullptr;
     std::uint32_t column = no_column;
     Demand demand = Demand::none;
   };
@@ -83,8 +83,8 @@ class TupleBinder {
     Via via = {};
     /// The members and earlier follows that write a component which this one writes.
     std::vector<std::uint32_t> rivals = {};
-    /// Whether the address of one component is all that there is to find.
-    bool is_one_probe = false;
+    /// The set that its own column has addresses in: a component that is no probe, or the living.
+    const BlockSet* targets = nullptr;
     /// Of the component that it starts from, if any.
     std::unique_ptr<ChangeLog::SetReader> reader = {};
   };
