@@ -35,7 +35,7 @@ struct Criteria {
 
   [[nodiscard]] bool passes(std::uint32_t asker, std::uint32_t member) const;
   [[nodiscard]] bool is_distinct() const { return only_later || only_earlier; }
-  /// Whether one `near` or `same` at most decides, once `range` and `self_of` have been applied.
+  /// Whether one `near` or `same` at most decides, among the `others`.
   [[nodiscard]] bool is_one_test() const {
     return nears.size() + sames.size() <= 1 && !is_unary && (same_members || !is_distinct());
   }
@@ -47,6 +47,11 @@ struct Criteria {
   [[nodiscard]] MemberRange range(std::uint32_t asker) const {
     const std::uint32_t first = same_members && only_later ? asker + 1 : 0;
     return {first, std::max(first, same_members && only_earlier ? asker : members.count)};
+  }
+  /// The same without the asker's own entity, for which it may wrap around.
+  [[nodiscard]] MemberRange others(std::uint32_t asker) const {
+    if (same_members && is_distinct()) return range(asker);
+    return {self_of(asker) + 1, self_of(asker)};
   }
 
   /// Positions among the lists.

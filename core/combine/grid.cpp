@@ -38,18 +38,23 @@ struct Spot {
 
 FourWords low_halves(FourWords x, FourWords y) { return (x & 0xffffU) | (y << 16U); }
 
-/// Appends the places of a run that are in reach, but for `own`. `beyond(place)` tests four sites,
-/// and is negative for those that are not.
+/// Appends the places of a run that are in reach and have a `wanted` member. `beyond(place)` tests
+/// four sites, and is negative for those that are out of reach.
 template <class Beyond>
 [[gnu::always_inline]] inline std::uint32_t* append(std::uint32_t* out, MemberRange run,
-                                                    std::uint32_t own, const Beyond& beyond) {
+                                                    const std::uint32_t* members,
+                                                    MemberRange wanted, const Beyond& beyond) {
+  // Moved to the lowest integer, a range is tested by one signed comparison.
+  const std::uint32_t shift = 0x8000'0000U - wanted.first;
+  const auto kept = [&, end = four_of(wanted.last + shift)](std::uint32_t place) {
+    const auto moved = reinterpret_cast<FourInts>(load_vector<FourWords>(members + place) + shift);
+    return lanes_set((moved < end) & ~beyond(place));
+  };
   // Testing past the end of a run costs less than a branch on where that is.
   std::uint32_t place = run.first;
   do {
-    const std::uint32_t dropped = lanes_set(beyond(place)) | (lanes_set(beyond(place + 4)) << 4U) |
-                                  (0xffU << std::min(run.last - place, 8U)) |
-                                  (1U << std::min(own - place, 8U));
-    out = append_numbers(out, place, ~dropped & 0xffU);
+    const std::uint32_t past_end = 0xffU << std::min(run.last - place, 8U);
+    out = append_numbers(out, place, (kept(place) | (kept(place + 4) << 4U)) & ~past_end);
   } while ((place += 8) < run.last);
   return out;
 }
@@ -229,7 +234,7 @@ std::uint32_t* Grid::append_exactly(const Queries& queries, std::uint32_t query,
     return reinterpret_cast<FourInts>((axes_ == 3 ? flat + square(2) : flat) > radius * radius);
   };
   for_each_run<true>(cover(at, radius), [&](MemberRange run) {
-    out = append(out, run, queries.own_places[query], [&](std::uint32_t place) {
+    out = append(out, run, members(), queries.wanted[query], [&](std::uint32_t place) {
       return __builtin_shufflevector(two_beyond(place), two_beyond(place + 2), 0, 2, 4, 6);
     });
   });
@@ -269,6 +274,7 @@ std::uint32_t Grid::collect_on(const Queries& queries, std::uint32_t* out, Partn
     store_vector(&limits[query], squared_reach + rough_error<three_axes>);
   }
   const std::array steps{steps_[0].data(), steps_[1].data()};
+  const std::uint32_t* const sites = members();
   const FourWords certain = FourWords{} + (2 * rough_error<three_axes>);
   std::uint32_t query = 0;
   for (const auto* full = out + most_collected; query < queries.count && out < full; ++query) {
@@ -286,7 +292,9 @@ std::uint32_t Grid::collect_on(const Queries& queries, std::uint32_t* out, Partn
     std::uint32_t* end = out;
     for_each_run<three_axes>(
         {firsts[query], columns[query], rows[query], three_axes ? layers[query] : 1},
-        [&, own = queries.own_places[query]](auto run) { end = append(end, run, own, beyond); });
+        [&, wanted = queries.wanted[query]](auto run) {
+          end = append(end, run, sites, wanted, beyond);
+        });
     // A site may be too close to the radius to call.
     if (lanes_set(least_slack != certain) != 0) end = append_exactly(queries, query, out);
     found[query] = {std::exchange(out, end), end};

@@ -27,8 +27,8 @@ class Grid {
     std::array<const double*, 3> at;
     /// One finds nothing unless its radius is 0 or more, and its point must then be finite.
     const double* radii;
-    /// The place that each leaves out, or `no_member`.
-    const std::uint32_t* own_places;
+    /// The members that each may find. A range may wrap around.
+    const MemberRange* wanted;
   };
   /// A batch ends at either, so that its results are still in the cache when they are used.
   static constexpr std::uint32_t most_queries = 128;
@@ -42,6 +42,9 @@ class Grid {
   [[nodiscard]] std::uint32_t site_count() const { return site_count_; }
   /// By place, and then the members that are nowhere.
   [[nodiscard]] const std::uint32_t* members() const { return members_.data(); }
+  void to_members(std::span<std::uint32_t> places) const {
+    for (const std::uint32_t* const sites = members(); std::uint32_t& at : places) at = sites[at];
+  }
   [[nodiscard]] Point point(std::uint32_t place) const {
     return {coordinates_[0][place], coordinates_[1][place],
             axes_ == 3 ? coordinates_[2][place] : 0};

@@ -198,16 +198,11 @@ Partners Search::collect(std::uint32_t asker, double radius, std::uint32_t* out)
   const auto [x, y, z] = near().from.of(asker);
   // Each column starts at its one number, and has three more to spare.
   const std::array<double, 8> numbers{x, y, z, radius};
-  const Grid::Queries query{1, {&numbers[0], &numbers[1], &numbers[2]}, &numbers[3], &no_member};
+  const MemberRange others = criteria_.others(asker);
   Partners places;
-  grid_.collect(query, out, &places);
-  const auto [range, self] = std::pair(criteria_.range(asker), criteria_.self_of(asker));
-  std::size_t count = 0;
-  for (const std::uint32_t place : places) {
-    const std::uint32_t member = out[count] = grid_.members()[place];
-    count += member - range.first < range.last - range.first && member != self ? 1 : 0;
-  }
-  return {out, count};
+  grid_.collect({1, {&numbers[0], &numbers[1], &numbers[2]}, &numbers[3], &others}, out, &places);
+  grid_.to_members({out, places.size()});
+  return places;
 }
 
 Partners Search::collect_nearest(std::uint32_t asker, std::uint32_t* out,

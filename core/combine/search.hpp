@@ -58,7 +58,7 @@ class Search {
   /// Their places in this grid are their **numbers**.
   [[nodiscard]] const Grid& scanned() const { return are_sites_ ? grid_ : asker_grid_; }
   /// Gives `found` the neighbours of some askers from number `first` on, and counts those. They are
-  /// places in `grid`, whatever `distinct` says, and lie end to end in `buffer`.
+  /// places in `grid`, and lie end to end in `buffer`.
   std::uint32_t scan(std::uint32_t first, std::span<Partners> found,
                      std::vector<std::uint32_t>& buffer) const;
 
@@ -115,9 +115,7 @@ class Search {
   Partners find_all(std::uint32_t asker, std::uint32_t* out, SearchScratch& scratch) const;
   std::span<std::uint32_t> keep_passing(std::uint32_t asker, Partners members,
                                         std::uint32_t* out) const;
-  /// These are for what the scan has found for the askers from number `first` on. The first turns
-  /// it into members that `distinct` lets pass, and the others fill the table from it.
-  void to_members(std::uint32_t first, std::span<Partners> batch, SearchScratch& scratch) const;
+  /// These fill the table from what the scan has found for the askers from number `first` on.
   void table_neighbours(std::uint32_t first, std::span<Partners> batch, SearchScratch& scratch);
   void table_nearest(std::uint32_t first, std::span<Partners> batch, SearchScratch& scratch);
   void turn_table_backwards();
@@ -149,9 +147,6 @@ class Search {
   /// For a scan: whether the askers are just the sites, as in a flock. If not, they have a grid.
   bool are_sites_ = false;
   Grid asker_grid_;
-  /// Where each member is in `grid_`, and where each asker is, by its number.
-  std::vector<std::uint32_t> place_of_member_;
-  std::vector<std::uint32_t> own_places_;
   /// What the table points to once it has been turned `backwards_`.
   Buckets askers_by_member_;
 };

@@ -47,18 +47,7 @@ bool Search::prepare_scan() {
   are_sites_ = criteria_.same_members && std::ranges::equal(test.from.axes, test.to.axes, are_one);
   has_scan_ = are_sites_ ||
               asker_grid_.build(test.from, count, {grid_.side()}, test.source->first.size() == 3);
-  if (are_sites_ || !has_scan_) return has_scan_;
-  own_places_.assign(count, no_member);
-  if (criteria_.disjoint) return true;
-  place_of_member_.resize(criteria_.members.count);
-  for (std::uint32_t place = 0; place < criteria_.members.count; ++place) {
-    place_of_member_[grid_.members()[place]] = place;
-  }
-  for (std::uint32_t number = 0; number < count; ++number) {
-    const std::uint32_t self = criteria_.self_of(asker_grid_.members()[number]);
-    if (self != no_member) own_places_[number] = place_of_member_[self];
-  }
-  return true;
+  return has_scan_;
 }
 
 bool Search::scan_by_place() {
@@ -76,15 +65,18 @@ std::uint32_t Search::scan(std::uint32_t first, std::span<Partners> found,
   std::array<double, Grid::most_queries> reaches;
   reaches.fill(std::min(radii.of(0), farthest));
   const std::uint32_t count = std::min<std::size_t>(found.size(), reaches.size());
+  const Partners batch(askers.members() + first, count);
   for (std::uint32_t at = 0; radii.list != no_list && at < count; ++at) {
-    reaches[at] = std::min(radii.of(askers.members()[first + at]), farthest);
+    reaches[at] = std::min(radii.of(batch[at]), farthest);
   }
+  std::array<MemberRange, Grid::most_queries> others;
+  std::ranges::transform(batch, others.begin(),
+                         [&](auto asker) { return criteria_.others(asker); });
   // The askers that are nowhere come last.
   const std::uint32_t sites = std::clamp(askers.site_count(), first, first + count) - first;
   std::fill(reaches.data() + sites, reaches.data() + count, -1);
-  const auto* const own_places = are_sites_ ? criteria_.members.positions : own_places_.data();
-  return grid_.collect({count, askers.points(first), reaches.data(), own_places + first},
-                       buffer.data(), found.data());
+  return grid_.collect({count, askers.points(first), reaches.data(), others.data()}, buffer.data(),
+                       found.data());
 }
 
 void Search::tabulate(Executor& executor, std::span<SearchScratch> scratches, bool parallel,
@@ -117,7 +109,6 @@ void Search::tabulate(Executor& executor, std::span<SearchScratch> scratches, bo
     for (std::array<Partners, Grid::most_queries> found; next < last && room >= 0;) {
       std::span batch(found.data(), std::min(Grid::most_queries, last - next));
       batch = batch.first(scan(next, batch, own.scanned));
-      if (nearest_ == 0) to_members(next, batch, own);
       if (nearest_ == 0) room -= batch.back().data() + batch.back().size() - batch.front().data();
       nearest_ != 0 ? table_nearest(next, batch, own) : table_neighbours(next, batch, own);
       next += batch.size();
@@ -137,41 +128,13 @@ void Search::turn_table_backwards() {
   for (std::uint32_t member = 0; Partners& entry : table_) entry = askers_by_member_[member++];
 }
 
-void Search::to_members(std::uint32_t first, std::span<Partners> batch,
-                        SearchScratch& scratch) const {
-  const std::size_t count = batch.back().data() + batch.back().size() - batch.front().data();
-  const std::uint32_t* const members = grid_.members();
-  for (std::uint32_t& found : std::span(scratch.scanned).first(count)) found = members[found];
-  if (!criteria_.is_distinct() || !criteria_.same_members) return;
-  if (scratch.buffer.size() < count + overrun) scratch.buffer.resize(2 * (count + overrun));
-  const FourInts drops_earlier = four_of(criteria_.only_later ? ~0U : 0);
-  const FourInts drops_later = four_of(criteria_.only_earlier ? ~0U : 0);
-  const std::uint32_t* askers = scanned().members() + first;
-  for (std::uint32_t* out = scratch.buffer.data(); Partners& found : batch) {
-    std::uint32_t* const start = out;
-    const FourInts asker = four_of(*askers++);
-    std::uint32_t done = 0;
-    const auto append_four = [&] {
-      const auto four = load_vector<FourInts>(found.data() + done);
-      const FourInts past_end = four_of(found.size() - done) < FourInts{1, 2, 3, 4};
-      const FourInts dropped = past_end | (four < asker ? drops_earlier : drops_later);
-      out = append_unless(out, reinterpret_cast<FourWords>(four), lanes_set(dropped));
-      done += 4;
-    };
-    do {
-      append_four();
-      append_four();
-    } while (done < found.size());
-    found = {start, out};
-  }
-}
-
 void Search::table_neighbours(std::uint32_t first, std::span<Partners> batch,
                               SearchScratch& scratch) {
   const std::uint32_t* askers = scanned().members() + first;
-  const std::uint32_t* const start = batch.front().data();
-  std::uint32_t* const out =
-      scratch.kept.allocate(batch.back().data() + batch.back().size() - start);
+  std::uint32_t* const start = scratch.scanned.data();
+  const std::size_t count = batch.back().data() + batch.back().size() - start;
+  grid_.to_members({start, count});
+  std::uint32_t* const out = scratch.kept.allocate(count);
   const auto [by_member, is_one_test] = std::pair(!has_own_order(), criteria_.is_one_test());
   for (const Partners found : batch) {
     std::span kept(out + (found.data() - start), found.size());

@@ -81,7 +81,8 @@ void CommandApplier::apply(std::span<const Term> terms, std::span<const CommandB
 
   for (std::uint32_t term = 0; term < terms.size(); ++term) {
     if (terms[term].subject != Subject::emits) continue;
-    emit_records(state_, state_.event(terms[term].definitions.front()), term, buffers, order_, spawned_);
+    emit_records(state_, state_.event(terms[term].definitions.front()), term, buffers, order_,
+                 spawned_);
   }
 }
 

@@ -237,8 +237,9 @@ void issue(Frame* frame, std::uint32_t command, std::uint32_t term, std::uint32_
 /// A record adds a component that has fields, spawns an entity or emits an event's record. It is a
 /// run of doubles: this header, then for each of the term's definitions 1 or 0 (present or left
 /// out) and its fields. Records may be written in any order. They take effect by term, key,
-/// segment and index, and one with a negative index cancels its key's whole segment. An event's fields
-/// must be numbers that their storage can hold; other fields are converted as they are stored.
+/// segment and index, and one with a negative index cancels its key's whole segment. An event's
+/// fields must be numbers that their storage can hold; other fields are converted as they are
+/// stored.
 enum RecordHeader : std::uint8_t { record_key, record_segment, record_index, record_header_size };
 
 /// A `lookup`'s record has these after its header, and is for the term in it with that number. The

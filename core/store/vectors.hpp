@@ -123,18 +123,6 @@ inline FourInts sorted_lanes(FourInts values) {
   return __builtin_shufflevector(ends[0], ends[1], 0, 1, 6, 7);
 }
 
-/// For each set of lanes, the bytes of the other lanes, lowest first.
-alignas(16) inline constexpr auto kept_bytes = [] {
-  std::array<std::array<std::uint8_t, 16>, 16> table{};
-  for (std::uint32_t lanes = 0; lanes < 16; ++lanes) {
-    std::uint32_t count = 0;
-    for (std::uint8_t byte = 0; byte < 16; ++byte) {
-      if (((lanes >> (byte / 4U)) & 1U) == 0) table[lanes][count++] = byte;
-    }
-  }
-  return table;
-}();
-
 /// For each byte, the positions of its bits, lowest first.
 alignas(32) inline constexpr auto bit_positions = [] {
   std::array<std::array<std::uint32_t, 8>, 256> table{};
@@ -150,17 +138,6 @@ inline std::uint32_t* append_numbers(std::uint32_t* out, std::uint32_t first, st
   store_vector(out, load_vector<FourWords>(&bit_positions[bits][0]) + first);
   store_vector(out + 4, load_vector<FourWords>(&bit_positions[bits][4]) + first);
   return out + std::popcount(bits);
-}
-
-/// Writes four values, of which the first are those with no bit in `dropped`, and steps past these.
-inline std::uint32_t* append_unless(std::uint32_t* out, FourWords values, std::uint32_t dropped) {
-#ifdef __wasm_simd128__
-  const v128_t order = wasm_v128_load(kept_bytes[dropped].data());
-  wasm_v128_store(out, wasm_i8x16_swizzle(reinterpret_cast<v128_t>(values), order));
-#else
-  for (int lane = 0; lane < 4; ++lane) out[lane] = values[kept_bytes[dropped][4 * lane] / 4];
-#endif
-  return out + 4 - std::popcount(dropped);
 }
 
 }  // namespace precept

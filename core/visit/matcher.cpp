@@ -140,42 +140,20 @@ void Matcher::open(std::uint32_t thread, std::uint32_t first, std::uint32_t last
   if (own.cursor) own.cursor->start(first, last, order_ ? order_->order() : nullptr);
 }
 
-bool Matcher::repeats_entity(std::uint32_t chosen) const {
-  const std::vector<std::uint32_t>& eaches = plan_.each_lists;
-  const auto slot_in = [&](std::size_t each) -> std::optional<Slot> {
-    if (plan_.lists[eaches[each]].source != Source::entities) return std::nullopt;
-    return rule_.lists[eaches[each]]->keys()[chosen_[(chosen * eaches.size()) + each]];
-  };
-  for (std::size_t second = 1; second < eaches.size(); ++second) {
-    for (std::size_t first = 0; first < second; ++first) {
-      if (slot_in(first) && slot_in(first) == slot_in(second)) return true;
-    }
-  }
-  return false;
-}
-
-std::uint32_t Matcher::skip_repeats(std::uint32_t thread) {
-  Progress& own = threads_[thread];
-  const std::uint32_t first = own.next;
-  while (rule_.mode.custom_combine && own.next < own.last && repeats_entity(own.next)) ++own.next;
-  return own.next - first;
-}
-
 const Combinations& Matcher::next(std::uint32_t thread, std::uint32_t capacity) {
   Progress& own = threads_[thread];
   if (own.cursor) return own.cursor->next(capacity);
   auto& [count, members, narrowed] = own.batch;
-  const std::uint32_t most = count = std::min(capacity, own.last - own.next);
+  count = std::min(capacity, own.last - own.next);
   if (rule_.mode.custom_combine) {
-    for (count = 0; count < most && !repeats_entity(own.next + count); ++count) {
-      for (std::size_t each = 0; each < members.size(); ++each) {
-        members[each][count] = chosen_[((own.next + count) * members.size()) + each];
-      }
+    const std::uint32_t* chosen = chosen_.data() + (own.next * members.size());
+    for (std::uint32_t index = 0; index < count; ++index) {
+      for (auto& column : members) column[index] = *chosen++;
     }
   } else if (order_) {
-    std::copy_n(order_->order() + own.next, most, members[0].data());
+    std::copy_n(order_->order() + own.next, count, members[0].data());
   } else {
-    std::iota(members[0].data(), members[0].data() + most, own.next);
+    std::iota(members[0].data(), members[0].data() + count, own.next);
   }
   own.next += count;
   return own.batch;

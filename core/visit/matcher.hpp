@@ -28,14 +28,12 @@ class Matcher final : OperandSource {
 
   /// Once the lists have started. Returns whether the combinations are those of the last run.
   bool start();
-  /// For a rule that chooses its own: asks its kernel, which must be open.
+  /// For a rule that chooses its own: asks its kernel, which must be open. An entity may come
+  /// twice.
   void choose(Frame& overview);
   [[nodiscard]] std::uint32_t start_count() const { return start_count_; }
 
   void open(std::uint32_t thread, std::uint32_t first, std::uint32_t last);
-  /// Call before `next`. Passes over the chosen combinations that come next and hold one entity
-  /// twice, and counts them.
-  std::uint32_t skip_repeats(std::uint32_t thread);
   /// These two are as for `CombineCursor`.
   const Combinations& next(std::uint32_t thread, std::uint32_t capacity);
   std::uint32_t skip(std::uint32_t thread, std::uint32_t kept) {
@@ -63,7 +61,6 @@ class Matcher final : OperandSource {
   std::span<const Members> members();
   /// Gives the narrowed list a snapshot in which its members stand at their places in the grid.
   void copy_in_grid_order(const Grid& grid);
-  [[nodiscard]] bool repeats_entity(std::uint32_t chosen) const;
 
   RuleParts& rule_;
   const QueryPlan& plan_;

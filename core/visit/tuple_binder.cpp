@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <numeric>
 #include <utility>
 
 #include "core/store/unaligned.hpp"
@@ -63,8 +64,9 @@ bool writes_alike(const QueryPlan& plan, const TermGroup& first, const TermGroup
   for (std::uint32_t each = 0; each < plan.each_lists.size(); ++each) {
     const TermGroup& list = plan.lists[plan.each_lists[each]];
     if (list.source != Source::entities) continue;
-    add_party(list, layout.kind == FrameKind::page ? layout.columns : each);
-    ++member_count_;
+    Party& member = add_party(list, layout.kind == FrameKind::page ? layout.columns : each);
+    member.rivals.resize(member_count_++);
+    std::iota(member.rivals.begin(), member.rivals.end(), 0U);
   }
   for (const TermGroup& follow : plan.follows) {
     if (!plan.is_in_all(follow.term)) add_follow(follow, settled);
@@ -198,7 +200,9 @@ LaneMask TupleBinder::unmatched(const Party& party, TileRange tuples) const {
     require([&](std::uint32_t, Slot slot) { return is_match(store_, filter, slot); });
   }
   if (party.presence != no_column) {
-    require([&](std::uint32_t lane, Slot) { return tuples.column(party.presence)[lane] != absent_address; });
+    require([&](std::uint32_t lane, Slot) {
+      return tuples.column(party.presence)[lane] != absent_address;
+    });
   }
   for (const auto [set, column, demand] : party.probes) {
     if (demand == Demand::none) continue;

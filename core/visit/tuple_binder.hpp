@@ -34,7 +34,7 @@ class TupleBinder {
 
   /// With `altered`, a member may have lost what its list requires.
   void bind(TileRange tuples, bool altered) const;
-  /// The lanes with a member that no longer matches its list. They must be bound as `altered`.
+  /// The lanes with a member that comes twice or no longer matches. They must be bound `altered`.
   [[nodiscard]] LaneMask spent(TileRange tuples) const;
   /// The lanes that have the entity as a member, or follow a field that names it.
   [[nodiscard]] LaneMask mentioning(const Word* tile, Slot slot) const;
@@ -76,13 +76,13 @@ class TupleBinder {
     std::vector<Probe> probes = {};
     /// The columns of its entity terms.
     std::vector<std::uint32_t> ids = {};
+    /// Earlier parties whose entity it cannot be: for a follow, those that write what it writes.
+    std::vector<std::uint32_t> rivals = {};
 
     /// The rest is for a follow. Its own column, and that of the follow that holds it.
     std::uint32_t presence = no_column;
     std::uint32_t outer_presence = no_column;
     Via via = {};
-    /// The members and earlier follows that write a component which this one writes.
-    std::vector<std::uint32_t> rivals = {};
     /// The set that its own column has addresses in: a component that is no probe, or the living.
     const BlockSet* targets = nullptr;
     /// Of the component that it starts from, if any.

@@ -35,7 +35,7 @@ void TupleVisitor::start() {
   const bool was_kept = std::exchange(is_kept_, false);
   const std::uint64_t last_count = visited_.exchange(0);
   part_size_ = 0;
-  altered_ = rule_.mode.binds_singly;
+  altered_ = rule_.mode.binds_singly || rule_.mode.custom_combine;
   bool holds = matcher_.start();
   holds &= !binder_.take_changed_follows();
   holds &= !binder_.take_moved_members();
@@ -148,14 +148,11 @@ bool TupleVisitor::visit_range(std::uint32_t first, std::uint32_t last, std::uin
   }
 
   const std::uint32_t capacity = rule_.mode.binds_singly ? 1
-                                 : immediate             ? lanes_per_block
+                                 : immediate || altered_ ? lanes_per_block
                                                          : Combinations::capacity;
   Word* const tiles = tiles_[thread].data();
   matcher_.open(thread, first, last);
   for (std::uint32_t number = 0;;) {
-    const std::uint32_t repeats = matcher_.skip_repeats(thread);
-    number += repeats;
-    rule_.counts[thread].matches += repeats;
     const Combinations& found = matcher_.next(thread, capacity);
     if (found.count == 0) return true;
     if (number + found.count > max_combinations) {
@@ -176,12 +173,12 @@ bool TupleVisitor::visit_tuples(Word* tiles, std::uint32_t count, std::uint32_t 
   frame.hold_tuples(tiles, count);
   frame.committer = this;
   counts.matches += count;
-  const bool immediate = layout_.visit == Visit::immediate;
-  if (immediate) listed_ = frame.matches[0];
-  if (!immediate) counts.evaluations += count;
+  const LaneMask listed = frame.matches[0];
+  if (layout_.visit == Visit::immediate) listed_ = listed;
   if (altered_) frame.matches[0] &= ~binder_.spent({tiles, 0, count});
-  if (frame.matches[0] != 0 && !rule_.kernel.call(frame, thread)) return false;
-  if (immediate) counts.evaluations += count_bits(frame.matches[0]);
+  const bool is_idle = frame.matches[0] != 0 && !rule_.kernel.call(frame, thread);
+  counts.evaluations += count - count_bits(listed & ~frame.matches[0]);
+  if (is_idle) return false;
   return !rule_.plan.writes_resource || rule_.plan.resources_allow();
 }
 

@@ -65,8 +65,9 @@ class TupleVisitor final : public Visitor, private Committer {
   std::atomic<std::uint64_t> visited_ = 0;
   std::atomic<std::uint32_t> finished_ = 0;
 
-  /// For `Visit::immediate`: whether this run has changed the structure, and the tuples at hand.
+  /// Whether tuples may be `spent`, as once a visit has changed the structure.
   bool altered_ = false;
+  /// For `Visit::immediate`: the tuples at hand.
   LaneMask listed_ = 0;
 };
 

@@ -196,7 +196,13 @@ export function updateOf(
     }
     return `[${values.join(', ')}]`;
   };
-  return { variables: taken.map((it) => it.variable), check: check.join('\n'), intern, store, over };
+  return {
+    variables: taken.map((it) => it.variable),
+    check: check.join('\n'),
+    intern,
+    store,
+    over,
+  };
 }
 
 export const declare = (variables: readonly string[]): string =>
