@@ -39,7 +39,8 @@ void copy_sorted(const std::uint32_t* members, std::uint32_t count, std::uint32_
 
 bool Search::prepare_scan() {
   const std::uint32_t count = criteria_.askers.count;
-  if (!has_grid_ || has_tree_ || count < least_scanned_askers) return false;
+  if (!has_grid_ || has_tree_ || count < least_scanned_askers || nearest_ > most_tabled_nearest)
+    return false;
   const auto are_one = [](const Operand& from, const Operand& to) {
     return from.origin != nullptr && from.origin == to.origin;
   };
@@ -147,26 +148,33 @@ void Search::table_neighbours(std::uint32_t first, std::span<Partners> batch,
 }
 
 void Search::table_nearest(std::uint32_t first, std::span<Partners> batch, SearchScratch& scratch) {
-  std::uint32_t* const only = scratch.kept.allocate(nearest_ == 1 ? batch.size() : 0);
-  for (std::uint32_t index = 0; index < batch.size(); ++index) {
-    const std::uint32_t asker = scanned().members()[first + index];
-    const auto closeness = [&, at = scanned().point(first + index)](std::uint32_t place) {
-      return Closeness{squared_distance(at, grid_.point(place)), grid_.members()[place]};
-    };
-    if (batch[index].size() < nearest_ && reach_of(asker) > grid_.side()) {
+  std::uint32_t* out = scratch.kept.allocate(batch.size() * nearest_);
+  const auto choose = [&](Partners places,
+                          std::span<Closeness> best) __attribute__((always_inline)) {
+    std::ranges::fill(best, Closeness{});
+    for (const Point at = scanned().point(first); const std::uint32_t place : places) {
+      Closeness next{squared_distance(at, grid_.point(place)), grid_.members()[place]};
+      if (best.size() > 4 && best.back() < next) continue;
+      for (Closeness& kept : best) kept.order_with(next);
+    }
+    std::ranges::transform(best, out, &Closeness::member);
+    return std::span(std::exchange(out, out + best.size()), std::min(best.size(), places.size()));
+  };
+  std::array<Closeness, most_tabled_nearest> several;
+  const bool is_in_order = order_ == Order::closeness && ordering_ == indexed_;
+  for (const Partners places : batch) {
+    const std::uint32_t asker = scanned().members()[first];
+    if (places.size() < nearest_ && reach_of(asker) > grid_.side()) {
       table_[asker] = scratch.kept.copy(find(asker, scratch.buffer, scratch));
-    } else if (nearest_ == 1) {
-      Closeness best;
-      for (const std::uint32_t place : batch[index]) best.lower_to(closeness(place));
-      only[index] = best.member;
-      table_[asker] = {only + index, batch[index].empty() ? 0U : 1U};
     } else {
-      scratch.best.reset(nearest_, true);
-      for (const std::uint32_t place : batch[index]) scratch.best.offer(closeness(place));
-      const auto kept = scratch.best.write(scratch.kept.allocate(scratch.best.size()));
-      sort(asker, kept, scratch);
+      // The usual case of one stays in registers.
+      std::array<Closeness, 1> one;
+      const auto kept =
+          nearest_ == 1 ? choose(places, one) : choose(places, {several.data(), nearest_});
+      if (nearest_ != 1 && !is_in_order) sort(asker, kept, scratch);
       table_[asker] = kept;
     }
+    ++first;
   }
 }
 

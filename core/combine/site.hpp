@@ -74,13 +74,15 @@ struct Closeness {
            (squared_distance == other.squared_distance && member < other.member);
   }
 
-  /// Becomes the lower of the two. Which that is cannot be predicted, so only a tie branches.
-  void lower_to(const Closeness& other) {
-    if (other.squared_distance == squared_distance) member = std::min(member, other.member);
-    member ^= (member ^ other.member) & -std::uint32_t{other.squared_distance < squared_distance};
-    squared_distance =
-        std::bit_cast<double>(std::min(std::bit_cast<std::int64_t>(squared_distance),
-                                       std::bit_cast<std::int64_t>(other.squared_distance)));
+  /// Becomes the lower of the two, and leaves `other` the higher. Which is which cannot be
+  /// predicted, so only a tie branches.
+  void order_with(Closeness& other) {
+    const auto own = std::bit_cast<std::int64_t>(squared_distance);
+    const auto given = std::bit_cast<std::int64_t>(other.squared_distance);
+    if (own == given && other.member < member) std::swap(member, other.member);
+    const std::uint32_t swapped = (member ^ other.member) & -std::uint32_t{given < own};
+    *this = {std::bit_cast<double>(std::min(own, given)), member ^ swapped};
+    other = {std::bit_cast<double>(std::max(own, given)), other.member ^ swapped};
   }
 };
 

@@ -111,21 +111,12 @@ void MemoryEmitter::load(const Place& place, std::uint32_t half) {
   }
 }
 
-/// V8 adds the offset of a plain store as it stores, but keeps a register for that of a lane's.
-void MemoryEmitter::store_lane(std::uint32_t bytes, std::size_t offset, std::uint32_t lane) {
-  if (bytes >= 4 && lane == 0) {
-    code_.op(bytes == 4 ? Simd::f32_extract : Simd::f64_extract).lane(0);
-    code_.access(bytes == 4 ? Plain::f32_store : Plain::f64_store, offset);
-    return;
-  }
+void MemoryEmitter::write_lane(const Place& place, std::size_t offset, std::uint32_t lane) {
+  const std::uint32_t bytes = bytes_of(place.storage);
   const Simd small = bytes == 1 ? Simd::store8_lane : Simd::store16_lane;
   const Simd large = bytes == 4 ? Simd::store32_lane : Simd::store64_lane;
-  code_.access(bytes < 4 ? small : large, offset).lane(bytes < 4 ? lane * 4 / bytes : lane);
-}
-
-void MemoryEmitter::write_lane(const Place& place, std::size_t offset, std::uint32_t lane) {
-  code_.get(after_);
-  store_lane(bytes_of(place.storage), offset, lane);
+  code_.get(after_).access(bytes < 4 ? small : large, offset);
+  code_.lane(bytes < 4 ? lane * 4 / bytes : lane);
 }
 
 /// A lane outside the mask may have no row, so it stores to the frame's sink.
@@ -306,7 +297,7 @@ void MemoryEmitter::emit_record(const Step& step) {
     for (std::size_t word = 0; word + 1 < step.operands.size(); ++word) {
       code_.get(next);
       values_.get(step.operands[word + 1], lane / 2);
-      store_lane(sizeof(double), word * sizeof(double), lane % 2);
+      code_.access(Simd::store64_lane, word * sizeof(double)).lane(lane % 2);
     }
     code_.get(next).i32(bytes);
     if (is_masked && !branches) values_.get_lane(mask, lane).op(Plain::i32_and);

@@ -44,8 +44,6 @@ class MemoryEmitter {
   void gather(const Place& place, std::uint32_t first, std::uint32_t count);
   /// Stores `after_` as a half of the field.
   void write(const Place& place, std::uint32_t half);
-  /// Stores one lane of the vector on the stack.
-  void store_lane(std::uint32_t bytes, std::size_t offset, std::uint32_t lane);
   void write_lane(const Place& place, std::size_t offset, std::uint32_t lane);
   void scatter(const Place& place, std::uint32_t half);
 

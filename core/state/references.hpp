@@ -68,6 +68,11 @@ class References {
   void find_holders(EntityId target, ComponentId component, std::span<const std::uint32_t> fields,
                     std::vector<Slot>& holders);
 
+  /// While settled: inserts in `holders` every slot whose entity field names one of `targets`, and
+  /// perhaps some that have lost the component.
+  void insert_holders(const LaneSet& targets, ComponentId component, std::uint32_t field,
+                      LaneSet& holders) const;
+
   /// For tests of cost: the definitions, lists of holders and changed ids looked at so far.
   [[nodiscard]] std::uint64_t steps() const { return steps_; }
   [[nodiscard]] std::size_t bytes() const;

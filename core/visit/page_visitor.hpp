@@ -13,7 +13,7 @@ namespace precept {
 /// Gives a kernel all the matches of a page in one call: as masks, or as tuples where masks would
 /// leave most lanes idle. A page's frame is kept until a component of the list gains or loses a
 /// member there. A lane's follows are bound when it first matches, and again only once its entity
-/// field has been marked, or a living entity has gained or lost what a follow asks about.
+/// field has been marked, or its target has gained or lost what the follow asks about.
 class PageVisitor final : public Visitor {
  public:
   explicit PageVisitor(RuleParts& rule);

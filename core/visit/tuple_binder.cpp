@@ -79,6 +79,7 @@ bool writes_alike(const QueryPlan& plan, const TermGroup& first, const TermGroup
   for (const std::uint32_t index : group.terms) {
     const Term& term = plan_.terms[index];
     const std::uint32_t column = layout_.terms[index].column;
+    party.asked.insert(party.asked.end(), term.definitions.begin(), term.definitions.end());
     if (term.subject == Subject::entity && column != no_column) party.ids.push_back(column);
     if (term.subject != Subject::component || term.access == Access::any) continue;
     const Demand demand = term.access == Access::without ? Demand::absent : Demand::present;
@@ -122,6 +123,11 @@ bool writes_alike(const QueryPlan& plan, const TermGroup& first, const TermGroup
   if (via.set != nullptr) {
     party.reader =
         std::make_unique<ChangeLog::SetReader>(state_.changes, *via.set, Marks::references);
+  }
+  if (layout_.kind == FrameKind::page && via.set != nullptr && via.presence == no_column) {
+    party.structure = std::make_unique<ReaderGroup>(state_.store, state_.changes);
+    for (const auto id : party.asked)
+      party.structure->follow(state_.store.component(id).set, Marks::structure);
   }
   for (std::uint32_t earlier = 0; earlier + 1 < parties_.size(); ++earlier) {
     if (writes_alike(plan_, *parties_[earlier].group, follow)) party.rivals.push_back(earlier);
@@ -259,20 +265,23 @@ bool TupleBinder::take_changed_follows(LaneSet* redirected) {
   bool changed = false;
   const auto follows = std::span(parties_).subspan(member_count_);
   for (const Party& follow : follows) {
-    for (const std::uint32_t term : follow.group->terms) {
-      for (const auto id : plan_.terms[term].definitions)
-        edition += store_.component(id).attachments;
-    }
     if (follow.reader) follow.reader->collect();
-    if (follow.reader && redirected != nullptr && follow.via.presence == no_column) {
+    if (follow.structure) {
+      const FieldRef via = plan_.terms[follow.group->term].via;
+      follow.structure->collect();
       redirected->merge(follow.reader->pending());
-    } else {
-      // What is not a component has no marks.
-      changed |= !follow.reader || !follow.reader->pending().used_pages().empty();
+      state_.references.insert_holders(follow.structure->pending(),
+                                       plan_.terms[via.term].definitions[0], via.field,
+                                       *redirected);
+      continue;
     }
+    for (const auto id : follow.asked) edition += store_.component(id).attachments;
+    // What is not a component has no marks.
+    changed |= !follow.reader || !follow.reader->pending().used_pages().empty();
   }
   for (const Party& follow : follows) {
     if (follow.reader) follow.reader->clear();
+    if (follow.structure) follow.structure->clear();
   }
   return std::exchange(targets_edition_, edition) != edition || changed;
 }

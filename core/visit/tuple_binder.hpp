@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "core/changes/change_log.hpp"
+#include "core/changes/reader_group.hpp"
 #include "core/kernel/frame.hpp"
 #include "core/visit/query_plan.hpp"
 
@@ -41,8 +41,8 @@ class TupleBinder {
 
   /// Whether any member may have another address than at the last call.
   [[nodiscard]] bool take_moved_members();
-  /// Whether any follow may lead elsewhere than at the last call. Those that start from a member's
-  /// own field are left to `redirected`, if that is given, which gets the members' slots.
+  /// Whether any follow may lead elsewhere than at the last call. On pages, those that start
+  /// from a member's own field are left to `redirected`, which gets the members' slots.
   [[nodiscard]] bool take_changed_follows(LaneSet* redirected = nullptr);
 
  private:
@@ -74,6 +74,7 @@ class TupleBinder {
     const TermGroup* group = nullptr;
     std::uint32_t slots = no_column;
     std::vector<Probe> probes = {};
+    std::vector<ComponentId> asked = {};
     /// The columns of its entity terms.
     std::vector<std::uint32_t> ids = {};
     /// Earlier parties whose entity it cannot be: for a follow, those that write what it writes.
@@ -87,6 +88,8 @@ class TupleBinder {
     const BlockSet* targets = nullptr;
     /// Of the component that it starts from, if any.
     std::unique_ptr<ChangeLog::SetReader> reader = {};
+    /// Of those that are `asked` about, if it starts from a field of the member of a page.
+    std::unique_ptr<ReaderGroup> structure = {};
   };
 
   Party& add_party(const TermGroup& group, std::uint32_t slots);
