@@ -21,7 +21,6 @@ class Shortlist {
   [[nodiscard]] bool wants(Closeness found) const {
     return heap_.size() < limit_ || rank(found) < heap_.front();
   }
-  [[nodiscard]] std::size_t size() const { return heap_.size(); }
   void offer(Closeness found) {
     if (!wants(found)) return;
     heap_.push_back(rank(found));

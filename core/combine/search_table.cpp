@@ -91,8 +91,7 @@ void Search::tabulate(Executor& executor, std::span<SearchScratch> scratches, bo
     is_tabled_ = true;
     return;
   }
-  const bool is_large = std::min(nearest_, criteria_.members.count) > most_tabled_nearest;
-  if (is_large && !will_test && !backwards_) return;
+  if (nearest_ > most_tabled_nearest && !will_test && !backwards_) return;
   if (!prepare_scan() && nearest_ == 0) return;
 
   table_.resize(askers);

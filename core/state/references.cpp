@@ -360,20 +360,6 @@ void References::find_holders(EntityId target, ComponentId component,
   holders.erase(std::unique(holders.begin(), holders.end()), holders.end());
 }
 
-void References::insert_holders(const LaneSet& targets, ComponentId component, std::uint32_t field,
-                                LaneSet& holders) const {
-  const Referrer& referrer = *referrers_[component];
-  const std::vector<std::uint32_t>& fields = referrer.component.definition.entity_fields;
-  const FieldNumber number =
-      referrer.first_field + (std::ranges::find(fields, field) - fields.begin());
-  targets.for_each_block([&](BlockLanes some) {
-    for_each_bit(some.lanes, [&](std::uint32_t lane) {
-      index_.for_each_holder(number, slot_at(some.block, lane),
-                             [&](Slot holder) { holders.insert(only(holder)); });
-    });
-  });
-}
-
 std::size_t References::bytes() const { return index_.bytes() + lists_->bytes(); }
 
 void References::validate() const {

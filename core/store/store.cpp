@@ -84,7 +84,7 @@ std::span<const BlockLanes> Store::spawn(std::span<const ComponentId> components
   for (const BlockLanes& place : places_) block_components_.make_room(place.block);
   try {
     for (const ComponentId id : components) {
-      for (const BlockLanes& place : places_) insert(id, place);
+      for (const BlockLanes& place : places_) attach(id, place);
     }
   } catch (...) {
     for (const ComponentId id : components) {
@@ -135,11 +135,6 @@ void Store::make_room(Block block, std::uint32_t components) {
 
 void Store::attach(ComponentId id, BlockLanes added) {
   if (added.lanes == 0) return;
-  ++component(id).attachments;
-  insert(id, added);
-}
-
-void Store::insert(ComponentId id, BlockLanes added) {
   BlockSet& set = component(id).set;
   std::vector<ComponentId>& in_block = block_components_[added.block];
   const bool arrives = set.lanes(added.block) == 0;
@@ -181,7 +176,6 @@ void Store::log_removals(Component& from, BlockLanes removed) const noexcept {
 void Store::erase(ComponentId id, BlockLanes removed) noexcept {
   BlockSet& set = component(id).set;
   if ((set.lanes(removed.block) & removed.lanes) == 0) return;
-  ++component(id).attachments;
   set.erase(removed);
   if (set.lanes(removed.block) == 0) std::erase(block_components_[removed.block], id);
 }

@@ -28,8 +28,6 @@ struct Component {
   BlockSet set;
   /// While it has cursors, each removal appends the entity's id and the last value's fields.
   RecordLog removals;
-  /// Goes up whenever an entity gains or loses it other than by being spawned or destroyed.
-  std::uint64_t attachments = 0;
   /// Goes up with each run of a rule that may update it.
   std::uint64_t updating_runs = 0;
   /// It is no part of the state: families, hashes and saves leave it out, and a restore spares it.
@@ -138,8 +136,6 @@ class Store {
                                                  std::size_t count);
   /// The living of a block that have these components and no others, presentation aside.
   [[nodiscard]] LaneMask lanes_of_mix(Block block, std::span<const ComponentId> mix) const;
-  /// As `attach`, for a spawn too.
-  void insert(ComponentId id, BlockLanes added);
   /// Lets the removal logs of the block's components take the destruction of up to `count`
   /// entities.
   void make_room_for_removals(Block block, std::uint32_t count);

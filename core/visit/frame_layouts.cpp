@@ -150,14 +150,12 @@ FrameLayout condition_layout(const QueryPlan& plan, std::uint32_t list, FrameKin
 FrameLayout pushdown_layout(const QueryPlan& plan, const RunMode& mode) {
   FrameLayout layout{unheld_shapes(plan), FrameKind::page, Visit::independent, true};
   for (std::uint32_t term = 0; term < plan.terms.size(); ++term) {
-    const Term& own = plan.terms[term];
-    const bool is_resource = own.subject == Subject::resource;
+    const bool is_resource = plan.terms[term].subject == Subject::resource;
     bool is_steady = !plan.is_in_all(term) && !plan.is_in_follow(term) && !plan.is_in_lookup(term);
     for (std::uint32_t other = 0; is_steady && other < plan.terms.size(); ++other) {
       const TermUse use = mode.uses[other];
       is_steady = (other == term && !is_resource) || !(use.updates || use.restructures) ||
-                  plan.terms[other].subject != own.subject ||
-                  plan.terms[other].definitions != own.definitions;
+                  !plan.name_alike(term, other);
     }
     if (is_steady) hold_in_store(layout.terms[term]);
   }

@@ -46,6 +46,10 @@ class QueryPlan {
 
   /// Whether any term writes the component or resource that `term` names.
   [[nodiscard]] bool writes(const Term& term) const;
+  [[nodiscard]] bool name_alike(std::uint32_t one, std::uint32_t other) const {
+    return terms[one].subject == terms[other].subject &&
+           terms[one].definitions == terms[other].definitions;
+  }
   /// Whether the term has fields to read, or at least a presence.
   [[nodiscard]] bool gives_value(std::uint32_t term) const;
   /// For a term in a list: see `TermShape::records_presence`.

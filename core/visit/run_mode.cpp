@@ -75,8 +75,7 @@ bool updates_first_member_alone(const QueryPlan& plan, std::span<const TermUse> 
     }
     for (std::uint32_t other = 0; other < uses.size(); ++other) {
       if (other != term && uses[other].binds && !plan.is_in_all(other) &&
-          plan.terms[other].subject == own.subject &&
-          plan.terms[other].definitions == own.definitions) {
+          plan.name_alike(term, other)) {
         return false;
       }
     }

@@ -46,16 +46,6 @@ constexpr Word present_address = 2 * absent_address;
   }
 }
 
-bool writes_alike(const QueryPlan& plan, const TermGroup& first, const TermGroup& second) {
-  const auto are_alike = [&](std::uint32_t one, std::uint32_t other) {
-    const auto [a, b] = std::pair(&plan.terms[one], &plan.terms[other]);
-    return a->subject == Subject::component && b->subject == Subject::component &&
-           a->access == Access::write && b->access == Access::write &&
-           a->definitions == b->definitions;
-  };
-  return std::ranges::find_first_of(first.terms, second.terms, are_alike) != first.terms.end();
-}
-
 }  // namespace
 
 [[gnu::cold]] TupleBinder::TupleBinder(State& state, const QueryPlan& plan,
@@ -79,7 +69,6 @@ bool writes_alike(const QueryPlan& plan, const TermGroup& first, const TermGroup
   for (const std::uint32_t index : group.terms) {
     const Term& term = plan_.terms[index];
     const std::uint32_t column = layout_.terms[index].column;
-    party.asked.insert(party.asked.end(), term.definitions.begin(), term.definitions.end());
     if (term.subject == Subject::entity && column != no_column) party.ids.push_back(column);
     if (term.subject != Subject::component || term.access == Access::any) continue;
     const Demand demand = term.access == Access::without ? Demand::absent : Demand::present;
@@ -123,14 +112,20 @@ bool writes_alike(const QueryPlan& plan, const TermGroup& first, const TermGroup
   if (via.set != nullptr) {
     party.reader =
         std::make_unique<ChangeLog::SetReader>(state_.changes, *via.set, Marks::references);
-  }
-  if (layout_.kind == FrameKind::page && via.set != nullptr && via.presence == no_column) {
     party.structure = std::make_unique<ReaderGroup>(state_.store, state_.changes);
-    for (const auto id : party.asked)
-      party.structure->follow(state_.store.component(id).set, Marks::structure);
+    for (const std::uint32_t term : follow.terms) {
+      for (const auto id : plan_.terms[term].definitions)
+        party.structure->follow(state_.store.component(id).set, Marks::structure);
+    }
   }
+  const auto write_alike = [&, &terms = plan_.terms](std::uint32_t one, std::uint32_t other) {
+    return terms[one].subject == Subject::component && plan_.name_alike(one, other) &&
+           terms[one].access == Access::write && terms[other].access == Access::write;
+  };
   for (std::uint32_t earlier = 0; earlier + 1 < parties_.size(); ++earlier) {
-    if (writes_alike(plan_, *parties_[earlier].group, follow)) party.rivals.push_back(earlier);
+    const std::vector<std::uint32_t>& terms = parties_[earlier].group->terms;
+    if (std::ranges::find_first_of(terms, follow.terms, write_alike) != terms.end())
+      party.rivals.push_back(earlier);
   }
   const auto own = std::ranges::find(party.probes, party.presence, &Probe::column);
   party.targets = own != party.probes.end() ? own->set : &store_.entities().alive();
@@ -249,41 +244,39 @@ LaneMask TupleBinder::mentioning(const Word* tile, Slot slot) const {
   return lanes;
 }
 
-bool TupleBinder::take_moved_members() {
-  std::uint64_t sum = 0;
+// A target that is destroyed needs no watching, since the fields that named it are set to 0.
+bool TupleBinder::take_changes(LaneSet* redirected) {
+  std::uint64_t edition = 0;
   for (const Party& member : std::span(parties_).first(member_count_)) {
     for (const Probe& probe : member.probes) {
-      if (probe.column != no_column) sum += probe.set->edition();
+      if (probe.column != no_column) edition += probe.set->edition();
     }
   }
-  return std::exchange(members_edition_, sum) != sum;
-}
-
-// A target that is destroyed needs no watching, since the fields that named it are set to 0.
-bool TupleBinder::take_changed_follows(LaneSet* redirected) {
-  std::uint64_t edition = 0;
-  bool changed = false;
+  bool changed = edition != members_edition_;
   const auto follows = std::span(parties_).subspan(member_count_);
   for (const Party& follow : follows) {
-    if (follow.reader) follow.reader->collect();
-    if (follow.structure) {
-      const FieldRef via = plan_.terms[follow.group->term].via;
-      follow.structure->collect();
-      redirected->merge(follow.reader->pending());
-      state_.references.insert_holders(follow.structure->pending(),
-                                       plan_.terms[via.term].definitions[0], via.field,
-                                       *redirected);
-      continue;
-    }
-    for (const auto id : follow.asked) edition += store_.component(id).attachments;
     // What is not a component has no marks.
-    changed |= !follow.reader || !follow.reader->pending().used_pages().empty();
+    changed |= !follow.reader;
+    if (!follow.reader) continue;
+    follow.reader->collect();
+    follow.structure->collect();
+    const bool is_left = redirected != nullptr && follow.via.presence == no_column;
+    if (is_left) redirected->merge(follow.reader->pending());
+    changed |= !is_left && !follow.reader->pending().used_pages().empty();
+    const auto [term, field] = plan_.terms[follow.group->term].via;
+    if (changed) continue;
+    state_.references.for_each_holder(follow.structure->pending(), plan_.terms[term].definitions[0],
+                                      field, [&](Slot holder) {
+                                        if (is_left) redirected->insert(only(holder));
+                                        changed = !is_left;
+                                      });
   }
   for (const Party& follow : follows) {
     if (follow.reader) follow.reader->clear();
-    if (follow.structure) follow.structure->clear();
+    if (follow.reader) follow.structure->clear();
   }
-  return std::exchange(targets_edition_, edition) != edition || changed;
+  members_edition_ = edition;
+  return changed;
 }
 
 }  // namespace precept

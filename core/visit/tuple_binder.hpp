@@ -39,11 +39,9 @@ class TupleBinder {
   /// The lanes that have the entity as a member, or follow a field that names it.
   [[nodiscard]] LaneMask mentioning(const Word* tile, Slot slot) const;
 
-  /// Whether any member may have another address than at the last call.
-  [[nodiscard]] bool take_moved_members();
-  /// Whether any follow may lead elsewhere than at the last call. On pages, those that start
-  /// from a member's own field are left to `redirected`, which gets the members' slots.
-  [[nodiscard]] bool take_changed_follows(LaneSet* redirected = nullptr);
+  /// Whether any tuple may be bound otherwise than at the last call. Follows that start from a
+  /// member's own field are left to `redirected`, if that is given, which gets the members' slots.
+  [[nodiscard]] bool take_changes(LaneSet* redirected = nullptr);
 
  private:
   enum class Demand : std::uint8_t { none, present, absent };
@@ -74,7 +72,6 @@ class TupleBinder {
     const TermGroup* group = nullptr;
     std::uint32_t slots = no_column;
     std::vector<Probe> probes = {};
-    std::vector<ComponentId> asked = {};
     /// The columns of its entity terms.
     std::vector<std::uint32_t> ids = {};
     /// Earlier parties whose entity it cannot be: for a follow, those that write what it writes.
@@ -86,9 +83,8 @@ class TupleBinder {
     Via via = {};
     /// The set that its own column has addresses in: a component that is no probe, or the living.
     const BlockSet* targets = nullptr;
-    /// Of the component that it starts from, if any.
+    /// If it starts from a component: readers of that, and of the components that it asks about.
     std::unique_ptr<ChangeLog::SetReader> reader = {};
-    /// Of those that are `asked` about, if it starts from a field of the member of a page.
     std::unique_ptr<ReaderGroup> structure = {};
   };
 
@@ -105,9 +101,7 @@ class TupleBinder {
   /// The members, and then the follows in the query's order.
   std::vector<Party> parties_;
   std::uint32_t member_count_ = 0;
-
   std::uint64_t members_edition_ = 0;
-  std::uint64_t targets_edition_ = 0;
 };
 
 }  // namespace precept

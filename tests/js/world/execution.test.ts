@@ -1,6 +1,6 @@
 /** Each fast path is taken where it should be, and gives what the plain oracle gives. */
-import { component, each, emits, Entity, entity, event, f32, f64 } from 'precept-ecr';
-import { follow, has, i32, i8, not } from 'precept-ecr';
+import { all, by, component, each, emits, Entity, entity, event, f32, f64 } from 'precept-ecr';
+import { follow, has, i16, i32, i8, not, u16 } from 'precept-ecr';
 import { maybe, near, read, resource, rule, Time, u32, u8, write, type World } from 'precept-ecr';
 import { objectStore } from 'precept-ecr/object-store';
 import { describe, expect, onTestFinished, test } from 'vitest';
@@ -80,6 +80,38 @@ describe.each(MODES)('as $run on $threads', (mode) => {
     const hunter = world.spawn(Health, Target({ id: prey }));
     world.tick(1);
     expect([vain, prey, hunter].map((id) => world.get(id, Health)?.value)).toEqual([101, 90, 111]);
+  });
+
+  test.each([1, 300, 9000])('%i records hold what typed arrays would, in order', async (count) => {
+    const Source = component('Source', { value: f64 });
+    const Narrow = event('Narrow', { f32, f64, i8, u8, i16, u16, i32, u32, odd: f32 });
+    const narrow = rule('narrow', {
+      query: { source: read(Source), out: emits(Narrow) },
+      body: ({ source: { value: v } }) => ({
+        out: { f32: v, f64: v, i8: v, u8: v, i16: v, u16: v, i32: v, u32: v, odd: v },
+      }),
+    });
+    const given = [0.1, -0, -1.5, 200, 40_000, 3e9, -3e9, 2 ** 53, 1e300, NaN, -Infinity];
+    const values = Float64Array.from({ length: count }, (_, at) => given[at % given.length]);
+    const world = await testWorld({ ...mode, rules: [narrow] });
+    // A gap makes the first block come after the full ones.
+    world.destroy(world.spawnMany(count + 1, Source({ value: Float64Array.of(0, ...values) }))[0]);
+    world.tick(1);
+    const records = world.events(Narrow);
+    const arrays = {
+      f32: Float32Array,
+      f64: Float64Array,
+      i8: Int8Array,
+      u8: Uint8Array,
+      i16: Int16Array,
+      u16: Uint16Array,
+      i32: Int32Array,
+      u32: Uint32Array,
+      odd: Float32Array,
+    };
+    for (const [name, Type] of Object.entries(arrays)) {
+      expect(records.map((record) => record[name as 'f32'])).toEqual([...new Type(values)]);
+    }
   });
 
   test('kept targets follow their components, their fields and their deaths', async () => {
@@ -266,6 +298,89 @@ test('pairs that update their first member alone are split across threads', asyn
   expect(explained(split, 'share')?.parallel).toBe(false);
   expect(split.toJSON().entities).toEqual(plain.toJSON().entities);
 });
+
+test('targets that gain and lose components are mended, and the rest stay kept', async () => {
+  const asked = { health: maybe(read(Health)), pos: has(Position), thawed: not(Frozen) };
+  const Seen = component('Seen', { near: i32, far: i32, sorted: i32 });
+  const own = { seen: write(Seen), target: read(Target), to: follow('target.id', asked) };
+  const rules = [
+    rule('near', {
+      query: own,
+      body: ({ to }) => ({ seen: { near: to ? (to.health?.value ?? -2) : -1 } }),
+    }),
+    rule('far', {
+      query: {
+        seen: write(Seen),
+        target: read(Target),
+        via: follow('target.id', { target: read(Target) }),
+        to: follow('via.target.id', asked),
+      },
+      body: ({ to }) => ({ seen: { far: to ? (to.health?.value ?? -2) : -1 } }),
+    }),
+    rule('sorted', {
+      query: { ...own, key: read(Seen) },
+      order: by('key.sorted'),
+      body: ({ to }) => ({ seen: { near: to ? (to.health?.value ?? -4) : -3 } }),
+    }),
+  ];
+  for (const tested of rules) {
+    const histories = [{}, { store: objectStore() }].map(async (options) => {
+      const world = await testWorld({ ...options, rules: [tested] });
+      const random = seededNumbers(1);
+      const ids = [...world.spawnMany(500, Seen, Target, Position)];
+      const any = () => ids[Math.floor(random() * ids.length)];
+      for (const id of ids) world.set(id, Target, { id: any() });
+      const start = ticked(world, 2).checkpoint();
+      const states = Array.from({ length: 60 }, (_, tick) => {
+        const [id, part] = [any(), [Health, Position, Frozen][tick % 3]];
+        if (tick === 40) world.restore(start);
+        // Some ticks change nothing, so that tuples are kept too.
+        if (tick % 5 < 2 && !world.remove(id, part)) world.set(id, part);
+        world.tick(1);
+        return world.query(Seen).columns(Seen);
+      });
+      world.set(any(), Frozen);
+      world.tick(1);
+      return { states, execution: explained(world, tested.name)?.execution };
+    });
+    const [ours, oracle] = await Promise.all(histories);
+    expect(ours.states).toEqual(oracle.states);
+    if (tested.name === 'near') expect(ours.execution?.kept).toBe(true);
+  }
+});
+
+test.each([2, 3, 5, 12, 32, 33])(
+  'the %i nearest on a lattice break ties as the oracle does',
+  async (nearest) => {
+    const Trace = component('Trace', { value: i32 });
+    const trace = rule('trace', {
+      query: {
+        pos: read(Position),
+        trace: write(Trace),
+        others: all({ pos: read(Position), health: read(Health) }),
+      },
+      combine: near('pos', 'others.pos', 4, { nearest }),
+      body: ({ others }) => {
+        let value = 0;
+        for (const { health } of others) value = (Math.imul(value, 31) + health.value) | 0;
+        return { trace: { value } };
+      },
+    });
+    const [ours, oracle] = await Promise.all(
+      [{}, { store: objectStore() }].map(async (options) => {
+        const world = await testWorld({ ...options, rules: [trace] });
+        const random = seededNumbers(nearest);
+        for (let value = 0; value < 400; value++) {
+          const [x, y] = [random(), random()].map((at) => Math.floor(at * 20));
+          world.spawn(Trace, Position({ x, y }), Health({ value }));
+        }
+        return ticked(world, 1);
+      }),
+    );
+    expect(ours.query(Trace).columns(Trace)).toEqual(oracle.query(Trace).columns(Trace));
+    expect(explained(ours, 'trace')?.execution.indexes.includes('pairTable')).toBe(nearest <= 32);
+  },
+);
 
 test('a pile whose visits destroy costs by its members, not by its pairs', async () => {
   const hit = rule('hit', {

@@ -2,7 +2,7 @@
 
 import { component, f64, rule, write } from 'precept-ecr';
 import { expect, test } from 'vitest';
-import { Frozen, Position, refusal, testWorld, untyped, Velocity } from './fixtures.ts';
+import { Frozen, Name, Position, refusal, testWorld, untyped, Velocity } from './fixtures.ts';
 
 test('every lane of several pages has its own value', async () => {
   const world = await testWorld();
@@ -44,6 +44,24 @@ test('a set is seen by a feed and a checkpoint that come after earlier sets', as
   feed.take();
   world.set(id, Position, { y: 3 });
   expect([...feed.take().of(Position).changed.entities]).toEqual([id]);
+});
+
+test('strings are set in place, and only one that differs is a change', async () => {
+  const world = await testWorld();
+  const id = world.spawn(Name({ text: 'first' }));
+  const [feed, before] = [world.watch([Name]), world.checkpoint()];
+  feed.take();
+  const changes = ['first', 'second', 'second', 'x'.repeat(2 ** 24), ''].map((text) => {
+    world.set(id, Name, { text });
+    expect(world.get(id, Name)?.text === text).toBe(true);
+    return feed.take().of(Name).changed.entities.length;
+  });
+  expect(changes).toEqual([0, 1, 0, 1, 1]);
+  for (const text of [1, 'x'.repeat(2 ** 24 + 1)]) {
+    expect(refusal(() => world.set(id, Name, untyped({ text }))).code).toBe('invalid-value');
+  }
+  world.restore(before);
+  expect(world.get(id, Name)).toEqual({ text: 'first' });
 });
 
 test('values are found after a load, a tick and growth of the memory', async () => {
