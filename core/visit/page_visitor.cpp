@@ -35,10 +35,7 @@ BlockMask blocks_below(PageIndex page, Block limit) {
   }
   const TermGroup& list = plan.lists[plan.each_lists.front()];
   if (list.filter.required.empty()) sets_.push_back(&store.entities().alive());
-  for (const std::uint32_t term : list.terms) {
-    if (plan.terms[term].subject != Subject::component) continue;
-    for (const auto id : plan.terms[term].definitions) sets_.push_back(&store.component(id).set);
-  }
+  for (const ComponentId id : list.components) sets_.push_back(&store.component(id).set);
   // The condition must be about entities, and no visit may alter it for another.
   bool reads_own_writes = false;
   for (const std::uint32_t input : traits.condition_terms) {

@@ -150,7 +150,9 @@ void QueryPlan::note_demands(std::uint32_t index, TermGroup* group) {
     group->source = term.subject == Subject::event ? Source::event : Source::removals;
     group->source_term = index;
   }
-  if (term.subject != Subject::component || term.optional) return;
+  if (term.subject != Subject::component) return;
+  std::ranges::copy(term.definitions, std::back_inserter(group->components));
+  if (term.optional) return;
   Filter& filter = group->filter;
   if (term.access == Access::any) {
     filter.any_of.push_back(term.definitions);

@@ -22,8 +22,9 @@ struct TermGroup {
   Source source = Source::entities;
   /// For a list of records, its `event` or `removed` term.
   std::uint32_t source_term = no_term;
-  /// The terms that it holds directly, and what those demand of an entity.
+  /// The terms that it holds directly, the components that those name, and what they demand.
   std::vector<std::uint32_t> terms = {};
+  std::vector<ComponentId> components = {};
   Filter filter = {};
   /// For a list: whether there is a `follow` in it, and the doubles in a snapshot of one member.
   bool has_follow = false;

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <numeric>
-#include <utility>
 
 #include "core/store/unaligned.hpp"
 #include "core/store/vectors.hpp"
@@ -113,10 +112,8 @@ constexpr Word present_address = 2 * absent_address;
     party.reader =
         std::make_unique<ChangeLog::SetReader>(state_.changes, *via.set, Marks::references);
     party.structure = std::make_unique<ReaderGroup>(state_.store, state_.changes);
-    for (const std::uint32_t term : follow.terms) {
-      for (const auto id : plan_.terms[term].definitions)
-        party.structure->follow(state_.store.component(id).set, Marks::structure);
-    }
+    for (const ComponentId id : follow.components)
+      party.structure->follow(state_.store.component(id).set, Marks::structure);
   }
   const auto write_alike = [&, &terms = plan_.terms](std::uint32_t one, std::uint32_t other) {
     return terms[one].subject == Subject::component && plan_.name_alike(one, other) &&
@@ -197,7 +194,7 @@ LaneMask TupleBinder::unmatched(const Party& party, TileRange tuples) const {
     }
   };
   const Filter& filter = party.group->filter;
-  if (filter.required.empty() || !filter.any_of.empty()) {
+  if (!filter.any_of.empty() || (filter.required.empty() && party.presence == no_column)) {
     require([&](std::uint32_t, Slot slot) { return is_match(store_, filter, slot); });
   }
   if (party.presence != no_column) {
