@@ -18,6 +18,11 @@ constexpr std::uint64_t nanoseconds_per_asker = 40;
 constexpr std::uint32_t table_parts_per_thread = 4;
 constexpr std::uint32_t most_ranked_by_counting = 32;
 
+/// Of runs that lie end to end.
+std::size_t count_in(std::span<const Partners> runs) {
+  return runs.back().data() + runs.back().size() - runs.front().data();
+}
+
 /// Copies different members to `out` in rising order. A member's place is the count of those below
 /// it, which takes no branch to find.
 void copy_sorted(const std::uint32_t* members, std::uint32_t count, std::uint32_t* out) {
@@ -39,8 +44,7 @@ void copy_sorted(const std::uint32_t* members, std::uint32_t count, std::uint32_
 
 bool Search::prepare_scan() {
   const std::uint32_t count = criteria_.askers.count;
-  if (!has_grid_ || has_tree_ || count < least_scanned_askers || nearest_ > most_tabled_nearest)
-    return false;
+  if (!has_grid_ || has_tree_ || count < least_scanned_askers) return false;
   const auto are_one = [](const Operand& from, const Operand& to) {
     return from.origin != nullptr && from.origin == to.origin;
   };
@@ -91,7 +95,8 @@ void Search::tabulate(Executor& executor, std::span<SearchScratch> scratches, bo
     is_tabled_ = true;
     return;
   }
-  if (nearest_ > most_tabled_nearest && !will_test && !backwards_) return;
+  const bool is_large = std::min(nearest_, criteria_.members.count) > most_tabled_nearest;
+  if (is_large && !will_test && !backwards_) return;
   if (!prepare_scan() && nearest_ == 0) return;
 
   table_.resize(askers);
@@ -109,7 +114,7 @@ void Search::tabulate(Executor& executor, std::span<SearchScratch> scratches, bo
     for (std::array<Partners, Grid::most_queries> found; next < last && room >= 0;) {
       std::span batch(found.data(), std::min(Grid::most_queries, last - next));
       batch = batch.first(scan(next, batch, own.scanned));
-      if (nearest_ == 0) room -= batch.back().data() + batch.back().size() - batch.front().data();
+      if (nearest_ == 0) room -= count_in(batch);
       nearest_ != 0 ? table_nearest(next, batch, own) : table_neighbours(next, batch, own);
       next += batch.size();
     }
@@ -132,9 +137,8 @@ void Search::table_neighbours(std::uint32_t first, std::span<Partners> batch,
                               SearchScratch& scratch) {
   const std::uint32_t* askers = scanned().members() + first;
   std::uint32_t* const start = scratch.scanned.data();
-  const std::size_t count = batch.back().data() + batch.back().size() - start;
-  grid_.to_members({start, count});
-  std::uint32_t* const out = scratch.kept.allocate(count);
+  grid_.to_members({start, count_in(batch)});
+  std::uint32_t* const out = scratch.kept.allocate(count_in(batch));
   const auto [by_member, is_one_test] = std::pair(!has_own_order(), criteria_.is_one_test());
   for (const Partners found : batch) {
     std::span kept(out + (found.data() - start), found.size());
@@ -147,31 +151,32 @@ void Search::table_neighbours(std::uint32_t first, std::span<Partners> batch,
 }
 
 void Search::table_nearest(std::uint32_t first, std::span<Partners> batch, SearchScratch& scratch) {
-  std::uint32_t* out = scratch.kept.allocate(batch.size() * nearest_);
+  std::uint32_t* out = scratch.kept.allocate(
+      std::min<std::uint64_t>(std::uint64_t{nearest_} * batch.size(), count_in(batch)));
   const auto choose = [&](Partners places,
                           std::span<Closeness> best) __attribute__((always_inline)) {
     std::ranges::fill(best, Closeness{});
-    for (const Point at = scanned().point(first); const std::uint32_t place : places) {
+    for (const Point at = scanned().point(first); const std::uint32_t& place : places) {
       Closeness next{squared_distance(at, grid_.point(place)), grid_.members()[place]};
+      const std::size_t met = best.size() > 4 ? 1 + (&place - places.data()) : best.size();
       if (best.size() > 4 && best.back() < next) continue;
-      for (Closeness& kept : best) kept.order_with(next);
+      for (Closeness& kept : best.first(std::min(met, best.size()))) kept.order_with(next);
     }
     std::ranges::transform(best, out, &Closeness::member);
-    return std::span(std::exchange(out, out + best.size()), std::min(best.size(), places.size()));
   };
   std::array<Closeness, most_tabled_nearest> several;
-  const bool is_in_order = order_ == Order::closeness && ordering_ == indexed_;
+  const bool is_in_order = nearest_ == 1 || (order_ == Order::closeness && ordering_ == indexed_);
   for (const Partners places : batch) {
     const std::uint32_t asker = scanned().members()[first];
-    if (places.size() < nearest_ && reach_of(asker) > grid_.side()) {
+    const std::size_t count = std::min<std::size_t>(nearest_, places.size());
+    if (count > several.size() || (count < nearest_ && reach_of(asker) > grid_.side())) {
       table_[asker] = scratch.kept.copy(find(asker, scratch.buffer, scratch));
     } else {
       // The usual case of one stays in registers.
       std::array<Closeness, 1> one;
-      const auto kept =
-          nearest_ == 1 ? choose(places, one) : choose(places, {several.data(), nearest_});
-      if (nearest_ != 1 && !is_in_order) sort(asker, kept, scratch);
-      table_[asker] = kept;
+      nearest_ == 1 ? choose(places, one) : choose(places, {several.data(), count});
+      if (!is_in_order) sort(asker, {out, count}, scratch);
+      table_[asker] = {std::exchange(out, out + count), count};
     }
     ++first;
   }

@@ -360,6 +360,25 @@ void References::find_holders(EntityId target, ComponentId component,
   holders.erase(std::unique(holders.begin(), holders.end()), holders.end());
 }
 
+bool References::insert_holders(const LaneSet& targets, ComponentId component, std::uint32_t field,
+                                std::int64_t budget, LaneSet* holders) const {
+  const Referrer& referrer = *referrers_[component];
+  const std::vector<std::uint32_t>& fields = referrer.component.definition.entity_fields;
+  const FieldNumber number =
+      referrer.first_field + (std::ranges::find(fields, field) - fields.begin());
+  targets.for_each_block([&](BlockLanes some) {
+    budget -= count_bits(some.lanes);
+    for (LaneMask rest = some.lanes; rest != 0 && budget >= 0; rest &= rest - 1) {
+      Slot holder = index_.first_holder(number, slot_at(some.block, lowest_bit(rest)));
+      if (holder != no_slot && holders == nullptr) budget = -1;
+      for (; holder != no_slot && --budget >= 0; holder = index_.next_holder(number, holder)) {
+        holders->insert(only(holder));
+      }
+    }
+  });
+  return budget >= 0;
+}
+
 std::size_t References::bytes() const { return index_.bytes() + lists_->bytes(); }
 
 void References::validate() const {

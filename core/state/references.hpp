@@ -68,21 +68,12 @@ class References {
   void find_holders(EntityId target, ComponentId component, std::span<const std::uint32_t> fields,
                     std::vector<Slot>& holders);
 
-  /// While settled: calls `visit(Slot)` for each holder whose entity field names one of `targets`,
-  /// and perhaps for some that have lost the component.
-  template <class Visit>
-  void for_each_holder(const LaneSet& targets, ComponentId component, std::uint32_t field,
-                       const Visit& visit) const {
-    const Referrer& referrer = *referrers_[component];
-    const std::vector<std::uint32_t>& fields = referrer.component.definition.entity_fields;
-    const FieldNumber number =
-        referrer.first_field + (std::ranges::find(fields, field) - fields.begin());
-    targets.for_each_block([&](BlockLanes some) {
-      for_each_bit(some.lanes, [&](std::uint32_t lane) {
-        index_.for_each_holder(number, slot_at(some.block, lane), visit);
-      });
-    });
-  }
+  /// While settled: inserts in `holders` each slot whose entity field names one of `targets`, and
+  /// perhaps some that have lost the component. It gives up, and returns false, once it has met
+  /// more than `budget` targets and holders, or any holder if `holders` is null.
+  [[nodiscard]] bool insert_holders(const LaneSet& targets, ComponentId component,
+                                    std::uint32_t field, std::int64_t budget,
+                                    LaneSet* holders) const;
 
   /// For tests of cost: the definitions, lists of holders and changed ids looked at so far.
   [[nodiscard]] std::uint64_t steps() const { return steps_; }

@@ -62,14 +62,19 @@ class ReverseIndex {
       visit(field);
     }
   }
-  /// Calls `visit(holder)` for each, in no order.
+  /// These walk a target's holders, in no order, and end with `no_slot`.
+  [[nodiscard]] Slot first_holder(FieldNumber number, Slot target) const {
+    const SlotTable<List>& lists = fields_[number].lists;
+    return lists.has_room(block_of(target)) ? lists[target].first : no_slot;
+  }
+  [[nodiscard]] Slot next_holder(FieldNumber number, Slot holder) const {
+    return fields_[number].nodes[holder].next;
+  }
+  /// Calls `visit(holder)` for each of them.
   template <class Visit>
   void for_each_holder(FieldNumber number, Slot target, const Visit& visit) const {
-    const Field& field = fields_[number];
-    if (!field.lists.has_room(block_of(target))) return;
-    for (Slot holder = field.lists[target].first; holder != no_slot;
-         holder = field.nodes[holder].next) {
-      visit(holder);
+    for (Slot at = first_holder(number, target); at != no_slot; at = next_holder(number, at)) {
+      visit(at);
     }
   }
   /// Takes empty lists off the target's chain, so that the slot's next entity does not pay for

@@ -24,11 +24,14 @@ void RecordLog::make_room(std::size_t count) {
 }
 
 void RecordLog::replace(RecordNumber from, RecordSpan records) noexcept {
-  if (from < first_ || from > end_) stored_ = first_ = from;
+  if (from < first_) stored_ = first_ = from;
+  const RecordNumber gap = from - std::min(from, end_);
+  stored_ += gap;
+  first_ += gap;
   std::ranges::copy(records.all_values(), record(from));
   end_ = from + records.count;
   for (Cursor* cursor : cursors_) {
-    cursor->position = std::clamp(cursor->position, first_, end_);
+    cursor->position = std::clamp(cursor->position + gap, first_, end_);
   }
 }
 

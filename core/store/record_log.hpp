@@ -86,7 +86,8 @@ class RecordLog {
   }
 
   /// Makes these the records from number `from` on, and the last. There must be room to append
-  /// them. Cursors that this leaves outside the log move to its nearer end.
+  /// them. If `from` is past the end, the earlier records and the cursors are renumbered to lead up
+  /// to it. Cursors that this leaves outside the log move to its nearer end.
   void replace(RecordNumber from, RecordSpan records) noexcept;
 
   /// Remembers the records and where the cursors are, if there are any.

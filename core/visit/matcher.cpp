@@ -145,15 +145,11 @@ const Combinations& Matcher::next(std::uint32_t thread, std::uint32_t capacity) 
   if (own.cursor) return own.cursor->next(capacity);
   auto& [count, members, narrowed] = own.batch;
   count = std::min(capacity, own.last - own.next);
-  if (rule_.mode.custom_combine) {
-    const std::uint32_t* chosen = chosen_.data() + (own.next * members.size());
-    for (std::uint32_t index = 0; index < count; ++index) {
-      for (auto& column : members) column[index] = *chosen++;
-    }
-  } else if (order_) {
-    std::copy_n(order_->order() + own.next, count, members[0].data());
-  } else {
-    std::iota(members[0].data(), members[0].data() + count, own.next);
+  if (order_) std::copy_n(order_->order() + own.next, count, members[0].data());
+  if (!order_) std::iota(members[0].data(), members[0].data() + count, own.next);
+  for (std::uint32_t index = 0; rule_.mode.custom_combine && index < count; ++index) {
+    const std::uint32_t* chosen = &chosen_[(own.next + index) * members.size()];
+    for (auto& column : members) column[index] = *chosen++;
   }
   own.next += count;
   return own.batch;

@@ -28,8 +28,7 @@ class Matcher final : OperandSource {
 
   /// Once the lists have started. Returns whether the combinations are those of the last run.
   bool start();
-  /// For a rule that chooses its own: asks its kernel, which must be open. An entity may come
-  /// twice.
+  /// For a rule that chooses its own: asks its open kernel, which may give an entity twice.
   void choose(Frame& overview);
   [[nodiscard]] std::uint32_t start_count() const { return start_count_; }
 

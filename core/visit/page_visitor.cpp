@@ -54,7 +54,8 @@ void PageVisitor::start() {
   rule_.take_snapshots();
   keeps_frames_ = selection_.is_plain() && !sifts_;
   if (has_follows_) redirected_.clear();
-  holds_ = has_follows_ && !binder_->take_changes(&redirected_) && !pages_.empty();
+  holds_ = has_follows_ && !binder_->take_changes(selection_.block_count(), &redirected_) &&
+           !pages_.empty();
   for (PageIndex page = 0; has_follows_ && page < pages_.size(); ++page) {
     if (!pages_[page] || (holds_ && redirected_.blocks(page) == 0)) continue;
     pages_[page]->edition = 0;

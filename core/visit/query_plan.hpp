@@ -66,12 +66,11 @@ class QueryPlan {
   [[nodiscard]] bool is_in_all(std::uint32_t term) const {
     return list_of[term] != no_list && lists[list_of[term]].subject == Subject::all;
   }
-  [[nodiscard]] bool is_in_follow(std::uint32_t term) const {
-    return terms[term].parent != no_term && terms[terms[term].parent].subject == Subject::follow;
+  [[nodiscard]] bool is_in(Subject holder, std::uint32_t term) const {
+    return terms[term].parent != no_term && terms[terms[term].parent].subject == holder;
   }
-  [[nodiscard]] bool is_in_lookup(std::uint32_t term) const {
-    return terms[term].parent != no_term && terms[terms[term].parent].subject == Subject::lookup;
-  }
+  [[nodiscard]] bool is_in_follow(std::uint32_t term) const { return is_in(Subject::follow, term); }
+  [[nodiscard]] bool is_in_lookup(std::uint32_t term) const { return is_in(Subject::lookup, term); }
   /// The list whose members have a value of the field, or `no_list` if they share it.
   [[nodiscard]] std::uint32_t list_with(FieldRef field) const {
     const bool is_own = field.term < terms.size() && terms[field.term].subject != Subject::resource;

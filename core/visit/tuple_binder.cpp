@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <numeric>
+#include <utility>
 
 #include "core/store/unaligned.hpp"
 #include "core/store/vectors.hpp"
@@ -12,6 +13,8 @@ namespace {
 
 /// Stands for the row of a tag, and for the address of a follow that has a target.
 constexpr Word present_address = 2 * absent_address;
+/// Past so many changed targets and their holders, binding every match again is quicker.
+constexpr std::int64_t mended_per_tile = 16;
 
 // Out of line, these loops get V8's few registers to themselves.
 
@@ -242,16 +245,16 @@ LaneMask TupleBinder::mentioning(const Word* tile, Slot slot) const {
 }
 
 // A target that is destroyed needs no watching, since the fields that named it are set to 0.
-bool TupleBinder::take_changes(LaneSet* redirected) {
+bool TupleBinder::take_changes(std::uint32_t tiles, LaneSet* redirected) {
   std::uint64_t edition = 0;
   for (const Party& member : std::span(parties_).first(member_count_)) {
     for (const Probe& probe : member.probes) {
       if (probe.column != no_column) edition += probe.set->edition();
     }
   }
-  bool changed = edition != members_edition_;
-  const auto follows = std::span(parties_).subspan(member_count_);
-  for (const Party& follow : follows) {
+  // If this throws, the next call says that all has changed.
+  bool changed = std::exchange(members_edition_, std::nullopt) != edition;
+  for (const Party& follow : std::span(parties_).subspan(member_count_)) {
     // What is not a component has no marks.
     changed |= !follow.reader;
     if (!follow.reader) continue;
@@ -261,16 +264,11 @@ bool TupleBinder::take_changes(LaneSet* redirected) {
     if (is_left) redirected->merge(follow.reader->pending());
     changed |= !is_left && !follow.reader->pending().used_pages().empty();
     const auto [term, field] = plan_.terms[follow.group->term].via;
-    if (changed) continue;
-    state_.references.for_each_holder(follow.structure->pending(), plan_.terms[term].definitions[0],
-                                      field, [&](Slot holder) {
-                                        if (is_left) redirected->insert(only(holder));
-                                        changed = !is_left;
-                                      });
-  }
-  for (const Party& follow : follows) {
-    if (follow.reader) follow.reader->clear();
-    if (follow.reader) follow.structure->clear();
+    changed = changed || !state_.references.insert_holders(
+                             follow.structure->pending(), plan_.terms[term].definitions[0], field,
+                             mended_per_tile * (tiles + 1), is_left ? redirected : nullptr);
+    follow.reader->clear();
+    follow.structure->clear();
   }
   members_edition_ = edition;
   return changed;

@@ -39,9 +39,10 @@ class TupleBinder {
   /// The lanes that have the entity as a member, or follow a field that names it.
   [[nodiscard]] LaneMask mentioning(const Word* tile, Slot slot) const;
 
-  /// Whether any tuple may be bound otherwise than at the last call. Follows that start from a
-  /// member's own field are left to `redirected`, if that is given, which gets the members' slots.
-  [[nodiscard]] bool take_changes(LaneSet* redirected = nullptr);
+  /// Whether a tuple, of about this many tiles, may be bound otherwise than at the last call. If
+  /// there is a `redirected`, it gets the members whose own fields' follows have changed, if those
+  /// are few.
+  [[nodiscard]] bool take_changes(std::uint32_t tiles, LaneSet* redirected = nullptr);
 
  private:
   enum class Demand : std::uint8_t { none, present, absent };
@@ -101,7 +102,7 @@ class TupleBinder {
   /// The members, and then the follows in the query's order.
   std::vector<Party> parties_;
   std::uint32_t member_count_ = 0;
-  std::uint64_t members_edition_ = 0;
+  std::optional<std::uint64_t> members_edition_;
 };
 
 }  // namespace precept

@@ -37,7 +37,7 @@ void TupleVisitor::start() {
   part_size_ = 0;
   altered_ = rule_.mode.binds_singly || rule_.mode.custom_combine;
   bool holds = matcher_.start();
-  holds &= !binder_.take_changes();
+  holds &= !binder_.take_changes(last_count / lanes_per_block);
   if (!holds || altered_ || layout_.columns > most_kept_columns) return;
   std::uint64_t members = 0;
   for (const std::uint32_t list : rule_.plan.each_lists) members += rule_.lists[list]->count();

@@ -11,8 +11,8 @@ export class EventLog {
     this.unexpired = this.unexpired.map(replace);
     this.lastTick = this.lastTick.map(replace);
   });
-  /** They hear how many of the latest records a `replace` has taken back, and what it has added. */
-  readonly rewindObservers = new Set<(lost: number, gained: readonly Row[]) => void>();
+  /** They hear how many of the latest records a `replace` has taken back, and what it has put there. */
+  readonly rewindObservers = new Set<(replaced: number, records: readonly Row[]) => void>();
   readonly observers = new Set<(record: Row) => void>();
   /** While it is set, no observer hears anything. */
   silent = false;
@@ -48,9 +48,8 @@ export class EventLog {
 
   /** The last tick's records and then the inputs. Without an `end` they are numbered as new. */
   replace(records: readonly Row[], fromLastTick: number, end = this.end + records.length): void {
-    const gained = records.slice(Math.max(0, records.length - (end - this.end)));
-    const lost = Math.max(0, this.end - end);
-    if (!this.silent) for (const observer of this.rewindObservers) observer(lost, gained);
+    const replaced = Math.max(0, this.end - (end - records.length));
+    if (!this.silent) for (const observer of this.rewindObservers) observer(replaced, records);
     this.end = end;
     this.#expire(records.slice(0, fromLastTick), records.slice(fromLastTick));
   }

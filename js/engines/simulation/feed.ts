@@ -88,9 +88,10 @@ class EventChanges {
     // Trimming moves every record, so it waits for a good many.
     if (records.push(record) % 2 ** 16 === 0) this.#limit();
   };
-  readonly #rewind = (lost: number, gained: readonly Row[]) => {
-    if (lost > 0) this.#unreported.splice(-lost);
-    for (const record of gained) this.#note(record);
+  readonly #rewind = (replaced: number, records: readonly Row[]) => {
+    const reported = Math.max(0, replaced - this.#unreported.length);
+    if (replaced > 0) this.#unreported.splice(-replaced);
+    for (const record of records.slice(reported)) this.#note(record);
   };
 
   constructor(log: EventLog) {

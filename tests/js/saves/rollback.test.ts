@@ -1,6 +1,7 @@
 import {
   component,
   DesyncError,
+  emits,
   Entity,
   object,
   read,
@@ -16,6 +17,7 @@ import {
   Frozen,
   Health,
   Name,
+  Note,
   Position,
   refusal,
   Score,
@@ -25,6 +27,32 @@ import {
 import { ENGINES, future, GARDEN, grow, plantedGarden, Pour, sow } from './garden.ts';
 
 describe.each(ENGINES)('on $engine', ({ options }) => {
+  test('a restore forwards keeps the records that a feed has yet to report', async () => {
+    const count = rule('count', {
+      query: { time: read(Time), note: emits(Note) },
+      body: ({ time }) => ({ note: { value: time.tick } }),
+    });
+    const world = await testWorld({ ...options(), rules: [count] });
+    const feed = world.watch([Note]);
+    const taken = () =>
+      feed
+        .take()
+        .of(Note)
+        .map(({ value }) => value);
+    const [first, second, third] = [1, 2, 3].map(() => {
+      world.tick(1);
+      return world.checkpoint();
+    });
+    world.restore(first);
+    world.restore(third);
+    expect(taken()).toEqual([1, 3]);
+    // The record of a branch that is left is taken back, though the tick's own has its number.
+    world.restore(first);
+    world.emit(Note, { value: 100 });
+    world.restore(second);
+    expect(taken()).toEqual([2]);
+  });
+
   test('checkpoints can be restored in any order, and more than once', async () => {
     const world = await plantedGarden(options());
     const moments = Array.from({ length: 4 }, () => {

@@ -349,6 +349,25 @@ test('targets that gain and lose components are mended, and the rest stay kept',
   }
 });
 
+test("a target with far more holders than a rule has members isn't mended holder by holder", async () => {
+  const copy = rule('copy', {
+    query: {
+      pos: write(Position),
+      target: read(Target),
+      to: follow('target.id', { health: read(Health) }),
+    },
+    body: ({ to }) => ({ pos: { x: to ? to.health.value : -1 } }),
+  });
+  const world = await testWorld({ rules: [copy] });
+  const hub = world.spawn(Health);
+  const member = world.spawn(Position, Target({ id: hub }));
+  world.spawnMany(5000, Target({ id: hub }));
+  expect(explained(ticked(world, 2), 'copy')?.execution.kept).toBe(true);
+  world.remove(hub, Health);
+  expect(explained(ticked(world, 1), 'copy')?.execution.kept).toBe(false);
+  expect(world.get(member, Position)?.x).toBe(-1);
+});
+
 test.each([2, 3, 5, 12, 32, 33])(
   'the %i nearest on a lattice break ties as the oracle does',
   async (nearest) => {
