@@ -18,8 +18,8 @@ constexpr std::uint32_t scattered_lanes = 8;
 constexpr std::uint32_t scattered_lanes_with_follows = 16;
 /// Fewer blocks cost little, however thin they are.
 constexpr std::uint32_t least_scattered_blocks = 8;
-/// What the main thread loses on each double of a record that another core wrote.
-constexpr std::uint64_t nanoseconds_per_moved_double = 2;
+/// What the main thread loses on each double of a record that another core wrote, merging included.
+constexpr std::uint64_t nanoseconds_per_moved_double = 3;
 /// Lists are made under one lock, which threads fight over unless each takes longer than this.
 constexpr std::uint64_t nanoseconds_per_list = 2000;
 constexpr std::uint64_t least_contended_lists = 64;
