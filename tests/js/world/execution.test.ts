@@ -59,6 +59,15 @@ test('a flock is visited cell by cell, and a few guns search a kept index', asyn
   });
 });
 
+const copy = rule('copy', {
+  query: {
+    pos: write(Position),
+    target: read(Target),
+    to: follow('target.id', { health: read(Health) }),
+  },
+  body: ({ to }) => ({ pos: { x: to ? to.health.value : -1 } }),
+});
+
 describe.each(MODES)('as $run on $threads', (mode) => {
   test('a follow that would write what the visit writes is undefined', async () => {
     const drain = rule('drain', {
@@ -115,14 +124,6 @@ describe.each(MODES)('as $run on $threads', (mode) => {
   });
 
   test('kept targets follow their components, their fields and their deaths', async () => {
-    const copy = rule('copy', {
-      query: {
-        pos: write(Position),
-        target: read(Target),
-        to: follow('target.id', { health: read(Health) }),
-      },
-      body: ({ to }) => ({ pos: { x: to ? to.health.value : -1 } }),
-    });
     const world = await testWorld({ ...mode, rules: [copy] });
     const [first, second] = [1, 2].map((value) => world.spawn(Health({ value })));
     const reader = world.spawn(Position, Target({ id: first }));
@@ -350,14 +351,6 @@ test('targets that gain and lose components are mended, and the rest stay kept',
 });
 
 test("a target with far more holders than a rule has members isn't mended holder by holder", async () => {
-  const copy = rule('copy', {
-    query: {
-      pos: write(Position),
-      target: read(Target),
-      to: follow('target.id', { health: read(Health) }),
-    },
-    body: ({ to }) => ({ pos: { x: to ? to.health.value : -1 } }),
-  });
   const world = await testWorld({ rules: [copy] });
   const hub = world.spawn(Health);
   const member = world.spawn(Position, Target({ id: hub }));
