@@ -143,10 +143,7 @@ class Values {
       group_.code.i32(static_cast<std::int32_t>(steps_[test.operands[1]].immediate));
       return group_.code.op(negated ? Plain::i32_eq : Plain::i32_ne);
     }
-    if (group_.width() == 1) {
-      get(mask).op(Simd::i32_extract).lane(0);
-      return negated ? group_.code.op(Plain::i32_eqz) : group_.code;
-    }
+    // Even with one visit at a time, the lanes of a mask that is paired may differ.
     get(mask);
     if (halves(mask) == 2) get(mask, 1).op(negated ? Simd::bit_and : Simd::bit_or);
     if (negated) group_.code.op(Simd::bit_not);

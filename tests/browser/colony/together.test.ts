@@ -78,6 +78,7 @@ test('on a static host, two tabs play, a third watches late, and the replay ends
   await press(jade, 'Leave');
   await text(jade, '#company').toMatch(/^You left at tick/);
   expect(await asksBeforeLeaving(jade), 'the end of its replay is in no file').toBe(true);
+  await text(amber, '#company').not.toContain('jade');
   await press(amber, 'Leave');
   await press(amber, 'End it');
   await text(watcher, '#problem').toContain('every player has left the game');

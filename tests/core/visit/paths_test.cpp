@@ -187,7 +187,10 @@ TEST_CASE_METHOD(Paths, "what a run finds is kept in a steady world, and not thr
     populate(200);
     world.add_rule(chase());
     frames = FrameKind::page;
-    churn = [&] { world.remove(ids[3], place); };
+    // A few targets would be mended.
+    churn = [&] {
+      for (const EntityId id : std::span(ids).subspan(10, 150)) world.remove(id, place);
+    };
   }
   SECTION("scattered targets") {
     populate(1024, 32);

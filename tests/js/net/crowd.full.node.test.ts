@@ -16,6 +16,8 @@ import { write, type Component } from 'precept-ecr';
 import { addressed, type ServerOptions } from 'precept-ecr/net';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { Position, squaredDistance } from '../../../scenes/motion.ts';
+// The compiler knows `Math.random` by identity, so it must load before that is replaced.
+import '../../../js/compiler/index.ts';
 import { seededNumbers } from '../../../scenes/seeded-numbers.ts';
 import { Arena, Player, Score, Walk } from '../../../scenes/shooter/data.ts';
 import { createOnlineShooter, onlineRules, SHARED } from '../../../scenes/shooter/online.ts';

@@ -2,6 +2,9 @@ import { inModel } from '../model.ts';
 
 /** A kernel that takes one visit at a time gives alike computations a lane each. */
 export const pairs = inModel({
+  'two choices that share a vector, of which only one needs its branch': `return {
+    bag: { long: { 1: hits.find((it) => it.who === self)?.power ?? gone.at(-1)?.value.x ?? 4 } },
+    extra: { link: unit.target, marks: { 2: unit.x % (boss?.lead?.unit.n ?? 2) } } };`,
   'guarded sums of x and y': `let x = 0, y = -0;
     for (const { unit: other } of close) {
       const dx = other.x - unit.x, dy = other.y - unit.y, size = dx * dx + dy * dy;

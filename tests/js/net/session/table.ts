@@ -4,6 +4,8 @@ import type { World } from 'precept-ecr';
 import { createRelay, createSession, type RelayOptions, type Session } from 'precept-ecr/net';
 import type { SessionOptions } from 'precept-ecr/net';
 import { expect, onTestFinished, vi } from 'vitest';
+// The compiler knows `Math.random` by identity, so it must load before that is replaced.
+import '../../../../js/compiler/index.ts';
 import { seededNumbers } from '../../../../scenes/seeded-numbers.ts';
 import { Network, STEP, type Connection } from '../network.ts';
 import { Fired, gameWorld, TERMS, Told } from './game.ts';
