@@ -173,7 +173,8 @@ export function updateOf(
     const encodes = strings.map(
       ({ variable }) => `if (${variable} !== undefined) ${variable} = ${name}.encode(${variable});`,
     );
-    return `${name}.sweep(); ${encodes.join('\n')}`;
+    const isAnyGiven = strings.map(({ variable }) => `${variable} !== undefined`).join(' || ');
+    return `if (${isAnyGiven}) { ${name}.sweep(); ${encodes.join('\n')} }`;
   };
   const store = (address: ValueAddress, onChange?: string) => {
     const stores = taken.map(({ first, variable }) => {
